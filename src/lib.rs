@@ -1,0 +1,11 @@
+//! A reference interpreter for LLVM IR.
+#![allow(dead_code, unused_imports)]
+
+#[doc(hidden)]
+pub mod cli;
+mod domain;
+mod ir;
+mod rules;
+mod solver;
+mod syntax;
+mod verify;
