@@ -17,10 +17,54 @@ impl<B: Bits> Scalar<B> {
     }
 
     #[inline(always)]
+    pub fn poison(width: u32) -> Self {
+        Self { bits: B::zero(width), poison: B::truth(true) }
+    }
+
+    /// `bits`, computed from `operands`, so poison if any of them is.
+    #[inline(always)]
+    pub fn computed<const N: usize>(bits: B, operands: [&Self; N]) -> Self {
+        operands.iter().fold(Self::defined(bits), |result, operand| result.poison_if(&operand.poison))
+    }
+
+    /// Other bits, which are poison when these are.
+    #[inline(always)]
+    pub fn with(&self, bits: B) -> Self {
+        Self { bits, poison: self.poison.clone() }
+    }
+
+    #[inline(always)]
     pub fn poison_if(self, condition: &B) -> Self {
         Self { poison: self.poison.or(condition), bits: self.bits }
     }
+
+    /// A flag's promise: if the flag is `set`, poison where it is `broken`.
+    #[inline(always)]
+    pub fn promising(self, set: bool, broken: impl FnOnce(&B) -> B) -> Self {
+        if set {
+            let broken = broken(&self.bits);
+            self.poison_if(&broken)
+        } else {
+            self
+        }
+    }
+
+    /// Whether `condition` holds and these bits mean something.
+    #[inline(always)]
+    pub fn is_defined_and(&self, condition: &B) -> B {
+        condition.and(&self.poison.not())
+    }
+
+    /// LangRef, `select`: only the condition and the chosen arm can make the result poison.
+    #[inline(always)]
+    pub fn select(&self, then: &Self, otherwise: &Self) -> Self {
+        let poison = self.poison.or(&self.bits.select(&then.poison, &otherwise.poison));
+        Self { bits: self.bits.select(&then.bits, &otherwise.bits), poison }
+    }
 }
+
+/// What a rule gives in the domain `D`: one scalar, unless it stops.
+pub type Step<D> = Result<Scalar<<D as Domain>::Bits>, <D as Domain>::Stop>;
 
 /// A point at which the semantics allows more than one behaviour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::EnumString)]
@@ -62,6 +106,8 @@ pub enum Approximation {
     FastMath,
     /// LLVM does not fix the last bit, so ours may be one that no target gives.
     LastBit,
+    /// The result rests on a setting of the target, such as a dynamic rounding mode. Ours is a real one.
+    TargetDependent,
 }
 
 /// The effects of a rule. Rules never branch on a value, so one text serves every domain.
@@ -81,10 +127,5 @@ pub trait Domain {
     fn choose(&mut self, choice: Choice, width: u32, when: &Self::Bits) -> Result<Self::Bits, Self::Stop>;
 
     /// Declares that, where `when` holds, `result` is one of several allowed results.
-    fn approximate(
-        &mut self,
-        why: Approximation,
-        when: &Self::Bits,
-        result: Scalar<Self::Bits>,
-    ) -> Result<Scalar<Self::Bits>, Self::Stop>;
+    fn approximate(&mut self, why: Approximation, when: &Self::Bits, result: Scalar<Self::Bits>) -> Step<Self>;
 }

@@ -1,1 +1,21 @@
 //! What each instruction means.
+//!
+//! A rule says when its operation is UB, when it is poison, and what the result is. It is generic
+//! over a [`Domain`] and never branches on a value, so one text runs on words and on terms.
+
+mod domain;
+mod environment;
+pub mod float;
+pub mod integer;
+pub mod intrinsic;
+mod semantics;
+#[cfg(test)]
+mod testing;
+mod ub;
+
+pub use domain::{Approximation, Choice, Domain, Scalar, Step};
+pub use environment::Environment;
+pub use semantics::{
+    BranchOnUndefined, IcmpUndef, Nonnull, PoisonMode, Semantics, SemanticsError, Snan, Trap, UndefMode, Uninitialized,
+};
+pub use ub::Ub;

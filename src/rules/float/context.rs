@@ -1,0 +1,179 @@
+//! What surrounds every floating-point operation: fast-math flags, denormal modes and NaNs.
+
+use super::ExtraPayloads;
+use super::layout::Float;
+use super::nan::choose_nan;
+use crate::domain::{Bits, FloatFormat, FloatOp, Rounding};
+use crate::ir::{DenormalMode, Denormals, Flags};
+use crate::rules::{Approximation, Choice, Domain, Scalar, Snan, Step, Ub};
+
+/// The flags that let an expression be rewritten into one with another value.
+const REWRITES: Flags = Flags::REASSOC.union(Flags::ARCP).union(Flags::CONTRACT).union(Flags::AFN);
+
+/// All that an operation depends on, other than its operands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Context {
+    pub format: FloatFormat,
+    pub flags: Flags,
+    pub denormals: DenormalMode,
+    pub rounding: Rounding,
+    pub payloads: ExtraPayloads,
+    /// Whether signaling NaNs are handled as in IEEE 754 whatever the `snan` switch says.
+    pub quiets: bool,
+}
+
+impl Context {
+    /// The default environment, on a target with no extra NaN payloads.
+    #[inline(always)]
+    pub const fn new(format: FloatFormat, flags: Flags) -> Self {
+        let denormals = DenormalMode { output: Denormals::Ieee, input: Denormals::Ieee };
+        Self { format, flags, denormals, rounding: Rounding::NearestEven, payloads: ExtraPayloads::None, quiets: false }
+    }
+
+    #[inline(always)]
+    pub(super) fn compute<B: Bits, const N: usize>(self, op: FloatOp, operands: [&B; N]) -> B {
+        B::float_op(op, self.format, self.rounding, &operands)
+    }
+
+    /// An operand as arithmetic sees it.
+    #[inline(always)]
+    pub(super) fn operand<D: Domain>(self, d: &mut D, a: &Scalar<D::Bits>) -> Step<D> {
+        if !self.quiets && d.semantics().snan == Snan::Ub {
+            d.ub_if(&a.bits.is_signaling(self.format).or(&a.poison), Ub::SignalingNan)?;
+        }
+        self.flush_operand(d, self.keep_promises(a.clone()))
+    }
+
+    /// An operand whose sign, if it is zero, can change more than the sign of a zero result.
+    #[inline(always)]
+    pub(super) fn signed_operand<D: Domain>(self, d: &mut D, a: &Scalar<D::Bits>) -> Step<D> {
+        let a = self.operand(d, a)?;
+        self.choose_zero_sign(d, a)
+    }
+
+    #[inline(always)]
+    pub(super) fn operands<D: Domain, const N: usize>(
+        self,
+        d: &mut D,
+        operands: [&Scalar<D::Bits>; N],
+    ) -> Result<[Scalar<D::Bits>; N], D::Stop> {
+        let mut operands = operands.map(Scalar::clone);
+        for operand in &mut operands {
+            *operand = self.operand(d, operand)?;
+        }
+        Ok(operands)
+    }
+
+    /// The result of arithmetic on `operands` for which IEEE 754 gives `bits`.
+    #[inline(always)]
+    pub(super) fn result<D: Domain, const N: usize>(
+        self,
+        d: &mut D,
+        operands: [&Scalar<D::Bits>; N],
+        bits: D::Bits,
+    ) -> Step<D> {
+        self.converted_result(d, self.format, operands, bits)
+    }
+
+    /// The same, for operands of the format `from`.
+    #[inline(always)]
+    pub(super) fn converted_result<D: Domain, const N: usize>(
+        self,
+        d: &mut D,
+        from: FloatFormat,
+        operands: [&Scalar<D::Bits>; N],
+        bits: D::Bits,
+    ) -> Step<D> {
+        let result = self.flush_result(d, Scalar::computed(bits, operands))?;
+        let result = apply_flags(d, self, result)?;
+        let result = choose_nan(d, self, from, operands, result)?;
+        if self.flags.intersects(REWRITES) {
+            return d.approximate(Approximation::FastMath, &D::Bits::truth(true), result);
+        }
+        Ok(result)
+    }
+
+    /// Arithmetic on `ppc_fp128` is not correctly rounded, and no standard says how it is.
+    #[inline(always)]
+    pub(super) fn rounded<D: Domain>(self, d: &mut D, result: Scalar<D::Bits>) -> Step<D> {
+        if self.format == FloatFormat::PpcFp128 {
+            return d.approximate(Approximation::LastBit, &result.poison.not(), result);
+        }
+        Ok(result)
+    }
+
+    /// Whether a NaN that is `signaling` is treated as such. LangRef lets it pass for a quiet one.
+    #[inline(always)]
+    pub(super) fn heeds_signaling<D: Domain>(
+        self,
+        d: &mut D,
+        choice: Choice,
+        signaling: &Scalar<D::Bits>,
+    ) -> Result<D::Bits, D::Stop> {
+        if self.must_quiet(d) {
+            return Ok(signaling.bits.clone());
+        }
+        Ok(d.choose(choice, 1, &signaling.is_defined_and(&signaling.bits))?.and(&signaling.bits))
+    }
+
+    #[inline(always)]
+    pub(super) fn must_quiet<D: Domain>(self, d: &D) -> bool {
+        self.quiets || d.semantics().snan != Snan::MayQuiet
+    }
+
+    /// LangRef, `nnan` and `ninf`.
+    #[inline(always)]
+    pub(super) fn keep_promises<B: Bits>(self, a: Scalar<B>) -> Scalar<B> {
+        a.promising(self.flags.contains(Flags::NNAN), |bits| bits.is_nan(self.format))
+            .promising(self.flags.contains(Flags::NINF), |bits| bits.is_infinite(self.format))
+    }
+
+    /// LangRef, `nsz`.
+    #[inline(always)]
+    fn choose_zero_sign<D: Domain>(self, d: &mut D, a: Scalar<D::Bits>) -> Step<D> {
+        if !self.flags.contains(Flags::NSZ) {
+            return Ok(a);
+        }
+        let is_zero = a.is_defined_and(&a.bits.is_float_zero(self.format));
+        let flips = d.choose(Choice::ZeroSign, 1, &is_zero)?.and(&is_zero);
+        Ok(a.with(a.bits.xor(&flips.to_signed_zero(self.format))))
+    }
+
+    /// LangRef, `denormal-fp-math`: an input mode must be obeyed.
+    #[inline(always)]
+    pub(super) fn flush_operand<D: Domain>(self, d: &mut D, a: Scalar<D::Bits>) -> Step<D> {
+        self.flush(d, self.denormals.input, a, |_, subnormal| Ok(subnormal.clone()))
+    }
+
+    /// LangRef, `denormal-fp-math`: an output mode only allows flushing.
+    #[inline(always)]
+    pub(super) fn flush_result<D: Domain>(self, d: &mut D, a: Scalar<D::Bits>) -> Step<D> {
+        self.flush(d, self.denormals.output, a, |d, subnormal| {
+            Ok(d.choose(Choice::Denormal, 1, subnormal)?.and(subnormal))
+        })
+    }
+
+    #[inline(always)]
+    fn flush<D: Domain>(
+        self,
+        d: &mut D,
+        mode: Denormals,
+        a: Scalar<D::Bits>,
+        flushes: impl FnOnce(&mut D, &D::Bits) -> Result<D::Bits, D::Stop>,
+    ) -> Step<D> {
+        let subnormal = || a.is_defined_and(&a.bits.is_subnormal(self.format));
+        let zero = match mode {
+            Denormals::Ieee => return Ok(a),
+            Denormals::Dynamic => return d.approximate(Approximation::TargetDependent, &subnormal(), a),
+            Denormals::PreserveSign => a.bits.is_negative(self.format).to_signed_zero(self.format),
+            Denormals::PositiveZero => a.bits.like(0),
+        };
+        Ok(a.with(flushes(d, &subnormal())?.select(&zero, &a.bits)))
+    }
+}
+
+/// LangRef, "Fast-Math Flags", on a value that passes through `select`, `phi` or a call.
+#[inline(always)]
+pub fn apply_flags<D: Domain>(d: &mut D, context: Context, a: Scalar<D::Bits>) -> Step<D> {
+    context.choose_zero_sign(d, context.keep_promises(a))
+}

@@ -1,0 +1,176 @@
+//! Intrinsics: from a name and a call to what the call does.
+//!
+//! One table lists them all. A pure one resolves to a rule here, and the machine runs the rest.
+
+mod lane;
+mod predicated;
+mod rearrange;
+mod site;
+mod table;
+#[cfg(test)]
+mod tests;
+mod vector;
+
+pub use lane::{LaneRule, Operation};
+pub use predicated::active_lanes;
+use site::Site;
+use table::Entry;
+use vector::VectorRule;
+
+use super::{Domain, Environment, Scalar};
+use crate::domain::FloatFormat;
+use crate::ir::{Argument, Flags, Module, TypeId};
+
+/// The parts of a call that decide its meaning.
+#[derive(Clone, Copy, Debug)]
+pub struct Call<'a> {
+    pub arguments: &'a [Argument],
+    pub result: TypeId,
+    pub flags: Flags,
+}
+
+/// What a call to an intrinsic does.
+#[derive(Clone, Debug)]
+pub enum Resolution {
+    Pure(Pure),
+    /// For each lane of the result, the argument and the lane that it copies. `None` is poison.
+    Rearrange(Vec<Option<(usize, usize)>>),
+    Effect(Effect),
+    /// With the reason.
+    Unsupported(&'static str),
+}
+
+/// An intrinsic that needs pointers, memory or control, and so is the machine's to execute.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(clippy::enum_variant_names, reason = "`llvm.sideeffect` is called that")]
+pub enum Effect {
+    Memcpy,
+    Memmove,
+    Memset,
+    MemsetPattern,
+    LifetimeStart,
+    LifetimeEnd,
+    InvariantStart,
+    InvariantEnd,
+    StackSave,
+    StackRestore,
+    Assume,
+    Trap,
+    DebugTrap,
+    Exit,
+    VaStart,
+    VaEnd,
+    VaCopy,
+    PtrMask,
+    ObjectSize,
+    IsConstant,
+    /// Returns its first argument.
+    Identity,
+    Nothing,
+    SideEffect,
+    NoAliasScopeDecl,
+    LoadRelative,
+    TypeIdFor,
+    MaskedLoad,
+    MaskedStore,
+    MaskedGather,
+    MaskedScatter,
+    ExpandLoad,
+    CompressStore,
+    VpLoad,
+    VpStore,
+    VpGather,
+    VpScatter,
+    VpStridedLoad,
+    VpStridedStore,
+}
+
+/// Looks up the intrinsic called `name`, which starts with `llvm.`, and fits it to `call`.
+pub fn resolve(module: &Module, name: &str, call: &Call, environment: &Environment) -> Resolution {
+    let site = || Site::new(&module.types, call, *environment);
+    let pure = |form: fn(Site, Operation) -> Option<Form>, operation| Pure::new(site()?, |site| form(site, operation));
+    let resolved = match table::find(name) {
+        None => return Resolution::Unsupported("it is not a target-independent intrinsic that LangRef documents"),
+        Some(Entry::Unsupported(reason)) => return Resolution::Unsupported(reason),
+        Some(Entry::Effect(effect)) => return Resolution::Effect(effect),
+        Some(Entry::Rearrange(order)) => site().and_then(|site| order.sources(&site)).map(Resolution::Rearrange),
+        Some(Entry::Plain(operation)) => pure(Form::plain, operation).map(Resolution::Pure),
+        Some(Entry::Predicated(operation)) => pure(Form::predicated, operation).map(Resolution::Pure),
+        Some(Entry::Constrained(operation)) => pure(Form::constrained, operation).map(Resolution::Pure),
+        Some(Entry::Vector(operation)) => site()
+            .and_then(|site| Pure::new(site, |site| VectorRule::new(operation, &site).map(Form::Vector)))
+            .map(Resolution::Pure),
+    };
+    resolved.unwrap_or(Resolution::Unsupported("the types, sizes or constant arguments of this call do not fit it"))
+}
+
+/// The flattened lanes of one argument, or of a result.
+pub type Lanes<D> = Vec<Scalar<<D as Domain>::Bits>>;
+
+/// A call whose result depends only on its arguments, none of which is a pointer.
+#[derive(Clone, Debug)]
+pub struct Pure {
+    form: Form,
+    widest: u32,
+}
+
+#[derive(Clone, Debug)]
+enum Form {
+    Lanewise(LaneRule),
+    /// With a mask and a vector length as its last arguments.
+    Predicated(LaneRule),
+    Vector(VectorRule),
+}
+
+impl Form {
+    fn plain(site: Site, operation: Operation) -> Option<Self> {
+        LaneRule::new(operation, &site).map(Self::Lanewise)
+    }
+
+    fn predicated(mut site: Site, operation: Operation) -> Option<Self> {
+        site.take_predicate()?;
+        LaneRule::new(operation, &site).map(Self::Predicated)
+    }
+
+    fn constrained(mut site: Site, operation: Operation) -> Option<Self> {
+        site.take_constraints()?;
+        Self::plain(site, operation)
+    }
+}
+
+impl Pure {
+    fn new(site: Site, form: impl FnOnce(Site) -> Option<Form>) -> Option<Self> {
+        let widest = site.widest();
+        let form = form(site)?;
+        let working = if let Form::Lanewise(rule) = &form { rule.working_width() } else { 0 };
+        Some(Self { form, widest: widest.max(working) })
+    }
+
+    /// A function on scalars of `format` and integers of `width` bits, for the C library.
+    ///
+    /// `name` is that of an intrinsic (`minnum`), an instruction (`frem`) or a transcendental (`erf`).
+    pub fn scalar(name: &str, format: FloatFormat, width: u32, environment: &Environment) -> Option<Self> {
+        let operation = table::operation(name).or_else(|| name.parse().ok().map(Operation::Transcendental))?;
+        let site = Site::of_scalars(operation.signature(), format, width, *environment)?;
+        Self::new(site, |site| Form::plain(site, operation))
+    }
+
+    /// The rule for each lane, if the call is just that. It runs without allocating.
+    pub fn lane_rule(&self) -> Option<&LaneRule> {
+        if let Form::Lanewise(rule) = &self.form { Some(rule) } else { None }
+    }
+
+    /// Whether no value on the way to the result is wider than a machine word.
+    pub fn fits_word(&self) -> bool {
+        self.widest <= u64::BITS
+    }
+
+    /// The lanes of the result, field after field. A metadata argument has no lanes.
+    pub fn apply<D: Domain>(&self, d: &mut D, arguments: &[Lanes<D>]) -> Result<Lanes<D>, D::Stop> {
+        match &self.form {
+            Form::Lanewise(rule) => rule.lift(d, arguments),
+            Form::Predicated(rule) => predicated::lanewise(d, rule, arguments),
+            Form::Vector(rule) => rule.apply(d, arguments),
+        }
+    }
+}
