@@ -79,11 +79,11 @@ impl VectorRule {
             Splat => "N1 B W1 > N",
             Reverse => "N B W1 > N",
             Splice => "N N # B W1 W1 > N",
-            Either => "> B1",
+            Either if site.arguments.is_empty() => "> B1",
+            Either if site.arguments[0].text.is_some() => "$ > B1",
+            Either => "# > B1",
         };
-        // The argument of a check names it, and has no bearing on the result.
-        let arguments = if operation == Either { Vec::new() } else { site.arguments.clone() };
-        Site { arguments, ..site.clone() }.check(signature)?;
+        site.check(signature)?;
         let lanes_of = |argument: usize| site.arguments[argument].lanes;
         let sizes_fit = match operation {
             PartialReduce(_) => lanes_of(1) % result.lanes == 0,
