@@ -55,6 +55,25 @@ impl Block {
 }
 
 impl Function {
+    /// A declaration with unnamed parameters and no attributes of its own.
+    pub fn declared(result: TypeId, parameters: Vec<Parameter>, variadic: bool) -> Self {
+        let local = |(number, parameter): (usize, &Parameter)| Local { name: number.to_string().into(), ty: parameter.ty };
+        Self {
+            locals: parameters.iter().enumerate().map(local).collect(),
+            result,
+            parameters,
+            variadic,
+            convention: CallingConvention::C,
+            attributes: Attributes::default(),
+            result_attributes: Attributes::default(),
+            personality: None,
+            prefix: None,
+            prologue: None,
+            blocks: Vec::new(),
+            missing_labels: Vec::new(),
+        }
+    }
+
     pub fn is_defined(&self) -> bool {
         !self.blocks.is_empty()
     }

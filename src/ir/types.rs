@@ -161,6 +161,11 @@ impl Types {
         }
     }
 
+    /// The type that the indices of an `extractvalue` lead to.
+    pub fn nested_member(&self, id: TypeId, indices: &[u32]) -> Option<TypeId> {
+        indices.iter().try_fold(id, |ty, &index| self.member(ty, index.into()))
+    }
+
     pub fn signature(&self, id: TypeId) -> Option<&Signature> {
         match &self[id] {
             Type::Function(signature) => Some(signature),

@@ -1,1 +1,20 @@
-//! Text to IR and back.
+//! The text of LLVM IR: reading it, writing it, and pointing at it.
+//!
+//! The parser takes what LLVM 13 to 23 write, and older forms such as typed pointers, and builds
+//! their modern equivalent. The printer writes what LLVM 22 reads.
+
+mod diagnostic;
+mod float;
+mod lexer;
+pub mod limits;
+mod names;
+mod not_ir;
+mod parser;
+mod printer;
+mod upgrade;
+
+pub use diagnostic::Diagnostic;
+pub use float::print_float;
+pub use names::{name_bytes, print_name};
+pub use parser::{ConstantError, ParseError, parse, parse_constant};
+pub use printer::{print_attribute, print_constant, print_instruction, print_module, print_type, print_value};

@@ -1,0 +1,183 @@
+//! Moving through the tokens, and the pieces of grammar that every part shares.
+
+use std::borrow::Cow;
+use std::str::FromStr;
+
+use logos::Logos;
+
+use super::{Parsed, Parser};
+use crate::ir::{Name, Span, printable};
+use crate::syntax::lexer::Token;
+use crate::syntax::names::{canonical_name, canonical_string};
+use crate::syntax::{Diagnostic, limits};
+
+impl<'a> Parser<'a> {
+    pub(super) fn advance(&mut self) {
+        self.previous_end = self.lexer.span().end;
+        self.token = self.lexer.next().map_or(Token::End, |token| token.unwrap_or(Token::Invalid));
+        self.start = if self.token == Token::End { self.previous_end } else { self.lexer.span().start };
+        self.word = if self.token == Token::Word { str::from_utf8(self.lexer.slice()).unwrap_or_default() } else { "" };
+    }
+
+    pub(super) fn jump(&mut self, position: usize) {
+        self.lexer = Token::lexer(self.text);
+        self.lexer.bump(position);
+        self.advance();
+    }
+
+    /// The token after the current one, and its text.
+    pub(super) fn peek(&self) -> (Option<Token>, &'a [u8]) {
+        let mut lexer = self.lexer.clone();
+        (lexer.next().and_then(Result::ok), lexer.slice())
+    }
+
+    /// From `start` to the end of the last token that was taken.
+    pub(super) fn span_from(&self, start: usize) -> Span {
+        let newlines = |from, to| self.text[from..to].iter().filter(|&&byte| byte == b'\n').count() as u32;
+        let (offset, line) = self.known_line.get();
+        let line = if start < offset { line - newlines(start, offset) } else { line + newlines(offset, start) };
+        self.known_line.set((start, line));
+        Span { start: start as u32, end: self.previous_end.max(start) as u32, line }
+    }
+
+    pub(super) fn token_span(&self) -> Span {
+        let end = if self.token == Token::End { self.start } else { self.lexer.span().end };
+        Span { end: end as u32, ..self.span_from(self.start) }
+    }
+
+    #[cold]
+    pub(super) fn error(&self, message: impl Into<String>) -> Box<Diagnostic> {
+        Diagnostic::new(self.token_span(), message).into()
+    }
+
+    #[cold]
+    pub(super) fn error_at(&self, start: usize, message: impl Into<String>) -> Box<Diagnostic> {
+        Diagnostic::new(self.span_from(start), message).into()
+    }
+
+    #[cold]
+    pub(super) fn expected(&self, what: &str) -> Box<Diagnostic> {
+        let rest = &self.text[self.start..];
+        let found = match self.token {
+            Token::End => Token::End.description().into(),
+            Token::Invalid if self.lexer.slice().contains(&b'"') => "a string with no closing quote".into(),
+            Token::Invalid if !rest[0].is_ascii_graphic() => match bstr::decode_utf8(rest).0 {
+                Some(character) => format!("the character U+{:04X}", u32::from(character)),
+                None => format!("the byte 0x{:02X}", rest[0]),
+            },
+            _ => format!("`{}`", printable(&rest[..self.lexer.span().len().min(40)])),
+        };
+        self.error(format!("expected {what}, found {found}"))
+    }
+
+    pub(super) fn eat(&mut self, token: Token) -> bool {
+        let found = self.token == token;
+        if found {
+            self.advance();
+        }
+        found
+    }
+
+    /// Returns the token's text.
+    pub(super) fn expect(&mut self, token: Token) -> Parsed<&'a [u8]> {
+        let text = self.lexer.slice();
+        if self.eat(token) { Ok(text) } else { Err(self.expected(token.description())) }
+    }
+
+    pub(super) fn eat_word(&mut self, word: &str) -> bool {
+        self.word == word && self.eat(Token::Word)
+    }
+
+    pub(super) fn expect_word(&mut self, word: &str) -> Parsed<()> {
+        if self.eat_word(word) { Ok(()) } else { Err(self.expected(&format!("`{word}`"))) }
+    }
+
+    pub(super) fn eat_one_of(&mut self, words: &[&'static str]) -> Option<&'static str> {
+        words.iter().copied().find(|word| self.eat_word(word))
+    }
+
+    pub(super) fn eat_keyword<K: FromStr>(&mut self) -> Option<K> {
+        self.word.parse().ok().inspect(|_| self.advance())
+    }
+
+    pub(super) fn keyword<K: FromStr>(&mut self, what: &str) -> Parsed<K> {
+        self.eat_keyword().ok_or_else(|| self.expected(what))
+    }
+
+    /// Takes a comma, unless it starts an instruction's metadata.
+    pub(super) fn eat_operand_comma(&mut self) -> bool {
+        self.token == Token::Comma && self.peek().0 != Some(Token::MetadataName) && self.eat(Token::Comma)
+    }
+
+    pub(super) fn number<N: FromStr>(&mut self) -> Parsed<N> {
+        self.number_in(Token::Integer, 0)
+    }
+
+    /// The number in a token, after `prefix` bytes.
+    pub(super) fn number_in<N: FromStr>(&mut self, token: Token, prefix: usize) -> Parsed<N> {
+        let start = self.start;
+        let digits = str::from_utf8(&self.expect(token)?[prefix..]).unwrap_or_default();
+        digits.parse().map_err(|_| self.error_at(start, "this number is out of range"))
+    }
+
+    pub(super) fn string(&mut self) -> Parsed<Name> {
+        let quoted = self.expect(Token::String)?;
+        Ok(canonical_string(&quoted[1..quoted.len() - 1]).into())
+    }
+
+    /// The name in a token that starts with a sigil.
+    pub(super) fn name(&mut self, token: Token) -> Parsed<Cow<'a, str>> {
+        Ok(canonical_name(&self.expect(token)?[1..]))
+    }
+
+    pub(super) fn in_parentheses<T>(&mut self, inside: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        self.expect(Token::OpenParen)?;
+        let result = inside(self)?;
+        self.expect(Token::CloseParen)?;
+        Ok(result)
+    }
+
+    pub(super) fn after_comma<T>(&mut self, item: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        self.expect(Token::Comma)?;
+        item(self)
+    }
+
+    /// Items with commas between them, inside the bracket `open` and its partner.
+    pub(super) fn list<T>(&mut self, open: Token, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+        let close = match open {
+            Token::OpenParen => Token::CloseParen,
+            Token::OpenBracket => Token::CloseBracket,
+            Token::OpenBrace => Token::CloseBrace,
+            _ => Token::CloseAngle,
+        };
+        self.expect(open)?;
+        let mut items = Vec::new();
+        while !self.eat(close) {
+            if !items.is_empty() && !self.eat(Token::Comma) {
+                return Err(self.expected(&format!("`,` or {}", close.description())));
+            }
+            items.push(item(self)?);
+        }
+        Ok(items)
+    }
+
+    /// Every cycle in the grammar goes through here, so that no text can overflow the stack.
+    pub(super) fn nested<T>(&mut self, inside: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        if self.depth >= limits::NESTING {
+            return Err(self.error(format!("this is nested deeper than the limit of {} levels", limits::NESTING)));
+        }
+        self.depth += 1;
+        let result = inside(self);
+        self.depth -= 1;
+        result
+    }
+
+    /// The number after the word `align`.
+    pub(super) fn alignment(&mut self) -> Parsed<u64> {
+        let start = self.start;
+        match self.number::<u64>()? {
+            align if align.is_power_of_two() && align <= 1 << 32 => Ok(align),
+            _ => Err(self.error_at(start, "an alignment must be a power of two, and at most 4294967296")),
+        }
+    }
+}

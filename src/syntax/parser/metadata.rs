@@ -1,0 +1,111 @@
+//! Metadata, attachments and debug records.
+
+use super::{Parsed, Parser, Symbol};
+use crate::ir::{Attachment, DebugRecord, Metadata, MetadataNode, Name};
+use crate::syntax::lexer::Token;
+
+impl Parser<'_> {
+    /// `!7 = ...`
+    pub(super) fn metadata_definition(&mut self) -> Parsed<()> {
+        let start = self.start;
+        let number = self.number_in(Token::MetadataNumber, 1)?;
+        self.define(Symbol::Metadata(number), start)?;
+        self.expect(Token::Equals)?;
+        self.eat_word("metadata");
+        let node = self.node()?;
+        self.module.metadata.insert(number, node);
+        Ok(())
+    }
+
+    /// `!name = !{...}`
+    pub(super) fn named_metadata(&mut self) -> Parsed<()> {
+        let name = Name::from(self.name(Token::MetadataName)?);
+        self.expect(Token::Equals)?;
+        self.expect(Token::Bang)?;
+        let nodes = self.list(Token::OpenBrace, Self::node_reference)?;
+        self.module.named_metadata.push((name, nodes));
+        Ok(())
+    }
+
+    /// `!kind !node`
+    pub(super) fn attachment(&mut self) -> Parsed<Attachment> {
+        let kind = self.name(Token::MetadataName)?;
+        let kind = kind.parse().unwrap_or_else(|_| crate::ir::MetadataKind::Other(kind.into()));
+        Ok(Attachment { kind, node: self.node_reference()? })
+    }
+
+    pub(super) fn debug_record(&mut self) -> Parsed<DebugRecord> {
+        let start = self.start;
+        let (kind, count) = match self.expect(Token::DebugRecord)? {
+            b"#dbg_value" => ("dbg_value", 4),
+            b"#dbg_declare" => ("dbg_declare", 4),
+            b"#dbg_declare_value" => ("dbg_declare_value", 4),
+            b"#dbg_assign" => ("dbg_assign", 7),
+            b"#dbg_label" => ("dbg_label", 2),
+            _ => return Err(self.error_at(start, "there is no such debug record")),
+        };
+        let arguments = self.list(Token::OpenParen, Self::metadata)?;
+        if arguments.len() != count {
+            return Err(self.error_at(start, format!("`#{kind}` takes {count} arguments")));
+        }
+        Ok(DebugRecord { kind, arguments })
+    }
+
+    pub(super) fn metadata(&mut self) -> Parsed<Metadata> {
+        // Before 2015, each element of a node had this for its type.
+        self.eat_word("metadata");
+        match self.token {
+            Token::Bang if self.peek().0 == Some(Token::String) => {
+                self.advance();
+                self.string().map(Metadata::String)
+            }
+            Token::Bang | Token::MetadataNumber | Token::MetadataName => self.node_reference(),
+            _ if self.eat_word("null") => Ok(Metadata::Null),
+            _ => self.nested(Self::operand).map(Metadata::Value),
+        }
+    }
+
+    fn node_reference(&mut self) -> Parsed<Metadata> {
+        if self.token != Token::MetadataNumber {
+            return Ok(Metadata::Inline(self.nested(Self::node)?.into()));
+        }
+        let start = self.start;
+        let number = self.number_in(Token::MetadataNumber, 1)?;
+        self.mention(Symbol::Metadata(number), start)?;
+        Ok(Metadata::Numbered(number))
+    }
+
+    fn node(&mut self) -> Parsed<MetadataNode> {
+        let start = self.start;
+        let distinct = self.eat_word("distinct");
+        if self.eat(Token::Bang) {
+            return Ok(MetadataNode::Tuple { distinct, elements: self.list(Token::OpenBrace, Self::metadata)? });
+        }
+        match self.expect(Token::MetadataName)? {
+            b"!DIArgList" => self.list(Token::OpenParen, Self::metadata).map(MetadataNode::Arguments),
+            [b'!', b'D', b'I', ..] | b"!GenericDINode" => {
+                self.list(Token::OpenParen, Self::skip_field)?;
+                Ok(MetadataNode::Specialized(self.span_from(start)))
+            }
+            _ => Err(self.error_at(start, "there is no such kind of metadata node")),
+        }
+    }
+
+    /// Passes over one field of debug information, noting the nodes and globals that it names.
+    fn skip_field(&mut self) -> Parsed<()> {
+        self.eat(Token::Label);
+        loop {
+            let is_enumerator = self.word.starts_with(char::is_uppercase) || matches!(self.word, "true" | "false");
+            if is_enumerator || matches!(self.token, Token::Integer | Token::String) {
+                self.advance();
+            } else if self.token == Token::OpenBrace {
+                self.list(Token::OpenBrace, Self::metadata)?;
+            } else {
+                self.metadata()?;
+            }
+            if !self.eat(Token::Bar) {
+                return Ok(());
+            }
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! Brings calls to intrinsics to the form of LLVM 22, as LLVM does when it reads an older module.
+
+use rustc_hash::FxHashMap;
+
+use crate::ir::{
+    Argument, Attribute, Call, CastOp, Constant, Function, GlobalId, Integer, LocalId, Module, Operand, Operation,
+    Parameter, Signature, Type, TypeId, Types, Value,
+};
+
+/// Old prefixes of names, and the present ones.
+const RENAMED: [(&str, &str); 9] = [
+    ("llvm.experimental.vector.reduce.v2.", "llvm.vector.reduce."),
+    ("llvm.experimental.vector.reduce.", "llvm.vector.reduce."),
+    ("llvm.experimental.vector.insert.", "llvm.vector.insert."),
+    ("llvm.experimental.vector.reverse.", "llvm.vector.reverse."),
+    ("llvm.experimental.vector.splice.", "llvm.vector.splice."),
+    ("llvm.experimental.vector.interleave2.", "llvm.vector.interleave2."),
+    ("llvm.experimental.vector.deinterleave2.", "llvm.vector.deinterleave2."),
+    ("llvm.experimental.stepvector.", "llvm.stepvector."),
+    ("llvm.flt.rounds", "llvm.get.rounding"),
+];
+
+/// How an intrinsic's parameters have changed.
+#[derive(Clone, Copy)]
+enum Change {
+    /// A lifetime marker has lost its size, and must name an `alloca` itself.
+    Lifetime,
+    /// The parameter at `position` has become an `align` attribute of `pointers`.
+    Alignment { position: usize, pointers: &'static [usize] },
+    /// There are this many more flags, which are false.
+    Flags(usize),
+}
+
+pub fn upgrade_intrinsics(module: &mut Module) {
+    let mut changes = FxHashMap::default();
+    for id in (0..module.globals.len() as u32).map(GlobalId) {
+        if module.global(id).is_intrinsic() && !module.global(id).is_defined() {
+            rename(module, id);
+            let old = module.global(id).value_type;
+            changes.extend(upgrade_declaration(module, id).map(|change| ((id, old), change)));
+        }
+    }
+    let signatures: Vec<_> = module.globals.iter().map(|global| global.value_type).collect();
+    for function in module.globals.iter_mut().filter(|_| !changes.is_empty()).filter_map(|global| global.as_function_mut()) {
+        let allocas = allocas_behind(function);
+        for block in &mut function.blocks {
+            block.instructions.retain_mut(|instruction| {
+                let Some(call) = instruction.operation.call_mut() else { return true };
+                let Some(callee) = call.callee.as_global() else { return true };
+                match changes.get(&(callee, call.signature)) {
+                    Some(&change) if fits(&module.types, call) => {
+                        call.signature = signatures[callee.index()];
+                        upgrade_call(call, change, &allocas) || instruction.operation.is_terminator()
+                    }
+                    _ => true,
+                }
+            });
+        }
+    }
+}
+
+fn rename(module: &mut Module, id: GlobalId) {
+    let old = module.global(id).name.clone();
+    let is_extract = old.starts_with("llvm.experimental.vector.extract.") && !old.contains(".last.active");
+    let renamed = RENAMED.iter().find_map(|(from, to)| Some(format!("{to}{}", old.strip_prefix(from)?)));
+    if let Some(new) = renamed.or_else(|| is_extract.then(|| old.replace(".experimental", "")))
+        && module.global_named(&new).is_none()
+    {
+        module.globals[id.index()].name = new.into();
+        module.global_ids.remove(&old);
+        module.global_ids.insert(module.global(id).name.clone(), id);
+    }
+}
+
+fn upgrade_declaration(module: &mut Module, id: GlobalId) -> Option<Change> {
+    let global = &mut module.globals[id.index()];
+    let name = global.name.clone();
+    let function = global.as_function_mut()?;
+    let change = match (&name.split('.').skip(1).collect::<Vec<_>>()[..], function.parameters.len()) {
+        (["lifetime", "start" | "end", ..], 2) if function.result == TypeId::VOID => Change::Lifetime,
+        (["memcpy" | "memmove", ..], 5) => Change::Alignment { position: 3, pointers: &[0, 1] },
+        (["memset", ..], 5) => Change::Alignment { position: 3, pointers: &[0] },
+        (["masked", "load" | "gather", ..], 4) => Change::Alignment { position: 1, pointers: &[0] },
+        (["masked", "store" | "scatter", ..], 4) => Change::Alignment { position: 2, pointers: &[1] },
+        (["ctlz" | "cttz", ..], 1) => Change::Flags(1),
+        (["objectsize", ..], count @ (2 | 3)) => Change::Flags(4 - count),
+        _ => return None,
+    };
+    change.reshape(&mut function.parameters, Parameter { ty: TypeId::I1, attributes: Default::default() });
+    let parameters = function.parameters.iter().map(|parameter| parameter.ty).collect();
+    let signature = Signature { result: function.result, parameters, variadic: function.variadic };
+    function.locals = Function::declared(function.result, function.parameters.clone(), function.variadic).locals;
+    global.value_type = module.types.intern(Type::Function(signature));
+    Some(change)
+}
+
+impl Change {
+    fn reshape<T: Clone>(self, list: &mut Vec<T>, flag: T) {
+        match self {
+            Self::Lifetime => _ = list.remove(0),
+            Self::Alignment { position, .. } => _ = list.remove(position),
+            Self::Flags(count) => list.extend(std::iter::repeat_n(flag, count)),
+        }
+    }
+}
+
+/// A call that does not fit its own signature is left for the verifier.
+fn fits(types: &Types, call: &Call) -> bool {
+    let arguments = call.arguments.iter().map(|argument| &argument.operand.ty);
+    types.signature(call.signature).is_some_and(|signature| signature.parameters.iter().eq(arguments))
+}
+
+/// Returns whether the call still means anything.
+fn upgrade_call(call: &mut Call, change: Change, allocas: &FxHashMap<LocalId, Option<Operand>>) -> bool {
+    if let Change::Alignment { position, pointers } = change
+        && let Some(align) = call.arguments[position].operand.uniform_u64().filter(|align| align.is_power_of_two())
+    {
+        for &pointer in pointers {
+            let attributes = &mut call.arguments[pointer].attributes;
+            let others = attributes.iter().filter(|attribute| !matches!(attribute, Attribute::Align(_))).cloned();
+            *attributes = others.chain([Attribute::Align(align)]).collect::<Vec<_>>().into();
+        }
+    }
+    let no = Operand::constant(TypeId::I1, Constant::Int(Integer::from_i64(1, 0)));
+    change.reshape(&mut call.arguments, Argument { operand: no, attributes: Default::default() });
+    let Change::Lifetime = change else { return true };
+    let pointer = &mut call.arguments[0].operand;
+    match pointer.as_local().map(|local| allocas.get(&local)) {
+        Some(Some(Some(alloca))) if alloca.ty == pointer.ty => *pointer = alloca.clone(),
+        // The first is in another address space, and the second is an error to report.
+        Some(Some(Some(_)) | None) => {}
+        Some(Some(None)) | None => return false,
+    }
+    true
+}
+
+/// For each local that is defined, the `alloca` that it is a mere cast of.
+fn allocas_behind(function: &Function) -> FxHashMap<LocalId, Option<Operand>> {
+    let mut allocas: FxHashMap<_, _> = (0..function.parameters.len() as u32).map(|n| (LocalId(n), None)).collect();
+    for instruction in function.instructions() {
+        let Some(result) = instruction.result else { continue };
+        let behind = |pointer: &Operand| allocas.get(&pointer.as_local()?).cloned().flatten();
+        let alloca = match &instruction.operation {
+            Operation::Alloca { .. } => Some(Operand { ty: instruction.ty, value: Value::Local(result) }),
+            Operation::Cast { op: CastOp::Bitcast | CastOp::AddrSpaceCast, value } => behind(value),
+            Operation::GetElementPtr { base, indices, .. } if indices.iter().all(|i| i.uniform_u64() == Some(0)) => {
+                behind(base)
+            }
+            _ => None,
+        };
+        allocas.insert(result, alloca);
+    }
+    allocas
+}
