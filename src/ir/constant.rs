@@ -53,6 +53,22 @@ impl Operand {
         }
     }
 
+    /// Visits this operand if it is a constant, and every constant inside it, each with its type.
+    pub fn for_each_constant<'a>(&'a self, visit: &mut impl FnMut(TypeId, &'a Constant)) {
+        let Some(constant) = self.as_constant() else { return };
+        visit(self.ty, constant);
+        match constant {
+            Constant::Aggregate(parts) | Constant::PtrAuth(parts) => {
+                parts.iter().for_each(|part| part.for_each_constant(visit))
+            }
+            Constant::Splat(lane) => lane.for_each_constant(visit),
+            Constant::Expression(expression) => {
+                expression.operation.operands().into_iter().for_each(|operand| operand.for_each_constant(visit));
+            }
+            _ => {}
+        }
+    }
+
     /// The value of an integer constant, or the one value in all lanes of a constant vector.
     pub fn uniform_u64(&self) -> Option<u64> {
         match self.as_constant()? {

@@ -57,7 +57,8 @@ impl Block {
 impl Function {
     /// A declaration with unnamed parameters and no attributes of its own.
     pub fn declared(result: TypeId, parameters: Vec<Parameter>, variadic: bool) -> Self {
-        let local = |(number, parameter): (usize, &Parameter)| Local { name: number.to_string().into(), ty: parameter.ty };
+        let local =
+            |(number, parameter): (usize, &Parameter)| Local { name: number.to_string().into(), ty: parameter.ty };
         Self {
             locals: parameters.iter().enumerate().map(local).collect(),
             result,

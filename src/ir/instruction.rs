@@ -22,6 +22,19 @@ pub struct Instruction {
 }
 
 impl Instruction {
+    /// Visits the values that its debug records and its `metadata` arguments describe.
+    pub fn for_each_described(&self, visit: &mut impl FnMut(&Operand)) {
+        for argument in self.operation.call().into_iter().flat_map(|call| &call.arguments) {
+            if let Some(super::Constant::Metadata(metadata)) = argument.operand.as_constant() {
+                metadata.for_each_value(visit);
+            }
+        }
+        self.debug_records
+            .iter()
+            .flat_map(|record| &record.arguments)
+            .for_each(|argument| argument.for_each_value(visit));
+    }
+
     pub fn attachment(&self, kind: MetadataKind) -> Option<&Metadata> {
         self.metadata.iter().find(|attachment| attachment.kind == kind).map(|attachment| &attachment.node)
     }

@@ -77,6 +77,19 @@ pub struct DebugRecord {
 }
 
 impl Metadata {
+    /// Visits the values that are written in it.
+    pub fn for_each_value(&self, visit: &mut impl FnMut(&Operand)) {
+        match self {
+            Self::Value(operand) => visit(operand),
+            Self::Inline(node) => {
+                if let MetadataNode::Tuple { elements, .. } | MetadataNode::Arguments(elements) = &**node {
+                    elements.iter().for_each(|element| element.for_each_value(visit));
+                }
+            }
+            _ => {}
+        }
+    }
+
     pub fn as_integer(&self) -> Option<&Integer> {
         match self {
             Self::Value(operand) => operand.as_integer(),

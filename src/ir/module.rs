@@ -122,6 +122,18 @@ impl Global {
         }
     }
 
+    /// The constants that its definition holds, outside a function's body.
+    pub fn operands(&self) -> impl Iterator<Item = &Operand> {
+        let operands = match &self.kind {
+            GlobalKind::Variable(variable) => [variable.initializer.as_ref(), None, None],
+            GlobalKind::Function(function) => {
+                [&function.prefix, &function.prologue, &function.personality].map(Option::as_ref)
+            }
+            GlobalKind::Alias(target) | GlobalKind::IFunc(target) => [Some(target), None, None],
+        };
+        operands.into_iter().flatten()
+    }
+
     pub fn is_intrinsic(&self) -> bool {
         self.name.starts_with("llvm.") && self.as_function().is_some()
     }

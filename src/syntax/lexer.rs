@@ -111,7 +111,8 @@ pub fn respell(text: &[u8]) -> String {
             line.push(' ');
         }
         end = span.end;
-        line += &text[span].split(|&byte| byte == b'"').map(super::names::canonical_string).collect::<Vec<_>>().join("\"");
+        line +=
+            &text[span].split(|&byte| byte == b'"').map(super::names::canonical_string).collect::<Vec<_>>().join("\"");
     }
     line
 }

@@ -9,7 +9,9 @@ pub fn name_bytes(mut text: &[u8]) -> Vec<u8> {
     while let Some(&first) = text.first() {
         let (byte, length) = match *text {
             [b'\\', b'\\', ..] => (b'\\', 2),
-            [b'\\', high, low, ..] => digit(high).zip(digit(low)).map_or((first, 1), |(high, low)| (high << 4 | low, 3)),
+            [b'\\', high, low, ..] => {
+                digit(high).zip(digit(low)).map_or((first, 1), |(high, low)| (high << 4 | low, 3))
+            }
             _ => (first, 1),
         };
         bytes.push(byte);

@@ -7,8 +7,24 @@ pub fn cause(text: &[u8], line: &[u8]) -> Option<&'static str> {
     let starts = |text: &[u8], prefixes: &[&[u8]]| prefixes.iter().any(|prefix| text.starts_with(prefix));
     let line = line.trim();
     let c_starts: &[&[u8]] = &[
-        b"#include", b"#define", b"#if", b"#pragma", b"int ", b"void ", b"char ", b"long ", b"unsigned ", b"double ",
-        b"float ", b"static ", b"extern ", b"typedef ", b"struct ", b"const ", b"template", b"namespace ",
+        b"#include",
+        b"#define",
+        b"#if",
+        b"#pragma",
+        b"int ",
+        b"void ",
+        b"char ",
+        b"long ",
+        b"unsigned ",
+        b"double ",
+        b"float ",
+        b"static ",
+        b"extern ",
+        b"typedef ",
+        b"struct ",
+        b"const ",
+        b"template",
+        b"namespace ",
     ];
     Some(if starts(text, &[b"\xff\xfe", b"\xfe\xff"]) {
         "this file is UTF-16: save it as UTF-8"

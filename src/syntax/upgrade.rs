@@ -41,7 +41,9 @@ pub fn upgrade_intrinsics(module: &mut Module) {
         }
     }
     let signatures: Vec<_> = module.globals.iter().map(|global| global.value_type).collect();
-    for function in module.globals.iter_mut().filter(|_| !changes.is_empty()).filter_map(|global| global.as_function_mut()) {
+    for function in
+        module.globals.iter_mut().filter(|_| !changes.is_empty()).filter_map(|global| global.as_function_mut())
+    {
         let allocas = allocas_behind(function);
         for block in &mut function.blocks {
             block.instructions.retain_mut(|instruction| {

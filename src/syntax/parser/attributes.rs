@@ -76,7 +76,10 @@ impl Parser<'_> {
     fn attribute(&mut self, pointee: Option<TypeId>) -> Parsed<Attribute> {
         if self.token == Token::String {
             let key = self.string()?;
-            return Ok(Attribute::String { key, value: if self.eat(Token::Equals) { self.string()? } else { "".into() } });
+            return Ok(Attribute::String {
+                key,
+                value: if self.eat(Token::Equals) { self.string()? } else { "".into() },
+            });
         }
         if let Some(marker) = self.eat_keyword() {
             return Ok(Attribute::Is(marker));
@@ -246,7 +249,9 @@ fn flag_named<F: Flags>(word: &str) -> Option<F> {
 
 /// Adds an attribute in place of any other of its kind.
 pub(super) fn insert(attributes: &mut Vec<Attribute>, new: Attribute) {
-    let same_kind = |old: &&mut Attribute| std::mem::discriminant(*old) == std::mem::discriminant(&new) && old.keyword() == new.keyword();
+    let same_kind = |old: &&mut Attribute| {
+        std::mem::discriminant(*old) == std::mem::discriminant(&new) && old.keyword() == new.keyword()
+    };
     match (attributes.iter_mut().find(same_kind), new) {
         (Some(Attribute::Memory(old)), Attribute::Memory(new)) => *old = old.intersection(new),
         (Some(old), new) => *old = new,
@@ -270,7 +275,11 @@ pub(super) fn modernize(written: Vec<Attribute>) -> Attributes {
                     continue;
                 };
                 let (default, float) = denormal.get_or_insert_default();
-                if key.ends_with("f32") { *float = Some(mode) } else { *default = mode }
+                if key.ends_with("f32") {
+                    *float = Some(mode)
+                } else {
+                    *default = mode
+                }
                 continue;
             }
             (Attribute::String { value, .. }, "null-pointer-is-valid") if &**value == "true" => {

@@ -23,7 +23,10 @@ impl Parser<'_> {
 
     pub(super) fn call_branch(&mut self) -> Parsed<(Operation, TypeId)> {
         let (call, ty) = self.call(None)?;
-        Ok((Operation::CallBr { call, fallthrough: self.after_word("to", Self::target)?, targets: self.targets()? }, ty))
+        Ok((
+            Operation::CallBr { call, fallthrough: self.after_word("to", Self::target)?, targets: self.targets()? },
+            ty,
+        ))
     }
 
     pub(super) fn calling_convention(&mut self) -> Parsed<CallingConvention> {
@@ -36,7 +39,10 @@ impl Parser<'_> {
             return Ok(CallingConvention(FIRST_RISCV_VLS + (width / 32).max(1).ilog2()));
         }
         let numbered = self.word.strip_prefix("cc").and_then(|digits| digits.parse().ok()).map(CallingConvention);
-        Ok(numbered.or_else(|| CallingConvention::from_keyword(self.word)).inspect(|_| self.advance()).unwrap_or_default())
+        Ok(numbered
+            .or_else(|| CallingConvention::from_keyword(self.word))
+            .inspect(|_| self.advance())
+            .unwrap_or_default())
     }
 
     /// The call, and its result type.
@@ -60,7 +66,8 @@ impl Parser<'_> {
             }
         };
         let attributes = self.function_attributes(Some(self.scope.position))?;
-        let bundles = if self.token == Token::OpenBracket { self.list(Token::OpenBracket, Self::bundle)? } else { Vec::new() };
+        let bundles =
+            if self.token == Token::OpenBracket { self.list(Token::OpenBracket, Self::bundle)? } else { Vec::new() };
         let result = self.module.types.signature(signature).map_or(written.ty, |signature| signature.result);
         let call = Call { callee, signature, arguments, convention, tail, attributes, result_attributes, bundles };
         Ok((call.into(), result))

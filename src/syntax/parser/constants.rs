@@ -41,7 +41,8 @@ impl<'a> Parser<'a> {
                 if token == Token::Float
                     || self.standalone && (token == Token::Integer || matches!(self.word, "inf" | "nan")) =>
             {
-                parse_float(format, self.literal()?).map(|bits| Constant::Float(Integer::from_u128(format.width(), bits)))
+                parse_float(format, self.literal()?)
+                    .map(|bits| Constant::Float(Integer::from_u128(format.width(), bits)))
             }
             (Token::Global, Type::Pointer(_)) => Some(Constant::Global(self.global_reference()?)),
             (Token::Local, Type::Label) if self.scope.is_open => Some(Constant::Label(self.name(Token::Local)?.into())),
@@ -63,7 +64,9 @@ impl<'a> Parser<'a> {
 
     fn literal(&mut self) -> Parsed<&'a str> {
         if self.lexer.span().len() > limits::LITERAL_LENGTH {
-            return Err(self.error(format!("this number is longer than the limit of {} digits", limits::LITERAL_LENGTH)));
+            return Err(
+                self.error(format!("this number is longer than the limit of {} digits", limits::LITERAL_LENGTH))
+            );
         }
         Ok(str::from_utf8(self.expect(self.token)?).unwrap_or_default())
     }

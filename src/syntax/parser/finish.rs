@@ -72,20 +72,26 @@ impl Parser<'_> {
     fn check_type_nesting(&mut self) {
         let types = &self.module.types;
         let mut depths = vec![0; types.iter().len()];
-        if let Some((ty, _)) = types.iter().find(|&(ty, _)| nesting(types, ty, limits::NESTING, &mut depths).is_none()) {
+        if let Some((ty, _)) = types.iter().find(|&(ty, _)| nesting(types, ty, limits::NESTING, &mut depths).is_none())
+        {
             let name = types.struct_name(ty).map(|_| print_type(self.module, ty));
-            let start = name.as_ref().and_then(|name| bstr::ByteSlice::find(self.text, format!("{name} ="))).unwrap_or(0);
+            let start =
+                name.as_ref().and_then(|name| bstr::ByteSlice::find(self.text, format!("{name} ="))).unwrap_or(0);
             let span = Span { end: start as u32, ..self.span_from(start) };
             let subject = name.map_or("a type".into(), |name| format!("the type `{name}`"));
-            let message = format!("{subject} contains itself, or is nested deeper than the limit of {} levels", limits::NESTING);
+            let message =
+                format!("{subject} contains itself, or is nested deeper than the limit of {} levels", limits::NESTING);
             self.errors.push(Diagnostic::new(span, message));
         }
     }
 
     fn resolve_groups(&mut self) {
         let groups = std::mem::take(&mut self.groups);
-        let definitions: FxHashMap<_, _> =
-            groups.definitions.into_iter().map(|(number, written)| (number, (modernize(written.clone()), written))).collect();
+        let definitions: FxHashMap<_, _> = groups
+            .definitions
+            .into_iter()
+            .map(|(number, written)| (number, (modernize(written.clone()), written)))
+            .collect();
         for used in groups.uses {
             let slot = match (&mut self.module.globals[used.global.index()].kind, used.call) {
                 (GlobalKind::Function(function), Some((block, index))) => {
@@ -140,9 +146,15 @@ fn fill_in_alignments(module: &mut Module) {
     for instruction in globals.iter_mut().filter_map(Global::as_function_mut).flat_map(Function::instructions_mut) {
         let (align, default) = match &mut instruction.operation {
             Operation::Alloca { align: align @ 0, allocated, .. } => (align, module.preferred_align(*allocated)),
-            Operation::Load { access, .. } if access.align == 0 => (&mut access.align, module.abi_align(instruction.ty)),
-            Operation::Store { access, value, .. } if access.align == 0 => (&mut access.align, module.abi_align(value.ty)),
-            Operation::CmpXchg { access, new: value, .. } | Operation::AtomicRmw { access, value, .. } if access.align == 0 => {
+            Operation::Load { access, .. } if access.align == 0 => {
+                (&mut access.align, module.abi_align(instruction.ty))
+            }
+            Operation::Store { access, value, .. } if access.align == 0 => {
+                (&mut access.align, module.abi_align(value.ty))
+            }
+            Operation::CmpXchg { access, new: value, .. } | Operation::AtomicRmw { access, value, .. }
+                if access.align == 0 =>
+            {
                 (&mut access.align, natural(value.ty))
             }
             _ => continue,

@@ -49,7 +49,8 @@ impl<'a> Scope<'a> {
             function.missing_labels.push(name);
             BlockId((function.blocks.len() + function.missing_labels.len() - 1) as u32)
         };
-        let blocks: Vec<_> = self.labels.into_iter().map(|(name, block)| block.unwrap_or_else(|| missing(name))).collect();
+        let blocks: Vec<_> =
+            self.labels.into_iter().map(|(name, block)| block.unwrap_or_else(|| missing(name))).collect();
         let resolve = |label: &mut BlockId| *label = blocks[label.index()];
         for instruction in function.instructions_mut() {
             match &mut instruction.operation {
@@ -79,7 +80,8 @@ impl<'a> Parser<'a> {
         global.unnamed_addr = self.eat_keyword();
         global.address_space = self.address_space()?.unwrap_or(self.module.layout.program_address_space);
         let attributes = self.function_attributes(None)?;
-        let mut function = Function { convention, attributes, result_attributes, ..Function::declared(result, parameters, variadic) };
+        let mut function =
+            Function { convention, attributes, result_attributes, ..Function::declared(result, parameters, variadic) };
         while (has_body || self.token != Token::MetadataName) && self.function_property(&mut global, &mut function)? {}
         global.span = self.span_from(start);
         if has_body {
@@ -124,7 +126,12 @@ impl<'a> Parser<'a> {
             match self.number_after(start, &name, self.scope.next_number) {
                 Ok(next) => self.scope.next_number = next,
                 // A second definition is for the verifier to report.
-                Err(_) if self.scope.local_ids.get(&name).is_some_and(|id| self.scope.locals[id.index()].ty != TypeId::VOID) => {}
+                Err(_)
+                    if self
+                        .scope
+                        .local_ids
+                        .get(&name)
+                        .is_some_and(|id| self.scope.locals[id.index()].ty != TypeId::VOID) => {}
                 Err(_) if !self.errors.is_empty() => {}
                 Err(error) => return Err(error),
             }
@@ -141,7 +148,9 @@ impl<'a> Parser<'a> {
         while !self.eat(Token::CloseBrace) {
             let start = self.start;
             match self.word {
-                _ if self.token == Token::End || matches!(self.word, "define" | "declare") => return Err(self.expected("`}`")),
+                _ if self.token == Token::End || matches!(self.word, "define" | "declare") => {
+                    return Err(self.expected("`}`"));
+                }
                 "uselistorder" => self.skip_use_list_order()?,
                 _ => {
                     if let Err(error) = self.statement(&mut blocks) {

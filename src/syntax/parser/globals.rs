@@ -9,7 +9,8 @@ use crate::syntax::names::is_number;
 impl Parser<'_> {
     pub(super) fn entity(&mut self) -> Parsed<()> {
         let start = self.start;
-        match self.token {
+        let token = self.token;
+        match token {
             Token::Local => return self.type_definition(),
             Token::Global => return self.global_definition(),
             Token::Comdat => return self.comdat_definition(),
@@ -118,7 +119,8 @@ impl Parser<'_> {
             let model = |p: &mut Self| {
                 p.eat_one_of(&["localdynamic", "initialexec", "localexec"]).ok_or_else(|| p.expected("a TLS model"))
             };
-            global.thread_local = Some(if self.token == Token::OpenParen { self.in_parentheses(model)? } else { "generaldynamic" });
+            global.thread_local =
+                Some(if self.token == Token::OpenParen { self.in_parentheses(model)? } else { "generaldynamic" });
         }
         global.unnamed_addr = self.eat_keyword();
         match self.eat_one_of(&["alias", "ifunc"]) {
@@ -183,7 +185,8 @@ impl Parser<'_> {
             self.in_parentheses(Self::alignment)?;
         } else if self.eat_word("comdat") {
             let is_named = self.token == Token::OpenParen;
-            let name = if is_named { self.in_parentheses(|p| p.name(Token::Comdat))?.into() } else { global.name.clone() };
+            let name =
+                if is_named { self.in_parentheses(|p| p.name(Token::Comdat))?.into() } else { global.name.clone() };
             self.mention(Symbol::Comdat(name.clone()), start)?;
             global.comdat = Some(name);
         } else if let Some(key) = self.eat_one_of(&["section", "partition", "gc", "code_model"]) {

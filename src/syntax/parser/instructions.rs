@@ -168,7 +168,8 @@ impl Parser<'_> {
                 });
             }
             Pure::GetElementPtr => {
-                let in_range = if form == Form::Expression && self.eat_word("inrange") { Some(self.offsets()?) } else { None };
+                let in_range =
+                    if form == Form::Expression && self.eat_word("inrange") { Some(self.offsets()?) } else { None };
                 self.enclosed(form, |p| p.element_pointer(form, in_range))?
             }
             _ => self.enclosed(form, |p| p.listed_operation(pure, form))?,
@@ -186,7 +187,9 @@ impl Parser<'_> {
             Pure::ExtractElement => Operation::ExtractElement { vector: first, index: next()? },
             Pure::InsertElement => Operation::InsertElement { vector: first, element: next()?, index: next()? },
             Pure::ShuffleVector => Operation::ShuffleVector { left: first, right: next()?, mask: next()? },
-            Pure::InsertValue => Operation::InsertValue { aggregate: first, element: next()?, indices: self.indices()? },
+            Pure::InsertValue => {
+                Operation::InsertValue { aggregate: first, element: next()?, indices: self.indices()? }
+            }
             Pure::ExtractValue => Operation::ExtractValue { aggregate: first, indices: self.indices()? },
             _ => Operation::FNeg(first),
         })
@@ -200,9 +203,12 @@ impl Parser<'_> {
             Operation::Select { then, .. } => then.ty,
             Operation::ExtractElement { vector, .. } => types.scalar(vector.ty),
             Operation::ShuffleVector { left, mask, .. } => types.with_lanes_of(types.scalar(left.ty), mask.ty),
-            Operation::ExtractValue { aggregate, indices } => types.nested_member(aggregate.ty, indices).unwrap_or(aggregate.ty),
+            Operation::ExtractValue { aggregate, indices } => {
+                types.nested_member(aggregate.ty, indices).unwrap_or(aggregate.ty)
+            }
             Operation::GetElementPtr { base, indices, .. } => {
-                let widest = [base].into_iter().chain(indices).find(|operand| types.vector_length(operand.ty).is_some());
+                let widest =
+                    [base].into_iter().chain(indices).find(|operand| types.vector_length(operand.ty).is_some());
                 types.with_lanes_of(types.scalar(base.ty), widest.unwrap_or(base).ty)
             }
             _ => operation.operands()[0].ty,
@@ -219,12 +225,17 @@ impl Parser<'_> {
     }
 
     fn value_in(&mut self, form: Form, ty: TypeId) -> Parsed<Operand> {
-        if form == Form::Expression { Ok(Operand { ty, value: Value::Constant(self.constant(ty)?) }) } else { self.value(ty) }
+        if form == Form::Expression {
+            Ok(Operand { ty, value: Value::Constant(self.constant(ty)?) })
+        } else {
+            self.value(ty)
+        }
     }
 
     fn pair(&mut self, form: Form) -> Parsed<(Operand, Operand)> {
         let left = self.operand_in(form)?;
-        let right = self.after_comma(|p| if form == Form::Expression { p.typed_constant() } else { p.value(left.ty) })?;
+        let right =
+            self.after_comma(|p| if form == Form::Expression { p.typed_constant() } else { p.value(left.ty) })?;
         Ok((left, right))
     }
 

@@ -57,7 +57,9 @@ impl Parser<'_> {
     fn plain_access(&mut self, atomic: bool, volatile: bool) -> Parsed<MemoryAccess> {
         let start = self.start;
         match self.access(atomic, volatile)? {
-            MemoryAccess { align: 0, .. } if atomic => Err(self.error_at(start, "an atomic access must give its `align`")),
+            MemoryAccess { align: 0, .. } if atomic => {
+                Err(self.error_at(start, "an atomic access must give its `align`"))
+            }
             access => Ok(access),
         }
     }

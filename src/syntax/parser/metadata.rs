@@ -60,7 +60,7 @@ impl Parser<'_> {
                 self.string().map(Metadata::String)
             }
             Token::Bang | Token::MetadataNumber | Token::MetadataName => self.node_reference(),
-            _ if self.eat_word("null") => Ok(Metadata::Null),
+            Token::Word if self.word == "null" => self.expect(Token::Word).map(|_| Metadata::Null),
             _ => self.nested(Self::operand).map(Metadata::Value),
         }
     }

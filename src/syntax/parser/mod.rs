@@ -71,7 +71,8 @@ pub fn parse_constant(module: &mut Module, text: &str, expected: TypeId) -> Resu
     };
     // The reading that got further is the one that was meant.
     attempt(false).or_else(|bare: Box<Diagnostic>| {
-        attempt(true).map_err(|typed| ConstantError(if typed.span.start > bare.span.start { typed } else { bare }.message))
+        attempt(true)
+            .map_err(|typed| ConstantError(if typed.span.start > bare.span.start { typed } else { bare }.message))
     })
 }
 

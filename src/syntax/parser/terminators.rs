@@ -30,7 +30,11 @@ impl Parser<'_> {
             return Ok(Operation::Br(self.target()?));
         }
         let condition = self.operand()?;
-        Ok(Operation::CondBr { condition, then: self.after_comma(Self::target)?, otherwise: self.after_comma(Self::target)? })
+        Ok(Operation::CondBr {
+            condition,
+            then: self.after_comma(Self::target)?,
+            otherwise: self.after_comma(Self::target)?,
+        })
     }
 
     pub(super) fn switch(&mut self) -> Parsed<Operation> {
@@ -65,7 +69,11 @@ impl Parser<'_> {
     }
 
     pub(super) fn catch_switch(&mut self) -> Parsed<Operation> {
-        Ok(Operation::CatchSwitch { parent: self.token_after("within")?, handlers: self.targets()?, unwind: self.unwind()? })
+        Ok(Operation::CatchSwitch {
+            parent: self.token_after("within")?,
+            handlers: self.targets()?,
+            unwind: self.unwind()?,
+        })
     }
 
     pub(super) fn catch_return(&mut self) -> Parsed<Operation> {

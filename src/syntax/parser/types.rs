@@ -40,7 +40,9 @@ impl Parser<'_> {
                 let space = self.address_space()?.unwrap_or(0);
                 self.expect(Token::Star)?;
                 if matches!(written.ty, TypeId::VOID | TypeId::LABEL | TypeId::METADATA | TypeId::TOKEN)
-                    || is_opaque_pointer && self.module.types.signature(written.ty).is_none() && written.pointee.is_none()
+                    || is_opaque_pointer
+                        && self.module.types.signature(written.ty).is_none()
+                        && written.pointee.is_none()
                 {
                     return Err(self.error_at(start, "there is no such pointer type: write `ptr`"));
                 }
@@ -152,7 +154,8 @@ impl Parser<'_> {
 
     fn width(&self, digits: &str) -> Parsed<u32> {
         let width = digits.parse().ok().filter(|width| (1..=limits::INTEGER_WIDTH).contains(width));
-        width.ok_or_else(|| self.error(format!("a width must be from 1 to the limit of {} bits", limits::INTEGER_WIDTH)))
+        width
+            .ok_or_else(|| self.error(format!("a width must be from 1 to the limit of {} bits", limits::INTEGER_WIDTH)))
     }
 
     fn named_type(&mut self) -> Parsed<WrittenType> {

@@ -16,7 +16,9 @@ impl Printer<'_> {
             Attribute::String { key, value } if value.is_empty() => return format!("\"{key}\""),
             Attribute::String { key, value } => return format!("\"{key}\"=\"{value}\""),
             Attribute::Denormal { default, float } => {
-                let string = |suffix, DenormalMode { output, input }| format!("\"denormal-fp-math{suffix}\"=\"{output},{input}\"");
+                let string = |suffix, DenormalMode { output, input }| {
+                    format!("\"denormal-fp-math{suffix}\"=\"{output},{input}\"")
+                };
                 return joined(" ", [string("", *default), optional(float.map(|mode| string("-f32", mode)))]);
             }
             Attribute::Dereferenceable(bytes)

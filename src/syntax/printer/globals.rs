@@ -41,7 +41,8 @@ impl Printer<'_> {
         ];
         let assembly = module.assembly.iter().map(|line| format!("module asm \"{line}\""));
         let comdats = module.comdats.iter().map(|(name, kind)| format!("{} = comdat {kind}", print_name("$", name)));
-        let named = module.named_metadata.iter().map(|(name, nodes)| format!("!{name} = !{{{}}}", self.metadata_list(nodes)));
+        let named =
+            module.named_metadata.iter().map(|(name, nodes)| format!("!{name} = !{{{}}}", self.metadata_list(nodes)));
         let mut nodes: Vec<_> = module.metadata.iter().collect();
         nodes.sort_unstable_by_key(|(number, _)| **number);
         let nodes = nodes.into_iter().map(|(number, node)| format!("!{number} = {}", self.node(node)));
@@ -67,14 +68,18 @@ impl Printer<'_> {
     }
 
     fn global(self, global: &Global) -> String {
-        let indirect = |kind, target: &Operand| format!("{kind} {}, {}", self.ty(global.value_type), self.aliasee(target));
+        let indirect =
+            |kind, target: &Operand| format!("{kind} {}, {}", self.ty(global.value_type), self.aliasee(target));
         let (definition, attributes) = match &global.kind {
-            GlobalKind::Function(function) => return Printer { function: Some(function), ..self }.function(global, function),
+            GlobalKind::Function(function) => {
+                return Printer { function: Some(function), ..self }.function(global, function);
+            }
             GlobalKind::Variable(variable) => (self.variable(global, variable), self.attributes(&variable.attributes)),
             GlobalKind::Alias(target) => (indirect("alias", target), String::new()),
             GlobalKind::IFunc(target) => (indirect("ifunc", target), String::new()),
         };
-        let thread_local = global.thread_local.map(|model| format!("thread_local({model})").replace("(generaldynamic)", ""));
+        let thread_local =
+            global.thread_local.map(|model| format!("thread_local({model})").replace("(generaldynamic)", ""));
         let start = words![
             print_name("@", &global.name),
             "=",
@@ -110,7 +115,8 @@ impl Printer<'_> {
             words![self.ty(parameter.ty), self.attributes(&parameter.attributes), optional(name)]
         });
         let parameters = commas(parameters.chain([when(function.variadic, "...").into()]));
-        let constant = |key, value: &Option<Operand>| optional(value.as_ref().map(|value| words![key, self.operand(value)]));
+        let constant =
+            |key: &str, value: &Option<Operand>| optional(value.as_ref().map(|value| words![key, self.operand(value)]));
         let header = words![
             linkage_keywords(global),
             convention(function.convention),
@@ -132,7 +138,8 @@ impl Printer<'_> {
         let blocks = function.blocks.iter().map(|block| {
             let statements = block.instructions.iter().flat_map(|instruction| {
                 let records = instruction.debug_records.iter();
-                let records = records.map(|record| format!("    #{}({})", record.kind, self.metadata_list(&record.arguments)));
+                let records =
+                    records.map(|record| format!("    #{}({})", record.kind, self.metadata_list(&record.arguments)));
                 records.chain([format!("  {}", self.instruction(instruction, true))])
             });
             format!("{}:\n{}", print_name("", &block.name), lines(statements))

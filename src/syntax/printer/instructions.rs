@@ -40,13 +40,14 @@ impl Printer<'_> {
     pub(super) fn instruction(self, instruction: &Instruction, with_location: bool) -> String {
         let Instruction { operation, ty, .. } = instruction;
         let operands = match operation {
-            Operation::Binary { left, right, .. } | Operation::ICmp { left, right, .. } | Operation::FCmp { left, right, .. } => {
-                commas([self.operand(left), self.value(right)])
-            }
+            Operation::Binary { left, right, .. }
+            | Operation::ICmp { left, right, .. }
+            | Operation::FCmp { left, right, .. } => commas([self.operand(left), self.value(right)]),
             _ => self.after_head(operation, *ty),
         };
         let result = optional(instruction.result.map(|result| format!("{} =", self.local(result))));
-        let shown = instruction.metadata.iter().filter(|attachment| with_location || attachment.kind != MetadataKind::Dbg);
+        let shown =
+            instruction.metadata.iter().filter(|attachment| with_location || attachment.kind != MetadataKind::Dbg);
         commas([words![result, head(operation, instruction.flags), operands], self.attachments(", ", shown)])
     }
 
@@ -63,7 +64,9 @@ impl Printer<'_> {
         match operation {
             Operation::Cast { .. } => words![operands(), "to", self.ty(ty)],
             Operation::Phi(incoming) => {
-                let entries = incoming.iter().map(|(value, block)| format!("[ {}, {} ]", self.value(value), self.block_name(*block)));
+                let entries = incoming
+                    .iter()
+                    .map(|(value, block)| format!("[ {}, {} ]", self.value(value), self.block_name(*block)));
                 words![self.ty(ty), commas(entries)]
             }
             Operation::ExtractValue { indices, .. } | Operation::InsertValue { indices, .. } => {
@@ -81,7 +84,9 @@ impl Printer<'_> {
             Operation::Call(call) => self.call(call, ty),
             Operation::VaArg(_) => commas([operands(), self.ty(ty)]),
             Operation::LandingPad { cleanup, clauses } => {
-                let clauses = clauses.iter().map(|clause| words![if clause.filter { "filter" } else { "catch" }, self.operand(&clause.value)]);
+                let clauses = clauses
+                    .iter()
+                    .map(|clause| words![if clause.filter { "filter" } else { "catch" }, self.operand(&clause.value)]);
                 words![self.ty(ty), when(*cleanup, "cleanup"), joined(" ", clauses)]
             }
             Operation::CatchPad { parent, arguments } | Operation::CleanupPad { parent, arguments } => {
@@ -93,7 +98,9 @@ impl Printer<'_> {
                 words![commas([self.operand(value), self.target(*default)]), "[", joined(" ", cases), "]"]
             }
             Operation::IndirectBr { targets, .. } => format!("{}, [{}]", operands(), self.targets(targets)),
-            Operation::Invoke { call, normal, unwind } => words![self.call(call, ty), "to", self.target(*normal), self.unwind(Some(*unwind))],
+            Operation::Invoke { call, normal, unwind } => {
+                words![self.call(call, ty), "to", self.target(*normal), self.unwind(Some(*unwind))]
+            }
             Operation::CallBr { call, fallthrough, targets } => {
                 format!("{} to {} [{}]", self.call(call, ty), self.target(*fallthrough), self.targets(targets))
             }
@@ -121,12 +128,17 @@ impl Printer<'_> {
     fn call(self, call: &Call, result: TypeId) -> String {
         let types = &self.module.types;
         let passed = call.arguments.iter().map(|argument| &argument.operand.ty);
-        let is_implied = types.signature(call.signature).is_some_and(|signature| !signature.variadic && signature.parameters.iter().eq(passed));
-        let forwards = call.tail == Some(crate::ir::TailCall::MustTail) && self.function.is_some_and(|caller| caller.variadic);
+        let is_implied = types
+            .signature(call.signature)
+            .is_some_and(|signature| !signature.variadic && signature.parameters.iter().eq(passed));
+        let forwards =
+            call.tail == Some(crate::ir::TailCall::MustTail) && self.function.is_some_and(|caller| caller.variadic);
         let arguments = call.arguments.iter().map(|argument| {
             words![self.ty(argument.operand.ty), self.attributes(&argument.attributes), self.value(&argument.operand)]
         });
-        let bundles = commas(call.bundles.iter().map(|bundle| format!("\"{}\"({})", bundle.tag, self.operands(&bundle.operands))));
+        let bundles = commas(
+            call.bundles.iter().map(|bundle| format!("\"{}\"({})", bundle.tag, self.operands(&bundle.operands))),
+        );
         words![
             convention(call.convention),
             self.attributes(&call.result_attributes),

@@ -1,7 +1,9 @@
 //! Types, constants and metadata.
 
 use super::{Printer, commas, joined, when, words};
-use crate::ir::{Attachment, BlockId, Constant, GlobalId, LocalId, Metadata, MetadataNode, Operand, Type, TypeId, Value};
+use crate::ir::{
+    Attachment, BlockId, Constant, GlobalId, LocalId, Metadata, MetadataNode, Operand, Type, TypeId, Value,
+};
 use crate::syntax::names::{escape, print_name};
 use crate::syntax::print_float;
 
@@ -78,9 +80,12 @@ impl Printer<'_> {
         match constant {
             Constant::Int(integer) if ty == TypeId::I1 => (!integer.is_zero()).to_string(),
             Constant::Int(integer) => integer.to_string(),
-            Constant::Float(bits) => {
-                self.module.types.float_format(ty).map(|format| print_float(format, bits.low_u128())).unwrap_or_default()
-            }
+            Constant::Float(bits) => self
+                .module
+                .types
+                .float_format(ty)
+                .map(|format| print_float(format, bits.low_u128()))
+                .unwrap_or_default(),
             Constant::Null => "null".into(),
             Constant::NoneToken => "none".into(),
             Constant::Undef => "undef".into(),
