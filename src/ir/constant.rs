@@ -154,10 +154,10 @@ impl Integer {
 
     /// `value` modulo two to the `width`.
     pub fn from_bigint(width: u32, mut value: BigInt) -> Self {
-        if value.bits() >= width.into() {
+        if value.bits() >= u64::from(width) {
             let modulus = BigInt::from(1) << width;
             value &= &modulus - 1;
-            if value.bits() == width.into() {
+            if value.bits() == u64::from(width) {
                 value -= modulus;
             }
         }

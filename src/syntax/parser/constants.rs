@@ -18,7 +18,7 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn value(&mut self, ty: TypeId) -> Parsed<Operand> {
-        if self.token != Token::Local || ty == TypeId::LABEL {
+        if self.token != Token::Local || matches!(ty, TypeId::LABEL | TypeId::METADATA) {
             return Ok(Operand::constant(ty, self.constant(ty)?));
         }
         if !self.scope.is_open {

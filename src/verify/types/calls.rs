@@ -48,7 +48,10 @@ impl Checker<'_> {
         {
             let operand = &argument.operand;
             if parameter.attributes.has(Marker::ImmArg) && self.types.vector_length(operand.ty).is_none() {
-                let is_literal = matches!(operand.as_constant(), Some(Constant::Int(_) | Constant::Float(_)));
+                let is_literal = matches!(
+                    operand.as_constant(),
+                    Some(Constant::Int(_) | Constant::Float(_) | Constant::Expression(_))
+                );
                 self.require(is_literal, "an `immarg` argument must be a literal");
             }
             if intrinsic.name.starts_with("llvm.lifetime.") {
