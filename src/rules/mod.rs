@@ -3,6 +3,7 @@
 //! A rule says when its operation is UB, when it is poison, and what the result is. It is generic
 //! over a [`Domain`] and never branches on a value, so one text runs on words and on terms.
 
+pub mod atomic;
 mod domain;
 mod environment;
 pub mod float;

@@ -32,12 +32,17 @@ pub fn reverse_bits<B: Bits>(a: &Scalar<B>) -> Scalar<B> {
     a.with(reverse_groups(&a.bits, 1))
 }
 
-/// Swaps the halves and reverses each, which keeps very wide integers from taking quadratic time.
+#[inline(always)]
 fn reverse_groups<B: Bits>(bits: &B, group: u32) -> B {
-    let low = bits.width() / group / 2 * group;
-    if low == 0 {
-        return bits.clone();
+    if bits.width() > u64::BITS {
+        return reverse_halves(bits, group);
     }
+    (1..bits.width() / group).fold(bits.trunc(group), |high, index| high.concat(&bits.extract(index * group, group)))
+}
+
+/// Swaps the halves and reverses each, which keeps very wide integers from taking quadratic time.
+fn reverse_halves<B: Bits>(bits: &B, group: u32) -> B {
+    let low = bits.width() / group / 2 * group;
     reverse_groups(&bits.trunc(low), group).concat(&reverse_groups(&bits.extract(low, bits.width() - low), group))
 }
 

@@ -1,0 +1,48 @@
+//! What an atomic read-modify-write leaves in memory.
+
+use super::float::library::{self, OnNan};
+use super::float::{self, Context};
+use super::integer::{self, Sign, bounded};
+use super::{Domain, Scalar, Step};
+use crate::domain::Bits;
+use crate::ir::{BinaryOp, Flags, RmwOp};
+
+/// LangRef, `atomicrmw`. There is a `context` if the values are floats, and then `op` is one for floats.
+pub fn update<D: Domain>(
+    d: &mut D,
+    op: RmwOp,
+    context: Option<Context>,
+    old: &Scalar<D::Bits>,
+    operand: &Scalar<D::Bits>,
+) -> Step<D> {
+    let (x, y) = (&old.bits, &operand.bits);
+    let both = [old, operand];
+    let instruction = |d: &mut D, op| integer::binary(d, op, Flags::empty(), old, operand);
+    let result = |bits| Ok(Scalar::computed(bits, both));
+    match (op, context) {
+        (RmwOp::Add, _) => instruction(d, BinaryOp::Add),
+        (RmwOp::Sub, _) => instruction(d, BinaryOp::Sub),
+        (RmwOp::And, _) => instruction(d, BinaryOp::And),
+        (RmwOp::Or, _) => instruction(d, BinaryOp::Or),
+        (RmwOp::Xor, _) => instruction(d, BinaryOp::Xor),
+        (RmwOp::Nand, _) => result(x.and(y).not()),
+        (RmwOp::Min, _) => Ok(bounded::min(Sign::Signed, old, operand)),
+        (RmwOp::Max, _) => Ok(bounded::max(Sign::Signed, old, operand)),
+        (RmwOp::UMin, _) => Ok(bounded::min(Sign::Unsigned, old, operand)),
+        (RmwOp::UMax, _) => Ok(bounded::max(Sign::Unsigned, old, operand)),
+        (RmwOp::UIncWrap, _) => result(x.ult(y).select(&x.add(&x.like(1)), &x.like(0))),
+        (RmwOp::UDecWrap, _) => result(x.is_zero().or(&y.ult(x)).select(y, &x.sub(&x.like(1)))),
+        (RmwOp::USubCond, _) => result(x.ult(y).select(x, &x.sub(y))),
+        (RmwOp::USubSat, _) => Ok(bounded::saturating_sub(Sign::Unsigned, old, operand)),
+        (RmwOp::FAdd, Some(context)) => float::binary(d, BinaryOp::FAdd, context, old, operand),
+        (RmwOp::FSub, Some(context)) => float::binary(d, BinaryOp::FSub, context, old, operand),
+        (RmwOp::FMin, Some(context)) => library::min(d, context, OnNan::NumberIfQuiet, both),
+        (RmwOp::FMax, Some(context)) => library::max(d, context, OnNan::NumberIfQuiet, both),
+        (RmwOp::FMinimum, Some(context)) => library::min(d, context, OnNan::Nan, both),
+        (RmwOp::FMaximum, Some(context)) => library::max(d, context, OnNan::Nan, both),
+        (RmwOp::FMinimumNum, Some(context)) => library::min(d, context, OnNan::Number, both),
+        (RmwOp::FMaximumNum, Some(context)) => library::max(d, context, OnNan::Number, both),
+        (RmwOp::Xchg, _) => Ok(operand.clone()),
+        (_, None) => unreachable!("a floating-point operation on integers"),
+    }
+}
