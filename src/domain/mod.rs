@@ -2,11 +2,26 @@
 
 mod bits;
 mod bitvec;
+mod collapse;
+mod facts;
 mod float;
+mod model;
+mod op;
+mod samples;
+mod simplify;
 mod softfloat;
+mod term;
+#[cfg(test)]
+pub mod tests;
+mod walk;
 mod word;
 
 pub use bits::Bits;
 pub use bitvec::BitVec;
+pub use collapse::collapse;
 pub use float::{FloatFormat, FloatOp, Rounding, Transcendental};
+pub use model::{Model, Tape};
+pub use op::{Op, Variable, VariableKind};
+pub use term::Term;
+pub use walk::{rename_loose, rewrite, substitute, subterms, subterms_where, variables};
 pub use word::Word;

@@ -1,0 +1,121 @@
+//! Values for variables and inputs, and the evaluation of terms under them.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::simplify::apply_to_constants;
+use super::walk::{rewrite, subterms_where};
+use super::{BitVec, Bits, Op, Term, Variable};
+
+/// Whatever is absent is zero.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Model {
+    pub variables: FxHashMap<Variable, BitVec>,
+    /// By name and arguments.
+    pub inputs: FxHashMap<(u64, Vec<BitVec>), BitVec>,
+}
+
+impl Model {
+    pub fn evaluate(&self, term: &Term) -> BitVec {
+        match term.as_constant() {
+            Some(value) => value.clone(),
+            None => self.evaluate_all(std::slice::from_ref(term)).swap_remove(0),
+        }
+    }
+
+    pub fn evaluate_all(&self, terms: &[Term]) -> Vec<BitVec> {
+        Tape::new(terms).run(|leaf, arguments| self.value_of(leaf, arguments)).cloned().collect()
+    }
+
+    /// Of a variable, or of an input with these arguments.
+    pub fn value_of(&self, leaf: &Term, arguments: &[&BitVec]) -> BitVec {
+        let value = match leaf.op() {
+            Op::Variable(variable) => self.variables.get(&variable),
+            Op::Input(name) => self.inputs.get(&(name, arguments.iter().copied().cloned().collect())),
+            _ => None,
+        };
+        value.cloned().unwrap_or_else(|| BitVec::zero(leaf.width()))
+    }
+
+    /// The value of a variable, or of an input with these arguments. One that has none yet gets `value`.
+    pub fn assign(&mut self, leaf: &Term, arguments: &[&BitVec], value: impl FnOnce() -> BitVec) -> BitVec {
+        match leaf.op() {
+            Op::Variable(variable) => self.variables.entry(variable).or_insert_with(value),
+            Op::Input(name) => {
+                self.inputs.entry((name, arguments.iter().copied().cloned().collect())).or_insert_with(value)
+            }
+            _ => unreachable!("only variables and inputs are assigned"),
+        }
+        .clone()
+    }
+
+    /// The terms with every input, and every variable but those to keep, replaced by its value.
+    pub fn specialize(&self, terms: &[Term], keep: &dyn Fn(Variable) -> bool) -> Vec<Term> {
+        let rebuild = |term: &Term, operands: &[&Term]| match term.op() {
+            Op::Variable(variable) if !keep(variable) => self.value_of(term, &[]).into(),
+            Op::Input(name) => match operands.iter().map(|operand| operand.as_constant()).collect::<Option<Vec<_>>>() {
+                Some(arguments) => self.value_of(term, &arguments).into(),
+                None => self.lookup(name, term.width(), operands),
+            },
+            _ => term.with_operands(operands),
+        };
+        rewrite(terms, |_| true, rebuild)
+    }
+
+    /// An input's table as a chain of selects.
+    fn lookup(&self, name: u64, width: u32, arguments: &[&Term]) -> Term {
+        let mut rows: Vec<_> = self.inputs.iter().filter(|((own, _), value)| *own == name && value.is_true()).collect();
+        rows.sort();
+        rows.into_iter().fold(Term::zero(width), |otherwise, ((_, key), value)| {
+            let equal = arguments.iter().zip(key).map(|(argument, key)| argument.equals(&key.clone().into()));
+            equal.fold(Term::truth(true), |all, next| all.and(&next)).select(&value.clone().into(), &otherwise)
+        })
+    }
+}
+
+/// Terms laid out in a line, to be evaluated many times.
+pub struct Tape<'a> {
+    /// Each subterm with the slots of its operands. Its own slot is its position.
+    steps: Vec<(&'a Term, SmallVec<[u32; 4]>)>,
+    /// The steps' values, then the constants.
+    slots: Vec<BitVec>,
+    roots: Vec<u32>,
+}
+
+impl<'a> Tape<'a> {
+    pub fn new(roots: &'a [Term]) -> Self {
+        let order = subterms_where(roots, |_| true);
+        let positions: FxHashMap<&Term, u32> = order.iter().copied().zip(0..).collect();
+        let mut slots = vec![BitVec::truth(false); order.len()];
+        let mut slot = |term: &Term| match term.as_constant() {
+            Some(value) => {
+                slots.push(value.clone());
+                slots.len() as u32 - 1
+            }
+            None => positions[term],
+        };
+        let steps = order.iter().map(|&term| (term, term.operands().iter().map(&mut slot).collect())).collect();
+        let roots = roots.iter().map(slot).collect();
+        Self { steps, slots, roots }
+    }
+
+    /// The subterms that are not constants, operands first.
+    pub fn terms(&self) -> impl ExactSizeIterator<Item = &'a Term> {
+        self.steps.iter().map(|(term, _)| *term)
+    }
+
+    /// The roots' values, given that of each variable, and of each input for its arguments.
+    pub fn run(&mut self, mut leaf: impl FnMut(&Term, &[&BitVec]) -> BitVec) -> impl Iterator<Item = &BitVec> {
+        for (position, (term, operands)) in self.steps.iter().enumerate() {
+            let value = {
+                let operands: SmallVec<[_; 4]> = operands.iter().map(|&slot| &self.slots[slot as usize]).collect();
+                match term.op() {
+                    Op::Variable(_) | Op::Input(_) => leaf(term, &operands),
+                    op => apply_to_constants(op, term.width(), &operands),
+                }
+            };
+            self.slots[position] = value;
+        }
+        self.roots.iter().map(|&slot| &self.slots[slot as usize])
+    }
+}
