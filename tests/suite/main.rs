@@ -1,0 +1,15 @@
+//! End-to-end tests, one module for each area.
+
+mod cases;
+mod common;
+mod compare;
+mod differential;
+mod docs;
+mod naive;
+mod outcomes;
+mod page;
+mod programs;
+mod robustness;
+mod speed;
+mod support;
+mod workflow;

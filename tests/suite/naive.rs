@@ -1,0 +1,1 @@
+//! Outcome sets against a naive enumerator.

@@ -1,0 +1,1 @@
+//! The `outcomes` and `run` commands.

@@ -1,0 +1,1 @@
+//! The `explain` command and its page.

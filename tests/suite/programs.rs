@@ -1,0 +1,1 @@
+//! Whole programs on the host library.

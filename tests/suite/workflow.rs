@@ -1,0 +1,1 @@
+//! The `bisect`, `reduce` and `fuzz` commands.
