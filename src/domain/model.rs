@@ -3,7 +3,6 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::simplify::apply_to_constants;
 use super::walk::{rewrite, subterms_where};
 use super::{BitVec, Bits, Op, Term, Variable};
 
@@ -111,7 +110,7 @@ impl<'a> Tape<'a> {
                 let operands: SmallVec<[_; 4]> = operands.iter().map(|&slot| &self.slots[slot as usize]).collect();
                 match term.op() {
                     Op::Variable(_) | Op::Input(_) => leaf(term, &operands),
-                    op => apply_to_constants(op, term.width(), &operands),
+                    op => op.evaluate(term.width(), &operands),
                 }
             };
             self.slots[position] = value;

@@ -1,6 +1,6 @@
 //! The operations that a term can record, and how to replay one in any domain.
 
-use super::{Bits, FloatFormat, FloatOp, Rounding, Transcendental};
+use super::{BitVec, Bits, FloatFormat, FloatOp, Rounding, Transcendental};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum VariableKind {
@@ -118,6 +118,12 @@ impl Op {
             Self::IsNan(format) => a.is_nan(format),
             Self::ReplaceNan(format) => a.replace_nan(format, operands[1]),
         }
+    }
+
+    /// [`Self::apply`] on constants, compiled once.
+    #[inline(never)]
+    pub fn evaluate(self, width: u32, operands: &[&BitVec]) -> BitVec {
+        self.apply(width, operands)
     }
 
     /// The format that the operation reads its first operand in, if that is a float.

@@ -58,12 +58,7 @@ fn evaluate(op: Op, width: u32, operands: &[&Term]) -> Option<Term> {
     for operand in operands {
         values.push(operand.as_constant()?);
     }
-    Some(apply_to_constants(op, width, &values).into())
-}
-
-#[inline(never)]
-pub(super) fn apply_to_constants(op: Op, width: u32, operands: &[&BitVec]) -> BitVec {
-    op.apply(width, operands)
+    Some(op.evaluate(width, &values).into())
 }
 
 fn simplify_within_budget(op: Op, width: u32, operands: &[&Term]) -> Term {

@@ -1,0 +1,235 @@
+//! The search for a model by SAT, saying more about the opaque operations after each false solution.
+//!
+//! Everything added on the way is true of the real operations, so that no solution means none at all.
+
+use std::rc::Rc;
+use std::time::Instant;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::blast::Blaster;
+use super::gates::Wire;
+use super::lower::lower;
+use super::opaque::{Application, Expense, expense};
+use super::sat::Instance;
+use super::{Answer, GaveUp};
+use crate::domain::{BitVec, Bits, Model, Op, Term};
+
+/// Up to this many uses of a function are related pair by pair from the start.
+const EAGER_APPLICATIONS: usize = 8;
+/// After this many conflicts a question gets a solver of its own, which can simplify by its conditions.
+const SHARED_CONFLICTS: u64 = 1000;
+/// Gates left from earlier questions that the shared solver may carry along.
+const SPARE_GATES: usize = 10_000;
+/// After this many rounds of building circuits one by one, all are built.
+const PATIENT_ROUNDS: u32 = 6;
+
+/// What is kept from one question to the next.
+#[derive(Default)]
+pub struct Circuitry {
+    blaster: Blaster,
+    shared: Instance,
+}
+
+impl Circuitry {
+    pub fn solve(&mut self, conditions: &[Term], effort: Option<u64>, deadline: Option<Instant>) -> Answer {
+        if self.blaster.is_crowded() {
+            *self = Self::default();
+        }
+        self.blaster.deadline = deadline;
+        Search::new(self, effort, deadline).run(conditions).unwrap_or(Answer::Unknown)
+    }
+}
+
+struct Search<'a> {
+    blaster: &'a mut Blaster,
+    shared: &'a mut Instance,
+    own: Option<Instance>,
+    effort: Option<u64>,
+    deadline: Option<Instant>,
+    conditions: Vec<Wire>,
+    lemmas: Vec<Wire>,
+    /// How many of the lemmas the current solver has.
+    lemmas_asserted: usize,
+    /// Wires whose values are read from a solution.
+    watched: Vec<Wire>,
+    seen: FxHashSet<Term>,
+    variables: Vec<Term>,
+    /// The uses of each opaque function.
+    functions: indexmap::IndexMap<(Op, u32, u32), Vec<Rc<Application>>>,
+    defined: FxHashSet<Term>,
+    rounds: u32,
+}
+
+impl<'a> Search<'a> {
+    fn new(circuitry: &'a mut Circuitry, effort: Option<u64>, deadline: Option<Instant>) -> Self {
+        Self {
+            blaster: &mut circuitry.blaster,
+            shared: &mut circuitry.shared,
+            own: None,
+            effort,
+            deadline,
+            conditions: Vec::new(),
+            lemmas: Vec::new(),
+            lemmas_asserted: 0,
+            watched: Vec::new(),
+            seen: FxHashSet::default(),
+            variables: Vec::new(),
+            functions: Default::default(),
+            defined: FxHashSet::default(),
+            rounds: 0,
+        }
+    }
+
+    fn run(mut self, conditions: &[Term]) -> Result<Answer, GaveUp> {
+        let mut lemmas = Vec::new();
+        for condition in conditions {
+            let wire = self.take(condition, &mut lemmas)?;
+            self.conditions.push(wire);
+        }
+        self.add_lemmas(lemmas)?;
+        let needed = || self.blaster.gates.cone_size(&[&self.conditions[..], &self.lemmas].concat());
+        if self.shared.size() > SPARE_GATES && self.shared.size() > SPARE_GATES + 3 * needed() {
+            *self.shared = Instance::default();
+        }
+        while self.has_solution()? {
+            let model = self.model();
+            if model.evaluate_all(conditions).iter().all(BitVec::is_true) {
+                return Ok(Answer::Sat(model));
+            }
+            let broken = self.broken_congruences();
+            if broken.is_empty() { self.define_wrong_results()? } else { self.add_lemmas(broken)? }
+        }
+        Ok(Answer::Unsat)
+    }
+
+    /// A condition's wire. What should be said of the opaque operations in it goes to `lemmas`.
+    fn take(&mut self, condition: &Term, lemmas: &mut Vec<Term>) -> Result<Wire, GaveUp> {
+        let wire = self.blaster.blast(condition)?[0];
+        let mut pending = vec![condition.clone()];
+        while let Some(term) = pending.pop() {
+            if term.is_constant() || !self.seen.insert(term.clone()) {
+                continue;
+            }
+            pending.extend_from_slice(self.blaster.sources(&term));
+            if term.as_variable().is_some() {
+                self.variables.push(term);
+            } else if expense(&term).is_some() {
+                let application = self.blaster.application(&term);
+                for watched in term.operands().iter().chain(&application.arguments).chain([&term, &application.result])
+                {
+                    self.watched.extend_from_slice(&self.blaster.blast(watched)?);
+                }
+                self.lemmas.push(self.blaster.within_range(&term));
+                lemmas.extend_from_slice(&application.lemmas);
+                let others = self.functions.entry(application.signature()).or_default();
+                if others.len() < EAGER_APPLICATIONS {
+                    lemmas.extend(others.iter().map(|other| application.congruence(other)));
+                }
+                others.push(application);
+            }
+        }
+        Ok(wire)
+    }
+
+    fn add_lemmas(&mut self, mut lemmas: Vec<Term>) -> Result<(), GaveUp> {
+        while let Some(lemma) = lemmas.pop() {
+            let wire = self.take(&lemma, &mut lemmas)?;
+            self.lemmas.push(wire);
+        }
+        Ok(())
+    }
+
+    fn has_solution(&mut self) -> Result<bool, GaveUp> {
+        let is_shared = self.own.is_none();
+        let instance = self.own.as_mut().unwrap_or(self.shared);
+        let new_lemmas = &self.lemmas[self.lemmas_asserted..];
+        for wires in [&self.conditions[..], new_lemmas, &self.watched] {
+            instance.include(&self.blaster.gates, wires, self.deadline)?;
+        }
+        instance.assert(new_lemmas);
+        self.lemmas_asserted = self.lemmas.len();
+        if !is_shared {
+            instance.assert(&self.conditions);
+            return instance.solve(&[], self.effort, self.deadline).ok_or(GaveUp);
+        }
+        let conflicts = self.effort.unwrap_or(u64::MAX).min(SHARED_CONFLICTS);
+        match instance.solve(&self.conditions, Some(conflicts), self.deadline) {
+            Some(answer) => Ok(answer),
+            None if self.effort == Some(conflicts) => Err(GaveUp),
+            None => {
+                (self.own, self.lemmas_asserted) = (Some(Instance::default()), 0);
+                self.has_solution()
+            }
+        }
+    }
+
+    /// In the solution just found.
+    fn value(&self, term: &Term) -> BitVec {
+        let instance = self.own.as_ref().unwrap_or(self.shared);
+        let byte = |wires: &[Wire]| wires.iter().rfold(0, |byte, &wire| byte << 1 | u8::from(instance.value(wire)));
+        BitVec::from_le_bytes(term.width(), &self.blaster.wires_of(term).chunks(8).map(byte).collect::<Vec<_>>())
+    }
+
+    fn values(&self, terms: &[Term]) -> Vec<BitVec> {
+        terms.iter().map(|term| self.value(term)).collect()
+    }
+
+    fn opaque_terms(&self) -> impl Iterator<Item = &Term> {
+        self.functions.values().flatten().map(|application| &application.term)
+    }
+
+    fn model(&self) -> Model {
+        let mut model = Model::default();
+        for leaf in self.variables.iter().chain(self.opaque_terms().filter(|term| term.as_input().is_some())) {
+            model.assign(leaf, &self.values(leaf.operands()).iter().collect::<Vec<_>>(), || self.value(leaf));
+        }
+        model
+    }
+
+    /// Lemmas against each function that the solution gives two results for the same arguments.
+    fn broken_congruences(&self) -> Vec<Term> {
+        let mut lemmas = Vec::new();
+        for applications in self.functions.values() {
+            let mut first_with = FxHashMap::default();
+            for application in applications {
+                let mut arguments = self.values(&application.arguments);
+                if application.term.op().commutes() {
+                    arguments[..2].sort();
+                }
+                let first = *first_with.entry(arguments).or_insert(application);
+                if self.value(&first.result) != self.value(&application.result) {
+                    lemmas.push(application.congruence(first));
+                }
+            }
+        }
+        // Ranges can settle a lemma that the solution breaks, and then there is nothing to add.
+        lemmas.retain(|lemma| !self.seen.contains(lemma) && !lemma.is_constant());
+        lemmas
+    }
+
+    /// Builds the cheapest circuits among those that the solution disagrees with.
+    fn define_wrong_results(&mut self) -> Result<(), GaveUp> {
+        self.rounds += 1;
+        let is_wrong = |term: &Term| {
+            let operands = self.values(term.operands()).into_iter().map(Term::from).collect::<Vec<_>>();
+            term.with_operands(&operands.iter().collect::<Vec<_>>()) != self.value(term).into()
+        };
+        let mut candidates: Vec<_> = self
+            .opaque_terms()
+            .filter(|&term| expense(term) != Some(Expense::Uninterpreted) && !self.defined.contains(term))
+            .filter(|term| self.rounds > PATIENT_ROUNDS || is_wrong(term))
+            .cloned()
+            .collect();
+        let cheapest = candidates.iter().map(expense).min().ok_or(GaveUp)?;
+        candidates.retain(|term| expense(term) == cheapest);
+        for term in candidates {
+            match lower(&term) {
+                Some(circuit) => self.add_lemmas(vec![term.equals(&circuit)])?,
+                None => self.lemmas.push(self.blaster.definition(&term)?),
+            }
+            self.defined.insert(term);
+        }
+        Ok(())
+    }
+}
