@@ -4,6 +4,7 @@
 #[doc(hidden)]
 pub mod cli;
 mod domain;
+mod explore;
 mod ir;
 mod rules;
 mod solver;
