@@ -35,6 +35,7 @@ pub enum Token {
     #[regex(br"[us]0x[0-9a-fA-F]+")]
     Integer,
     #[regex(br"[-+]?[0-9]+\.[0-9]*([eE][-+]?[0-9]+)?")]
+    #[regex(br"[-+]?[0-9]+[eE][-+]?[0-9]+")]
     #[regex(br"(0x[KLMHR]?|f0x)[0-9a-fA-F]+")]
     #[regex(br"[-+]?0x[0-9a-fA-F]+\.[0-9a-fA-F]*[pP][-+]?[0-9]+")]
     #[regex(br"[-+](inf|qnan|s?nan\(0x[0-9a-fA-F]+\))")]

@@ -11,6 +11,8 @@ mod names;
 mod not_ir;
 mod parser;
 mod printer;
+#[cfg(test)]
+mod tests;
 mod upgrade;
 
 pub use diagnostic::Diagnostic;

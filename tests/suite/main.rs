@@ -12,4 +12,5 @@ mod programs;
 mod robustness;
 mod speed;
 mod support;
+mod syntax;
 mod workflow;
