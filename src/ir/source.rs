@@ -34,7 +34,8 @@ impl Source {
 
     /// Counted in characters, from 1.
     pub fn column(&self, span: Span) -> usize {
-        self.bytes(Span { start: self.line_start(span) as u32, end: span.start, ..span }).chars().count() + 1
+        let before = self.bytes(Span { start: self.line_start(span) as u32, end: span.start, ..span });
+        String::from_utf8_lossy(before).chars().count() + 1
     }
 }
 

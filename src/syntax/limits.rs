@@ -8,6 +8,9 @@ pub const INTEGER_WIDTH: u32 = 1 << 23;
 pub const VECTOR_LENGTH: u32 = 1 << 24;
 /// The characters of one number, as converting it takes quadratic time.
 pub const LITERAL_LENGTH: usize = 20_000;
+/// The characters of a name for a type that is no struct, once written out. Such names can
+/// double in size with every line.
+pub const TYPE_ALIAS_LENGTH: usize = 2000;
 /// Of one function, call, parameter or group.
 pub const ATTRIBUTES: usize = 1000;
 /// Reading stops after this many syntax errors.

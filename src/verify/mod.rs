@@ -14,7 +14,7 @@ use crate::ir::{Module, Span};
 use crate::syntax::Diagnostic;
 
 /// A check stops collecting at this many.
-const MAX_VIOLATIONS: usize = 1000;
+const MAX_VIOLATIONS: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::EnumString, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]

@@ -124,7 +124,9 @@ fn a_file_of_another_kind_is_named_as_such() {
 fn a_refusal_names_the_limit() {
     let deep = |open: &str| open.repeat(100_000);
     let chain: String = (0..10_000).map(|n| format!("%t{n} = type {{ %t{} }}\n", n + 1)).collect();
+    let doubling: String = (0..99).map(|n| format!("%t{} = type [1 x {{ %t{n}, %t{n} }}]\n", n + 1)).collect();
     let cases = [
+        (format!("%t0 = type i8\n{doubling}@g = global %t99 1"), "2000 characters"),
         (format!("@g = external global {}", deep("{")), "256 levels"),
         (format!("declare void @f({})", deep("i8 (")), "256 levels"),
         (format!("@g = global i8 {}", deep("add (i8 ")), "256 levels"),

@@ -103,6 +103,12 @@ impl Parser<'_> {
             if self.module.types.find(&opaque).is_some() {
                 return Err(self.error_at(start, "only a struct type can be used before its definition"));
             }
+            let limit = limits::TYPE_ALIAS_LENGTH;
+            if print_type(self.module, aliased.ty).len() > limit {
+                return Err(
+                    self.error_at(start, format!("written out, this type passes the limit of {limit} characters"))
+                );
+            }
             self.type_aliases.insert(name, aliased);
         }
         Ok(())
