@@ -1,0 +1,21 @@
+//! Values and the memory that holds them.
+//!
+//! These are data structures alone. Whether an access is allowed is for the machine to decide.
+
+mod byte;
+mod codec;
+mod contents;
+mod lane;
+mod object;
+mod outside;
+mod provenance;
+mod world;
+
+pub use byte::Byte;
+pub use codec::{Bytes, decode, encode};
+pub use contents::Contents;
+pub use lane::{Lane, Renaming, Value};
+pub use object::{Allocator, Life, Object, ObjectKind, Objects};
+pub use outside::{Outside, Reach};
+pub use provenance::{Provenance, Tag};
+pub use world::{Behaviour, FIRST_ESCAPED, ID_WIDTH, Part, Place, Preparation, Question, Trait, WILDCARD_ID, World};

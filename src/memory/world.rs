@@ -1,0 +1,155 @@
+//! Everything outside the function under test: its arguments, the caller's memory, unknown code.
+//!
+//! The machine learns all of it by asking questions. A concrete input answers with constants and a
+//! symbolic one with uninterpreted terms, so that one machine serves testing and proof.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Byte, Provenance};
+use crate::domain::{Bits, Term};
+use crate::lower::{LaneType, Promises, Shape};
+
+/// The width of the world's names for objects. Zero is no object, and the globals come next.
+pub const ID_WIDTH: u32 = 16;
+/// From here up, names go to local objects in the order in which unknown code first sees them.
+pub const FIRST_ESCAPED: u32 = 1 << (ID_WIDTH - 1);
+/// Stands for the provenance of `inttoptr` in an outcome.
+pub const WILDCARD_ID: u32 = (1 << ID_WIDTH) - 1;
+
+/// Where a lane comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Place {
+    Argument { index: u32, lane: u32 },
+    /// A byte, given its object and offset: at first (epoch 0), or as event `epoch - 1` wrote it.
+    Memory { epoch: u32 },
+    /// What an event gives back.
+    Answer { event: u32, lane: u32 },
+    /// What a call that writes nothing gives back, given its arguments.
+    Pure { callee: u64, lane: u32 },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Part {
+    /// For a pointer outside memory, its offset.
+    Bits,
+    Poison,
+    Undef,
+    Object,
+}
+
+/// A yes or no about an object. No is the ordinary answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Trait {
+    ReadOnly,
+    /// It came from `malloc`.
+    Heap,
+    /// Unknown code reaches it only when it is passed.
+    Hidden,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Question {
+    Lane(Place, Part),
+    /// These three are given an object.
+    Base,
+    Size,
+    Has(Trait),
+    /// The exposed object at an address.
+    ObjectAt,
+    /// The [`Behaviour`] of an event.
+    Behaviour { event: u32 },
+    /// The [`Behaviour`] of an event toward one pointer among its arguments.
+    Treatment { event: u32, lane: u32 },
+    /// The [`Behaviour`] of a call that writes nothing, given its arguments.
+    PureBehaviour { callee: u64 },
+    /// Whether an event overwrites a byte that it may, given the object and offset.
+    Overwrites { event: u32 },
+    /// Whether an event frees a heap object that it may.
+    Frees { event: u32 },
+    HeapIsShort,
+    /// The number, from 1, of the byte of output that never comes back. Zero for none.
+    OutputStall,
+    /// The start of a stretch of addresses that no object of the world uses.
+    SpareAddress,
+}
+
+bitflags::bitflags! {
+    /// What unknown code does. Reading, writing and freeing are of the memory that is in question.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Behaviour: u16 {
+        const READS = 1 << 0;
+        const WRITES = 1 << 1;
+        const FREES = 1 << 2;
+        const KEEPS_POINTER = 1 << 3;
+        const KEEPS_ADDRESS = 1 << 4;
+        const READS_OWN_STATE = 1 << 5;
+        const WRITES_OWN_STATE = 1 << 6;
+        const UNWINDS = 1 << 7;
+        const NEVER_RETURNS = 1 << 8;
+        const IS_UB = 1 << 9;
+    }
+}
+
+impl Behaviour {
+    pub const WIDTH: u32 = 10;
+
+    /// Whether `behaviour` includes any of these.
+    pub fn within(self, behaviour: &Term) -> Term {
+        behaviour.and(&behaviour.like(self.bits().into())).is_zero().not()
+    }
+}
+
+/// What the questions that follow are for, so that a generator can make up useful answers.
+pub enum Preparation<'a> {
+    Lane { place: Place, arguments: &'a [Term], ty: LaneType, promises: &'a Promises, escaped: u32 },
+    Load { epoch: u32, object: &'a Term, offset: &'a Term, shape: &'a Shape, promises: &'a Promises },
+    Behaviour { question: Question, arguments: &'a [Term], required: Behaviour, forbidden: Behaviour },
+    /// The bytes of an object that an access or `inbounds` needs.
+    Extent { object: &'a Term, offset: &'a Term, size: u64 },
+    Free { object: &'a Term },
+}
+
+pub trait World {
+    fn ask(&mut self, question: Question, arguments: &[Term], width: u32) -> Term;
+    fn prepare(&mut self, preparation: Preparation);
+    /// If not, questions take constant arguments only.
+    fn is_symbolic(&self) -> bool;
+    /// The name of the object that a global is.
+    fn global(&self, name: &str) -> u32;
+    fn global_name(&self, id: u32) -> Option<&str>;
+}
+
+impl dyn World + '_ {
+    pub fn base(&mut self, object: &Term) -> Term {
+        self.geometry(Question::Base, object)
+    }
+
+    pub fn size(&mut self, object: &Term) -> Term {
+        self.geometry(Question::Size, object)
+    }
+
+    fn geometry(&mut self, question: Question, object: &Term) -> Term {
+        if object.as_u64() == Some(0) { Term::zero(64) } else { self.ask(question, std::slice::from_ref(object), 64) }
+    }
+
+    pub fn has(&mut self, object: &Term, question: Trait) -> Term {
+        let local = object.sign_bit();
+        if local.is_true() {
+            return Term::truth(false);
+        }
+        local.not().and(&self.ask(Question::Has(question), std::slice::from_ref(object), 1))
+    }
+
+    /// The object that a pointer from `place` is based on. Only unknown code knows local ones.
+    pub fn object(&mut self, place: Place, arguments: &[Term]) -> Term {
+        let early = matches!(place, Place::Argument { .. } | Place::Memory { epoch: 0 });
+        self.ask(Question::Lane(place, Part::Object), arguments, ID_WIDTH - u32::from(early)).resize(ID_WIDTH, false)
+    }
+
+    pub fn byte(&mut self, epoch: u32, object: &Term, offset: &Term) -> Byte {
+        let (place, arguments) = (Place::Memory { epoch }, [object.clone(), offset.clone()]);
+        let bits = self.ask(Question::Lane(place, Part::Bits), &arguments, 8);
+        let poison = self.ask(Question::Lane(place, Part::Poison), &arguments, 1);
+        Byte::new(bits, poison.sext(8), Provenance::outside(self.object(place, &arguments)))
+    }
+}
