@@ -1,0 +1,82 @@
+//! What a host function may ask of the machine. Every request is checked as an instruction would be.
+
+use super::{Setup, State};
+use crate::domain::{BitVec, Term};
+use crate::lower::{LaneType, Program, SymbolId};
+use crate::memory::{Lane, ObjectKind, Value};
+use crate::rules::intrinsic::Pure;
+use crate::rules::{Choice, Ub};
+use crate::stop::Step;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Stream {
+    Stdout,
+    Stderr,
+}
+
+/// How a host function ends, other than by stopping the program.
+pub enum Flow {
+    Return(Value),
+    /// With the exception pointer that landing pads receive.
+    Unwind(Lane),
+    /// Makes the call that took `mark` return again, with `value`.
+    Jump { mark: u64, value: Lane },
+}
+
+/// A `catch` with its one type, or a `filter` with its list. A null type matches everything.
+pub struct Clause {
+    pub filter: bool,
+    pub types: Value,
+}
+
+pub trait Guest {
+    fn state(&mut self) -> &mut State;
+    fn setup(&self) -> &Setup;
+    fn program(&self) -> &Program;
+    /// Whether a function is being compared on generated inputs, as opposed to a program being run.
+    fn has_world(&self) -> bool;
+
+    /// The value of an argument. Poison and undef are UB, and an open choice forks.
+    fn number(&mut self, lane: &Lane) -> Step<BitVec>;
+    /// Like [`Guest::number`], and the address counts as observed.
+    fn address(&mut self, pointer: &Lane) -> Step<u64>;
+    fn is_null(&mut self, pointer: &Lane) -> Step<bool>;
+    fn ub_if(&mut self, condition: &Term, rule: Ub) -> Step;
+    fn choose(&mut self, choice: Choice, width: u32) -> Step<Term>;
+    fn apply(&mut self, rule: &Pure, arguments: &[Lane]) -> Step<Value>;
+
+    /// Neither of these asks for alignment.
+    fn load(&mut self, pointer: &Lane, ty: LaneType) -> Step<Lane>;
+    fn store(&mut self, pointer: &Lane, ty: LaneType, value: &Lane) -> Step;
+    /// Bytes that decide something, so that poison and undef are UB.
+    fn read(&mut self, pointer: &Lane, size: u64) -> Step<Vec<u8>>;
+    /// Like [`Guest::read`], up to but without the first `terminator`, or `limit` bytes.
+    fn read_until(&mut self, pointer: &Lane, terminator: u8, limit: u64) -> Step<Vec<u8>>;
+    /// Bytes that are only passed on, so that poison and undef become choices.
+    fn read_any(&mut self, pointer: &Lane, size: u64) -> Step<Vec<u8>>;
+    fn write(&mut self, pointer: &Lane, bytes: &[u8]) -> Step;
+    fn copy(&mut self, target: &Lane, source: &Lane, size: u64, may_overlap: bool) -> Step;
+    /// `byte` is 8 bits wide.
+    fn fill(&mut self, target: &Lane, byte: &Lane, size: u64) -> Step;
+    /// It is UB unless `size` bytes can be accessed.
+    fn require_dereferenceable(&mut self, pointer: &Lane, size: u64) -> Step;
+
+    /// Whether an allocation that is allowed to fail does so.
+    fn allocation_fails(&mut self, size: u128) -> Step<bool>;
+    fn allocate(&mut self, kind: ObjectKind, size: u64, align: u64, zeroed: bool) -> Step<Lane>;
+    /// The size of the object that `pointer` starts. It is UB unless [`Guest::free`] would take it.
+    fn allocation_size(&mut self, pointer: &Lane, kind: ObjectKind) -> Step<u64>;
+    /// Null is allowed, and nothing happens.
+    fn free(&mut self, pointer: &Lane, kind: ObjectKind) -> Step;
+
+    fn symbol_address(&mut self, symbol: SymbolId) -> Step<Lane>;
+    /// The global that `pointer` is based on.
+    fn symbol_at(&mut self, pointer: &Lane) -> Option<SymbolId>;
+    /// `va_arg` on the list that a function such as `vprintf` was passed.
+    fn next_argument(&mut self, list: &mut Lane, ty: LaneType) -> Step<Lane>;
+    /// A name for the call in progress, valid until its caller returns.
+    fn mark(&mut self) -> u64;
+    fn output(&mut self, stream: Stream, bytes: &[u8]) -> Step;
+    /// Declares that the result is one of several that the library may give.
+    fn approximate(&mut self);
+}

@@ -1,0 +1,184 @@
+//! Register code. There is one operation for each instruction other than a phi.
+
+use std::sync::Arc;
+
+use super::{Contract, LaneType, Promises, Shape, SymbolId};
+use crate::domain::BitVec;
+use crate::ir::{BinaryOp, BlockId, CastOp, Flags, FloatPredicate, IntPredicate, RmwOp};
+use crate::rules::float;
+use crate::rules::intrinsic::{Effect, Pure};
+
+#[derive(Debug)]
+pub struct Code {
+    pub symbol: SymbolId,
+    pub ops: Vec<Op>,
+    /// The type of each slot of a frame.
+    pub slots: Vec<LaneType>,
+    /// By `LocalId`, so the parameters come first.
+    pub registers: Vec<Register>,
+    /// The first operation of each block.
+    pub blocks: Vec<u32>,
+}
+
+/// The slots of one value, a lane in each.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Register {
+    pub first: u32,
+    pub count: u32,
+}
+
+impl Register {
+    pub fn slots(self) -> std::ops::Range<usize> {
+        self.first as usize..(self.first + self.count) as usize
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Source {
+    Register(Register),
+    Bits(BitVec),
+    /// Each with its width.
+    Undef(u32),
+    Poison(u32),
+    Symbol(SymbolId, u32),
+    /// `blockaddress`.
+    Label(SymbolId, BlockId, u32),
+    /// The lanes of all the parts.
+    Aggregate(Arc<[Source]>),
+    Expression(Arc<Op>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Op {
+    pub kind: OpKind,
+    /// In the order of the text, except that a callee comes last.
+    pub operands: Vec<Source>,
+    pub result: Register,
+    /// That of the result.
+    pub shape: Arc<Shape>,
+    pub flags: Flags,
+    /// The instruction that it came from.
+    pub block: BlockId,
+    pub index: u32,
+}
+
+#[derive(Clone, Debug)]
+pub enum OpKind {
+    Compute(Computation),
+    /// With the size of one element. The operand, if any, is their number.
+    Alloca { size: u64, align: u64, starts_dormant: bool },
+    Load(Box<Access>),
+    Store(Box<Access>),
+    CmpXchg { access: Box<Access>, weak: bool },
+    AtomicRmw { access: Box<Access>, op: RmwOp, context: Option<float::Context> },
+    Fence,
+    Call(Box<Call>),
+    VaArg,
+    /// For each operand, whether it is a filter.
+    LandingPad { cleanup: bool, filters: Vec<bool> },
+    Return,
+    Resume,
+    Jump(Edge),
+    /// Taken on true, and on false.
+    Branch(Box<[Edge; 2]>),
+    /// The cases are sorted.
+    Switch { cases: Vec<(BitVec, Edge)>, default: Edge },
+    IndirectBranch(Vec<Edge>),
+    Unreachable,
+    Unsupported(String),
+}
+
+/// An operation that only gives a value. Constant expressions are these too.
+#[derive(Clone, Debug)]
+pub enum Computation {
+    Integer(BinaryOp),
+    Float(BinaryOp, float::Context),
+    Negate(float::Context),
+    Compare(IntPredicate),
+    ComparePointers(IntPredicate),
+    CompareFloats(FloatPredicate, float::Context),
+    Resize(CastOp),
+    Convert(float::Conversion),
+    /// `ptrtoint` exposes, and `ptrtoaddr` gives only the index bits.
+    PointerToInt { exposes: bool },
+    IntToPointer,
+    AddressSpaceCast,
+    /// From the operand's shape.
+    Bitcast(Arc<Shape>),
+    /// The context is there if it has fast-math flags.
+    Select(Option<float::Context>),
+    /// The fast-math flags of a phi, applied after the edge's move.
+    FloatFlags(float::Context),
+    Freeze,
+    ExtractElement,
+    InsertElement,
+    /// For each lane of the result, an operand and one of its lanes, or else poison.
+    Rearrange(Vec<Option<(usize, usize)>>),
+    /// A stride for each index. A struct's field is a constant index of bytes.
+    Offset { strides: Vec<u64>, index_width: u32, null_is_valid: bool },
+}
+
+#[derive(Clone, Debug)]
+pub struct Edge {
+    pub block: BlockId,
+    pub target: u32,
+    /// All are read before any is written.
+    pub moves: Vec<(Register, Source)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Access {
+    pub shape: Arc<Shape>,
+    pub align: u64,
+    pub volatile: bool,
+    pub atomic: bool,
+    pub null_is_valid: bool,
+    /// What metadata says of the loaded value.
+    pub promises: Promises,
+    pub aliasing: Option<Arc<Aliasing>>,
+}
+
+/// What metadata says of an access's relation to others.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Aliasing {
+    /// `!alias.scope`, as pairs of a domain and a scope.
+    pub scopes: Vec<(u32, u32)>,
+    /// The scopes of `!noalias`.
+    pub excluded: Vec<u32>,
+    /// The `!tbaa` tag, unless it is one that aliases everything.
+    pub type_tag: Option<u32>,
+    pub invariant: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub callee: Callee,
+    /// Those of the call site alone.
+    pub contract: Contract,
+    /// The operand bundles, each with its tag.
+    pub bundles: Vec<(Arc<str>, Vec<Source>)>,
+    /// For an `invoke`, the normal edge and the unwind edge.
+    pub edges: Option<Box<[Edge; 2]>>,
+    /// The context of the result, if the call has fast-math flags.
+    pub float_flags: Option<float::Context>,
+    /// `tail` and `musttail` promise that the callee leaves the caller's stack alone.
+    pub tail: bool,
+    pub no_builtin: bool,
+    pub null_is_valid: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Callee {
+    Direct(SymbolId),
+    /// The last operand.
+    Indirect,
+    Pure(Box<Pure>),
+    Rearrange(Vec<Option<(usize, usize)>>),
+    Effect(Effect),
+    /// `llvm.experimental.noalias.scope.decl`.
+    DeclareScopes(Vec<u32>),
+    /// Inline assembly whose meaning is known, statement by statement. A barrier has none.
+    Assembly(Vec<Effect>),
+    /// Any other inline assembly, which is unknown code with its text for a name.
+    UnknownAssembly(Arc<str>),
+}

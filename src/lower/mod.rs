@@ -1,0 +1,23 @@
+//! From IR to register code: dense slots, resolved types and offsets, phi moves on edges.
+//!
+//! A function is lowered once, when it is first called. What cannot be executed is lowered to an
+//! operation that says so, and is reported only if it is reached.
+
+mod call;
+mod code;
+mod constant;
+mod contract;
+mod function;
+mod metadata;
+mod operation;
+mod program;
+mod shape;
+
+pub use code::*;
+pub use constant::Initializer;
+pub use contract::{Contract, LoanTerms, Parameter, Promises};
+pub use program::{LinkError, Program, Site, Symbol, SymbolId, Target};
+pub use shape::{LaneKind, LaneType, Piece, Shape};
+
+/// Says what cannot be executed.
+type Lowered<T> = Result<T, String>;

@@ -1,0 +1,125 @@
+//! What a finished execution did.
+
+use super::ChoicePoint;
+use crate::domain::Term;
+use crate::host::Stream;
+use crate::lower::Site;
+use crate::memory::{Byte, Outside, Reach, Value};
+use crate::rules::Ub;
+use crate::stop::Cut;
+
+/// Where choices were left open, it stands for all those that satisfy `path`.
+#[derive(Clone, Debug)]
+pub struct Execution {
+    pub ending: Ending,
+    /// The last operation, and the calls that led to it, outermost first.
+    pub stack: Vec<Site>,
+    pub record: Record,
+    /// What the caller is left with, after a return or an unwind where there is a world.
+    pub memory: Option<View>,
+    pub steps: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Return(Value),
+    /// With the exception.
+    Unwind(Value),
+    Exit(i32),
+    Trap,
+    Diverge,
+    Ub(Ub),
+    Cut(Cut),
+}
+
+/// What builds up while the machine runs.
+#[derive(Clone, Debug, Default)]
+pub struct Record {
+    /// Conditions on fixed variables and inputs. They have not been shown to be satisfiable.
+    pub path: Vec<Term>,
+    /// The ways off `path` that end in UB. They have not been shown to be possible.
+    pub hazards: Vec<Hazard>,
+    pub events: Vec<Event>,
+    /// Each choice point with its answer, if the options ask for them.
+    pub choices: Vec<(ChoicePoint, Term)>,
+    pub choice_count: u64,
+    /// The address and size of each local object whose address was observed.
+    pub observed: Vec<(Term, u64)>,
+    /// Where the first address was observed.
+    pub first_observation: Option<Site>,
+    pub caveats: Caveats,
+}
+
+#[derive(Clone, Debug)]
+pub struct Hazard {
+    /// It happens where this many conditions of the path hold, and `condition` does.
+    pub prefix: usize,
+    pub condition: Term,
+    pub rule: Ub,
+    pub site: Site,
+}
+
+/// The ways in which an execution may be other than exact. Each can only weaken a verdict.
+#[derive(Clone, Debug, Default)]
+pub struct Caveats {
+    /// A fast-math flag allows results other than the one that was computed.
+    pub fast_math: bool,
+    /// The results whose last bit LLVM leaves open.
+    pub last_bits: Vec<Term>,
+    /// The path includes choices under which the execution is really UB, or a value really poison.
+    pub loose_path: bool,
+    /// Why the optimizer may know more than we do, so that a difference proves nothing.
+    pub unmodelled: Option<&'static str>,
+    /// A promise that was not checked, so that agreement proves nothing.
+    pub unchecked: Option<&'static str>,
+    /// Conditions under which `!tbaa` or a like promise may have been broken.
+    pub doubts: Vec<Term>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Event {
+    Call(Box<UnknownCall>),
+    /// `pointer` is absent for a local object that unknown code has not seen.
+    Volatile { site: Site, pointer: Option<Value>, size: u64, stored: Option<Value> },
+    /// Consecutive writes to one stream are one event.
+    Output(Stream, Vec<u8>),
+}
+
+/// In its values and its memory, a local object goes by the name that the world has for it.
+#[derive(Clone, Debug)]
+pub struct UnknownCall {
+    pub site: Site,
+    pub name: std::sync::Arc<str>,
+    /// The pointer that was called, if the call was indirect, and then the arguments.
+    pub arguments: Vec<Value>,
+    /// The bytes of the `byval` arguments.
+    pub copied: Vec<Byte>,
+    pub reads: Reach,
+    pub memory: View,
+}
+
+/// The memory that is visible from outside at one moment.
+#[derive(Clone, Debug, Default)]
+pub struct View {
+    pub bytes: Outside,
+    /// In the order of their names.
+    pub escaped: Vec<Escaped>,
+    /// Objects of the world, each with the condition under which it has been freed.
+    pub freed: Vec<(Term, Term)>,
+    /// The unknown calls so far that may have freed something.
+    pub freeing_calls: Vec<(u32, Reach)>,
+}
+
+/// A local object that unknown code or the caller has seen.
+#[derive(Clone, Debug)]
+pub struct Escaped {
+    pub tag: crate::memory::Tag,
+    pub address: Term,
+    pub size: u64,
+    pub alive: bool,
+    pub on_heap: bool,
+    /// Whether unknown code has kept a pointer to it.
+    pub kept: Term,
+    /// Whether it was passed only to calls that promise not to keep it.
+    pub lent: bool,
+}

@@ -1,0 +1,47 @@
+//! The semantics and the limits of one execution.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use crate::host::Setup;
+use crate::rules::Semantics;
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub semantics: Semantics,
+    pub max_steps: u64,
+    pub max_memory: u64,
+    pub max_depth: usize,
+    pub max_output: u64,
+    pub deadline: Option<Instant>,
+    /// Moves the addresses that the machine picks by itself.
+    pub layout_seed: u64,
+    /// Whether to keep each choice, which a long run cannot afford.
+    pub records_choices: bool,
+    /// Whether a state that repeats is divergence even if other choices could leave the cycle.
+    pub repeats_choices: bool,
+    /// Whether a result that LLVM leaves approximate becomes any value at all.
+    pub widens: bool,
+    /// Whether mutable globals hold their initializers although there is a world.
+    pub starts_program: bool,
+    pub setup: Arc<Setup>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            semantics: Semantics::default(),
+            max_steps: u64::MAX,
+            max_memory: 4 << 30,
+            max_depth: 1 << 20,
+            max_output: 1 << 30,
+            deadline: None,
+            layout_seed: 0,
+            records_choices: true,
+            repeats_choices: true,
+            widens: false,
+            starts_program: false,
+            setup: Arc::default(),
+        }
+    }
+}
