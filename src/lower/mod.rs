@@ -16,6 +16,7 @@ mod shape;
 pub use code::*;
 pub use constant::Initializer;
 pub use contract::{Contract, LoanTerms, Parameter, Promises};
+pub use metadata::loop_must_progress;
 pub use program::{LinkError, Program, Site, Symbol, SymbolId, Target};
 pub use shape::{LaneKind, LaneType, Piece, Shape};
 

@@ -1,0 +1,71 @@
+//! Calls, intrinsics and inline assembly.
+
+use super::constant::Constants;
+use super::{Call, Callee, Contract, Edge, Lowered, Source, metadata};
+use crate::ir::{self, Constant, InlineAsm, Instruction, Marker, TailCall};
+use crate::rules::intrinsic::{self, Effect, Resolution};
+
+impl Constants<'_> {
+    pub fn call(&self, instruction: &Instruction, call: &ir::Call, edges: Option<[Edge; 2]>) -> Lowered<(Call, Vec<Source>)> {
+        let mut operands = self.sources(call.arguments.iter().map(|argument| &argument.operand))?;
+        let declared = call.callee.as_global().map(|global| self.module.global(global));
+        let callee = match (call.callee.as_constant(), declared) {
+            (Some(Constant::InlineAsm(assembly)), _) => assembly_callee(assembly, instruction),
+            (_, Some(global)) if global.is_intrinsic() => self.intrinsic(&global.name, instruction, call)?,
+            _ => match self.source(&call.callee)? {
+                Source::Symbol(symbol, _) if self.program.function(symbol).is_some() => Callee::Direct(symbol),
+                pointer => {
+                    operands.push(pointer);
+                    Callee::Indirect
+                }
+            },
+        };
+        let mut contract = Contract::of_call(self.module, call, self.environment.vscale)?;
+        metadata::add_promises(self.module, instruction, &mut contract.result);
+        let bundles = call.bundles.iter().map(|bundle| Ok((bundle.tag.clone(), self.sources(&bundle.operands)?)));
+        let declared_no_builtin =
+            declared.and_then(|global| global.as_function()).is_some_and(|function| function.attributes.has(Marker::NoBuiltin));
+        let lowered = Call {
+            callee,
+            contract,
+            bundles: bundles.collect::<Lowered<_>>()?,
+            edges: edges.map(Box::new),
+            float_flags: self.float_flags(instruction.ty, instruction.flags),
+            tail: matches!(call.tail, Some(TailCall::Tail | TailCall::MustTail)),
+            no_builtin: (declared_no_builtin || call.attributes.has(Marker::NoBuiltin)) && !call.attributes.has(Marker::Builtin),
+            null_is_valid: self.null_is_valid,
+        };
+        Ok((lowered, operands))
+    }
+
+    fn intrinsic(&self, name: &str, instruction: &Instruction, call: &ir::Call) -> Lowered<Callee> {
+        let site = intrinsic::Call { arguments: &call.arguments, result: instruction.ty, flags: instruction.flags };
+        Ok(match intrinsic::resolve(self.module, name, &site, &self.environment) {
+            Resolution::Pure(rule) => Callee::Pure(Box::new(rule)),
+            Resolution::Rearrange(picks) => Callee::Rearrange(picks),
+            Resolution::Effect(Effect::NoAliasScopeDecl) => match call.arguments.first().and_then(|list| list.operand.as_constant()) {
+                Some(Constant::Metadata(list)) => {
+                    Callee::DeclareScopes(self.module.tuple(list).iter().filter_map(metadata::number).collect())
+                }
+                _ => Callee::Effect(Effect::Nothing),
+            },
+            Resolution::Effect(effect) => Callee::Effect(effect),
+            Resolution::Unsupported(reason) => return Err(format!("@{name} ({reason})")),
+        })
+    }
+}
+
+fn assembly_callee(assembly: &InlineAsm, instruction: &Instruction) -> Callee {
+    let statements = assembly.text.split(';').map(str::trim).filter(|statement| !statement.is_empty());
+    let effects: Option<Vec<Effect>> = statements
+        .map(|statement| match statement {
+            "trap" => Some(Effect::Trap),
+            "exit" => Some(Effect::Exit),
+            _ => None,
+        })
+        .collect();
+    match effects {
+        Some(effects) if instruction.result.is_none() => Callee::Assembly(effects),
+        _ => Callee::UnknownAssembly(format!("asm \"{}\", \"{}\"", assembly.text, assembly.constraints).into()),
+    }
+}

@@ -1,0 +1,247 @@
+//! Attributes as promises that the machine can check.
+
+use std::sync::Arc;
+
+use super::constant::bits;
+use super::{Lowered, Program, Shape, SymbolId};
+use crate::domain::BitVec;
+use crate::ir::{
+    self, Access, Attribute, Attributes, CallingConvention, Captures, FloatClasses, Marker, MemoryEffects, Module, TypeId,
+    TypeRole,
+};
+
+/// What is promised of one value.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Promises {
+    pub noundef: bool,
+    pub nopoison: bool,
+    pub nonnull: bool,
+    /// Zero for no promise, as with the sizes.
+    pub align: u64,
+    pub dereferenceable: u64,
+    pub dereferenceable_or_null: u64,
+    /// Wrapping, half-open ranges, of which the value is in one.
+    pub ranges: Vec<(BitVec, BitVec)>,
+    pub excluded_classes: Option<FloatClasses>,
+    /// It points into an object that nothing else does.
+    pub fresh: bool,
+}
+
+impl Promises {
+    fn of(attributes: &Attributes) -> Self {
+        let mut promises = Self::default();
+        for attribute in attributes.iter() {
+            match attribute {
+                Attribute::Is(Marker::NoUndef) => promises.noundef = true,
+                Attribute::Is(Marker::NoPoison) => promises.nopoison = true,
+                Attribute::Is(Marker::NonNull) => promises.nonnull = true,
+                Attribute::Is(Marker::NoAlias) => promises.fresh = true,
+                Attribute::Align(align) => promises.align = *align,
+                Attribute::Dereferenceable(size) => promises.dereferenceable = *size,
+                Attribute::DereferenceableOrNull(size) => promises.dereferenceable_or_null = *size,
+                Attribute::Range { low, high } => promises.ranges.push((bits(low), bits(high))),
+                Attribute::NoFpClass(classes) => promises.excluded_classes = Some(*classes),
+                _ => {}
+            }
+        }
+        promises
+    }
+
+    pub fn needs_defined(&self) -> bool {
+        self.noundef || self.dereferenceable > 0 || self.dereferenceable_or_null > 0
+    }
+
+    /// Whether any value that is well defined keeps them.
+    pub fn ask_only_definedness(&self) -> bool {
+        !self.nonnull
+            && self.align <= 1
+            && self.dereferenceable == 0
+            && self.dereferenceable_or_null == 0
+            && self.ranges.is_empty()
+            && self.excluded_classes.is_none()
+    }
+
+    /// Promises that a value keeping both would keep, as a guide to making one up.
+    pub fn merged(&self, other: &Self) -> Self {
+        Self {
+            noundef: self.noundef || other.noundef,
+            nopoison: self.nopoison || other.nopoison,
+            nonnull: self.nonnull || other.nonnull,
+            align: self.align.max(other.align),
+            dereferenceable: self.dereferenceable.max(other.dereferenceable),
+            dereferenceable_or_null: self.dereferenceable_or_null.max(other.dereferenceable_or_null),
+            ranges: if self.ranges.is_empty() { &other.ranges } else { &self.ranges }.clone(),
+            excluded_classes: self.excluded_classes.or(other.excluded_classes),
+            fresh: self.fresh || other.fresh,
+        }
+    }
+}
+
+/// What is promised of the pointers that are based on one argument.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LoanTerms {
+    pub noalias: bool,
+    pub access: Access,
+    pub nofree: bool,
+    pub captures: Captures,
+    pub captures_by_return: Captures,
+    pub initializes: Vec<(i64, i64)>,
+    pub dead_on_return: bool,
+    pub dead_on_unwind: bool,
+}
+
+impl LoanTerms {
+    pub const NONE: Self = Self {
+        noalias: false,
+        access: Access::all(),
+        nofree: false,
+        captures: Captures::all(),
+        captures_by_return: Captures::all(),
+        initializes: Vec::new(),
+        dead_on_return: false,
+        dead_on_unwind: false,
+    };
+
+    fn of(attributes: &Attributes) -> Self {
+        let mut terms = Self::NONE;
+        for attribute in attributes.iter() {
+            match attribute {
+                Attribute::Is(Marker::NoAlias) => terms.noalias = true,
+                Attribute::Is(Marker::ReadNone) => terms.access = Access::empty(),
+                Attribute::Is(Marker::ReadOnly) => terms.access &= Access::READ,
+                Attribute::Is(Marker::WriteOnly) => terms.access &= Access::WRITE,
+                Attribute::Is(Marker::NoFree) => terms.nofree = true,
+                Attribute::Is(Marker::DeadOnUnwind) => terms.dead_on_unwind = true,
+                Attribute::DeadOnReturn(_) => terms.dead_on_return = true,
+                Attribute::Captures { returned, other } => {
+                    (terms.captures, terms.captures_by_return) = (*other, *returned | *other);
+                }
+                Attribute::Initializes(ranges) => terms.initializes.clone_from(ranges),
+                _ => {}
+            }
+        }
+        terms
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    pub shape: Arc<Shape>,
+    pub promises: Promises,
+    /// The size and alignment of the copy.
+    pub byval: Option<(u64, u64)>,
+    pub returned: bool,
+    /// Its dereferenceable bytes may be written.
+    pub writable: bool,
+    pub loan: Arc<LoanTerms>,
+}
+
+impl Parameter {
+    fn of(module: &Module, ty: TypeId, attributes: &Attributes, vscale: u32) -> Lowered<Self> {
+        let mut promises = Promises::of(attributes);
+        let size = |role| attributes.typed(role).and_then(|ty| Some((module.alloc_size(ty, vscale)?, module.abi_align(ty)?)));
+        let byval = size(TypeRole::ByVal).map(|(size, align)| (size, attributes.align().unwrap_or(align)));
+        for role in [TypeRole::ByRef, TypeRole::SRet, TypeRole::InAlloca, TypeRole::Preallocated] {
+            let stored = attributes.typed(role).and_then(|ty| module.store_size(ty, vscale));
+            promises.dereferenceable = promises.dereferenceable.max(stored.unwrap_or(0));
+        }
+        Ok(Self {
+            shape: Arc::new(Shape::of(module, ty, vscale)?),
+            promises,
+            byval,
+            returned: attributes.has(Marker::Returned),
+            writable: attributes.has(Marker::Writable),
+            loan: Arc::new(LoanTerms::of(attributes)),
+        })
+    }
+
+    pub fn is_pointer(&self) -> bool {
+        self.shape.lanes.first().is_some_and(|lane| lane.is_pointer()) && self.shape.pieces.len() == 1
+    }
+}
+
+/// The type of a function or of a call, and all that its attributes promise.
+#[derive(Clone, Debug)]
+pub struct Contract {
+    /// For a call, one for each argument.
+    pub parameters: Vec<Parameter>,
+    /// How many of those the function type names.
+    pub fixed: usize,
+    pub variadic: bool,
+    pub result_shape: Arc<Shape>,
+    pub result: Promises,
+    pub convention: CallingConvention,
+    pub memory: MemoryEffects,
+    pub noreturn: bool,
+    pub nounwind: bool,
+    pub willreturn: bool,
+    pub mustprogress: bool,
+    pub norecurse: bool,
+    pub nofree: bool,
+    pub speculatable: bool,
+    pub null_is_valid: bool,
+    /// It has `allockind`, so the optimizer may remove it.
+    pub allocator: bool,
+    /// Whether a call has to watch the memory accesses that it makes.
+    pub restricts_memory: bool,
+}
+
+impl Contract {
+    pub(super) fn of_function(program: &Program, id: SymbolId) -> Lowered<Self> {
+        let (module, vscale) = (program.module(id), program.target.vscale);
+        let function = program.function(id).ok_or("a call to something that is not a function")?;
+        let parameters = function.parameters.iter().map(|own| Parameter::of(module, own.ty, &own.attributes, vscale));
+        let parameters: Vec<_> = parameters.collect::<Lowered<_>>()?;
+        let result = (Shape::of(module, function.result, vscale)?, &function.result_attributes);
+        let fixed = (parameters.len(), function.variadic);
+        Ok(Self::new(parameters, fixed, result, function.convention, &function.attributes))
+    }
+
+    pub(super) fn of_call(module: &Module, call: &ir::Call, vscale: u32) -> Lowered<Self> {
+        let signature = module.types.signature(call.signature).ok_or("a call with no function type")?;
+        let parameters = call.arguments.iter().map(|own| Parameter::of(module, own.operand.ty, &own.attributes, vscale));
+        let result = (Shape::of(module, signature.result, vscale)?, &call.result_attributes);
+        let fixed = (signature.parameters.len(), signature.variadic);
+        Ok(Self::new(parameters.collect::<Lowered<_>>()?, fixed, result, call.convention, &call.attributes))
+    }
+
+    fn new(
+        parameters: Vec<Parameter>,
+        (fixed, variadic): (usize, bool),
+        (result_shape, result): (Shape, &Attributes),
+        convention: CallingConvention,
+        attributes: &Attributes,
+    ) -> Self {
+        let (memory, nofree) = (attributes.memory(), attributes.has(Marker::NoFree));
+        let lends = parameters.iter().any(|parameter| *parameter.loan != LoanTerms::NONE);
+        Self {
+            parameters,
+            fixed,
+            variadic,
+            result_shape: Arc::new(result_shape),
+            result: Promises::of(result),
+            convention,
+            memory,
+            noreturn: attributes.has(Marker::NoReturn),
+            nounwind: attributes.has(Marker::NoUnwind),
+            willreturn: attributes.has(Marker::WillReturn),
+            mustprogress: attributes.has(Marker::MustProgress),
+            norecurse: attributes.has(Marker::NoRecurse),
+            nofree,
+            speculatable: attributes.has(Marker::Speculatable),
+            null_is_valid: attributes.has(Marker::NullPointerIsValid),
+            allocator: attributes.iter().any(|attribute| matches!(attribute, Attribute::AllocKind(_))),
+            restricts_memory: lends || nofree || memory != MemoryEffects::ANY,
+        }
+    }
+
+    /// Whether this call passes what `callee` takes and expects what it gives.
+    ///
+    /// C calls a function with no prototype through a variadic type, so that alone is no mismatch.
+    pub fn fits(&self, callee: &Self) -> bool {
+        let count_fits = if callee.variadic { self.parameters.len() >= callee.fixed } else { self.parameters.len() == callee.fixed };
+        count_fits
+            && self.result_shape.lanes == callee.result_shape.lanes
+            && self.parameters.iter().zip(&callee.parameters).all(|(passed, taken)| passed.shape.lanes == taken.shape.lanes)
+    }
+}
