@@ -1,10 +1,10 @@
 //! What a finished execution did.
 
 use super::ChoicePoint;
-use crate::domain::Term;
+use crate::domain::{Bits, Term};
 use crate::host::Stream;
 use crate::lower::Site;
-use crate::memory::{Byte, Outside, Reach, Value};
+use crate::memory::{Byte, FIRST_ESCAPED, Lane, Outside, Question, Reach, Trait, Value, World};
 use crate::rules::Ub;
 use crate::stop::Cut;
 
@@ -72,6 +72,8 @@ pub struct Caveats {
     pub unmodelled: Option<&'static str>,
     /// A promise that was not checked, so that agreement proves nothing.
     pub unchecked: Option<&'static str>,
+    /// The address of a pointer that may not be captured was looked at.
+    pub uncertain_capture: bool,
     /// Conditions under which `!tbaa` or a like promise may have been broken.
     pub doubts: Vec<Term>,
 }
@@ -79,13 +81,12 @@ pub struct Caveats {
 #[derive(Clone, Debug)]
 pub enum Event {
     Call(Box<UnknownCall>),
-    /// `pointer` is absent for a local object that unknown code has not seen.
-    Volatile { site: Site, pointer: Option<Value>, size: u64, stored: Option<Value> },
+    /// `pointer` is absent for a local object.
+    Volatile { site: Site, pointer: Option<Lane>, size: u64, stored: Option<Value>, escaped: Vec<Escaped> },
     /// Consecutive writes to one stream are one event.
     Output(Stream, Vec<u8>),
 }
 
-/// In its values and its memory, a local object goes by the name that the world has for it.
 #[derive(Clone, Debug)]
 pub struct UnknownCall {
     pub site: Site,
@@ -104,10 +105,30 @@ pub struct View {
     pub bytes: Outside,
     /// In the order of their names.
     pub escaped: Vec<Escaped>,
-    /// Objects of the world, each with the condition under which it has been freed.
-    pub freed: Vec<(Term, Term)>,
+    /// The objects of the world that the execution has freed.
+    pub freed: Vec<Term>,
     /// The unknown calls so far that may have freed something.
     pub freeing_calls: Vec<(u32, Reach)>,
+}
+
+impl View {
+    /// Whether the caller can get at the object, and it is still there.
+    pub fn is_usable(&self, world: &mut dyn World, object: &Term) -> Term {
+        let is_local = |(id, escaped): (u32, &Escaped)| object.equals(&object.like(id.into())).and(&escaped.kept).and(&Term::truth(escaped.alive));
+        let outside = object.sign_bit().or(&self.is_freed(world, object)).not();
+        (FIRST_ESCAPED..).zip(&self.escaped).map(is_local).fold(outside, |any, local| any.or(&local))
+    }
+
+    pub fn is_freed(&self, world: &mut dyn World, object: &Term) -> Term {
+        let mut freed = self.freed.iter().fold(Term::truth(false), |any, id| any.or(&id.equals(object)));
+        for (event, reach) in &self.freeing_calls {
+            let reached = reach.includes(world, object).and(&world.has(object, Trait::Heap));
+            if !reached.is_false() {
+                freed = freed.or(&reached.and(&world.ask(Question::Frees { event: *event }, std::slice::from_ref(object), 1)));
+            }
+        }
+        freed
+    }
 }
 
 /// A local object that unknown code or the caller has seen.

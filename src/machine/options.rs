@@ -24,6 +24,8 @@ pub struct Options {
     pub widens: bool,
     /// Whether mutable globals hold their initializers although there is a world.
     pub starts_program: bool,
+    /// The number of the first variable, so that two executions can share none.
+    pub first_variable: u32,
     pub setup: Arc<Setup>,
 }
 
@@ -41,6 +43,7 @@ impl Default for Options {
             repeats_choices: true,
             widens: false,
             starts_program: false,
+            first_variable: 0,
             setup: Arc::default(),
         }
     }

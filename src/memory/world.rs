@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Byte, Provenance};
 use crate::domain::{Bits, Term};
-use crate::lower::{LaneType, Promises, Shape};
+use crate::ir::{Access, Captures, MemoryEffects};
+use crate::lower::{LaneType, LoanTerms, Promises, Shape};
 
 /// The width of the world's names for objects. Zero is no object, and the globals come next.
 pub const ID_WIDTH: u32 = 16;
@@ -92,6 +93,31 @@ bitflags::bitflags! {
 
 impl Behaviour {
     pub const WIDTH: u32 = 10;
+
+    /// What is left out of `allowed`. Freeing is a write.
+    pub fn ruled_out(allowed: Access, nofree: bool) -> Self {
+        let mut forbidden = Self::empty();
+        // What a callee that only writes has read, it has written first.
+        forbidden.set(Self::READS, !allowed.contains(Access::READ));
+        forbidden.set(Self::WRITES, !allowed.contains(Access::WRITE));
+        forbidden.set(Self::FREES, nofree || !allowed.contains(Access::WRITE));
+        forbidden
+    }
+
+    pub fn ruled_out_by(terms: &LoanTerms) -> Self {
+        let mut forbidden = Self::ruled_out(terms.access, terms.nofree);
+        forbidden.set(Self::KEEPS_POINTER, !terms.captures.contains(Captures::PROVENANCE));
+        forbidden.set(Self::KEEPS_ADDRESS, !terms.captures.contains(Captures::ADDRESS));
+        forbidden
+    }
+
+    /// What `memory` rules out, other than through arguments.
+    pub fn ruled_out_elsewhere(memory: MemoryEffects, nofree: bool) -> Self {
+        let mut forbidden = Self::ruled_out(memory.other, nofree);
+        forbidden.set(Self::READS_OWN_STATE, !memory.inaccessible.contains(Access::READ));
+        forbidden.set(Self::WRITES_OWN_STATE, !memory.inaccessible.contains(Access::WRITE));
+        forbidden
+    }
 
     /// Whether `behaviour` includes any of these.
     pub fn within(self, behaviour: &Term) -> Term {

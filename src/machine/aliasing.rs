@@ -1,0 +1,111 @@
+//! Metadata that relates accesses: scoped `noalias`, `!invariant.load` and `!tbaa`.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::Machine;
+use super::access::Place;
+use super::footprint::Accesses;
+use crate::ir::Access as Mode;
+use crate::lower::{Access, Aliasing};
+use crate::rules::{Domain, Ub};
+use crate::stop::Step;
+
+#[derive(Clone, Default)]
+pub struct Log {
+    /// The scoped accesses of the frames on the stack, innermost last.
+    scoped: Vec<Scoped>,
+    /// By `!tbaa` tag.
+    typed: FxHashMap<u32, Accesses>,
+    invariant: Accesses,
+}
+
+/// What one instruction has done in one call, since its scopes were last declared.
+#[derive(Clone)]
+struct Scoped {
+    frame: u64,
+    op: u32,
+    aliasing: Arc<Aliasing>,
+    accesses: Accesses,
+    repeated: bool,
+}
+
+/// LangRef, "`noalias` and `alias.scope` Metadata".
+fn sets_apart(a: &Aliasing, b: &Aliasing) -> bool {
+    let in_domain = |domain: u32| a.scopes.iter().filter(move |(own, _)| *own == domain);
+    a.scopes.iter().any(|(domain, _)| in_domain(*domain).all(|(_, scope)| b.excluded.contains(scope)))
+}
+
+impl Log {
+    /// Forgets the frame that was born at `frame`, and all that it called.
+    #[inline(always)]
+    pub fn leave(&mut self, frame: u64) {
+        while self.scoped.last().is_some_and(|last| last.frame >= frame) {
+            self.scoped.pop();
+        }
+    }
+}
+
+impl Machine<'_> {
+    pub(super) fn check_metadata(&mut self, place: &Place, access: &Access, mode: Mode) -> Step {
+        let writes = mode.contains(Mode::WRITE);
+        if writes && !self.state.aliasing.invariant.read.is_empty() {
+            // Storing the value that is there already is allowed, and is not told apart.
+            self.doubt(self.state.aliasing.invariant.conflicts(place, true));
+        }
+        let Some(aliasing) = &access.aliasing else { return Ok(()) };
+        if aliasing.invariant && self.world.is_some() {
+            self.state.aliasing.invariant.insert(place, false);
+            self.state.record.caveats.unchecked = Some("`!invariant.load`");
+            if self.state.stores > 0 || !self.state.record.events.is_empty() {
+                self.state.record.caveats.unmodelled = Some("memory under `!invariant.load` may have changed");
+            }
+        }
+        if let Some(tag) = aliasing.type_tag {
+            let others = self.state.aliasing.typed.iter().filter(|(other, _)| **other != tag);
+            let conflicts: Vec<_> = others.map(|(_, accesses)| accesses.conflicts(place, writes)).collect();
+            conflicts.into_iter().for_each(|conflict| self.doubt(conflict));
+            self.state.aliasing.typed.entry(tag).or_default().insert(place, writes);
+        }
+        if aliasing.scopes.is_empty() && aliasing.excluded.is_empty() { Ok(()) } else { self.check_scopes(place, aliasing, writes) }
+    }
+
+    fn doubt(&mut self, condition: crate::domain::Term) {
+        let doubts = &mut self.state.record.caveats.doubts;
+        if !condition.is_false() && !doubts.contains(&condition) {
+            doubts.push(condition);
+        }
+    }
+
+    /// LangRef does not say whether scopes with no declaration reach from one iteration to another.
+    fn check_scopes(&mut self, place: &Place, aliasing: &Arc<Aliasing>, writes: bool) -> Step {
+        let (frame, op) = (self.frame().born, self.frame().pc);
+        let log = &mut self.state.aliasing.scoped;
+        let start = log.partition_point(|entry| entry.frame < frame);
+        let own = log[start..].iter().position(|entry| entry.op == op).map(|index| start + index);
+        let apart = log[start..].iter().filter(|entry| sets_apart(aliasing, &entry.aliasing) || sets_apart(&entry.aliasing, aliasing));
+        let conflicts: Vec<_> = apart.map(|entry| (entry.accesses.conflicts(place, writes), entry.repeated || own.is_some())).collect();
+        let index = own.unwrap_or_else(|| {
+            log.push(Scoped { frame, op, aliasing: aliasing.clone(), accesses: Accesses::default(), repeated: false });
+            log.len() - 1
+        });
+        log[index].repeated = own.is_some();
+        log[index].accesses.insert(place, writes);
+        for (conflict, in_loop) in conflicts {
+            if in_loop { self.doubt(conflict) } else { self.ub_if(&conflict, Ub::AliasScope)? }
+        }
+        Ok(())
+    }
+
+    /// LangRef, `llvm.experimental.noalias.scope.decl`: the scopes start afresh.
+    pub(super) fn declare_scopes(&mut self, scopes: &[u32]) {
+        let frame = self.frame().born;
+        let mentions = |aliasing: &Aliasing| {
+            aliasing.scopes.iter().map(|(_, scope)| scope).chain(&aliasing.excluded).any(|scope| scopes.contains(scope))
+        };
+        let log = &mut self.state.aliasing.scoped;
+        let start = log.partition_point(|entry| entry.frame < frame);
+        log.extract_if(start.., |entry| mentions(&entry.aliasing)).for_each(drop);
+    }
+}

@@ -1,0 +1,125 @@
+//! The operations that only give a value. Scalar rules are lifted to lanes here.
+
+use smallvec::smallvec;
+
+use super::Machine;
+use crate::domain::{Bits, Term};
+use crate::lower::{Computation, LaneKind, Op, Shape};
+use crate::memory::{Lane, Value, decode, encode};
+use crate::rules::intrinsic::Pure;
+use crate::rules::{Choice, IcmpUndef, float, integer};
+use crate::stop::Step;
+
+/// A scalar operand beside vectors stands for each of their lanes.
+pub fn lane_of(value: &Value, index: usize) -> &Lane {
+    &value[if value.len() == 1 { 0 } else { index }]
+}
+
+pub fn rearrange(picks: &[Option<(usize, usize)>], operands: &[Value], shape: &Shape) -> Value {
+    let lanes = picks.iter().zip(&shape.lanes);
+    lanes.map(|(pick, ty)| pick.map_or_else(|| Lane::poison(ty.width), |(operand, lane)| operands[operand][lane].clone())).collect()
+}
+
+impl Machine<'_> {
+    pub(super) fn compute(&mut self, op: &Op, computation: &Computation, mut operands: Vec<Value>) -> Step<Value> {
+        match computation {
+            Computation::Freeze => self.settle(Choice::Freeze, operands.remove(0)),
+            Computation::Bitcast(from) => self.bitcast(from, &op.shape, operands.remove(0)),
+            Computation::Rearrange(picks) => Ok(rearrange(picks, &operands, &op.shape)),
+            Computation::ExtractElement => Ok(smallvec![extract_element(&operands[0], &operands[1][0])]),
+            Computation::InsertElement => Ok(insert_element(&operands[0], &operands[1][0], &operands[2][0])),
+            _ => (0..op.shape.lanes.len()).map(|index| self.compute_lane(op, computation, &operands, index)).collect(),
+        }
+    }
+
+    fn compute_lane(&mut self, op: &Op, computation: &Computation, operands: &[Value], index: usize) -> Step<Lane> {
+        let lane = |operand: usize| lane_of(&operands[operand], index);
+        let scalar = |operand: usize| lane(operand).scalar();
+        let (flags, width) = (op.flags, op.shape.lanes[index].width);
+        Ok(match *computation {
+            Computation::Integer(binary) => integer::binary(self, binary, flags, &scalar(0), &scalar(1))?.into(),
+            Computation::Resize(cast) => integer::cast(cast, flags, &scalar(0), width).into(),
+            Computation::Compare(predicate) => {
+                self.compare_undef(integer::compare(predicate, flags, &scalar(0), &scalar(1)).into(), [lane(0), lane(1)])?
+            }
+            Computation::ComparePointers(predicate) => {
+                let result = self.compare_pointers(predicate, flags, lane(0), lane(1))?;
+                self.compare_undef(result, [lane(0), lane(1)])?
+            }
+            Computation::Float(binary, context) => float::binary(self, binary, context, &scalar(0), &scalar(1))?.into(),
+            Computation::Negate(context) => float::negate(self, context, &scalar(0))?.into(),
+            Computation::CompareFloats(predicate, context) => float::compare(self, predicate, context, &scalar(0), &scalar(1))?.into(),
+            Computation::Convert(conversion) => float::cast(self, conversion, &scalar(0))?.into(),
+            Computation::FloatFlags(context) => float::apply_flags(self, context, scalar(0))?.into(),
+            Computation::Select(context) => {
+                // LangRef, `select`: poison in the arm that is not taken does not spread.
+                let chosen = Lane::select(&lane(0).bits, lane(1), lane(2)).poison_if(&lane(0).poison);
+                match context {
+                    Some(context) => float::apply_flags(self, context, chosen.scalar())?.into(),
+                    None => chosen,
+                }
+            }
+            Computation::PointerToInt { exposes } => self.pointer_to_int(lane(0), exposes, width)?,
+            Computation::IntToPointer => super::pointer::int_to_pointer(lane(0), width),
+            Computation::AddressSpaceCast => self.cast_address_space(lane(0), width)?,
+            Computation::Offset { ref strides, index_width, null_is_valid } => {
+                let indices = strides.iter().enumerate().map(|(position, stride)| (lane(position + 1), *stride));
+                self.offset_pointer(lane(0), indices, flags, index_width, null_is_valid)?
+            }
+            Computation::Freeze
+            | Computation::Bitcast(_)
+            | Computation::Rearrange(_)
+            | Computation::ExtractElement
+            | Computation::InsertElement => unreachable!("these do not work lane by lane"),
+        })
+    }
+
+    /// The `icmp-undef` switch.
+    fn compare_undef(&mut self, mut result: Lane, operands: [&Lane; 2]) -> Step<Lane> {
+        if self.options.semantics.icmp_undef == IcmpUndef::Undef {
+            for operand in operands {
+                let (varies, _) = self.variation(&operand.bits)?;
+                result.bits = varies.select(&self.state.names.loose(1), &result.bits);
+            }
+        }
+        Ok(result)
+    }
+
+    /// LangRef, `bitcast`: as if stored as one type and loaded as the other.
+    fn bitcast(&mut self, from: &Shape, to: &Shape, value: Value) -> Step<Value> {
+        let keeps_provenance = |shape: &Shape| shape.lanes.iter().all(|lane| matches!(lane.kind, LaneKind::Pointer(_) | LaneKind::Byte));
+        if !keeps_provenance(to) {
+            value.iter().try_for_each(|lane| self.expose(&lane.provenance))?;
+        }
+        if from.lanes.len() == to.lanes.len() && keeps_provenance(from) == keeps_provenance(to) {
+            return Ok(value);
+        }
+        let (big_endian, fresh) = (self.program.big_endian(), &mut |width| self.state.names.loose(width));
+        let bytes = encode(from, &value, big_endian, fresh);
+        Ok(decode(to, &bytes, big_endian, fresh))
+    }
+
+    pub(super) fn apply_pure(&mut self, rule: &Pure, arguments: &[Value]) -> Step<Value> {
+        let arguments: Vec<Vec<_>> = arguments.iter().map(|argument| argument.iter().map(Lane::scalar).collect()).collect();
+        Ok(rule.apply(self, &arguments)?.into_iter().map(Lane::from).collect())
+    }
+}
+
+fn is_position(index: &Lane, position: usize) -> Term {
+    let wide = index.bits.resize(index.width().max(32), false);
+    wide.equals(&wide.like(position as u128))
+}
+
+/// LangRef, `extractelement`: an index past the end gives poison.
+fn extract_element(vector: &Value, index: &Lane) -> Lane {
+    let pick = |other: Lane, (position, lane): (usize, &Lane)| Lane::select(&is_position(index, position), lane, &other);
+    vector.iter().enumerate().fold(Lane::poison(vector[0].width()), pick).poison_if(&index.poison)
+}
+
+/// LangRef, `insertelement`: an index past the end makes every lane poison.
+fn insert_element(vector: &Value, element: &Lane, index: &Lane) -> Value {
+    let wide = index.bits.resize(index.width().max(32), false);
+    let invalid = index.poison.or(&wide.ult(&wide.like(vector.len() as u128)).not());
+    let place = |(position, lane)| Lane::select(&is_position(index, position), element, lane).poison_if(&invalid);
+    vector.iter().enumerate().map(place).collect()
+}

@@ -1,0 +1,196 @@
+//! Pointer arithmetic, comparison and casts, and when they observe an address.
+//!
+//! An address that nothing observes cannot change what a program does, so the machine picks it.
+//! Every operation whose result could depend on one must therefore call `observe`.
+
+use super::Machine;
+use crate::domain::{Bits, Term};
+use crate::ir::{Flags, IntPredicate};
+use crate::memory::{Lane, Life, Object, Preparation, Provenance, Tag};
+use crate::rules::{Scalar, integer};
+use crate::stop::{Cut, Step};
+
+/// LangRef, `inttoptr`. The object is looked up when the pointer is used.
+pub fn int_to_pointer(integer: &Lane, width: u32) -> Lane {
+    let bits = integer.bits.resize(width, false);
+    let tag = if bits.is_zero().is_true() { Tag::NONE } else { Tag::WILDCARD };
+    Lane { bits, poison: integer.poison.clone(), provenance: Provenance::Known(tag) }
+}
+
+/// How far `address` is past `base`, in 64 bits.
+pub fn offset_from(address: &Term, base: &Term) -> Term {
+    address.sub(&base.trunc(address.width())).resize(64, false)
+}
+
+pub fn advanced(pointer: &Lane, bytes: u64) -> Lane {
+    Lane { bits: pointer.bits.add(&pointer.bits.like(bytes.into())), ..pointer.clone() }
+}
+
+impl Machine<'_> {
+    pub(super) fn observe(&mut self, provenance: &Provenance) -> Step {
+        self.local_tags(provenance).into_iter().try_for_each(|tag| self.observe_object(tag))
+    }
+
+    pub(super) fn observe_object(&mut self, tag: Tag) -> Step {
+        let site = self.site();
+        self.state.record.first_observation.get_or_insert(site);
+        let Some(object) = self.state.objects.get(tag) else {
+            self.state.record.caveats.unmodelled = Some("the address of an object that is long dead was observed");
+            return Ok(());
+        };
+        if !object.chosen && self.chooser.restarts_for_address(object.site) {
+            return Err(Cut::Restart.into());
+        }
+        let placement = (object.address(), object.size);
+        if self.world.is_some() && !self.state.record.observed.contains(&placement) {
+            self.state.record.observed.push(placement);
+        }
+        Ok(())
+    }
+
+    pub(super) fn local_tags(&self, provenance: &Provenance) -> Vec<Tag> {
+        let mut tags = Vec::new();
+        provenance.for_each_tag(&mut |tag| tags.extend(tag.is_local().then_some(tag)));
+        tags
+    }
+
+    /// Lets a pointer from `inttoptr` reach the object.
+    pub(super) fn expose(&mut self, provenance: &Provenance) -> Step {
+        if provenance.is_none() {
+            return Ok(());
+        }
+        self.note_capture_by_address(provenance);
+        for tag in self.local_tags(provenance) {
+            self.observe_object(tag)?;
+            if let Some(object) = self.state.objects.get_mut(tag).filter(|object| !object.exposed) {
+                object.exposed = true;
+                self.state.addresses.expose(object);
+            }
+        }
+        Ok(())
+    }
+
+    /// LangRef, `ptrtoint` and `ptrtoaddr`.
+    pub(super) fn pointer_to_int(&mut self, pointer: &Lane, exposes: bool, width: u32) -> Step<Lane> {
+        if exposes { self.expose(&pointer.provenance)? } else { self.observe(&pointer.provenance)? }
+        Ok(Scalar { bits: pointer.bits.resize(width, false), poison: pointer.poison.clone() }.into())
+    }
+
+    /// LangRef, `addrspacecast`, where all spaces see the same memory at the same addresses.
+    pub(super) fn cast_address_space(&mut self, pointer: &Lane, width: u32) -> Step<Lane> {
+        if width != pointer.width() {
+            self.observe(&pointer.provenance)?;
+            self.state.record.caveats.unmodelled = Some("a cast between address spaces of different widths");
+        }
+        self.state.record.caveats.unchecked = Some("what a cast between address spaces does is up to the target");
+        Ok(Lane { bits: pointer.bits.resize(width, false), ..pointer.clone() })
+    }
+
+    /// The local object of a pointer, with the pointer's offset in it.
+    fn local_offset(&self, pointer: &Lane) -> Option<(&Object, Term)> {
+        let object = self.state.objects.get(pointer.provenance.as_tag().filter(|tag| tag.is_local())?)?;
+        Some((object, offset_from(&pointer.bits, &object.address())))
+    }
+
+    /// Whether the pointer is in a local object or at its end, whatever the address of that is.
+    pub(super) fn is_within_local(&self, pointer: &Lane) -> bool {
+        self.local_offset(pointer).is_some_and(|(object, offset)| offset.as_u64().is_some_and(|offset| offset <= object.size))
+    }
+
+    /// LangRef, `icmp`: pointers compare as their addresses do.
+    pub(super) fn compare_pointers(&mut self, predicate: IntPredicate, flags: Flags, a: &Lane, b: &Lane) -> Step<Lane> {
+        let (left, right) = match self.stand_ins(predicate, flags, a, b) {
+            Some(pair) => pair,
+            None => {
+                self.observe(&a.provenance)?;
+                self.observe(&b.provenance)?;
+                (a.bits.clone(), b.bits.clone())
+            }
+        };
+        self.note_capture_by_address(&a.provenance);
+        self.note_capture_by_address(&b.provenance);
+        let [left, right] = [(left, a), (right, b)].map(|(bits, lane)| Scalar { bits, poison: lane.poison.clone() });
+        Ok(integer::compare(predicate, flags, &left, &right).into())
+    }
+
+    /// Numbers that compare as the addresses do, if that is so wherever the objects lie.
+    fn stand_ins(&self, predicate: IntPredicate, flags: Flags, a: &Lane, b: &Lane) -> Option<(Term, Term)> {
+        use IntPredicate::{Eq, Ne, Sge, Sgt, Sle, Slt};
+        if matches!(predicate, Sge | Sgt | Sle | Slt) || flags.contains(Flags::SAMESIGN) {
+            return None;
+        }
+        let (is_equality, zero, one) = (matches!(predicate, Eq | Ne), Term::truth(false), Term::truth(true));
+        let is_null = |lane: &Lane| lane.provenance.is_none() && lane.bits.is_zero().is_true();
+        let is_inside = |(object, offset): &(&Object, Term)| {
+            object.life == Life::Alive && offset.as_u64().is_some_and(|offset| offset < object.size)
+        };
+        match (self.local_offset(a), self.local_offset(b)) {
+            (Some(left), Some(right)) if left.0.tag == right.0.tag => {
+                (is_equality || self.is_within_local(a) && self.is_within_local(b)).then_some((left.1, right.1))
+            }
+            (Some(left), Some(right)) => (is_equality && is_inside(&left) && is_inside(&right)).then_some((zero, one)),
+            (Some(_), None) => (is_null(b) && self.is_within_local(a)).then_some((one, zero)),
+            (None, Some(_)) => (is_null(a) && self.is_within_local(b)).then_some((zero, one)),
+            (None, None) => None,
+        }
+    }
+
+    /// LangRef, `getelementptr`.
+    pub(super) fn offset_pointer<'l>(
+        &mut self,
+        base: &Lane,
+        indices: impl Iterator<Item = (&'l Lane, u64)>,
+        flags: Flags,
+        index_width: u32,
+        null_is_valid: bool,
+    ) -> Step<Lane> {
+        let mut walk = super::walk::Walk::new(&base.scalar(), flags, index_width);
+        let mut stops = vec![walk.address.clone()];
+        for (index, stride) in indices {
+            walk.advance(&index.scalar(), stride);
+            stops.push(walk.address.clone());
+        }
+        let result = Lane { provenance: base.provenance.clone(), ..walk.pointer(&base.bits).into() };
+        if !flags.intersects(Flags::NUSW | Flags::NUW) || walk.moves.is_false() || result.poison.is_true() {
+            return Ok(result);
+        }
+        let (start, size, unbounded) = self.extent(&base.provenance, null_is_valid);
+        let mut inside = Term::truth(true);
+        for stop in &stops {
+            let offset = offset_from(stop, &start);
+            inside = inside.and(&offset.ule(&size));
+            if let (Some(world), Some(object)) = (&mut self.world, base.provenance.outside_id())
+                && flags.contains(Flags::INBOUNDS)
+            {
+                world.prepare(Preparation::Extent { object: &object, offset: &offset, size: 0 });
+            }
+        }
+        let inside = inside.and(&unbounded.not());
+        if !flags.contains(Flags::INBOUNDS) && !inside.is_true() {
+            self.observe(&base.provenance)?;
+        }
+        if flags.contains(Flags::INBOUNDS) && !unbounded.is_false() {
+            self.state.record.caveats.unchecked = Some("`inbounds` on a pointer from `inttoptr`");
+        }
+        Ok(result.poison_if(&walk.breaks_bounds(&inside, &unbounded)))
+    }
+
+    /// The start and size of the object behind a pointer, and whether there is no telling.
+    fn extent(&mut self, provenance: &Provenance, null_is_valid: bool) -> (Term, Term, Term) {
+        let packed = provenance.fold(&mut |leaf| {
+            let (start, size, unbounded) = match (leaf.outside_id(), leaf.as_tag()) {
+                (Some(id), _) => {
+                    let (start, size) = self.outside_extent(&id);
+                    (start, size, id.is_zero().and(&Term::truth(null_is_valid)))
+                }
+                (_, Some(tag)) => match self.state.objects.get(tag) {
+                    Some(object) => (object.address(), Term::constant(64, object.size.into()), Term::truth(false)),
+                    None => (Term::zero(64), Term::zero(64), Term::truth(tag != Tag::NONE || null_is_valid)),
+                },
+                (None, None) => unreachable!("a leaf is local or outside"),
+            };
+            unbounded.concat(&size).concat(&start)
+        });
+        (packed.extract(0, 64), packed.extract(64, 64), packed.extract(128, 1))
+    }
+}

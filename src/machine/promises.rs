@@ -1,0 +1,79 @@
+//! What attributes and metadata promise of a value.
+
+use super::Machine;
+use super::access::{Demand, misalignment};
+use crate::domain::{Bits, Term};
+use crate::lower::{LaneKind, Promises, Shape};
+use crate::memory::{Lane, Value};
+use crate::rules::{Domain, Nonnull, Ub, float};
+use crate::stop::Step;
+
+impl Machine<'_> {
+    /// LangRef, "Parameter Attributes": first those that give poison, then those that give UB.
+    pub(super) fn keep_promises(&mut self, mut value: Value, shape: &Shape, promises: &Promises, null_is_valid: bool) -> Step<Value> {
+        if !promises.ask_only_definedness() {
+            for (lane, ty) in value.iter_mut().zip(&shape.lanes) {
+                let broken = match ty.kind {
+                    LaneKind::Pointer(_) => self.breaks_pointer_promises(lane, promises)?,
+                    LaneKind::Int => breaks_range(&lane.bits, promises),
+                    LaneKind::Float(format) => {
+                        promises.excluded_classes.map_or(Term::truth(false), |classes| float::is_class(format, &lane.bits, classes))
+                    }
+                    LaneKind::Byte => continue,
+                };
+                lane.poison = lane.poison.or(&broken);
+            }
+            value = self.normalize(value)?;
+        }
+        for (lane, ty) in value.iter_mut().zip(&shape.lanes) {
+            if promises.nopoison {
+                self.ub_if(&lane.poison, Ub::Nopoison)?;
+            }
+            if promises.needs_defined() {
+                *lane = self.require_defined(lane, if promises.noundef { Ub::Noundef } else { Ub::Dereferenceable })?;
+            }
+            if let LaneKind::Pointer(space) = ty.kind {
+                let null_is_valid = null_is_valid || space != 0;
+                self.require_dereferenceable(lane, promises.dereferenceable, null_is_valid)?;
+                if promises.dereferenceable_or_null > 0 && !self.is_null(lane, Ub::Dereferenceable)? {
+                    self.require_dereferenceable(lane, promises.dereferenceable_or_null, null_is_valid)?;
+                }
+            }
+        }
+        Ok(value)
+    }
+
+    fn breaks_pointer_promises(&mut self, pointer: &Lane, promises: &Promises) -> Step<Term> {
+        let mut broken = self.is_misaligned(pointer, promises.align)?;
+        if promises.nonnull {
+            let null = self.null_condition(pointer)?;
+            match self.options.semantics.nonnull {
+                Nonnull::Poison => broken = broken.or(&null),
+                Nonnull::Ub => self.ub_if(&null.and(&pointer.poison.not()), Ub::Nonnull)?,
+            }
+        }
+        Ok(broken)
+    }
+
+    pub(super) fn is_misaligned(&mut self, pointer: &Lane, align: u64) -> Step<Term> {
+        for tag in self.local_tags(&pointer.provenance) {
+            if self.state.objects.get(tag).is_some_and(|object| object.align < align) {
+                self.observe_object(tag)?;
+            }
+        }
+        Ok(misalignment(&pointer.bits, align))
+    }
+
+    pub(super) fn require_dereferenceable(&mut self, pointer: &Lane, size: u64, null_is_valid: bool) -> Step {
+        if size > 0 {
+            self.locate(pointer, Demand { null_is_valid, blame: Some(Ub::Dereferenceable), ..Demand::probe(size) })?;
+        }
+        Ok(())
+    }
+}
+
+fn breaks_range(bits: &Term, promises: &Promises) -> Term {
+    let ranges = promises.ranges.iter().filter(|(low, _)| low.width() == bits.width());
+    let outside = ranges.map(|(low, high)| bits.sub(&low.clone().into()).ult(&high.sub(low).into()).not());
+    outside.reduce(|all, one| all.and(&one)).unwrap_or(Term::truth(false))
+}

@@ -1,0 +1,139 @@
+//! Frames and their slots, and the reading of operands.
+
+use smallvec::smallvec;
+
+use super::Machine;
+use crate::domain::{Bits, Term};
+use crate::lower::{Code, Op, OpKind, Register, Site, Source};
+use crate::memory::{Lane, Provenance, Renaming, Tag, Value};
+use crate::rules::PoisonMode;
+use crate::stop::{Step, Stop};
+
+/// One lane. A defined scalar of up to 64 bits is held in place, with its provenance for a tag.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Slot {
+    pub bits: u64,
+    pub tag: u64,
+}
+
+const _: () = assert!(size_of::<Slot>() == 16);
+
+impl Slot {
+    pub const POISON: u64 = 1 << 63;
+    /// The lane is beside the slots: it is wide, or has undef or an open choice in it.
+    pub const BOXED: u64 = Self::POISON | 1;
+}
+
+#[derive(Clone, Copy)]
+pub struct Frame<'a> {
+    pub code: &'a Code,
+    /// It stays at a call until the call is over.
+    pub pc: u32,
+    /// Its first slot.
+    pub base: u32,
+    /// How many stack objects and scopes there were before it was called.
+    pub stack_objects: u32,
+    pub scopes: u32,
+    /// The step that called it, which no other frame shares.
+    pub born: u64,
+}
+
+impl<'a> Frame<'a> {
+    pub fn site(&self) -> Site {
+        Site { symbol: self.code.symbol, op: self.pc }
+    }
+
+    pub fn op(&self) -> &'a Op {
+        &self.code.ops[self.pc as usize]
+    }
+
+    pub fn end(&self) -> usize {
+        self.base as usize + self.code.slots.len()
+    }
+}
+
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Registers {
+    pub slots: Vec<Slot>,
+    /// By slot, and only as long as it needs to be.
+    boxed: Vec<Option<Lane>>,
+}
+
+impl Registers {
+    pub fn get(&self, frame: &Frame, register: Register) -> Value {
+        register.slots().map(|slot| self.lane(frame.base as usize + slot, frame.code.slots[slot].width)).collect()
+    }
+
+    fn lane(&self, index: usize, width: u32) -> Lane {
+        match self.slots[index] {
+            // A slot that has not been written yet may hold anything that an earlier frame left.
+            Slot { tag: Slot::BOXED, .. } => {
+                self.boxed[index].clone().filter(|lane| lane.width() == width).unwrap_or_else(|| Lane::poison(width))
+            }
+            Slot { tag: Slot::POISON, .. } => Lane::poison(width),
+            Slot { bits, tag } => Lane::pointer(Term::constant(width, bits.into()), Provenance::Known(Tag(tag))),
+        }
+    }
+
+    pub fn set(&mut self, frame: &Frame, register: Register, value: Value) {
+        for (index, lane) in register.slots().map(|slot| frame.base as usize + slot).zip(value) {
+            self.slots[index] = match (lane.bits.as_u64(), lane.provenance.as_tag()) {
+                _ if lane.poison.is_true() => Slot { bits: 0, tag: Slot::POISON },
+                (Some(bits), Some(tag)) if lane.poison.is_false() && lane.width() <= 64 => Slot { bits, tag: tag.0 },
+                _ => {
+                    if self.boxed.len() <= index {
+                        self.boxed.resize(index + 1, None);
+                    }
+                    self.boxed[index] = Some(lane);
+                    Slot { bits: 0, tag: Slot::BOXED }
+                }
+            };
+        }
+    }
+
+    /// A copy of one frame's slots, with nothing stale beside them.
+    pub fn of_frame(&self, frame: &Frame) -> Self {
+        let range = frame.base as usize..frame.end();
+        let boxed = range.clone().filter(|index| self.slots[*index].tag == Slot::BOXED).map(|index| self.boxed[index].clone());
+        Self { boxed: boxed.collect(), slots: self.slots[range].to_vec() }
+    }
+}
+
+impl Machine<'_> {
+    /// One use of an operand, so its undef chooses again.
+    pub(super) fn read(&mut self, source: &Source) -> Step<Value> {
+        Ok(match source {
+            Source::Register(register) => {
+                let mut value = self.state.registers.get(self.frame(), *register);
+                if value.iter().any(Lane::has_loose) {
+                    let mut renaming = Renaming::new(|width| self.state.names.loose(width));
+                    value.iter_mut().for_each(|lane| *lane = renaming.lane(lane));
+                }
+                value
+            }
+            Source::Bits(bits) => smallvec![Lane::defined(bits.clone().into())],
+            Source::Poison(width) if self.options.semantics.poison == PoisonMode::Poison => smallvec![Lane::poison(*width)],
+            Source::Undef(width) | Source::Poison(width) => smallvec![Lane::defined(self.state.names.loose(*width))],
+            Source::Symbol(symbol, width) => smallvec![self.symbol_pointer(*symbol, 0, *width)?],
+            Source::Label(function, block, width) => smallvec![self.symbol_pointer(*function, 1 + block.0, *width)?],
+            Source::Aggregate(parts) => self.read_all(parts)?.into_iter().flatten().collect(),
+            Source::Expression(op) => {
+                let OpKind::Compute(computation) = &op.kind else { return Err(Stop::unsupported("this constant")) };
+                let operands = self.read_all(&op.operands)?;
+                let value = self.compute(op, computation, operands)?;
+                self.normalize(value)?
+            }
+        })
+    }
+
+    pub(super) fn read_all(&mut self, sources: &[Source]) -> Step<Vec<Value>> {
+        sources.iter().map(|source| self.read(source)).collect()
+    }
+
+    pub(super) fn write(&mut self, register: Register, value: Value) -> Step {
+        let value = self.normalize(value)?;
+        let frame = *self.frame();
+        self.state.registers.set(&frame, register, value);
+        Ok(())
+    }
+}
