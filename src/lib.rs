@@ -5,8 +5,13 @@
 pub mod cli;
 mod domain;
 mod explore;
+mod host;
 mod ir;
+mod lower;
+mod machine;
+mod memory;
 mod rules;
 mod solver;
+mod stop;
 mod syntax;
 mod verify;

@@ -20,7 +20,10 @@ pub enum Flow {
     /// With the exception pointer that landing pads receive.
     Unwind(Lane),
     /// Makes the call that took `mark` return again, with `value`.
-    Jump { mark: u64, value: Lane },
+    Jump {
+        mark: u64,
+        value: Lane,
+    },
 }
 
 /// A `catch` with its one type, or a `filter` with its list. A null type matches everything.

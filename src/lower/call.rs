@@ -6,7 +6,12 @@ use crate::ir::{self, Constant, InlineAsm, Instruction, Marker, TailCall};
 use crate::rules::intrinsic::{self, Effect, Resolution};
 
 impl Constants<'_> {
-    pub fn call(&self, instruction: &Instruction, call: &ir::Call, edges: Option<[Edge; 2]>) -> Lowered<(Call, Vec<Source>)> {
+    pub fn call(
+        &self,
+        instruction: &Instruction,
+        call: &ir::Call,
+        edges: Option<[Edge; 2]>,
+    ) -> Lowered<(Call, Vec<Source>)> {
         let mut operands = self.sources(call.arguments.iter().map(|argument| &argument.operand))?;
         let declared = call.callee.as_global().map(|global| self.module.global(global));
         let callee = match (call.callee.as_constant(), declared) {
@@ -23,8 +28,9 @@ impl Constants<'_> {
         let mut contract = Contract::of_call(self.module, call, self.environment.vscale)?;
         metadata::add_promises(self.module, instruction, &mut contract.result);
         let bundles = call.bundles.iter().map(|bundle| Ok((bundle.tag.clone(), self.sources(&bundle.operands)?)));
-        let declared_no_builtin =
-            declared.and_then(|global| global.as_function()).is_some_and(|function| function.attributes.has(Marker::NoBuiltin));
+        let declared_no_builtin = declared
+            .and_then(|global| global.as_function())
+            .is_some_and(|function| function.attributes.has(Marker::NoBuiltin));
         let lowered = Call {
             callee,
             contract,
@@ -32,7 +38,8 @@ impl Constants<'_> {
             edges: edges.map(Box::new),
             float_flags: self.float_flags(instruction.ty, instruction.flags),
             tail: matches!(call.tail, Some(TailCall::Tail | TailCall::MustTail)),
-            no_builtin: (declared_no_builtin || call.attributes.has(Marker::NoBuiltin)) && !call.attributes.has(Marker::Builtin),
+            no_builtin: (declared_no_builtin || call.attributes.has(Marker::NoBuiltin))
+                && !call.attributes.has(Marker::Builtin),
             null_is_valid: self.null_is_valid,
         };
         Ok((lowered, operands))
@@ -43,12 +50,14 @@ impl Constants<'_> {
         Ok(match intrinsic::resolve(self.module, name, &site, &self.environment) {
             Resolution::Pure(rule) => Callee::Pure(Box::new(rule)),
             Resolution::Rearrange(picks) => Callee::Rearrange(picks),
-            Resolution::Effect(Effect::NoAliasScopeDecl) => match call.arguments.first().and_then(|list| list.operand.as_constant()) {
-                Some(Constant::Metadata(list)) => {
-                    Callee::DeclareScopes(self.module.tuple(list).iter().filter_map(metadata::number).collect())
+            Resolution::Effect(Effect::NoAliasScopeDecl) => {
+                match call.arguments.first().and_then(|list| list.operand.as_constant()) {
+                    Some(Constant::Metadata(list)) => {
+                        Callee::DeclareScopes(self.module.tuple(list).iter().filter_map(metadata::number).collect())
+                    }
+                    _ => Callee::Effect(Effect::Nothing),
                 }
-                _ => Callee::Effect(Effect::Nothing),
-            },
+            }
             Resolution::Effect(effect) => Callee::Effect(effect),
             Resolution::Unsupported(reason) => return Err(format!("@{name} ({reason})")),
         })

@@ -66,23 +66,40 @@ pub struct Op {
 pub enum OpKind {
     Compute(Computation),
     /// With the size of one element. The operand, if any, is their number.
-    Alloca { size: u64, align: u64, starts_dormant: bool },
+    Alloca {
+        size: u64,
+        align: u64,
+        starts_dormant: bool,
+    },
     Load(Box<Access>),
     Store(Box<Access>),
-    CmpXchg { access: Box<Access>, weak: bool },
-    AtomicRmw { access: Box<Access>, op: RmwOp, context: Option<float::Context> },
+    CmpXchg {
+        access: Box<Access>,
+        weak: bool,
+    },
+    AtomicRmw {
+        access: Box<Access>,
+        op: RmwOp,
+        context: Option<float::Context>,
+    },
     Fence,
     Call(Box<Call>),
     VaArg,
     /// For each operand, whether it is a filter.
-    LandingPad { cleanup: bool, filters: Vec<bool> },
+    LandingPad {
+        cleanup: bool,
+        filters: Vec<bool>,
+    },
     Return,
     Resume,
     Jump(Edge),
     /// Taken on true, and on false.
     Branch(Box<[Edge; 2]>),
     /// The cases are sorted.
-    Switch { cases: Vec<(BitVec, Edge)>, default: Edge },
+    Switch {
+        cases: Vec<(BitVec, Edge)>,
+        default: Edge,
+    },
     IndirectBranch(Vec<Edge>),
     Unreachable,
     Unsupported(String),
@@ -100,7 +117,9 @@ pub enum Computation {
     Resize(CastOp),
     Convert(float::Conversion),
     /// `ptrtoint` exposes, and `ptrtoaddr` gives only the index bits.
-    PointerToInt { exposes: bool },
+    PointerToInt {
+        exposes: bool,
+    },
     IntToPointer,
     AddressSpaceCast,
     /// From the operand's shape.
@@ -115,7 +134,11 @@ pub enum Computation {
     /// For each lane of the result, an operand and one of its lanes, or else poison.
     Rearrange(Vec<Option<(usize, usize)>>),
     /// A stride for each index. A struct's field is a constant index of bytes.
-    Offset { strides: Vec<u64>, index_width: u32, null_is_valid: bool },
+    Offset {
+        strides: Vec<u64>,
+        index_width: u32,
+        null_is_valid: bool,
+    },
 }
 
 #[derive(Clone, Debug)]

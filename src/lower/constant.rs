@@ -83,7 +83,8 @@ impl<'a> Constants<'a> {
         let pointer_width = || shape.lanes.first().map_or(0, |lane| lane.width);
         Ok(match constant {
             Constant::Int(value) if shape.lanes.len() > 1 => {
-                let mut bytes: Vec<_> = (0..value.width()).step_by(8).map(|low| Source::Bits(bits(value).extract(low, 8))).collect();
+                let mut bytes: Vec<_> =
+                    (0..value.width()).step_by(8).map(|low| Source::Bits(bits(value).extract(low, 8))).collect();
                 if self.module.layout.big_endian {
                     bytes.reverse();
                 }
@@ -94,14 +95,22 @@ impl<'a> Constants<'a> {
             Constant::Undef => each_lane(&Source::Undef),
             Constant::Poison => each_lane(&Source::Poison),
             Constant::Aggregate(members) => aggregate(self.sources(members.iter())?),
-            Constant::Bytes(bytes) => aggregate(bytes.iter().map(|byte| Source::Bits(BitVec::constant(8, (*byte).into()))).collect()),
-            Constant::Splat(lane) => aggregate(vec![self.source(lane)?; shape.lanes.len() / self.shape(lane.ty)?.lanes.len().max(1)]),
+            Constant::Bytes(bytes) => {
+                aggregate(bytes.iter().map(|byte| Source::Bits(BitVec::constant(8, (*byte).into()))).collect())
+            }
+            Constant::Splat(lane) => {
+                aggregate(vec![self.source(lane)?; shape.lanes.len() / self.shape(lane.ty)?.lanes.len().max(1)])
+            }
             Constant::Global(global) | Constant::DsoLocalEquivalent(global) | Constant::NoCfi(global) => {
                 self.address(self.symbol(*global), pointer_width())?
             }
             Constant::BlockAddress(function, label) => {
                 let block = self.module.function(*function).and_then(|function| function.block_named(label));
-                Source::Label(self.symbol(*function), block.ok_or("the address of a block that is elsewhere")?, pointer_width())
+                Source::Label(
+                    self.symbol(*function),
+                    block.ok_or("the address of a block that is elsewhere")?,
+                    pointer_width(),
+                )
             }
             Constant::NoneToken | Constant::Metadata(_) | Constant::Label(_) => aggregate(Vec::new()),
             Constant::PtrAuth(_) => return Err("a `ptrauth` constant".into()),
@@ -109,7 +118,15 @@ impl<'a> Constants<'a> {
             Constant::Expression(expression) => {
                 let (computation, operands) = self.computation(&expression.operation, operand.ty, expression.flags)?;
                 let (kind, flags, result) = (OpKind::Compute(computation), expression.flags, Register::default());
-                Source::Expression(Arc::new(Op { kind, operands, result, shape, flags, block: BlockId::ENTRY, index: 0 }))
+                Source::Expression(Arc::new(Op {
+                    kind,
+                    operands,
+                    result,
+                    shape,
+                    flags,
+                    block: BlockId::ENTRY,
+                    index: 0,
+                }))
             }
         })
     }
@@ -129,7 +146,9 @@ impl<'a> Constants<'a> {
 
     pub fn initializer(&self, symbol: SymbolId) -> Lowered<Initializer> {
         let mut initializer = Initializer::default();
-        if let Some(value) = self.program.global(symbol).as_variable().and_then(|variable| variable.initializer.as_ref()) {
+        if let Some(value) =
+            self.program.global(symbol).as_variable().and_then(|variable| variable.initializer.as_ref())
+        {
             self.initialize(&mut initializer, 0, value)?;
         }
         Ok(initializer)
@@ -150,7 +169,8 @@ impl<'a> Constants<'a> {
                 }
             }
             (Some(Constant::Aggregate(members)), Type::Struct { .. }) => {
-                let offsets = self.module.field_offsets(value.ty, self.environment.vscale).ok_or("a global with no size")?;
+                let offsets =
+                    self.module.field_offsets(value.ty, self.environment.vscale).ok_or("a global with no size")?;
                 for (own, member) in offsets.into_iter().zip(members.iter()) {
                     self.initialize(initializer, offset + own, member)?;
                 }

@@ -6,8 +6,8 @@ use super::constant::bits;
 use super::{Lowered, Program, Shape, SymbolId};
 use crate::domain::BitVec;
 use crate::ir::{
-    self, Access, Attribute, Attributes, CallingConvention, Captures, FloatClasses, Marker, MemoryEffects, Module, TypeId,
-    TypeRole,
+    self, Access, Attribute, Attributes, CallingConvention, Captures, FloatClasses, Marker, MemoryEffects, Module,
+    TypeId, TypeRole,
 };
 
 /// What is promised of one value.
@@ -139,7 +139,8 @@ pub struct Parameter {
 impl Parameter {
     fn of(module: &Module, ty: TypeId, attributes: &Attributes, vscale: u32) -> Lowered<Self> {
         let mut promises = Promises::of(attributes);
-        let size = |role| attributes.typed(role).and_then(|ty| Some((module.alloc_size(ty, vscale)?, module.abi_align(ty)?)));
+        let size =
+            |role| attributes.typed(role).and_then(|ty| Some((module.alloc_size(ty, vscale)?, module.abi_align(ty)?)));
         let byval = size(TypeRole::ByVal).map(|(size, align)| (size, attributes.align().unwrap_or(align)));
         for role in [TypeRole::ByRef, TypeRole::SRet, TypeRole::InAlloca, TypeRole::Preallocated] {
             let stored = attributes.typed(role).and_then(|ty| module.store_size(ty, vscale));
@@ -199,7 +200,8 @@ impl Contract {
 
     pub(super) fn of_call(module: &Module, call: &ir::Call, vscale: u32) -> Lowered<Self> {
         let signature = module.types.signature(call.signature).ok_or("a call with no function type")?;
-        let parameters = call.arguments.iter().map(|own| Parameter::of(module, own.operand.ty, &own.attributes, vscale));
+        let parameters =
+            call.arguments.iter().map(|own| Parameter::of(module, own.operand.ty, &own.attributes, vscale));
         let result = (Shape::of(module, signature.result, vscale)?, &call.result_attributes);
         let fixed = (signature.parameters.len(), signature.variadic);
         Ok(Self::new(parameters.collect::<Lowered<_>>()?, fixed, result, call.convention, &call.attributes))
@@ -239,9 +241,14 @@ impl Contract {
     ///
     /// C calls a function with no prototype through a variadic type, so that alone is no mismatch.
     pub fn fits(&self, callee: &Self) -> bool {
-        let count_fits = if callee.variadic { self.parameters.len() >= callee.fixed } else { self.parameters.len() == callee.fixed };
+        let count_fits =
+            if callee.variadic { self.parameters.len() >= callee.fixed } else { self.parameters.len() == callee.fixed };
         count_fits
             && self.result_shape.lanes == callee.result_shape.lanes
-            && self.parameters.iter().zip(&callee.parameters).all(|(passed, taken)| passed.shape.lanes == taken.shape.lanes)
+            && self
+                .parameters
+                .iter()
+                .zip(&callee.parameters)
+                .all(|(passed, taken)| passed.shape.lanes == taken.shape.lanes)
     }
 }

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::constant::{Constants, bits};
-use super::{Access, Code, Computation, Edge, Lowered, Op, OpKind, Program, Promises, Register, Source, SymbolId, metadata};
+use super::{
+    Access, Code, Computation, Edge, Lowered, Op, OpKind, Program, Promises, Register, Source, SymbolId, metadata,
+};
 use crate::ir::{BlockId, CastOp, Function, Instruction, LocalId, Marker, MemoryAccess, Operand, Operation, TypeId};
 use crate::rules::Environment;
 
@@ -21,7 +23,8 @@ struct Lowering<'a> {
 }
 
 pub fn lower(program: &Program, symbol: SymbolId) -> Lowered<Code> {
-    let function = program.function(symbol).filter(|function| function.is_defined()).ok_or("a function with no body")?;
+    let function =
+        program.function(symbol).filter(|function| function.is_defined()).ok_or("a function with no body")?;
     let mut constants = Constants::new(program, program.symbol(symbol).module);
     constants.environment = Environment::new(constants.module, &function.attributes, program.target.vscale);
     constants.null_is_valid = function.attributes.has(Marker::NullPointerIsValid);
@@ -38,7 +41,8 @@ pub fn lower(program: &Program, symbol: SymbolId) -> Lowered<Code> {
         }
     }
 
-    let mut lowering = Lowering { marked: marked_allocas(&constants, function), constants, function, blocks: Vec::new() };
+    let mut lowering =
+        Lowering { marked: marked_allocas(&constants, function), constants, function, blocks: Vec::new() };
     let mut count = 0;
     for block in &function.blocks {
         lowering.blocks.push(count);
@@ -60,8 +64,10 @@ impl Lowering<'_> {
     }
 
     fn op(&self, block: BlockId, index: u32, instruction: &Instruction) -> Op {
-        let lowered = self.constants.shape(instruction.ty).and_then(|shape| Ok((self.kind(block, instruction)?, shape)));
-        let ((kind, operands), shape) = lowered.unwrap_or_else(|why| ((OpKind::Unsupported(why), Vec::new()), Arc::default()));
+        let lowered =
+            self.constants.shape(instruction.ty).and_then(|shape| Ok((self.kind(block, instruction)?, shape)));
+        let ((kind, operands), shape) =
+            lowered.unwrap_or_else(|why| ((OpKind::Unsupported(why), Vec::new()), Arc::default()));
         Op { kind, operands, result: self.result(instruction), shape, flags: instruction.flags, block, index }
     }
 
@@ -72,19 +78,31 @@ impl Lowering<'_> {
     fn kind(&self, block: BlockId, instruction: &Instruction) -> Lowered<(OpKind, Vec<Source>)> {
         let constants = &self.constants;
         let edge = |target: &BlockId| self.edge(block, *target);
-        let call = |call, edges| constants.call(instruction, call, edges).map(|(call, operands)| (OpKind::Call(Box::new(call)), operands));
+        let call = |call, edges| {
+            constants.call(instruction, call, edges).map(|(call, operands)| (OpKind::Call(Box::new(call)), operands))
+        };
         let kind = match &instruction.operation {
             Operation::Phi(_) => {
                 let context = constants.float_flags(instruction.ty, instruction.flags).ok_or("a phi with no flags")?;
-                return Ok((OpKind::Compute(Computation::FloatFlags(context)), vec![Source::Register(self.result(instruction))]));
+                return Ok((
+                    OpKind::Compute(Computation::FloatFlags(context)),
+                    vec![Source::Register(self.result(instruction))],
+                ));
             }
             Operation::Alloca { allocated, align, .. } => OpKind::Alloca {
-                size: constants.module.alloc_size(*allocated, constants.environment.vscale).ok_or("an alloca too large to measure")?,
+                size: constants
+                    .module
+                    .alloc_size(*allocated, constants.environment.vscale)
+                    .ok_or("an alloca too large to measure")?,
                 align: *align,
                 starts_dormant: instruction.result.is_some_and(|local| self.marked.contains(&local)),
             },
-            Operation::Load { pointer, access } => OpKind::Load(self.access(instruction, instruction.ty, pointer, access)?),
-            Operation::Store { value, pointer, access } => OpKind::Store(self.access(instruction, value.ty, pointer, access)?),
+            Operation::Load { pointer, access } => {
+                OpKind::Load(self.access(instruction, instruction.ty, pointer, access)?)
+            }
+            Operation::Store { value, pointer, access } => {
+                OpKind::Store(self.access(instruction, value.ty, pointer, access)?)
+            }
             Operation::CmpXchg { pointer, new, access, weak, .. } => {
                 OpKind::CmpXchg { access: self.access(instruction, new.ty, pointer, access)?, weak: *weak }
             }
@@ -112,7 +130,9 @@ impl Lowering<'_> {
                 cases.sort_by(|a, b| a.0.cmp(&b.0));
                 return Ok((OpKind::Switch { cases, default: edge(default)? }, constants.sources([value])?));
             }
-            Operation::IndirectBr { targets, .. } => OpKind::IndirectBranch(targets.iter().map(edge).collect::<Lowered<_>>()?),
+            Operation::IndirectBr { targets, .. } => {
+                OpKind::IndirectBranch(targets.iter().map(edge).collect::<Lowered<_>>()?)
+            }
             Operation::Unreachable => OpKind::Unreachable,
             operation => {
                 let (computation, operands) = constants.computation(operation, instruction.ty, instruction.flags)?;
@@ -132,7 +152,13 @@ impl Lowering<'_> {
         Ok(Edge { block: to, target: self.blocks[to.index()], moves })
     }
 
-    fn access(&self, instruction: &Instruction, ty: TypeId, pointer: &Operand, access: &MemoryAccess) -> Lowered<Box<Access>> {
+    fn access(
+        &self,
+        instruction: &Instruction,
+        ty: TypeId,
+        pointer: &Operand,
+        access: &MemoryAccess,
+    ) -> Lowered<Box<Access>> {
         let constants = &self.constants;
         let mut promises = Promises::default();
         metadata::add_promises(constants.module, instruction, &mut promises);
@@ -156,9 +182,17 @@ fn marked_allocas(constants: &Constants, function: &Function) -> FxHashSet<Local
         let origin = |operand: &Operand| operand.as_local().map(|local| origins.get(&local).copied().unwrap_or(local));
         let same_pointer = match &instruction.operation {
             Operation::Cast { op: CastOp::Bitcast, value } => origin(value),
-            Operation::GetElementPtr { base, indices, .. } if indices.iter().all(|index| index.uniform_u64() == Some(0)) => origin(base),
+            Operation::GetElementPtr { base, indices, .. }
+                if indices.iter().all(|index| index.uniform_u64() == Some(0)) =>
+            {
+                origin(base)
+            }
             Operation::Call(call) => {
-                if call.callee.as_global().is_some_and(|callee| constants.module.global(callee).name.starts_with("llvm.lifetime.start")) {
+                if call
+                    .callee
+                    .as_global()
+                    .is_some_and(|callee| constants.module.global(callee).name.starts_with("llvm.lifetime.start"))
+                {
                     marked.extend(call.arguments.last().and_then(|argument| origin(&argument.operand)));
                 }
                 None

@@ -19,7 +19,9 @@ pub fn add_promises(module: &Module, instruction: &Instruction, promises: &mut P
             MetadataKind::Align => promises.align = promises.align.max(number()),
             MetadataKind::Dereferenceable => promises.dereferenceable = number(),
             MetadataKind::DereferenceableOrNull => promises.dereferenceable_or_null = number(),
-            MetadataKind::NoFpClass => promises.excluded_classes = Some(FloatClasses::from_bits_truncate(number() as u16)),
+            MetadataKind::NoFpClass => {
+                promises.excluded_classes = Some(FloatClasses::from_bits_truncate(number() as u16))
+            }
             MetadataKind::Range if promises.ranges.is_empty() => {
                 let bounds: Vec<_> = integers.map(bits).collect();
                 promises.ranges = bounds.chunks_exact(2).map(|pair| (pair[0].clone(), pair[1].clone())).collect();

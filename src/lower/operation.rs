@@ -31,7 +31,9 @@ impl Constants<'_> {
             }
             Operation::ExtractValue { aggregate, indices } => {
                 let first = self.first_lane(aggregate.ty, indices)?;
-                Computation::Rearrange((first..).take(self.shape(ty)?.lanes.len()).map(|lane| Some((0, lane))).collect())
+                Computation::Rearrange(
+                    (first..).take(self.shape(ty)?.lanes.len()).map(|lane| Some((0, lane))).collect(),
+                )
             }
             Operation::InsertValue { aggregate, element, indices } => {
                 let first = self.first_lane(aggregate.ty, indices)?;
@@ -83,9 +85,10 @@ impl Constants<'_> {
         for &index in indices {
             let member = self.module.types.member(ty, index.into()).ok_or("an index past an aggregate")?;
             first += match &self.module.types[ty] {
-                Type::Struct { fields, .. } => {
-                    fields[..index as usize].iter().map(|field| Ok(self.shape(*field)?.lanes.len())).sum::<Lowered<usize>>()?
-                }
+                Type::Struct { fields, .. } => fields[..index as usize]
+                    .iter()
+                    .map(|field| Ok(self.shape(*field)?.lanes.len()))
+                    .sum::<Lowered<usize>>()?,
                 _ => index as usize * self.shape(member)?.lanes.len(),
             };
             ty = member;
@@ -103,8 +106,10 @@ impl Constants<'_> {
                 Type::Array { element, .. } | Type::Vector { element, .. } => ty = element,
                 _ => {
                     let field = index.uniform_u64().ok_or("a field that is not a constant")?;
-                    let offset = module.field_offsets(ty, vscale).and_then(|offsets| offsets.get(field as usize).copied());
-                    let (offset, member) = offset.zip(module.types.member(ty, field)).ok_or("an index past a struct")?;
+                    let offset =
+                        module.field_offsets(ty, vscale).and_then(|offsets| offsets.get(field as usize).copied());
+                    let (offset, member) =
+                        offset.zip(module.types.member(ty, field)).ok_or("an index past a struct")?;
                     operands.push(Source::Bits(BitVec::constant(index_width, offset.into())));
                     strides.push(1);
                     ty = member;
@@ -121,7 +126,10 @@ impl Constants<'_> {
 /// LangRef, `shufflevector`: a poison or undef lane of the mask gives poison.
 fn shuffle(mask: &Operand, count: usize, length: usize) -> Lowered<Vec<Option<(usize, usize)>>> {
     let pick = |lane: &Operand| {
-        lane.uniform_u64().map(|index| index as usize).filter(|index| *index < 2 * length).map(|index| (index / length, index % length))
+        lane.uniform_u64()
+            .map(|index| index as usize)
+            .filter(|index| *index < 2 * length)
+            .map(|index| (index / length, index % length))
     };
     match mask.as_constant() {
         Some(Constant::Aggregate(lanes)) => Ok(lanes.iter().map(pick).collect()),

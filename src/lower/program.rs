@@ -69,7 +69,8 @@ pub struct Program {
 impl Program {
     /// The modules are verified, and there is at least one. The first gives the data layout.
     pub fn link(modules: Vec<Arc<Module>>, target: Target) -> Result<Self, LinkError> {
-        let mut program = Self { modules, symbols: Vec::new(), target, resolved: Vec::new(), exported: FxHashMap::default() };
+        let mut program =
+            Self { modules, symbols: Vec::new(), target, resolved: Vec::new(), exported: FxHashMap::default() };
         for (index, module) in program.modules.clone().iter().enumerate() {
             let essentials = |module: &Module| (module.layout.big_endian, module.layout.pointer(0).width);
             if essentials(module) != essentials(program.main_module()) {
@@ -88,7 +89,8 @@ impl Program {
     }
 
     fn resolve(&mut self, module: usize, global: GlobalId) -> Result<SymbolId, LinkError> {
-        let symbol = Symbol { module, global, code: OnceLock::new(), contract: OnceLock::new(), initializer: OnceLock::new() };
+        let symbol =
+            Symbol { module, global, code: OnceLock::new(), contract: OnceLock::new(), initializer: OnceLock::new() };
         let own = self.modules[module].global(global);
         let is_shared = !own.linkage.is_local() && own.linkage != Linkage::Appending;
         let Some(&id) = self.exported.get(&own.name).filter(|_| is_shared) else {
@@ -164,7 +166,10 @@ impl Program {
     }
 
     pub fn initializer(&self, id: SymbolId) -> Result<&Initializer, &String> {
-        self.symbol(id).initializer.get_or_init(|| Constants::new(self, self.symbol(id).module).initializer(id)).as_ref()
+        self.symbol(id)
+            .initializer
+            .get_or_init(|| Constants::new(self, self.symbol(id).module).initializer(id))
+            .as_ref()
     }
 
     /// A constant of the first module, such as an argument from the command line.

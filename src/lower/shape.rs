@@ -83,7 +83,10 @@ impl Shape {
             Type::Void | Type::Label | Type::Metadata | Type::Token => Ok(()),
             Type::Struct { fields, .. } => {
                 let offsets = module.field_offsets(ty, vscale).ok_or("a value of a struct with no size")?;
-                fields.iter().zip(offsets).try_for_each(|(field, own)| self.append(module, *field, vscale, offset + own))
+                fields
+                    .iter()
+                    .zip(offsets)
+                    .try_for_each(|(field, own)| self.append(module, *field, vscale, offset + own))
             }
             &Type::Array { element, length } => match module.alloc_size(element, vscale) {
                 Some(0) => Ok(()),

@@ -73,7 +73,9 @@ impl Machine<'_> {
         let tag = leaf.as_tag().map(|tag| tag.with_loan(0));
         let is_bare = tag == Some(Tag::NONE) || leaf.outside_id().is_some_and(|id| id.as_u64().is_none());
         let by_address = tag == Some(Tag::WILDCARD)
-            || demand.null_is_valid && is_bare && self.decide(&leaf.outside_id().map_or(Term::truth(true), |id| id.is_zero()))?;
+            || demand.null_is_valid
+                && is_bare
+                && self.decide(&leaf.outside_id().map_or(Term::truth(true), |id| id.is_zero()))?;
         if !demand.null_is_valid && tag.is_none_or(|tag| !tag.is_local()) {
             self.ub_if(&pointer.bits.is_zero(), demand.rule(Ub::NullAccess))?;
         }
@@ -117,7 +119,9 @@ impl Machine<'_> {
             return Err(demand.rule(Ub::NoProvenance).into());
         }
         let address = self.askable(&address.resize(64, false))?;
-        Ok(Holder::Outside(self.world().ask(Question::ObjectAt, &[address], crate::memory::ID_WIDTH - 1).zext(crate::memory::ID_WIDTH)))
+        Ok(Holder::Outside(
+            self.world().ask(Question::ObjectAt, &[address], crate::memory::ID_WIDTH - 1).zext(crate::memory::ID_WIDTH),
+        ))
     }
 
     fn check_local(&mut self, tag: Tag, address: &Term, demand: Demand) -> Step<Term> {
@@ -182,7 +186,9 @@ impl Machine<'_> {
     /// The world's name for where the bytes are kept, if it is the world that keeps them.
     fn keeper(&self, place: &Place) -> Option<Term> {
         match &place.holder {
-            Holder::Local(tag) => self.state.objects[*tag].escaped.map(|id| Term::constant(crate::memory::ID_WIDTH, id.into())),
+            Holder::Local(tag) => {
+                self.state.objects[*tag].escaped.map(|id| Term::constant(crate::memory::ID_WIDTH, id.into()))
+            }
             Holder::Outside(id) => Some(id.clone()),
         }
     }
@@ -193,11 +199,17 @@ impl Machine<'_> {
         let fresh = &mut |width| state.names.loose(width);
         let offsets = (0..place.size).map(|index| place.offset.add(&place.offset.like(index.into())));
         Ok(match (&place.holder, keeper, &mut self.world) {
-            (Holder::Local(tag), ..) if state.objects[*tag].life == Life::Dormant => offsets.map(|_| Byte::Poison).collect(),
+            (Holder::Local(tag), ..) if state.objects[*tag].life == Life::Dormant => {
+                offsets.map(|_| Byte::Poison).collect()
+            }
             (_, Some(_), _) if place.size > MAX_OUTSIDE_BLOCK => return Err(Limit::Memory.into()),
-            (_, Some(id), Some(world)) => offsets.map(|offset| state.view.bytes.read(*world, &id, &offset, fresh)).collect(),
+            (_, Some(id), Some(world)) => {
+                offsets.map(|offset| state.view.bytes.read(*world, &id, &offset, fresh)).collect()
+            }
             (Holder::Local(tag), ..) => match (&state.objects[*tag].contents, place.offset.as_u64()) {
-                (contents, Some(start)) => (start..start + place.size).map(|offset| contents.get(offset as usize)).collect(),
+                (contents, Some(start)) => {
+                    (start..start + place.size).map(|offset| contents.get(offset as usize)).collect()
+                }
                 (contents, None) => offsets.map(|offset| contents.get_at(&offset, fresh)).collect(),
             },
             (Holder::Outside(_), ..) => unreachable!("only a world has outside objects"),
@@ -246,7 +258,8 @@ impl Machine<'_> {
         for piece in shape.pieces.iter().filter(|piece| piece.lane.kind != LaneKind::Byte) {
             let own = &bytes[piece.offset as usize..][..piece.size() as usize];
             for lane in own.chunks((piece.lane.width as usize / 8).max(1)) {
-                let is_whole = piece.lane.is_pointer() && lane.iter().all(|byte| byte.provenance() == lane[0].provenance());
+                let is_whole =
+                    piece.lane.is_pointer() && lane.iter().all(|byte| byte.provenance() == lane[0].provenance());
                 lane.iter().filter(|_| !is_whole).try_for_each(|byte| self.expose(&byte.provenance()))?;
             }
         }
@@ -315,7 +328,8 @@ impl Machine<'_> {
     fn direct(&self, place: &Place) -> Option<(Tag, std::ops::Range<usize>)> {
         let (&Holder::Local(tag), Some(offset)) = (&place.holder, place.offset.as_u64()) else { return None };
         let object = &self.state.objects[tag];
-        (object.escaped.is_none() && object.life == Life::Alive).then_some((tag, offset as usize..(offset + place.size) as usize))
+        (object.escaped.is_none() && object.life == Life::Alive)
+            .then_some((tag, offset as usize..(offset + place.size) as usize))
     }
 
     pub(super) fn plain_bytes(&self, place: &Place) -> Option<&[u8]> {
@@ -352,12 +366,17 @@ impl Machine<'_> {
         if size > MAX_OUTSIDE_BLOCK {
             return Err(Limit::Memory.into());
         }
-        let bytes: Bytes = (0..size).map(|_| byte.renamed(&mut Renaming::new(|width| self.state.names.loose(width)))).collect();
+        let bytes: Bytes =
+            (0..size).map(|_| byte.renamed(&mut Renaming::new(|width| self.state.names.loose(width)))).collect();
         self.write_bytes(&place, &bytes)
     }
 
     fn null_is_valid_here(&self) -> bool {
-        self.state.frames.last().and_then(|frame| self.program.contract(frame.code.symbol).ok()).is_some_and(|own| own.null_is_valid)
+        self.state
+            .frames
+            .last()
+            .and_then(|frame| self.program.contract(frame.code.symbol).ok())
+            .is_some_and(|own| own.null_is_valid)
     }
 }
 

@@ -68,7 +68,11 @@ impl Machine<'_> {
             conflicts.into_iter().for_each(|conflict| self.doubt(conflict));
             self.state.aliasing.typed.entry(tag).or_default().insert(place, writes);
         }
-        if aliasing.scopes.is_empty() && aliasing.excluded.is_empty() { Ok(()) } else { self.check_scopes(place, aliasing, writes) }
+        if aliasing.scopes.is_empty() && aliasing.excluded.is_empty() {
+            Ok(())
+        } else {
+            self.check_scopes(place, aliasing, writes)
+        }
     }
 
     fn doubt(&mut self, condition: crate::domain::Term) {
@@ -84,8 +88,11 @@ impl Machine<'_> {
         let log = &mut self.state.aliasing.scoped;
         let start = log.partition_point(|entry| entry.frame < frame);
         let own = log[start..].iter().position(|entry| entry.op == op).map(|index| start + index);
-        let apart = log[start..].iter().filter(|entry| sets_apart(aliasing, &entry.aliasing) || sets_apart(&entry.aliasing, aliasing));
-        let conflicts: Vec<_> = apart.map(|entry| (entry.accesses.conflicts(place, writes), entry.repeated || own.is_some())).collect();
+        let apart = log[start..]
+            .iter()
+            .filter(|entry| sets_apart(aliasing, &entry.aliasing) || sets_apart(&entry.aliasing, aliasing));
+        let conflicts: Vec<_> =
+            apart.map(|entry| (entry.accesses.conflicts(place, writes), entry.repeated || own.is_some())).collect();
         let index = own.unwrap_or_else(|| {
             log.push(Scoped { frame, op, aliasing: aliasing.clone(), accesses: Accesses::default(), repeated: false });
             log.len() - 1

@@ -37,14 +37,19 @@ impl Addresses {
     pub fn new(pointer_width: u32, seed: u64) -> Self {
         let quarter = 1u64 << (pointer_width.clamp(8, 47) - 2);
         let shift = |salt: u64| (seed.wrapping_mul(salt) >> 16) % (quarter / 16) & !0xf;
-        let (heap_top, stack_top) = (quarter + shift(0x9e37_79b9_7f4a_7c15), 3 * quarter + shift(0xc2b2_ae3d_27d4_eb4f));
+        let (heap_top, stack_top) =
+            (quarter + shift(0x9e37_79b9_7f4a_7c15), 3 * quarter + shift(0xc2b2_ae3d_27d4_eb4f));
         Self { heap_top, heap_end: 3 * quarter, stack_top, stack_end: 4 * quarter - 1, ..Self::default() }
     }
 
     /// An address with no more alignment than is asked for, so that assuming more is seen to fail.
     #[inline(always)]
     pub fn pick(&mut self, kind: ObjectKind, size: u64, align: u64) -> Option<u64> {
-        let (top, end) = if kind == ObjectKind::Stack { (&mut self.stack_top, self.stack_end) } else { (&mut self.heap_top, self.heap_end) };
+        let (top, end) = if kind == ObjectKind::Stack {
+            (&mut self.stack_top, self.stack_end)
+        } else {
+            (&mut self.heap_top, self.heap_end)
+        };
         let address = (*top + align - 1) & !(align - 1) | align;
         *top = address.checked_add(size + 1).filter(|next| *next <= end)?;
         Some(address)
@@ -60,7 +65,8 @@ impl Machine<'_> {
         if size > self.options.max_memory.saturating_sub(self.state.objects.live_bytes) {
             return Err(Limit::Memory.into());
         }
-        let (addresses, poison) = (&mut self.state.addresses, self.options.semantics.uninitialized == Uninitialized::Poison);
+        let (addresses, poison) =
+            (&mut self.state.addresses, self.options.semantics.uninitialized == Uninitialized::Poison);
         let stack_top = addresses.stack_top;
         let base = addresses.pick(kind, size, align).ok_or(Limit::Memory)?;
         let object = self.state.objects.allocate(kind, size, align, site).ok_or(Limit::Memory)?;
@@ -83,7 +89,10 @@ impl Machine<'_> {
         self.state.addresses.chosen.retain(|other| objects.get(*other).is_some_and(|other| other.life != Life::Freed));
         let (size, zeros) = (objects[tag].size, objects[tag].align.trailing_zeros().min(point.width - 1));
         let wish = self.chooser.choose(&point);
-        let high = wish.clone().map_or_else(|| self.state.names.fixed(point.width - zeros), |wish| wish.extract(zeros, point.width - zeros).into());
+        let high = wish.clone().map_or_else(
+            || self.state.names.fixed(point.width - zeros),
+            |wish| wish.extract(zeros, point.width - zeros).into(),
+        );
         let address = if zeros == 0 { high } else { high.concat(&Term::zero(zeros)) };
         let fits = address.is_zero().not().and(&address.ule(&address.like(size.into()).not()));
         let address = address.resize(64, false);
@@ -110,7 +119,9 @@ impl Machine<'_> {
         let own = &objects[tag];
         let may_overlap = |other: &Object| {
             other.life == Life::Freed
-                || own.kind == ObjectKind::Stack && other.kind == own.kind && (own.life, other.life) != (Life::Alive, Life::Alive)
+                || own.kind == ObjectKind::Stack
+                    && other.kind == own.kind
+                    && (own.life, other.life) != (Life::Alive, Life::Alive)
         };
         let others = self.state.addresses.chosen.iter().filter_map(|other| objects.get(*other));
         others.filter(|other| other.tag != own.tag && !may_overlap(other)).fold(Term::truth(true), |apart, other| {
@@ -120,7 +131,11 @@ impl Machine<'_> {
 
     pub(super) fn pointer_to(&self, tag: Tag, width: u32) -> Step<Lane> {
         let object = &self.state.objects[tag];
-        let is_reachable = if object.open_base.is_some() { width >= self.program.pointer_width() } else { width == 64 || (object.base + object.size) >> width == 0 };
+        let is_reachable = if object.open_base.is_some() {
+            width >= self.program.pointer_width()
+        } else {
+            width == 64 || (object.base + object.size) >> width == 0
+        };
         if !is_reachable {
             return Err(crate::stop::Stop::unsupported("an object in an address space with narrower pointers"));
         }
@@ -137,8 +152,16 @@ impl Machine<'_> {
     }
 
     /// LangRef, `alloca`.
-    pub(super) fn alloca(&mut self, size: u64, count: Option<&Lane>, align: u64, starts_dormant: bool, width: u32) -> Step<Lane> {
-        let count = count.map_or(Ok(Some(1)), |count| self.require_number(count, Ub::UndefinedSize).map(|count| count.to_u64()))?;
+    pub(super) fn alloca(
+        &mut self,
+        size: u64,
+        count: Option<&Lane>,
+        align: u64,
+        starts_dormant: bool,
+        width: u32,
+    ) -> Step<Lane> {
+        let count = count
+            .map_or(Ok(Some(1)), |count| self.require_number(count, Ub::UndefinedSize).map(|count| count.to_u64()))?;
         let size = count.and_then(|count| count.checked_mul(size)).ok_or(Limit::Memory)?;
         let life = if starts_dormant { Life::Dormant } else { Life::Alive };
         let tag = self.allocate(ObjectKind::Stack, size, align, self.site(), life)?;
@@ -168,7 +191,10 @@ impl Machine<'_> {
     pub(super) fn mark_lifetime(&mut self, pointer: &Lane, life: Life) -> Step {
         let tag = pointer.provenance.as_tag().filter(|tag| tag.is_local() && pointer.poison.is_false());
         let object = tag.and_then(|tag| self.state.objects.get_mut(tag));
-        let Some(object) = object.filter(|object| object.kind == ObjectKind::Stack && object.life != Life::Freed) else { return Ok(()) };
+        let Some(object) = object.filter(|object| object.kind == ObjectKind::Stack && object.life != Life::Freed)
+        else {
+            return Ok(());
+        };
         object.life = life;
         self.state.stores += 1;
         if life == Life::Alive {
@@ -200,13 +226,14 @@ impl Machine<'_> {
         if let (Some(world), Some(object)) = (&mut self.world, pointer.provenance.outside_id()) {
             world.prepare(Preparation::Free { object: &object });
         }
-        let place = self.locate(pointer, Demand { blame: Some(Ub::InvalidFree), ..Demand::probe(0) }).map_err(|stop| {
-            let was_heap = pointer.provenance.as_tag().filter(|tag| tag.is_local()).filter(|tag| {
-                self.state.objects.kind(*tag) != ObjectKind::Stack
-                    && self.state.objects.get(*tag).is_none_or(|object| object.life == Life::Freed)
-            });
-            if was_heap.is_some() && stop == Ub::InvalidFree.into() { Ub::DoubleFree.into() } else { stop }
-        })?;
+        let place =
+            self.locate(pointer, Demand { blame: Some(Ub::InvalidFree), ..Demand::probe(0) }).map_err(|stop| {
+                let was_heap = pointer.provenance.as_tag().filter(|tag| tag.is_local()).filter(|tag| {
+                    self.state.objects.kind(*tag) != ObjectKind::Stack
+                        && self.state.objects.get(*tag).is_none_or(|object| object.life == Life::Freed)
+                });
+                if was_heap.is_some() && stop == Ub::InvalidFree.into() { Ub::DoubleFree.into() } else { stop }
+            })?;
         let (is_freeable, size) = match &place.holder {
             Holder::Local(tag) => {
                 let object = &self.state.objects[*tag];

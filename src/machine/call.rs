@@ -40,7 +40,9 @@ impl<'a> Machine<'a> {
         };
         if self.options.starts_program && self.world.is_some() {
             for symbol in (0..self.program.symbols.len() as u32).map(SymbolId) {
-                if self.program.global(symbol).as_variable().is_some() && !self.program.global(symbol).name.starts_with("llvm.") {
+                if self.program.global(symbol).as_variable().is_some()
+                    && !self.program.global(symbol).name.starts_with("llvm.")
+                {
                     self.global_tag(symbol)?;
                 }
             }
@@ -83,7 +85,11 @@ impl<'a> Machine<'a> {
         }
         let is_builtin = self.world.is_none() || !call.no_builtin;
         // A declaration with no prototype says nothing, so the call's own type has to do.
-        let library = if fits && declared.fixed == call.contract.fixed { self.host_function(symbol) } else { host::find(&global.name, &call.contract, self.program) };
+        let library = if fits && declared.fixed == call.contract.fixed {
+            self.host_function(symbol)
+        } else {
+            host::find(&global.name, &call.contract, self.program)
+        };
         match (library.filter(|function| is_builtin && self.can_run(function)), &self.world) {
             (Some(function), _) => self.call_host(op, call, declared, function, arguments),
             (None, None) => Err(Cut::Missing(global.name.to_string()).into()),
@@ -91,7 +97,11 @@ impl<'a> Machine<'a> {
                 if !fits || declared.allocator || is_builtin && host::is_library(&global.name) {
                     self.state.record.caveats.unmodelled = Some("the optimizer may know what a callee does");
                 }
-                self.call_unknown(call, Stranger { name: global.name.clone(), target: None, declared: fits.then_some(declared) }, arguments)
+                self.call_unknown(
+                    call,
+                    Stranger { name: global.name.clone(), target: None, declared: fits.then_some(declared) },
+                    arguments,
+                )
             }
         }
     }
@@ -125,7 +135,9 @@ impl<'a> Machine<'a> {
                 self.ub_if(&start.bits.differs(&target.bits), Ub::NotAFunction)?;
                 Ok(Some(symbol))
             }
-            None if self.world.is_none() || leaf.as_tag().is_some_and(|tag| tag.is_local()) => Err(Ub::NotAFunction.into()),
+            None if self.world.is_none() || leaf.as_tag().is_some_and(|tag| tag.is_local()) => {
+                Err(Ub::NotAFunction.into())
+            }
             None => {
                 let may_be_null = self.contract(self.frame().code.symbol)?.null_is_valid;
                 self.ub_if(&target.bits.is_zero().and(&Term::truth(!may_be_null)), Ub::NotAFunction)?;
@@ -135,11 +147,21 @@ impl<'a> Machine<'a> {
     }
 
     fn check_arguments(&mut self, contract: &Contract, arguments: &mut [Value]) -> Step {
-        let null_is_valid = contract.null_is_valid || self.state.frames.last().is_some_and(|frame| matches!(&frame.op().kind, OpKind::Call(call) if call.null_is_valid));
+        let null_is_valid = contract.null_is_valid
+            || self
+                .state
+                .frames
+                .last()
+                .is_some_and(|frame| matches!(&frame.op().kind, OpKind::Call(call) if call.null_is_valid));
         for (parameter, argument) in contract.parameters.iter().zip(arguments) {
-            *argument = self.keep_promises(std::mem::take(argument), &parameter.shape, &parameter.promises, null_is_valid)?;
+            *argument =
+                self.keep_promises(std::mem::take(argument), &parameter.shape, &parameter.promises, null_is_valid)?;
             if parameter.writable && parameter.promises.dereferenceable > 0 {
-                let demand = Demand { blame: Some(Ub::Dereferenceable), null_is_valid, ..Demand::write(parameter.promises.dereferenceable) };
+                let demand = Demand {
+                    blame: Some(Ub::Dereferenceable),
+                    null_is_valid,
+                    ..Demand::write(parameter.promises.dereferenceable)
+                };
                 self.locate(&argument[0], demand)?;
             }
         }
@@ -204,7 +226,11 @@ impl<'a> Machine<'a> {
             self.state.registers.slots.resize(frame.end(), Slot { bits: 0, tag: Slot::POISON });
         }
         self.state.frames.push(frame);
-        code.registers.iter().zip(arguments).take(contract.fixed).try_for_each(|(register, value)| self.write(*register, value))
+        code.registers
+            .iter()
+            .zip(arguments)
+            .take(contract.fixed)
+            .try_for_each(|(register, value)| self.write(*register, value))
     }
 
     /// LangRef, `ret`.
@@ -250,7 +276,9 @@ impl<'a> Machine<'a> {
 
     /// LangRef, `returned`. Where the argument is not well defined, any result may be it.
     fn check_returned(&mut self, argument: &Value, result: &Value) -> Step {
-        for (argument, result) in argument.iter().zip(result).filter(|(argument, result)| argument.width() == result.width()) {
+        for (argument, result) in
+            argument.iter().zip(result).filter(|(argument, result)| argument.width() == result.width())
+        {
             let (varies, expected) = self.variation(&argument.bits)?;
             if !varies.is_false() {
                 self.state.record.caveats.loose_path |= varies.as_constant().is_none();
@@ -274,7 +302,8 @@ impl<'a> Machine<'a> {
                 *lane = float::apply_flags(self, context, lane.scalar())?.into();
             }
         }
-        let trap_returns = self.options.semantics.trap == Trap::MayReturn && matches!(call.callee, Callee::Effect(_) | Callee::Assembly(_));
+        let trap_returns = self.options.semantics.trap == Trap::MayReturn
+            && matches!(call.callee, Callee::Effect(_) | Callee::Assembly(_));
         self.ub_if(&Term::truth(call.contract.noreturn && !trap_returns), Ub::Noreturn)?;
         let value = self.keep_promises(value, &op.shape, &call.contract.result, call.null_is_valid)?;
         self.write(op.result, value)?;
@@ -316,9 +345,18 @@ impl<'a> Machine<'a> {
         self.complete(value)
     }
 
-    fn call_host(&mut self, op: &Op, call: &Call, declared: &Contract, function: &host::Function, arguments: Vec<Value>) -> Step {
+    fn call_host(
+        &mut self,
+        op: &Op,
+        call: &Call,
+        declared: &Contract,
+        function: &host::Function,
+        arguments: Vec<Value>,
+    ) -> Step {
         let lanes: Vec<Lane> = arguments.into_iter().flatten().collect();
-        if op.flags.intersects(crate::ir::Flags::REASSOC | crate::ir::Flags::ARCP | crate::ir::Flags::CONTRACT | crate::ir::Flags::AFN) {
+        if op.flags.intersects(
+            crate::ir::Flags::REASSOC | crate::ir::Flags::ARCP | crate::ir::Flags::CONTRACT | crate::ir::Flags::AFN,
+        ) {
             self.state.record.caveats.unmodelled = Some("a library call has fast-math flags");
             self.state.record.caveats.fast_math = true;
         }
@@ -334,10 +372,21 @@ impl<'a> Machine<'a> {
         self.run_host(op, call, declared, function, &lanes)
     }
 
-    fn run_host(&mut self, op: &Op, call: &Call, declared: &Contract, function: &host::Function, lanes: &[Lane]) -> Step {
+    fn run_host(
+        &mut self,
+        op: &Op,
+        call: &Call,
+        declared: &Contract,
+        function: &host::Function,
+        lanes: &[Lane],
+    ) -> Step {
         match self.frameless(call, |machine| (function.run)(machine, lanes, &op.shape))? {
             Flow::Return(value) => {
-                let value = if declared.result_shape.lanes == op.shape.lanes { self.check_result(declared, value)? } else { value };
+                let value = if declared.result_shape.lanes == op.shape.lanes {
+                    self.check_result(declared, value)?
+                } else {
+                    value
+                };
                 self.complete(value)
             }
             Flow::Unwind(exception) => self.throw(exception),

@@ -73,7 +73,12 @@ impl Machine<'_> {
             return Some(constant.is_true());
         }
         let negation = condition.not();
-        self.state.record.path.iter().find(|known| **known == *condition || **known == negation).map(|known| known == condition)
+        self.state
+            .record
+            .path
+            .iter()
+            .find(|known| **known == *condition || **known == negation)
+            .map(|known| known == condition)
     }
 
     /// Leaves out the executions in which `condition` fails.

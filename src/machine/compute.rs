@@ -17,7 +17,11 @@ pub fn lane_of(value: &Value, index: usize) -> &Lane {
 
 pub fn rearrange(picks: &[Option<(usize, usize)>], operands: &[Value], shape: &Shape) -> Value {
     let lanes = picks.iter().zip(&shape.lanes);
-    lanes.map(|(pick, ty)| pick.map_or_else(|| Lane::poison(ty.width), |(operand, lane)| operands[operand][lane].clone())).collect()
+    lanes
+        .map(|(pick, ty)| {
+            pick.map_or_else(|| Lane::poison(ty.width), |(operand, lane)| operands[operand][lane].clone())
+        })
+        .collect()
 }
 
 impl Machine<'_> {
@@ -39,16 +43,17 @@ impl Machine<'_> {
         Ok(match *computation {
             Computation::Integer(binary) => integer::binary(self, binary, flags, &scalar(0), &scalar(1))?.into(),
             Computation::Resize(cast) => integer::cast(cast, flags, &scalar(0), width).into(),
-            Computation::Compare(predicate) => {
-                self.compare_undef(integer::compare(predicate, flags, &scalar(0), &scalar(1)).into(), [lane(0), lane(1)])?
-            }
+            Computation::Compare(predicate) => self
+                .compare_undef(integer::compare(predicate, flags, &scalar(0), &scalar(1)).into(), [lane(0), lane(1)])?,
             Computation::ComparePointers(predicate) => {
                 let result = self.compare_pointers(predicate, flags, lane(0), lane(1))?;
                 self.compare_undef(result, [lane(0), lane(1)])?
             }
             Computation::Float(binary, context) => float::binary(self, binary, context, &scalar(0), &scalar(1))?.into(),
             Computation::Negate(context) => float::negate(self, context, &scalar(0))?.into(),
-            Computation::CompareFloats(predicate, context) => float::compare(self, predicate, context, &scalar(0), &scalar(1))?.into(),
+            Computation::CompareFloats(predicate, context) => {
+                float::compare(self, predicate, context, &scalar(0), &scalar(1))?.into()
+            }
             Computation::Convert(conversion) => float::cast(self, conversion, &scalar(0))?.into(),
             Computation::FloatFlags(context) => float::apply_flags(self, context, scalar(0))?.into(),
             Computation::Select(context) => {
@@ -87,7 +92,8 @@ impl Machine<'_> {
 
     /// LangRef, `bitcast`: as if stored as one type and loaded as the other.
     fn bitcast(&mut self, from: &Shape, to: &Shape, value: Value) -> Step<Value> {
-        let keeps_provenance = |shape: &Shape| shape.lanes.iter().all(|lane| matches!(lane.kind, LaneKind::Pointer(_) | LaneKind::Byte));
+        let keeps_provenance =
+            |shape: &Shape| shape.lanes.iter().all(|lane| matches!(lane.kind, LaneKind::Pointer(_) | LaneKind::Byte));
         if !keeps_provenance(to) {
             value.iter().try_for_each(|lane| self.expose(&lane.provenance))?;
         }
@@ -100,7 +106,8 @@ impl Machine<'_> {
     }
 
     pub(super) fn apply_pure(&mut self, rule: &Pure, arguments: &[Value]) -> Step<Value> {
-        let arguments: Vec<Vec<_>> = arguments.iter().map(|argument| argument.iter().map(Lane::scalar).collect()).collect();
+        let arguments: Vec<Vec<_>> =
+            arguments.iter().map(|argument| argument.iter().map(Lane::scalar).collect()).collect();
         Ok(rule.apply(self, &arguments)?.into_iter().map(Lane::from).collect())
     }
 }
@@ -112,7 +119,8 @@ fn is_position(index: &Lane, position: usize) -> Term {
 
 /// LangRef, `extractelement`: an index past the end gives poison.
 fn extract_element(vector: &Value, index: &Lane) -> Lane {
-    let pick = |other: Lane, (position, lane): (usize, &Lane)| Lane::select(&is_position(index, position), lane, &other);
+    let pick =
+        |other: Lane, (position, lane): (usize, &Lane)| Lane::select(&is_position(index, position), lane, &other);
     vector.iter().enumerate().fold(Lane::poison(vector[0].width()), pick).poison_if(&index.poison)
 }
 

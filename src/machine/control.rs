@@ -67,7 +67,8 @@ impl<'a> Machine<'a> {
     fn switch(&mut self, lane: &Lane, cases: &[(BitVec, Edge)], default: &Edge) -> Step {
         let value = self.branch_operand(lane)?;
         if let Some(value) = value.as_constant() {
-            return self.jump(cases.binary_search_by(|(case, _)| case.cmp(value)).map_or(default, |found| &cases[found].1));
+            return self
+                .jump(cases.binary_search_by(|(case, _)| case.cmp(value)).map_or(default, |found| &cases[found].1));
         }
         // The cases that share a block share a path.
         let mut groups: indexmap::IndexMap<u32, (Term, &Edge)> = indexmap::IndexMap::new();

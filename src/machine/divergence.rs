@@ -56,7 +56,12 @@ struct Snapshot<'a> {
 
 impl State<'_> {
     fn counts(&self) -> [u64; 4] {
-        [self.stores, self.interactions, self.record.events.len() as u64 + self.outside.output_bytes, self.record.choice_count]
+        [
+            self.stores,
+            self.interactions,
+            self.record.events.len() as u64 + self.outside.output_bytes,
+            self.record.choice_count,
+        ]
     }
 }
 
@@ -71,12 +76,15 @@ impl Machine<'_> {
             return Ok(());
         }
         // A cycle belongs to the outermost frame that takes part in it.
-        let Some(mut earlier) = self.watch.earlier.take().filter(|earlier| earlier.depth < depth || earlier.frame.born == frame.born) else {
+        let Some(mut earlier) =
+            self.watch.earlier.take().filter(|earlier| earlier.depth < depth || earlier.frame.born == frame.born)
+        else {
             self.watch.earlier = Some(Box::new(Snapshot {
                 frame,
                 depth,
                 registers: self.state.registers.of_frame(&frame),
-                objects: (self.state.objects.live_bytes <= MAX_COPIED_BYTES).then(|| self.state.objects.live().cloned().collect()),
+                objects: (self.state.objects.live_bytes <= MAX_COPIED_BYTES)
+                    .then(|| self.state.objects.live().cloned().collect()),
                 outside: self.state.view.bytes.clone(),
                 host: self.state.host.clone(),
                 counts: self.state.counts(),
@@ -109,7 +117,10 @@ impl Machine<'_> {
     fn endless(&self, cycle: &Snapshot) -> Stop {
         let symbol = cycle.frame.code.symbol;
         let must_progress = self.program.contract(symbol).is_ok_and(|contract| contract.mustprogress)
-            || self.program.function(symbol).is_some_and(|function| loop_must_progress(self.program.module(symbol), function, &cycle.blocks));
+            || self
+                .program
+                .function(symbol)
+                .is_some_and(|function| loop_must_progress(self.program.module(symbol), function, &cycle.blocks));
         if must_progress && cycle.counts[1] == self.state.interactions { Ub::NoProgress.into() } else { Stop::Diverge }
     }
 }

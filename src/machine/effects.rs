@@ -28,7 +28,11 @@ impl Machine<'_> {
                 let (count, shape) = (self.block_size(lane(2)?, lane(3)?)?, &call.contract.parameters[1].shape);
                 for index in 0..count {
                     self.check_clock()?;
-                    self.store_unaligned(&advanced(lane(0)?, index * shape.size.next_power_of_two()), shape, &arguments[1])?;
+                    self.store_unaligned(
+                        &advanced(lane(0)?, index * shape.size.next_power_of_two()),
+                        shape,
+                        &arguments[1],
+                    )?;
                 }
             }
             Effect::LifetimeStart => self.mark_lifetime(lane(0)?, Life::Alive)?,
@@ -41,7 +45,9 @@ impl Machine<'_> {
                     None => self.state.loans.invariant.iter_mut().for_each(|(place, _)| place.size = 0),
                 }
             }
-            Effect::StackSave => return Ok(smallvec![Lane::constant(result()?.width, self.state.addresses.stack.len() as u64 + 1)]),
+            Effect::StackSave => {
+                return Ok(smallvec![Lane::constant(result()?.width, self.state.addresses.stack.len() as u64 + 1)]);
+            }
             Effect::StackRestore => self.restore_stack(lane(0)?)?,
             Effect::Assume => self.assume_true(lane(0)?, call)?,
             Effect::Trap => {
@@ -55,7 +61,11 @@ impl Machine<'_> {
             Effect::VaCopy => self.copy(lane(0)?, lane(1)?, self.va_list_size(), true)?,
             Effect::PtrMask => {
                 let masks = arguments.get(1).ok_or_else(misfit)?;
-                return arguments[0].iter().zip(masks).map(|(pointer, mask)| self.mask_pointer(pointer, mask)).collect();
+                return arguments[0]
+                    .iter()
+                    .zip(masks)
+                    .map(|(pointer, mask)| self.mask_pointer(pointer, mask))
+                    .collect();
             }
             Effect::ObjectSize => {
                 // The answer for "unknown" is always right, and the optimizer may know a better one.
@@ -64,7 +74,8 @@ impl Machine<'_> {
                 return Ok(smallvec![Lane::defined(lane(1)?.bits.not().resize(result()?.width, true))]);
             }
             Effect::IsConstant => {
-                let is_literal = self.op().operands.first().is_some_and(|operand| matches!(operand, crate::lower::Source::Bits(_)));
+                let is_literal =
+                    self.op().operands.first().is_some_and(|operand| matches!(operand, crate::lower::Source::Bits(_)));
                 let chosen = self.choose(Choice::Unspecified, 1, &Term::truth(!is_literal && self.world.is_some()))?;
                 return Ok(smallvec![Lane::defined(chosen.or(&Term::truth(is_literal)))]);
             }
@@ -83,7 +94,8 @@ impl Machine<'_> {
         if last.width() == 1 && last.bits.is_true() {
             self.state.interactions += 1;
             if self.world.is_some() {
-                self.state.record.caveats.unmodelled = Some("LangRef leaves open which accesses a volatile block operation makes");
+                self.state.record.caveats.unmodelled =
+                    Some("LangRef leaves open which accesses a volatile block operation makes");
                 self.state.record.caveats.unchecked = self.state.record.caveats.unmodelled;
             }
         }
@@ -114,7 +126,11 @@ impl Machine<'_> {
 
     fn restore_stack(&mut self, token: &Lane) -> Step {
         let token = self.require_defined(token, Ub::BadStackRestore)?;
-        let count = token.bits.as_u64().filter(|_| self.local_tags(&token.provenance).is_empty()).and_then(|token| token.checked_sub(1));
+        let count = token
+            .bits
+            .as_u64()
+            .filter(|_| self.local_tags(&token.provenance).is_empty())
+            .and_then(|token| token.checked_sub(1));
         let valid = u64::from(self.frame().stack_objects)..=self.state.addresses.stack.len() as u64;
         self.pop_stack(count.filter(|count| valid.contains(count)).ok_or(Ub::BadStackRestore)? as usize);
         Ok(())
@@ -127,7 +143,9 @@ impl Machine<'_> {
     }
 
     fn load_relative(&mut self, table: &Lane, offset: &Lane) -> Step<Value> {
-        let moved = |by: &Lane| Lane { bits: table.bits.add(&by.bits.resize(table.width(), true)), ..table.clone() }.poison_if(&by.poison);
+        let moved = |by: &Lane| {
+            Lane { bits: table.bits.add(&by.bits.resize(table.width(), true)), ..table.clone() }.poison_if(&by.poison)
+        };
         let entry = self.load_unaligned(&moved(offset), &Shape::scalar(LaneType::int(32)))?;
         self.expose(&table.provenance)?;
         Ok(smallvec![super::pointer::int_to_pointer(&moved(&entry[0]), table.width())])
@@ -138,14 +156,22 @@ impl Machine<'_> {
         self.ub_if(&condition.poison.or(&condition.bits.not()), Ub::FalseAssumption)?;
         for (tag, sources) in call.bundles.iter().filter(|(tag, _)| !matches!(&**tag, "ignore" | "cold")) {
             let operands = self.read_all(sources)?;
-            let lanes = operands.iter().flatten().map(|lane| self.require_defined(lane, Ub::FalseAssumption)).collect::<Step<Vec<_>>>()?;
+            let lanes = operands
+                .iter()
+                .flatten()
+                .map(|lane| self.require_defined(lane, Ub::FalseAssumption))
+                .collect::<Step<Vec<_>>>()?;
             let broken = match (&**tag, lanes.as_slice()) {
                 ("noundef", _) => continue,
                 ("nonnull", [pointer]) => self.null_condition(pointer)?,
                 ("align", [pointer, align, offset @ ..]) => {
                     let fit = |lane: &Lane, signed| lane.bits.resize(pointer.width(), signed);
-                    self.is_misaligned(pointer, align.bits.as_u64().filter(|align| align.is_power_of_two()).unwrap_or(u64::MAX))?;
-                    let (align, address) = (fit(align, false), offset.iter().fold(pointer.bits.clone(), |at, by| at.sub(&fit(by, true))));
+                    self.is_misaligned(
+                        pointer,
+                        align.bits.as_u64().filter(|align| align.is_power_of_two()).unwrap_or(u64::MAX),
+                    )?;
+                    let (align, address) =
+                        (fit(align, false), offset.iter().fold(pointer.bits.clone(), |at, by| at.sub(&fit(by, true))));
                     let is_power = align.count_ones().equals(&align.like(1));
                     is_power.select(&address.and(&align.sub(&align.like(1))), &address).is_zero().not()
                 }

@@ -7,8 +7,8 @@ use super::{Escaped, Event, Machine, View};
 use crate::domain::{Bits, Term};
 use crate::lower::{Access, Contract, LaneType, Promises, Shape};
 use crate::memory::{
-    Behaviour, Byte, FIRST_ESCAPED, ID_WIDTH, Lane, Life, ObjectKind, Part, Place, Preparation, Provenance, Question, Tag,
-    Value, World,
+    Behaviour, Byte, FIRST_ESCAPED, ID_WIDTH, Lane, Life, ObjectKind, Part, Place, Preparation, Provenance, Question,
+    Tag, Value, World,
 };
 use crate::rules::{Domain, Ub};
 use crate::stop::{Limit, Step, Stop};
@@ -40,7 +40,11 @@ impl<'a> Machine<'a> {
 
     /// A concrete world takes no symbolic question.
     pub(super) fn askable(&mut self, term: &Term) -> Step<Term> {
-        if self.world.as_ref().is_some_and(|world| !world.is_symbolic()) { Ok(self.concretize(term)?.into()) } else { Ok(term.clone()) }
+        if self.world.as_ref().is_some_and(|world| !world.is_symbolic()) {
+            Ok(self.concretize(term)?.into())
+        } else {
+            Ok(term.clone())
+        }
     }
 
     /// The address and size of the object that the world calls `id`, which may be an escaped one.
@@ -51,7 +55,8 @@ impl<'a> Machine<'a> {
         }
         for (own, escaped) in (FIRST_ESCAPED..).zip(&self.state.view.escaped) {
             let is_it = id.equals(&id.like(own.into()));
-            (base, size) = (is_it.select(&escaped.address, &base), is_it.select(&size.like(escaped.size.into()), &size));
+            (base, size) =
+                (is_it.select(&escaped.address, &base), is_it.select(&size.like(escaped.size.into()), &size));
         }
         (base, size)
     }
@@ -89,7 +94,13 @@ impl<'a> Machine<'a> {
         Ok(Lane::pointer(lane.bits, lane.provenance))
     }
 
-    pub(super) fn lane_from_world(&mut self, place: Place, arguments: &[Term], ty: LaneType, promises: &Promises) -> Step<Lane> {
+    pub(super) fn lane_from_world(
+        &mut self,
+        place: Place,
+        arguments: &[Term],
+        ty: LaneType,
+        promises: &Promises,
+    ) -> Step<Lane> {
         let escaped = self.state.view.escaped.iter().take_while(|escaped| escaped.kept.is_true()).count() as u32;
         self.world().prepare(Preparation::Lane { place, arguments, ty, promises, escaped });
         let mut ask = |part, width| self.world().ask(Question::Lane(place, part), arguments, width);
@@ -100,7 +111,10 @@ impl<'a> Machine<'a> {
             let id = self.world().object(place, arguments);
             if matches!(place, Place::Argument { .. }) {
                 self.state.outside.arguments.push((id.clone(), lane.bits.resize(64, false)));
-                self.state.outside.pinned.extend((promises.dereferenceable + promises.dereferenceable_or_null > 0).then(|| id.clone()));
+                self.state
+                    .outside
+                    .pinned
+                    .extend((promises.dereferenceable + promises.dereferenceable_or_null > 0).then(|| id.clone()));
             }
             lane = self.outside_pointer(id, &lane.bits)?;
         }
@@ -113,8 +127,15 @@ impl<'a> Machine<'a> {
         Ok(lane.poison_if(&poison))
     }
 
-    pub(super) fn value_from_world(&mut self, place: impl Fn(u32) -> Place, arguments: &[Term], shape: &Shape, promises: &Promises) -> Step<Value> {
-        let lanes = (0..).zip(&shape.lanes).map(|(lane, ty)| self.lane_from_world(place(lane), arguments, *ty, promises));
+    pub(super) fn value_from_world(
+        &mut self,
+        place: impl Fn(u32) -> Place,
+        arguments: &[Term],
+        shape: &Shape,
+        promises: &Promises,
+    ) -> Step<Value> {
+        let lanes =
+            (0..).zip(&shape.lanes).map(|(lane, ty)| self.lane_from_world(place(lane), arguments, *ty, promises));
         let value = lanes.collect::<Step<_>>()?;
         self.normalize(value)
     }
@@ -125,9 +146,17 @@ impl<'a> Machine<'a> {
         for (index, parameter) in (0..).zip(&contract.parameters) {
             let dereferenceable = parameter.promises.dereferenceable.max(parameter.byval.map_or(0, |(size, _)| size));
             let promises = Promises { dereferenceable, ..parameter.promises.clone() };
-            arguments.push(self.value_from_world(|lane| Place::Argument { index, lane }, &[], &parameter.shape, &promises)?);
+            arguments.push(self.value_from_world(
+                |lane| Place::Argument { index, lane },
+                &[],
+                &parameter.shape,
+                &promises,
+            )?);
         }
-        let (place, ty) = (Place::Argument { index: contract.fixed as u32, lane: 0 }, LaneType::pointer(self.program.pointer_width()));
+        let (place, ty) = (
+            Place::Argument { index: contract.fixed as u32, lane: 0 },
+            LaneType::pointer(self.program.pointer_width()),
+        );
         let promises = Promises { dereferenceable: 64, align: 16, fresh: true, ..Promises::default() };
         let rest = contract.variadic.then(|| self.lane_from_world(place, &[], ty, &promises)).transpose()?;
         Ok((arguments, rest))
@@ -147,7 +176,15 @@ impl<'a> Machine<'a> {
         let id = FIRST_ESCAPED + view.escaped.len() as u32;
         object.escaped = Some(id);
         let (on_heap, kept) = (object.kind != ObjectKind::Stack, Term::truth(false));
-        view.escaped.push(Escaped { tag: object.tag, address: object.address(), size: object.size, alive: true, on_heap, kept, lent: true });
+        view.escaped.push(Escaped {
+            tag: object.tag,
+            address: object.address(),
+            size: object.size,
+            alive: true,
+            on_heap,
+            kept,
+            lent: true,
+        });
         let blank = object.contents.blank();
         view.bytes.reset(id, blank.clone());
         for offset in (0..object.contents.len()).filter(|_| object.life == Life::Alive) {
@@ -162,11 +199,20 @@ impl<'a> Machine<'a> {
     /// Lets escape each local object that a pointer in readable memory leads to.
     ///
     /// It returns the pointers that it found, each with the condition under which it can be read.
-    pub(super) fn escape_reachable(&mut self, reaches: &dyn Fn(&mut Self, &Term) -> Term) -> Step<Vec<(Provenance, Term)>> {
+    pub(super) fn escape_reachable(
+        &mut self,
+        reaches: &dyn Fn(&mut Self, &Term) -> Term,
+    ) -> Step<Vec<(Provenance, Term)>> {
         let (mut found, mut seen) = (Vec::new(), Vec::new());
         loop {
-            let matters = |byte: &Byte| !byte.provenance().fold(&mut |leaf| Term::truth(leaf.loan() != 0 || leaf.as_tag().is_some_and(Tag::is_local))).is_false();
-            let stores = self.state.view.bytes.stores().filter(|(.., byte)| matters(byte)).map(|(id, offset, _)| (id, offset));
+            let matters = |byte: &Byte| {
+                !byte
+                    .provenance()
+                    .fold(&mut |leaf| Term::truth(leaf.loan() != 0 || leaf.as_tag().is_some_and(Tag::is_local)))
+                    .is_false()
+            };
+            let stores =
+                self.state.view.bytes.stores().filter(|(.., byte)| matters(byte)).map(|(id, offset, _)| (id, offset));
             let mut pending: VecDeque<(Term, Term)> = stores.filter(|place| !seen.contains(place)).collect();
             pending.make_contiguous().sort_by_key(|(id, offset)| (id.as_u64(), offset.as_u64()));
             let known = seen.len();
@@ -175,11 +221,15 @@ impl<'a> Machine<'a> {
                 if reached.is_false() || seen.contains(&(id.clone(), offset.clone())) {
                     continue;
                 }
-                let (world, state) = (self.world.as_deref_mut().expect("there is a world to escape to"), &mut self.state);
-                let provenance = state.view.bytes.read(world, &id, &offset, &mut |width| state.names.loose(width)).provenance();
+                let (world, state) =
+                    (self.world.as_deref_mut().expect("there is a world to escape to"), &mut self.state);
+                let provenance =
+                    state.view.bytes.read(world, &id, &offset, &mut |width| state.names.loose(width)).provenance();
                 for tag in self.local_tags(&provenance) {
                     let index = (self.escape(tag)? - FIRST_ESCAPED) as usize;
-                    let points_there = provenance.fold(&mut |leaf| Term::truth(leaf.as_tag().is_some_and(|own| own.with_loan(0) == tag.with_loan(0))));
+                    let points_there = provenance.fold(&mut |leaf| {
+                        Term::truth(leaf.as_tag().is_some_and(|own| own.with_loan(0) == tag.with_loan(0)))
+                    });
                     let escaped = &mut self.state.view.escaped[index];
                     (escaped.kept, escaped.lent) = (escaped.kept.or(&reached.and(&points_there)), false);
                 }
@@ -233,7 +283,13 @@ impl<'a> Machine<'a> {
         }
         let (site, view) = (self.site(), self.view());
         let pointer = (!is_private).then_some(pointer);
-        self.state.record.events.push(Event::Volatile { site, pointer, size: access.shape.size, stored, escaped: view.escaped });
+        self.state.record.events.push(Event::Volatile {
+            site,
+            pointer,
+            size: access.shape.size,
+            stored,
+            escaped: view.escaped,
+        });
         Ok(self.state.record.events.len() as u32 - 1)
     }
 
@@ -251,7 +307,13 @@ impl<'a> Machine<'a> {
         if self.decide(&Behaviour::NEVER_RETURNS.within(&behaviour))? { Err(Stop::Diverge) } else { Ok(()) }
     }
 
-    pub(super) fn ask_behaviour(&mut self, question: Question, arguments: &[Term], required: Behaviour, forbidden: Behaviour) -> Term {
+    pub(super) fn ask_behaviour(
+        &mut self,
+        question: Question,
+        arguments: &[Term],
+        required: Behaviour,
+        forbidden: Behaviour,
+    ) -> Term {
         self.world().prepare(Preparation::Behaviour { question, arguments, required, forbidden });
         self.world().ask(question, arguments, Behaviour::WIDTH)
     }

@@ -82,7 +82,13 @@ pub struct Caveats {
 pub enum Event {
     Call(Box<UnknownCall>),
     /// `pointer` is absent for a local object.
-    Volatile { site: Site, pointer: Option<Lane>, size: u64, stored: Option<Value>, escaped: Vec<Escaped> },
+    Volatile {
+        site: Site,
+        pointer: Option<Lane>,
+        size: u64,
+        stored: Option<Value>,
+        escaped: Vec<Escaped>,
+    },
     /// Consecutive writes to one stream are one event.
     Output(Stream, Vec<u8>),
 }
@@ -114,7 +120,9 @@ pub struct View {
 impl View {
     /// Whether the caller can get at the object, and it is still there.
     pub fn is_usable(&self, world: &mut dyn World, object: &Term) -> Term {
-        let is_local = |(id, escaped): (u32, &Escaped)| object.equals(&object.like(id.into())).and(&escaped.kept).and(&Term::truth(escaped.alive));
+        let is_local = |(id, escaped): (u32, &Escaped)| {
+            object.equals(&object.like(id.into())).and(&escaped.kept).and(&Term::truth(escaped.alive))
+        };
         let outside = object.sign_bit().or(&self.is_freed(world, object)).not();
         (FIRST_ESCAPED..).zip(&self.escaped).map(is_local).fold(outside, |any, local| any.or(&local))
     }
@@ -124,7 +132,11 @@ impl View {
         for (event, reach) in &self.freeing_calls {
             let reached = reach.includes(world, object).and(&world.has(object, Trait::Heap));
             if !reached.is_false() {
-                freed = freed.or(&reached.and(&world.ask(Question::Frees { event: *event }, std::slice::from_ref(object), 1)));
+                freed = freed.or(&reached.and(&world.ask(
+                    Question::Frees { event: *event },
+                    std::slice::from_ref(object),
+                    1,
+                )));
             }
         }
         freed

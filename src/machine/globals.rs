@@ -46,10 +46,10 @@ impl Machine<'_> {
     pub(super) fn symbol_pointer(&mut self, symbol: SymbolId, offset: u32, width: u32) -> Step<Lane> {
         let global = self.program.global(symbol);
         if global.linkage == Linkage::ExternWeak {
-            match (&self.world, self.host_function(symbol)) {
+            match (self.host_function(symbol), &self.world) {
                 (None, None) => return Ok(Lane::constant(width, 0)),
-                (None, Some(_)) => {}
-                (Some(_), _) => self.state.record.caveats.unchecked = Some("a weak symbol may be null"),
+                (Some(_), None) => {}
+                (_, Some(_)) => self.state.record.caveats.unchecked = Some("a weak symbol may be null"),
             }
         }
         let tag = self.global_tag(symbol)?;
@@ -69,7 +69,13 @@ impl Machine<'_> {
         let tag = match &self.world {
             Some(world) => Tag::outside(world.global(&global.name).into()),
             None => {
-                let tag = self.allocate(ObjectKind::Global(symbol), size.unwrap_or(0), align, Site::global(symbol), Life::Alive)?;
+                let tag = self.allocate(
+                    ObjectKind::Global(symbol),
+                    size.unwrap_or(0),
+                    align,
+                    Site::global(symbol),
+                    Life::Alive,
+                )?;
                 self.state.objects[tag].writable = !is_constant(global);
                 tag
             }
@@ -91,7 +97,10 @@ impl Machine<'_> {
 
     fn initialize(&mut self, symbol: SymbolId) -> Step {
         let initializer = self.program.initializer(symbol).map_err(Stop::unsupported)?;
-        let size = global_layout(self.program, symbol).0.filter(|size| *size <= self.options.max_memory).ok_or(Limit::Memory)?;
+        let size = global_layout(self.program, symbol)
+            .0
+            .filter(|size| *size <= self.options.max_memory)
+            .ok_or(Limit::Memory)?;
         let mut contents = Contents::zeroed(size as usize);
         for (ranges, byte) in [(&initializer.undef, Byte::Undef), (&initializer.poison, Byte::Poison)] {
             ranges.iter().for_each(|range| contents.fill(range.start as usize..range.end as usize, &byte));
@@ -105,7 +114,9 @@ impl Machine<'_> {
             contents.write(*offset as usize, &bytes);
         }
         match self.state.globals.tags[symbol.0 as usize] {
-            tag if tag.is_outside() => _ = self.state.view.bytes.initialized.insert(tag.index() as u32, Rc::new(contents)),
+            tag if tag.is_outside() => {
+                _ = self.state.view.bytes.initialized.insert(tag.index() as u32, Rc::new(contents))
+            }
             tag => self.state.objects[tag].contents = contents,
         }
         Ok(())

@@ -173,7 +173,8 @@ impl Guest for Machine<'_> {
     fn output(&mut self, stream: Stream, bytes: &[u8]) -> Step {
         let before = self.state.outside.output_bytes;
         let stall = self.world.as_deref_mut().and_then(|world| world.ask(Question::OutputStall, &[], 64).as_u64());
-        let written = stall.and_then(|stall| stall.checked_sub(before)).filter(|count| (1..=bytes.len() as u64).contains(count));
+        let written =
+            stall.and_then(|stall| stall.checked_sub(before)).filter(|count| (1..=bytes.len() as u64).contains(count));
         let bytes = &bytes[..written.map_or(bytes.len(), |count| count as usize)];
         self.state.outside.output_bytes += bytes.len() as u64;
         self.state.interactions += 1;
@@ -197,7 +198,9 @@ impl Machine<'_> {
     /// How many bytes from `pointer` can be read at once on the way to `terminator`: at least one.
     fn plain_run(&mut self, pointer: &Lane, terminator: u8, limit: u64) -> Step<u64> {
         let mut place = self.locate(pointer, Demand::read(1))?;
-        let (super::access::Holder::Local(tag), Some(offset)) = (&place.holder, place.offset.as_u64()) else { return Ok(1) };
+        let (super::access::Holder::Local(tag), Some(offset)) = (&place.holder, place.offset.as_u64()) else {
+            return Ok(1);
+        };
         let most = limit.min(self.state.objects[*tag].size - offset);
         for size in [256, 32, 4] {
             place.size = most.min(size);

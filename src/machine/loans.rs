@@ -85,7 +85,9 @@ impl Loans {
 
     /// Skips the loans that are over and left no restriction.
     fn shortened(&self, loan: u32) -> u32 {
-        self.lineage(loan).find(|loan| self.afterlife(*loan) != Afterlife::Anything || self.find(*loan).is_some()).unwrap_or(0)
+        self.lineage(loan)
+            .find(|loan| self.afterlife(*loan) != Afterlife::Anything || self.find(*loan).is_some())
+            .unwrap_or(0)
     }
 }
 
@@ -113,8 +115,14 @@ impl Machine<'_> {
         }
         self.push_scope(contract.memory, contract.nofree, 0..0);
         for (index, argument) in arguments.iter_mut().enumerate() {
-            let terms = contract.parameters.get(index).filter(|parameter| parameter.is_pointer()).map(|parameter| &parameter.loan);
-            if contract.memory.argument != contract.memory.other || terms.is_some_and(|terms| **terms != LoanTerms::NONE) {
+            let terms = contract
+                .parameters
+                .get(index)
+                .filter(|parameter| parameter.is_pointer())
+                .map(|parameter| &parameter.loan);
+            if contract.memory.argument != contract.memory.other
+                || terms.is_some_and(|terms| **terms != LoanTerms::NONE)
+            {
                 let terms = terms.cloned().unwrap_or_else(|| Arc::new(LoanTerms::NONE));
                 argument.iter_mut().try_for_each(|lane| self.lend(lane, &terms))?;
             }
@@ -126,14 +134,26 @@ impl Machine<'_> {
     pub(super) fn open_tail_scope(&mut self, stack_objects: usize) {
         let own = &self.state.addresses.stack[self.frame().stack_objects as usize..stack_objects];
         if let (Some((first, _)), Some((last, _))) = (own.first(), own.last()) {
-            self.push_scope(MemoryEffects::ANY, false, self.state.objects[*first].serial..self.state.objects[*last].serial + 1);
+            self.push_scope(
+                MemoryEffects::ANY,
+                false,
+                self.state.objects[*first].serial..self.state.objects[*last].serial + 1,
+            );
         }
     }
 
     fn push_scope(&mut self, memory: MemoryEffects, nofree: bool, barred: Range<u64>) {
         let (loans, first_serial) = (&mut self.state.loans, self.state.objects.allocated);
         let (next, first_active) = (loans.history.len() as u32 + 1, loans.active.len());
-        loans.scopes.push(Scope { first_serial, memory, nofree, barred, numbers: next..next, first_active, written: Footprint::default() });
+        loans.scopes.push(Scope {
+            first_serial,
+            memory,
+            nofree,
+            barred,
+            numbers: next..next,
+            first_active,
+            written: Footprint::default(),
+        });
     }
 
     fn lend(&mut self, pointer: &mut Lane, terms: &Arc<LoanTerms>) -> Step {
@@ -153,7 +173,8 @@ impl Machine<'_> {
             let scope = loans.scopes.last_mut().expect("a loan is made in a scope");
             scope.memory.other |= scope.memory.argument;
             scope.memory.argument = scope.memory.other;
-            self.state.record.caveats.unchecked = Some("the attributes of a pointer argument whose object is not known");
+            self.state.record.caveats.unchecked =
+                Some("the attributes of a pointer argument whose object is not known");
             return Ok(());
         };
         loans.history.push((loans.shortened(leaf.loan()), Afterlife::Anything));
@@ -201,7 +222,13 @@ impl Machine<'_> {
         }
         if captures != loan.terms.captures || captures.is_all() {
             let parent = loans.history[loan.number as usize - 1].0;
-            let mut free = |leaf: &Provenance| if loans.shortened(leaf.loan()) <= loan.number && is_based(leaf) { leaf.with_loan(parent) } else { leaf.clone() };
+            let mut free = |leaf: &Provenance| {
+                if loans.shortened(leaf.loan()) <= loan.number && is_based(leaf) {
+                    leaf.with_loan(parent)
+                } else {
+                    leaf.clone()
+                }
+            };
             lane.provenance = lane.provenance.map(&mut Term::clone, &mut free);
         }
         Ok(())
@@ -261,7 +288,9 @@ impl Machine<'_> {
         let writes = mode == Mode::WRITE;
         let mut hide = |condition: &dyn Fn(&Place) -> Term| {
             hidden.resize(place.size as usize, Term::truth(false));
-            (0..).zip(&mut hidden).for_each(|(index, byte): (u64, &mut Term)| *byte = byte.or(&condition(&place.byte(index))));
+            (0..)
+                .zip(&mut hidden)
+                .for_each(|(index, byte): (u64, &mut Term)| *byte = byte.or(&condition(&place.byte(index))));
         };
         let mut faults = Vec::new();
         let lineage: Vec<u32> = self.state.loans.lineage(place.loan.unwrap_or(0)).collect();
@@ -278,11 +307,14 @@ impl Machine<'_> {
         if writes {
             faults.extend(loans.invariant.iter().map(|(fixed, rule)| (fixed.overlaps(place), *rule)));
         }
-        for scope in loans.scopes.iter_mut().rev().take_while(|scope| serial.is_none_or(|serial| serial < scope.first_serial)) {
+        for scope in
+            loans.scopes.iter_mut().rev().take_while(|scope| serial.is_none_or(|serial| serial < scope.first_serial))
+        {
             if is_stack && serial.is_some_and(|serial| scope.barred.contains(&serial)) {
                 return Err(Ub::TailCallUsesStack.into());
             }
-            match if place.loan.is_some() { scope.allows(&lineage) } else { scope.memory.argument | scope.memory.other } {
+            match if place.loan.is_some() { scope.allows(&lineage) } else { scope.memory.argument | scope.memory.other }
+            {
                 Mode::WRITE if writes => scope.written.insert(place),
                 Mode::WRITE => hide(&|byte| matters.and(&scope.written.overlaps(byte).not())),
                 allowed if !allowed.contains(mode) => faults.push((matters.clone(), Ub::MemoryEffects)),
@@ -347,7 +379,8 @@ impl Machine<'_> {
         let lineage: Vec<u32> = loans.lineage(loan).collect();
         let scopes = loans.scopes.iter().filter(|scope| serial.is_none_or(|serial| serial < scope.first_serial));
         let by_scopes = scopes.map(|scope| Behaviour::ruled_out(scope.allows(&lineage), scope.nofree));
-        let by_loans = lineage.iter().filter_map(|loan| loans.find(*loan)).map(|loan| Behaviour::ruled_out_by(&loan.terms));
+        let by_loans =
+            lineage.iter().filter_map(|loan| loans.find(*loan)).map(|loan| Behaviour::ruled_out_by(&loan.terms));
         by_scopes.chain(by_loans).collect()
     }
 
@@ -361,7 +394,8 @@ impl Machine<'_> {
         for loan in self.state.loans.active.iter_mut().filter(|loan| lineage.contains(&loan.number)) {
             loan.handed_out = true;
             if !loan.terms.initializes.is_empty() || loan.terms.dead_on_return || loan.terms.dead_on_unwind {
-                self.state.record.caveats.unchecked = Some("what unknown code writes through an argument with attributes");
+                self.state.record.caveats.unchecked =
+                    Some("what unknown code writes through an argument with attributes");
                 self.state.record.caveats.unmodelled = self.state.record.caveats.unchecked;
             }
         }
@@ -371,7 +405,9 @@ impl Machine<'_> {
     pub(super) fn note_capture_by_address(&mut self, provenance: &Provenance) {
         let loans = &self.state.loans;
         let is_bound = |loan| loans.find(loan).is_some_and(|loan| !loan.terms.captures.contains(Captures::ADDRESS));
-        if !loans.active.is_empty() && !provenance.fold(&mut |leaf| Term::truth(loans.lineage(leaf.loan()).any(is_bound))).is_false() {
+        if !loans.active.is_empty()
+            && !provenance.fold(&mut |leaf| Term::truth(loans.lineage(leaf.loan()).any(is_bound))).is_false()
+        {
             self.state.record.caveats.uncertain_capture = true;
         }
     }
@@ -379,6 +415,8 @@ impl Machine<'_> {
     /// Whether a pointer that the caller can find has outlived a loan that let nothing be captured.
     pub(super) fn is_captured(&self, provenance: &Provenance) -> Term {
         let loans = &self.state.loans;
-        provenance.fold(&mut |leaf| Term::truth(loans.lineage(leaf.loan()).any(|loan| loans.afterlife(loan) == Afterlife::Nothing)))
+        provenance.fold(&mut |leaf| {
+            Term::truth(loans.lineage(leaf.loan()).any(|loan| loans.afterlife(loan) == Afterlife::Nothing))
+        })
     }
 }

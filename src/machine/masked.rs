@@ -35,14 +35,21 @@ impl Machine<'_> {
             VpStridedLoad | VpStridedStore => Spacing::Strided,
             _ => Spacing::Vector,
         };
-        let stores = matches!(effect, MaskedStore | MaskedScatter | CompressStore | VpStore | VpScatter | VpStridedStore);
+        let stores =
+            matches!(effect, MaskedStore | MaskedScatter | CompressStore | VpStore | VpScatter | VpStridedStore);
         let has_length = matches!(effect, VpLoad | VpStore | VpGather | VpScatter | VpStridedLoad | VpStridedStore);
         let at_pointer = usize::from(stores);
         let at_mask = at_pointer + 1 + usize::from(spacing == Spacing::Strided);
         let (Some(mask), after) = (arguments.get(at_mask), arguments.get(at_mask + 1)) else { return Err(misfit()) };
-        let (pointers, shape) = (&arguments[at_pointer], if stores { &call.contract.parameters[0].shape } else { &call.contract.result_shape });
+        let (pointers, shape) = (
+            &arguments[at_pointer],
+            if stores { &call.contract.parameters[0].shape } else { &call.contract.result_shape },
+        );
         let pointer_count = if spacing == Spacing::Scattered { mask.len() } else { 1 };
-        if shape.lanes.len() != mask.len() || pointers.len() != pointer_count || mask.iter().any(|lane| lane.width() != 1) {
+        if shape.lanes.len() != mask.len()
+            || pointers.len() != pointer_count
+            || mask.iter().any(|lane| lane.width() != 1)
+        {
             return Err(misfit());
         }
         let element = Shape::scalar(*shape.lanes.first().ok_or_else(misfit)?);
@@ -56,7 +63,8 @@ impl Machine<'_> {
             _ => shape.lanes.iter().map(|ty| Lane::poison(ty.width)).collect(),
         };
         if has_length {
-            active = active_lanes(self, &active, &after.and_then(|length| length.first()).ok_or_else(misfit)?.scalar())?;
+            active =
+                active_lanes(self, &active, &after.and_then(|length| length.first()).ok_or_else(misfit)?.scalar())?;
         }
         if result.len() != active.len() {
             return Err(misfit());
@@ -79,7 +87,8 @@ impl Machine<'_> {
             };
             done += 1;
             let mode = if stores { Mode::WRITE } else { Mode::READ };
-            let place = self.locate(&pointer, Demand { mode, null_is_valid: call.null_is_valid, ..Demand::probe(element.size) })?;
+            let place = self
+                .locate(&pointer, Demand { mode, null_is_valid: call.null_is_valid, ..Demand::probe(element.size) })?;
             if stores {
                 self.write_value(&place, &element, &arguments[0][index..=index])?;
             } else {

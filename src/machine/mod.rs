@@ -124,12 +124,19 @@ impl<'a> Machine<'a> {
         self.state.ending.is_none()
     }
 
-    pub fn finish(mut self) -> Execution {
+    /// Runs to the end, and hands over the record.
+    pub fn finish(&mut self) -> Execution {
         self.run(u64::MAX);
-        let ending = self.state.ending.take().unwrap_or(Ending::Cut(crate::stop::Cut::Limit(Limit::Steps)));
+        let ending = self.state.ending.clone().unwrap_or(Ending::Cut(crate::stop::Cut::Limit(Limit::Steps)));
         let leaves_memory = self.world.is_some() && matches!(ending, Ending::Return(_) | Ending::Unwind(_));
         let memory = leaves_memory.then(|| self.view());
-        Execution { ending, stack: self.stack(), record: self.state.record, memory, steps: self.state.steps }
+        Execution {
+            ending,
+            stack: self.stack(),
+            record: std::mem::take(&mut self.state.record),
+            memory,
+            steps: self.state.steps,
+        }
     }
 
     /// The next operation, or the last one once the machine has stopped.
@@ -171,7 +178,9 @@ impl<'a> Machine<'a> {
     /// Removes the output so far from the record.
     pub fn take_output(&mut self) -> Vec<(Stream, Vec<u8>)> {
         let outputs = self.state.record.events.extract_if(.., |event| matches!(event, Event::Output(..)));
-        outputs.filter_map(|event| if let Event::Output(stream, bytes) = event { Some((stream, bytes)) } else { None }).collect()
+        outputs
+            .filter_map(|event| if let Event::Output(stream, bytes) = event { Some((stream, bytes)) } else { None })
+            .collect()
     }
 
     fn frame(&self) -> &Frame<'a> {

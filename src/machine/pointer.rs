@@ -72,7 +72,11 @@ impl Machine<'_> {
 
     /// LangRef, `ptrtoint` and `ptrtoaddr`.
     pub(super) fn pointer_to_int(&mut self, pointer: &Lane, exposes: bool, width: u32) -> Step<Lane> {
-        if exposes { self.expose(&pointer.provenance)? } else { self.observe(&pointer.provenance)? }
+        if exposes {
+            self.expose(&pointer.provenance)?
+        } else {
+            self.observe(&pointer.provenance)?
+        }
         Ok(Scalar { bits: pointer.bits.resize(width, false), poison: pointer.poison.clone() }.into())
     }
 
@@ -94,7 +98,8 @@ impl Machine<'_> {
 
     /// Whether the pointer is in a local object or at its end, whatever the address of that is.
     pub(super) fn is_within_local(&self, pointer: &Lane) -> bool {
-        self.local_offset(pointer).is_some_and(|(object, offset)| offset.as_u64().is_some_and(|offset| offset <= object.size))
+        self.local_offset(pointer)
+            .is_some_and(|(object, offset)| offset.as_u64().is_some_and(|offset| offset <= object.size))
     }
 
     /// LangRef, `icmp`: pointers compare as their addresses do.

@@ -10,15 +10,21 @@ use crate::stop::Step;
 
 impl Machine<'_> {
     /// LangRef, "Parameter Attributes": first those that give poison, then those that give UB.
-    pub(super) fn keep_promises(&mut self, mut value: Value, shape: &Shape, promises: &Promises, null_is_valid: bool) -> Step<Value> {
+    pub(super) fn keep_promises(
+        &mut self,
+        mut value: Value,
+        shape: &Shape,
+        promises: &Promises,
+        null_is_valid: bool,
+    ) -> Step<Value> {
         if !promises.ask_only_definedness() {
             for (lane, ty) in value.iter_mut().zip(&shape.lanes) {
                 let broken = match ty.kind {
                     LaneKind::Pointer(_) => self.breaks_pointer_promises(lane, promises)?,
                     LaneKind::Int => breaks_range(&lane.bits, promises),
-                    LaneKind::Float(format) => {
-                        promises.excluded_classes.map_or(Term::truth(false), |classes| float::is_class(format, &lane.bits, classes))
-                    }
+                    LaneKind::Float(format) => promises
+                        .excluded_classes
+                        .map_or(Term::truth(false), |classes| float::is_class(format, &lane.bits, classes)),
                     LaneKind::Byte => continue,
                 };
                 lane.poison = lane.poison.or(&broken);

@@ -35,7 +35,11 @@ impl Machine<'_> {
         let read: Vec<&Lane> = (0..arguments.len()).filter(readable).flat_map(|index| &arguments[index]).collect();
         let lanes: Vec<&Lane> = callee.target.iter().chain(arguments).flatten().collect();
         let is_symbolic = self.world().is_symbolic();
-        let key = if is_symbolic { self.symbolic_key(terms, &lanes, &read)? } else { self.concrete_key(terms, &lanes, &read)? };
+        let key = if is_symbolic {
+            self.symbolic_key(terms, &lanes, &read)?
+        } else {
+            self.concrete_key(terms, &lanes, &read)?
+        };
 
         let behaviour = self.ask_behaviour(Question::PureBehaviour { callee: name }, &key, required, forbidden);
         // What the attributes of a pure function rule out is ruled out for calls that are not made, too.
@@ -59,10 +63,14 @@ impl Machine<'_> {
             key.extend([lane.poison.select(&lane.bits.like(0), &lane.bits), lane.poison.clone(), id]);
         }
         let memory = terms.memory();
-        if (memory.other | memory.inaccessible).contains(Mode::READ) || read.iter().any(|lane| !lane.provenance.is_none()) {
+        if (memory.other | memory.inaccessible).contains(Mode::READ)
+            || read.iter().any(|lane| !lane.provenance.is_none())
+        {
             self.state.view.bytes.hash_history(&mut hasher);
             (self.state.record.events.len(), &self.state.view.freed).hash(&mut hasher);
-            if read.iter().any(|lane| !self.local_tags(&lane.provenance).is_empty()) || !self.state.view.escaped.is_empty() {
+            if read.iter().any(|lane| !self.local_tags(&lane.provenance).is_empty())
+                || !self.state.view.escaped.is_empty()
+            {
                 self.state.record.caveats.unchecked = Some("unknown code that only reads is given a local object");
             }
         }
@@ -96,10 +104,16 @@ impl Machine<'_> {
             }
         }
         if terms.memory().other.contains(Mode::READ) {
-            let globals = (1..=WATCHED_GLOBALS).filter(|id| self.world.as_ref().is_some_and(|world| world.global_name(*id).is_some()));
+            let globals = (1..=WATCHED_GLOBALS)
+                .filter(|id| self.world.as_ref().is_some_and(|world| world.global_name(*id).is_some()));
             let globals: Vec<_> = globals.map(|id| (Term::constant(ID_WIDTH, id.into()), Term::zero(64))).collect();
             for (id, offset) in self.state.outside.arguments.clone().into_iter().chain(globals) {
-                if id.is_zero().or(&self.world().has(&id, Trait::Hidden)).or(&self.world().has(&id, Trait::ReadOnly)).is_false() {
+                if id
+                    .is_zero()
+                    .or(&self.world().has(&id, Trait::Hidden))
+                    .or(&self.world().has(&id, Trait::ReadOnly))
+                    .is_false()
+                {
                     watched.push((Holder::Outside(id), offset));
                 }
             }
@@ -118,7 +132,9 @@ impl Machine<'_> {
                     Byte::Known(_, tag) if tag.is_local() => {}
                     Byte::Known(value, _) => value.hash(&mut hasher),
                     Byte::Undef | Byte::Poison => undefined = true,
-                    Byte::Term(_) => self.state.record.caveats.unmodelled = Some("unknown code reads a byte that is not known"),
+                    Byte::Term(_) => {
+                        self.state.record.caveats.unmodelled = Some("unknown code reads a byte that is not known")
+                    }
                 }
             }
         }

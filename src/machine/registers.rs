@@ -94,7 +94,8 @@ impl Registers {
     /// A copy of one frame's slots, with nothing stale beside them.
     pub fn of_frame(&self, frame: &Frame) -> Self {
         let range = frame.base as usize..frame.end();
-        let boxed = range.clone().filter(|index| self.slots[*index].tag == Slot::BOXED).map(|index| self.boxed[index].clone());
+        let boxed =
+            range.clone().filter(|index| self.slots[*index].tag == Slot::BOXED).map(|index| self.boxed[index].clone());
         Self { boxed: boxed.collect(), slots: self.slots[range].to_vec() }
     }
 }
@@ -112,7 +113,9 @@ impl Machine<'_> {
                 value
             }
             Source::Bits(bits) => smallvec![Lane::defined(bits.clone().into())],
-            Source::Poison(width) if self.options.semantics.poison == PoisonMode::Poison => smallvec![Lane::poison(*width)],
+            Source::Poison(width) if self.options.semantics.poison == PoisonMode::Poison => {
+                smallvec![Lane::poison(*width)]
+            }
             Source::Undef(width) | Source::Poison(width) => smallvec![Lane::defined(self.state.names.loose(*width))],
             Source::Symbol(symbol, width) => smallvec![self.symbol_pointer(*symbol, 0, *width)?],
             Source::Label(function, block, width) => smallvec![self.symbol_pointer(*function, 1 + block.0, *width)?],

@@ -62,14 +62,17 @@ impl Machine<'_> {
         guesses.push(with_loose(condition, |variable| Term::signed_min(variable.width)));
         guesses.push(with_loose(condition, |variable| Term::signed_max(variable.width)));
         for term in terms.iter().filter(|term| !term.has_loose() && loose.iter().any(|own| own.width == term.width())) {
-            let fitting = |variable: Variable| if variable.width == term.width() { term.clone() } else { Term::zero(variable.width) };
+            let fitting = |variable: Variable| {
+                if variable.width == term.width() { term.clone() } else { Term::zero(variable.width) }
+            };
             guesses.push(with_loose(condition, fitting));
         }
         let mut covered = with_loose(condition, |variable| Term::zero(variable.width));
         for _ in 0..ELIMINATION_ROUNDS {
             let Some(model) = self.example(&[condition.clone(), covered.not()])? else { return Ok(Some(covered)) };
             let guess = guesses.iter().find(|guess| model.evaluate(guess).is_true()).cloned();
-            covered = covered.or(&guess.unwrap_or_else(|| with_loose(condition, |variable| value_in(&model, variable))));
+            covered =
+                covered.or(&guess.unwrap_or_else(|| with_loose(condition, |variable| value_in(&model, variable))));
         }
         Ok(None)
     }
@@ -127,12 +130,15 @@ impl Machine<'_> {
             let poison = self.may(&lane.poison)?;
             let wish = self.chooser.choose(&point).map(Term::from);
             let mut fix = |term: &Term| match &wish {
-                None => with_loose(term, |own| fixed.entry(own).or_insert_with(|| self.state.names.fixed(own.width)).clone()),
+                None => with_loose(term, |own| {
+                    fixed.entry(own).or_insert_with(|| self.state.names.fixed(own.width)).clone()
+                }),
                 Some(_) => with_loose(term, |own| value_in(&example, own)),
             };
             let (mut bits, mut provenance) = (fix(&lane.bits), lane.provenance.map(&mut fix, &mut Provenance::clone));
             if let Some(wish) = wish.as_ref().filter(|_| lane.bits.has_loose() && !poison.is_true()) {
-                if let Some((known, mask)) = lane.bits.undef_mask().filter(|_| is_alone && !lane.provenance.has_loose()) {
+                if let Some((known, mask)) = lane.bits.undef_mask().filter(|_| is_alone && !lane.provenance.has_loose())
+                {
                     bits = wish.and(&mask.into()).or(&known.into());
                 } else {
                     granted.push(lane.bits.equals(wish));
@@ -178,7 +184,8 @@ impl Machine<'_> {
             }
         }
         if self.options.semantics.undef == UndefMode::PerValue {
-            let poison: Vec<Term> = value.iter_mut().map(|lane| std::mem::replace(&mut lane.poison, Term::truth(false))).collect();
+            let poison: Vec<Term> =
+                value.iter_mut().map(|lane| std::mem::replace(&mut lane.poison, Term::truth(false))).collect();
             let settled = self.settle(Choice::Undef, value)?;
             return Ok(settled.into_iter().zip(&poison).map(|(lane, poison)| lane.poison_if(poison)).collect());
         }
@@ -190,7 +197,8 @@ impl Machine<'_> {
 
     /// Only a lane whose undef is its own can be replaced by another with the same set of values.
     fn collapse_lanes(&mut self, value: &mut Value) -> Step {
-        let own = |lane: &Lane| if value.len() > 1 { loose_variables(std::slice::from_ref(&lane.bits)) } else { Vec::new() };
+        let own =
+            |lane: &Lane| if value.len() > 1 { loose_variables(std::slice::from_ref(&lane.bits)) } else { Vec::new() };
         let owned: Vec<Vec<Variable>> = value.iter().map(own).collect();
         let mut seen = FxHashSet::default();
         let shared: FxHashSet<&Variable> = owned.iter().flatten().filter(|variable| !seen.insert(**variable)).collect();

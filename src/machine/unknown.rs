@@ -53,7 +53,9 @@ impl<'c> Terms<'c> {
     /// What the callee may not do with one pointer argument.
     pub fn forbidden_for(&self, index: usize) -> Behaviour {
         let by_memory = Behaviour::ruled_out(self.memory().argument, self.any(|contract| contract.nofree));
-        self.parameters(index).map(|parameter| Behaviour::ruled_out_by(&parameter.loan)).fold(by_memory, Behaviour::union)
+        self.parameters(index)
+            .map(|parameter| Behaviour::ruled_out_by(&parameter.loan))
+            .fold(by_memory, Behaviour::union)
     }
 
     /// The ways of ending that the callee must take one of, and those that it may not take.
@@ -101,8 +103,11 @@ impl Machine<'_> {
             self.state.view.escaped[index].kept = Term::truth(true);
         }
         let (required, mut forbidden) = terms.endings();
-        forbidden |= Behaviour::ruled_out_elsewhere(terms.memory(), terms.any(|contract| contract.nofree)) | self.forbidden_here();
-        if call.tail && self.state.view.escaped.iter().any(|escaped| !escaped.kept.is_false() && self.is_own_alloca(escaped.tag)) {
+        forbidden |= Behaviour::ruled_out_elsewhere(terms.memory(), terms.any(|contract| contract.nofree))
+            | self.forbidden_here();
+        if call.tail
+            && self.state.view.escaped.iter().any(|escaped| !escaped.kept.is_false() && self.is_own_alloca(escaped.tag))
+        {
             forbidden |= Behaviour::READS | Behaviour::WRITES;
             self.state.record.caveats.unchecked = Some("a `tail` call after an `alloca` has escaped");
             self.state.record.caveats.unmodelled = self.state.record.caveats.unchecked;
@@ -127,14 +132,20 @@ impl Machine<'_> {
         self.state.view.bytes.let_call_write(event, reach(self, Behaviour::WRITES));
         self.let_call_free(event, reach(self, Behaviour::FREES))?;
         self.end_unknown(&terms, &behaviour, event, &arguments, |machine| {
-            machine.value_from_world(|lane| Place::Answer { event, lane }, &[], &call.contract.result_shape, &terms.result())
+            machine.value_from_world(
+                |lane| Place::Answer { event, lane },
+                &[],
+                &call.contract.result_shape,
+                &terms.result(),
+            )
         })
     }
 
     fn note_what_is_not_modelled(&mut self, terms: &Terms) {
         let (memory, caveats) = (terms.memory(), &mut self.state.record.caveats);
         let writes_only_arguments = !(memory.other | memory.inaccessible).contains(Mode::WRITE);
-        if writes_only_arguments && terms.any(|contract| contract.willreturn) && terms.any(|contract| contract.nounwind) {
+        if writes_only_arguments && terms.any(|contract| contract.willreturn) && terms.any(|contract| contract.nounwind)
+        {
             caveats.unmodelled = Some("a call that writes only through its arguments may be moved or removed");
         }
         if self.state.addresses.exposed.iter().any(|(_, tag)| self.state.objects[*tag].escaped.is_none()) {
@@ -149,7 +160,9 @@ impl Machine<'_> {
     fn pass_pointers(&mut self, event: u32, call: &Call, terms: &Terms, arguments: &[Value]) -> Step<Vec<Passed>> {
         let mut passed = Vec::new();
         for (index, argument) in arguments.iter().enumerate() {
-            for (pointer, _) in argument.iter().zip(&call.contract.parameters[index].shape.lanes).filter(|(_, ty)| ty.is_pointer()) {
+            for (pointer, _) in
+                argument.iter().zip(&call.contract.parameters[index].shape.lanes).filter(|(_, ty)| ty.is_pointer())
+            {
                 let question = Question::Treatment { event, lane: passed.len() as u32 };
                 passed.push(self.pass_pointer(question, pointer, terms.forbidden_for(index), call.tail)?);
             }
@@ -157,7 +170,13 @@ impl Machine<'_> {
         Ok(passed)
     }
 
-    fn pass_pointer(&mut self, question: Question, pointer: &Lane, mut forbidden: Behaviour, tail: bool) -> Step<Passed> {
+    fn pass_pointer(
+        &mut self,
+        question: Question,
+        pointer: &Lane,
+        mut forbidden: Behaviour,
+        tail: bool,
+    ) -> Step<Passed> {
         const USES: Behaviour = Behaviour::READS.union(Behaviour::WRITES).union(Behaviour::FREES);
         let (varies, _) = self.variation(&pointer.bits)?;
         if pointer.provenance.has_loose() {
@@ -175,26 +194,35 @@ impl Machine<'_> {
             None => Term::zero(ID_WIDTH),
         };
         let is_wildcard = leaf.as_tag() == Some(Tag::WILDCARD);
-        if is_wildcard && pointer.bits.as_constant().is_none() || is_wildcard && !self.state.addresses.exposed.is_empty() {
+        if is_wildcard && pointer.bits.as_constant().is_none()
+            || is_wildcard && !self.state.addresses.exposed.is_empty()
+        {
             self.state.record.caveats.unchecked = Some("a pointer from `inttoptr` is passed to unknown code");
             self.state.record.caveats.unmodelled = self.state.record.caveats.unchecked;
         }
         if let Some(holder) = &holder {
             forbidden |= self.forbidden_for(holder, leaf.loan());
-            if tail && matches!(holder, Holder::Local(tag) if self.is_own_alloca(*tag)) { forbidden |= USES; }
+            if tail && matches!(holder, Holder::Local(tag) if self.is_own_alloca(*tag)) {
+                forbidden |= USES;
+            }
             self.hand_out(leaf.loan());
         }
         // Nothing can be done through a pointer to no object, and a constant cannot be written.
         let is_invalid = pointer.poison.or(&varies).or(&id.is_zero().and(&Term::truth(!is_wildcard)));
-        let is_read_only = if id.is_zero().is_true() { Term::truth(false) } else { self.world().has(&id, Trait::ReadOnly) };
+        let is_read_only =
+            if id.is_zero().is_true() { Term::truth(false) } else { self.world().has(&id, Trait::ReadOnly) };
         let mut hint = forbidden | if is_invalid.is_true() { Behaviour::all() } else { Behaviour::empty() };
         hint.set(Behaviour::WRITES, hint.contains(Behaviour::WRITES) || is_read_only.is_true());
         let treatment = self.ask_behaviour(question, &[], Behaviour::empty(), hint);
-        let misuses = is_invalid.and(&USES.within(&treatment)).or(&is_read_only.and(&Behaviour::WRITES.within(&treatment)));
+        let misuses =
+            is_invalid.and(&USES.within(&treatment)).or(&is_read_only.and(&Behaviour::WRITES.within(&treatment)));
         self.ub_if(&misuses.or(&forbidden.within(&treatment).and(&is_invalid.not())), Ub::UnknownCallee)?;
 
         let treatment = treatment.and(&treatment.like(forbidden.complement().bits().into()));
-        if let Some(escaped) = id.as_u64().and_then(|id| self.state.view.escaped.get_mut((id as usize).checked_sub(FIRST_ESCAPED as usize)?)) {
+        if let Some(escaped) = id
+            .as_u64()
+            .and_then(|id| self.state.view.escaped.get_mut((id as usize).checked_sub(FIRST_ESCAPED as usize)?))
+        {
             escaped.kept = escaped.kept.or(&Behaviour::KEEPS_POINTER.within(&treatment));
             escaped.lent &= forbidden.contains(Behaviour::KEEPS_POINTER);
         }

@@ -52,7 +52,9 @@ impl Machine<'_> {
     pub(super) fn resume(&mut self, value: Value) -> Step {
         self.state.exception.flight = match (&self.state.exception.landed, value.first()) {
             (Some((event, landed)), _) if *landed == value => Flight::Foreign(*event),
-            (_, Some(pointer)) if self.world.is_none() && !pointer.provenance.is_none() => Flight::Native(pointer.clone(), 0),
+            (_, Some(pointer)) if self.world.is_none() && !pointer.provenance.is_none() => {
+                Flight::Native(pointer.clone(), 0)
+            }
             _ => Flight::Resumed(value),
         };
         self.unwind()
@@ -63,7 +65,9 @@ impl Machine<'_> {
             let frame = self.state.frames[depth];
             if let OpKind::Call(call) = &frame.op().kind
                 && let Some(edges) = &call.edges
-                && self.selector(&frame.code.ops[edges[1].target as usize..], exception)?.is_some_and(|selector| selector != 0)
+                && self
+                    .selector(&frame.code.ops[edges[1].target as usize..], exception)?
+                    .is_some_and(|selector| selector != 0)
             {
                 return Ok(true);
             }
@@ -133,7 +137,8 @@ impl Machine<'_> {
             Flight::Native(pointer, selector) => smallvec![pointer, Lane::constant(32, selector)],
             Flight::Resumed(value) => value,
             Flight::Foreign(event) => {
-                let lane = |(index, ty): (u32, &LaneType)| self.defined_from_world(Place::Answer { event, lane: index }, *ty);
+                let lane =
+                    |(index, ty): (u32, &LaneType)| self.defined_from_world(Place::Answer { event, lane: index }, *ty);
                 let value: Value = (FIRST_EXCEPTION_LANE..).zip(&shape.lanes).map(lane).collect::<Step<_>>()?;
                 self.state.exception.landed = Some((event, value.clone()));
                 value
@@ -157,7 +162,8 @@ impl Machine<'_> {
 
     pub(super) fn long_jump(&mut self, mark: u64, value: Lane) -> Step {
         let &(born, pc) = self.state.exception.marks.get(mark as usize).ok_or(Ub::InvalidLongJump)?;
-        let depth = self.state.frames.binary_search_by_key(&born, |frame| frame.born).map_err(|_| Ub::InvalidLongJump)?;
+        let depth =
+            self.state.frames.binary_search_by_key(&born, |frame| frame.born).map_err(|_| Ub::InvalidLongJump)?;
         while self.state.frames.len() > depth + 1 {
             self.close_scopes(self.frame().scopes as usize, None)?;
             self.pop_frame();

@@ -33,7 +33,9 @@ impl<B: Bits> Walk<B> {
         let (count, stride) = (given.resize(width, true), B::constant(width, stride.into()));
         let offset = count.mul(&stride);
         let next = self.address.add(&offset);
-        let loses_bits = |signed| if given.width() > width { count.resize(given.width(), signed).differs(given) } else { B::truth(false) };
+        let loses_bits = |signed| {
+            if given.width() > width { count.resize(given.width(), signed).differs(given) } else { B::truth(false) }
+        };
         self.poison = self.poison.or(&index.poison);
         if self.flags.contains(Flags::NUSW) {
             let overflows = loses_bits(true).or(&count.smul_overflows(&stride)).or(&self.total.sadd_overflows(&offset));
@@ -41,7 +43,8 @@ impl<B: Bits> Walk<B> {
             self.wraps = self.wraps.or(&next.ult(&self.address).xor(&offset.sign_bit()));
         }
         if self.flags.contains(Flags::NUW) {
-            let overflows = loses_bits(false).or(&count.umul_overflows(&stride)).or(&self.total.uadd_overflows(&offset));
+            let overflows =
+                loses_bits(false).or(&count.umul_overflows(&stride)).or(&self.total.uadd_overflows(&offset));
             self.poison = self.poison.or(&overflows);
             self.wraps = self.wraps.or(&next.ult(&self.address));
             self.descends = self.descends.or(&offset.sign_bit());
@@ -55,7 +58,11 @@ impl<B: Bits> Walk<B> {
     #[inline(always)]
     pub fn pointer(&self, base: &B) -> Scalar<B> {
         let low = self.address.width();
-        let bits = if low < base.width() { base.extract(low, base.width() - low).concat(&self.address) } else { self.address.clone() };
+        let bits = if low < base.width() {
+            base.extract(low, base.width() - low).concat(&self.address)
+        } else {
+            self.address.clone()
+        };
         Scalar { bits, poison: self.poison.clone() }
     }
 
@@ -65,7 +72,11 @@ impl<B: Bits> Walk<B> {
     /// is unknown. No object wraps around, so inside one its address does not matter.
     #[inline(always)]
     pub fn breaks_bounds(&self, inside: &B, unbounded: &B) -> B {
-        let outside = if self.flags.contains(Flags::INBOUNDS) { unbounded.select(&self.wraps, &self.moves) } else { self.wraps.clone() };
+        let outside = if self.flags.contains(Flags::INBOUNDS) {
+            unbounded.select(&self.wraps, &self.moves)
+        } else {
+            self.wraps.clone()
+        };
         inside.select(&self.descends, &outside)
     }
 }

@@ -34,7 +34,9 @@ impl Byte {
         match self {
             Self::Undef => Lane { bits: undef(), poison: byte(0), provenance: Provenance::NONE },
             Self::Poison => Lane { bits: byte(0), poison: byte(0xff), provenance: Provenance::NONE },
-            Self::Known(value, tag) => Lane { bits: byte(*value), poison: byte(0), provenance: Provenance::Known(*tag) },
+            Self::Known(value, tag) => {
+                Lane { bits: byte(*value), poison: byte(0), provenance: Provenance::Known(*tag) }
+            }
             Self::Term(parts) => Lane::clone(parts),
         }
     }

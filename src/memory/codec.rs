@@ -19,7 +19,9 @@ pub fn encode(shape: &Shape, lanes: &[Lane], big_endian: bool, fresh: &mut dyn F
         if piece.lane.width % 8 == 0 {
             for (lane, target) in own.iter().zip(target.chunks_mut(piece.lane.width as usize / 8)) {
                 let mask = lane.poison.sext(8);
-                split(target, big_endian, |low| Byte::new(lane.bits.extract(low, 8), mask.clone(), lane.provenance.clone()));
+                split(target, big_endian, |low| {
+                    Byte::new(lane.bits.extract(low, 8), mask.clone(), lane.provenance.clone())
+                });
             }
             continue;
         }
@@ -45,7 +47,8 @@ pub fn decode(shape: &Shape, bytes: &[Byte], big_endian: bool, fresh: &mut dyn F
         if width % 8 == 0 {
             for source in source.chunks(width as usize / 8) {
                 let (bits, poison) = glue(source, big_endian, &mut renaming);
-                let provenance = provenance(piece, source, &bits).map(&mut |term| renaming.term(term), &mut Provenance::clone);
+                let provenance =
+                    provenance(piece, source, &bits).map(&mut |term| renaming.term(term), &mut Provenance::clone);
                 lanes.push(Lane { bits, poison: poison.is_zero().not(), provenance });
             }
             continue;

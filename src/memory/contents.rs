@@ -165,7 +165,8 @@ impl Contents {
     /// Turns a whole pointer into separate bytes, before one of them changes.
     fn break_pointer(&mut self, word: usize) {
         if let Some(tag) = self.pointers.get_mut(word).map(std::mem::take).filter(|tag| *tag != 0) {
-            let bytes = (word * WORD..(word + 1) * WORD).map(|offset| (offset, Byte::Known(self.data[offset], Tag(tag))));
+            let bytes =
+                (word * WORD..(word + 1) * WORD).map(|offset| (offset, Byte::Known(self.data[offset], Tag(tag))));
             self.others.extend(bytes);
         }
     }
@@ -210,7 +211,8 @@ mod tests {
             for _ in 0..40 {
                 let start = random.random_range(0..size) & if random.random() { !7 } else { !0 };
                 let range = start..random.random_range(start..=size);
-                let kinds = [Byte::Undef, Byte::Poison, Byte::plain(random.random()), Byte::Known(random.random(), Tag(5))];
+                let kinds =
+                    [Byte::Undef, Byte::Poison, Byte::plain(random.random()), Byte::Known(random.random(), Tag(5))];
                 let byte = kinds[random.random_range(0..4)].clone();
                 naive[range.clone()].fill(byte.clone());
                 match (random.random_range(0..3), &byte) {

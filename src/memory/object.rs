@@ -101,7 +101,8 @@ impl Objects {
         };
         self.allocated += 1;
         self.live_bytes += size;
-        while let Some(dead) = Self::pool(kind).map(|pool| &mut self.dead[pool]).filter(|dead| dead.len() > QUARANTINE) {
+        while let Some(dead) = Self::pool(kind).map(|pool| &mut self.dead[pool]).filter(|dead| dead.len() > QUARANTINE)
+        {
             let place = dead.pop_front()? as usize;
             if let Some(tag) = self.all[place].tag.successor() {
                 (object.tag, object.contents) = (tag, std::mem::take(&mut self.all[place].contents));

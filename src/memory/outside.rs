@@ -37,10 +37,20 @@ impl Reach {
 enum Change {
     /// Stores to constant places, by object and offset.
     Bytes(BTreeMap<(u64, u64), Byte>),
-    Store { object: Term, offset: Term, bytes: Vec<Byte> },
+    Store {
+        object: Term,
+        offset: Term,
+        bytes: Vec<Byte>,
+    },
     /// A whole local object starts afresh.
-    Reset { object: u32, blank: Byte },
-    Call { event: u32, writes: Reach },
+    Reset {
+        object: u32,
+        blank: Byte,
+    },
+    Call {
+        event: u32,
+        writes: Reach,
+    },
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -85,7 +95,13 @@ impl Outside {
         world.prepare(Preparation::Load { epoch, object, offset, shape, promises });
     }
 
-    pub fn read(&self, world: &mut dyn World, object: &Term, offset: &Term, fresh: &mut dyn FnMut(u32) -> Term) -> Byte {
+    pub fn read(
+        &self,
+        world: &mut dyn World,
+        object: &Term,
+        offset: &Term,
+        fresh: &mut dyn FnMut(u32) -> Term,
+    ) -> Byte {
         // Newest first, up to one that certainly applies.
         let mut candidates: Vec<(Term, Byte)> = Vec::new();
         let is = |id: u64| object.equals(&object.like(id.into()));
@@ -97,7 +113,9 @@ impl Outside {
             };
             match &**change {
                 Change::Bytes(map) => match (object.as_u64(), offset.as_u64()) {
-                    (Some(id), Some(at)) => map.get(&(id, at)).into_iter().for_each(|byte| consider(Term::truth(true), byte)),
+                    (Some(id), Some(at)) => {
+                        map.get(&(id, at)).into_iter().for_each(|byte| consider(Term::truth(true), byte))
+                    }
                     _ => {
                         for (&(id, at), byte) in map {
                             consider(is(id).and(&offset.equals(&offset.like(at.into()))), byte);

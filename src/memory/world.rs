@@ -20,13 +20,24 @@ pub const WILDCARD_ID: u32 = (1 << ID_WIDTH) - 1;
 /// Where a lane comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Place {
-    Argument { index: u32, lane: u32 },
+    Argument {
+        index: u32,
+        lane: u32,
+    },
     /// A byte, given its object and offset: at first (epoch 0), or as event `epoch - 1` wrote it.
-    Memory { epoch: u32 },
+    Memory {
+        epoch: u32,
+    },
     /// What an event gives back.
-    Answer { event: u32, lane: u32 },
+    Answer {
+        event: u32,
+        lane: u32,
+    },
     /// What a call that writes nothing gives back, given its arguments.
-    Pure { callee: u64, lane: u32 },
+    Pure {
+        callee: u64,
+        lane: u32,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -58,15 +69,26 @@ pub enum Question {
     /// The exposed object at an address.
     ObjectAt,
     /// The [`Behaviour`] of an event.
-    Behaviour { event: u32 },
+    Behaviour {
+        event: u32,
+    },
     /// The [`Behaviour`] of an event toward one pointer among its arguments.
-    Treatment { event: u32, lane: u32 },
+    Treatment {
+        event: u32,
+        lane: u32,
+    },
     /// The [`Behaviour`] of a call that writes nothing, given its arguments.
-    PureBehaviour { callee: u64 },
+    PureBehaviour {
+        callee: u64,
+    },
     /// Whether an event overwrites a byte that it may, given the object and offset.
-    Overwrites { event: u32 },
+    Overwrites {
+        event: u32,
+    },
     /// Whether an event frees a heap object that it may.
-    Frees { event: u32 },
+    Frees {
+        event: u32,
+    },
     HeapIsShort,
     /// The number, from 1, of the byte of output that never comes back. Zero for none.
     OutputStall,
@@ -127,12 +149,35 @@ impl Behaviour {
 
 /// What the questions that follow are for, so that a generator can make up useful answers.
 pub enum Preparation<'a> {
-    Lane { place: Place, arguments: &'a [Term], ty: LaneType, promises: &'a Promises, escaped: u32 },
-    Load { epoch: u32, object: &'a Term, offset: &'a Term, shape: &'a Shape, promises: &'a Promises },
-    Behaviour { question: Question, arguments: &'a [Term], required: Behaviour, forbidden: Behaviour },
+    Lane {
+        place: Place,
+        arguments: &'a [Term],
+        ty: LaneType,
+        promises: &'a Promises,
+        escaped: u32,
+    },
+    Load {
+        epoch: u32,
+        object: &'a Term,
+        offset: &'a Term,
+        shape: &'a Shape,
+        promises: &'a Promises,
+    },
+    Behaviour {
+        question: Question,
+        arguments: &'a [Term],
+        required: Behaviour,
+        forbidden: Behaviour,
+    },
     /// The bytes of an object that an access or `inbounds` needs.
-    Extent { object: &'a Term, offset: &'a Term, size: u64 },
-    Free { object: &'a Term },
+    Extent {
+        object: &'a Term,
+        offset: &'a Term,
+        size: u64,
+    },
+    Free {
+        object: &'a Term,
+    },
 }
 
 pub trait World {
