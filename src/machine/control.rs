@@ -52,6 +52,7 @@ impl<'a> Machine<'a> {
         for ((register, _), value) in edge.moves.iter().zip(values) {
             self.write(*register, value)?;
         }
+        self.trace_block(edge.block);
         self.frame_mut().pc = edge.target;
         Ok(())
     }

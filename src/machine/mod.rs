@@ -27,15 +27,19 @@ mod pointer;
 mod promises;
 mod pure_call;
 mod registers;
+mod trace;
 mod undef;
 mod unknown;
 mod unwind;
 mod varargs;
 mod walk;
 
+pub use allocation::disjoint;
 pub use chooser::{ChoicePoint, Chooser};
 pub use execution::*;
+pub use globals::{global_layout, has_known_contents, is_constant};
 pub use options::Options;
+pub use trace::Trace;
 
 use self::registers::{Frame, Registers};
 use crate::host::{self, Stream};
@@ -55,6 +59,7 @@ pub struct Machine<'a> {
     world: Option<&'a mut dyn World>,
     state: State<'a>,
     watch: divergence::Watch<'a>,
+    trace: Option<&'a mut Trace>,
 }
 
 /// All that changes as the machine runs.
@@ -95,7 +100,7 @@ impl<'a> Machine<'a> {
             names: choice::Names::starting_at(options.first_variable),
             ..State::default()
         };
-        Self { program, options, chooser, solver, world, state, watch: divergence::Watch::default() }
+        Self { program, options, chooser, solver, world, state, watch: divergence::Watch::default(), trace: None }
     }
 
     /// Makes the outermost call. The world gives the arguments if `arguments` does not.
