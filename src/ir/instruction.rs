@@ -99,7 +99,7 @@ pub enum Operation {
         indices: Vec<u32>,
     },
 
-    /// `marker` is `inalloca` or `swifterror`.
+    /// `marker` is `inalloca`, `swifterror` or both.
     Alloca {
         allocated: TypeId,
         count: Option<Operand>,

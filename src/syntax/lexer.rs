@@ -3,6 +3,8 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq, logos::Logos)]
 #[logos(utf8 = false)]
 #[logos(skip br"[ \t\r\n\x00]+")]
+// Text that is copied from a web page is indented with no-break spaces.
+#[logos(skip b"\xc2\xa0")]
 #[logos(skip(br"(?-u);[^\r\n]*", allow_greedy = true))]
 #[logos(skip br"(?-u)/\*([^*]|\*+[^*/])*\*+/")]
 pub enum Token {
@@ -26,8 +28,8 @@ pub enum Token {
     AttributeGroup,
     #[regex(br"#dbg_[a-z_]+")]
     DebugRecord,
-    /// A whole entry of a ThinLTO summary.
-    #[regex(br"(?-u)\^[0-9]+ *=[^\r\n]*", allow_greedy = true)]
+    /// The number of an entry in a ThinLTO summary.
+    #[regex(br"\^[0-9]+")]
     Summary,
     #[regex(br#"(?-u)"[^"]*""#)]
     String,

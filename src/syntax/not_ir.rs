@@ -34,6 +34,8 @@ pub fn cause(text: &[u8], line: &[u8]) -> Option<&'static str> {
         "this is a binary file, not the text of LLVM IR"
     } else if text.lines().any(|line| starts(line.trim_start(), &[b"```", b"~~~"])) {
         "this file has a Markdown code fence: keep only the LLVM IR between the fences"
+    } else if line.starts_with(b"\x1b[") {
+        "this file has a terminal's color codes in it: save it without color"
     } else if starts(line, c_starts) {
         "this looks like C or C++, not LLVM IR: compile it with `clang -S -emit-llvm`"
     } else if starts(line, &[b"fn ", b"pub ", b"use ", b"#[", b"#!["]) {

@@ -64,7 +64,7 @@ fn printing_loses_nothing() {
     for (index, text) in [EVERYTHING.to_owned()].into_iter().chain(texts).enumerate() {
         let printed = reprint(&text);
         if has_llvm && (index % 20 == 0 || chosen.is_some()) {
-            // The second reading is the fixed point: the first still renames old intrinsics.
+            // LLVM upgrades old intrinsics in its own way, so the comparison starts from its output.
             let modern = as_llvm_sees_it(&printed);
             assert_eq!(as_llvm_sees_it(&reprint(&modern)), as_llvm_sees_it(&modern));
         }
@@ -121,6 +121,12 @@ fn old_intrinsics_become_modern() {
             "call void @llvm.memset(ptr %p, i8 0, i64 8, i32 4, i1 0)",
             "call void @llvm.memset(ptr align 4 %p, i8 0, i64 8, i1 0)",
         ),
+        (
+            "br label %y x: %d = bitcast ptr %c to ptr call void @llvm.lifetime.end(i64 1, ptr %d)
+             ret void y: %c = alloca i8 br label %x z:",
+            "br label %y x: %d = bitcast ptr %c to ptr call void @llvm.lifetime.end(ptr %c)
+             ret void y: %c = alloca i8 br label %x z:",
+        ),
         ("call i8 @llvm.ctlz.i8(i8 1)", "call i8 @llvm.ctlz.i8(i8 1, i1 false)"),
         ("call i32 @llvm.flt.rounds()", "call i32 @llvm.get.rounding()"),
     ];
@@ -135,6 +141,14 @@ fn an_undeclared_intrinsic_is_declared_for_each_type() {
     assert!(
         printed.contains("declare i8 @llvm.ctpop(i8)") && printed.contains("declare i16 @llvm.ctpop."),
         "{printed}"
+    );
+}
+
+#[test]
+fn a_summary_is_passed_over() {
+    assert_means(
+        "^0 = module: (path: \"a\",\n hash: (0, 0, 0, 0, 0))\n^1 = flags: 8 declare void @f()",
+        "declare void @f()",
     );
 }
 
@@ -163,6 +177,9 @@ fn float_literals_have_the_right_bits() {
         (Float, "+snan(0x0)", None),
         (X86Fp80, "+inf", Some(0x7fff_8000_0000_0000_0000)),
         (X86Fp80, "1.0", Some(0x3fff_8000_0000_0000_0000)),
+        (X86Fp80, "-snan(0x3)", Some(0xffff_8000_0000_0000_0003)),
+        (Fp128, "1.000000e-01", Some(0x3ffb_9999_9999_9999_9999_9999_9999_999a)),
+        (PpcFp128, "1.000000e+00", Some(0x3ff0 << 48)),
         (Fp128, "0xL00000000000000013FFF000000000000", Some(0x3fff << 112 | 1)),
         (PpcFp128, "-inf", Some(0xfff0 << 48)),
     ];

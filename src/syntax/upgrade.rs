@@ -138,19 +138,24 @@ fn upgrade_call(call: &mut Call, change: Change, allocas: &FxHashMap<LocalId, Op
 
 /// For each local that is defined, the `alloca` that it is a mere cast of.
 fn allocas_behind(function: &Function) -> FxHashMap<LocalId, Option<Operand>> {
-    let mut allocas: FxHashMap<_, _> = (0..function.parameters.len() as u32).map(|n| (LocalId(n), None)).collect();
-    for instruction in function.instructions() {
-        let Some(result) = instruction.result else { continue };
-        let behind = |pointer: &Operand| allocas.get(&pointer.as_local()?).cloned().flatten();
-        let alloca = match &instruction.operation {
-            Operation::Alloca { .. } => Some(Operand { ty: instruction.ty, value: Value::Local(result) }),
-            Operation::Cast { op: CastOp::Bitcast | CastOp::AddrSpaceCast, value } => behind(value),
-            Operation::GetElementPtr { base, indices, .. } if indices.iter().all(|i| i.uniform_u64() == Some(0)) => {
-                behind(base)
-            }
-            _ => None,
-        };
-        allocas.insert(result, alloca);
-    }
-    allocas
+    let definitions: FxHashMap<_, _> = function.instructions().filter_map(|each| Some((each.result?, each))).collect();
+    let behind = |mut local| {
+        // Casts can form a cycle in unreachable code.
+        for _ in 0..super::limits::NESTING {
+            let definition = definitions.get(&local)?;
+            local = match &definition.operation {
+                Operation::Alloca { .. } => return Some(Operand { ty: definition.ty, value: Value::Local(local) }),
+                Operation::Cast { op: CastOp::Bitcast | CastOp::AddrSpaceCast, value } => value.as_local()?,
+                Operation::GetElementPtr { base, indices, .. }
+                    if indices.iter().all(|i| i.uniform_u64() == Some(0)) =>
+                {
+                    base.as_local()?
+                }
+                _ => return None,
+            };
+        }
+        None
+    };
+    let parameters = (0..function.parameters.len() as u32).map(LocalId);
+    parameters.chain(definitions.keys().copied()).map(|local| (local, behind(local))).collect()
 }

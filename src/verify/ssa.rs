@@ -8,9 +8,11 @@ use crate::ir::{BlockId, Constant, Function, Instruction, LocalId, Module, Opera
 use crate::syntax::print_name;
 
 pub(super) fn check(module: &Module, findings: &mut Findings) {
-    for (_, global, function) in module.defined_functions() {
-        let definitions = definitions(function, global.span, findings);
-        Uses { function, definitions, dominators: Dominators::new(function), findings }.check();
+    for (span, function) in module.globals.iter().filter_map(|global| Some((global.span, global.as_function()?))) {
+        let definitions = definitions(function, span, findings);
+        if function.is_defined() {
+            Uses { function, definitions, dominators: Dominators::new(function), findings }.check();
+        }
     }
 }
 

@@ -1,64 +1,38 @@
 //! Reading and verifying files, through the `verify` command.
 
-use std::io::{Seek, Write};
-use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::process::Command;
 
 use pretty_assertions::assert_eq;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use serde_json::Value;
 
-const MAYHAP: &str = env!("CARGO_BIN_EXE_mayhap");
-const LLVM_AS: &str = "llvm-as-22";
-
-fn run_on(program: &str, arguments: &[&str], text: impl AsRef<[u8]>) -> Output {
-    let mut input = tempfile::tempfile().unwrap();
-    input.write_all(text.as_ref()).unwrap();
-    input.rewind().unwrap();
-    Command::new(program).args(arguments).stdin(input).output().unwrap()
-}
+use crate::common::{files, finish, mayhap, mayhap_on, shared, tool};
 
 /// The line, check and message of each error.
 fn errors(text: impl AsRef<[u8]>, checks: &str) -> Vec<(u64, String, String)> {
-    let output = run_on(MAYHAP, &["verify", "-", "--format", "json", "--only", checks], text);
-    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    let output = mayhap_on(&format!("verify - --format json --only {checks}"), text);
+    let report = output.json();
     let text = |value: &Value| value.as_str().unwrap().to_owned();
     let errors = report["errors"].as_array().unwrap().iter();
     let errors: Vec<_> =
         errors.map(|e| (e["line"].as_u64().unwrap(), text(&e["check"]), text(&e["message"]))).collect();
     let status = errors.first().map_or(0, |(_, check, _)| if check == "syntax" { 2 } else { 1 });
-    assert_eq!(output.status.code(), Some(status));
+    assert_eq!(output.status, Some(status));
     errors
 }
 
 /// What `verify` says as it refuses to read `text`.
 fn refusal(text: impl AsRef<[u8]>) -> String {
-    let output = run_on(MAYHAP, &["verify", "-"], text);
-    assert_eq!(output.status.code(), Some(2));
-    String::from_utf8(output.stderr).unwrap()
-}
-
-fn files_in(folder: &str) -> Vec<PathBuf> {
-    let entries = std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).into_iter().flatten();
-    let mut files: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
-    files.retain(|file| file.extension().is_some_and(|extension| extension == "ll"));
-    files.sort();
-    files
-}
-
-fn is_available(present: bool, what: &str) -> bool {
-    if !present {
-        assert!(std::env::var_os("MAYHAP_REQUIRE_TOOLS").is_none(), "{what} is missing");
-        eprintln!("skipped: {what} is missing");
-    }
-    present
+    let output = mayhap_on("verify -", text);
+    assert_eq!(output.status, Some(2));
+    output.stderr
 }
 
 /// A line that ends in `; error CHECK: WORDS` must get that error, and no other line any.
 #[test]
 fn each_check_alone_finds_exactly_the_marked_errors() {
-    for file in files_in("tests/verify") {
+    for file in files("tests/verify", "ll") {
         let text = std::fs::read_to_string(&file).unwrap();
         let marks = text
             .lines()
@@ -81,9 +55,9 @@ fn each_check_alone_finds_exactly_the_marked_errors() {
 
 #[test]
 fn a_report_shows_the_file_line_column_and_source() {
-    let output = run_on(MAYHAP, &["verify", "-"], "define i8 @f() {\n  ret i8 %x\n}\n");
+    let output = mayhap_on("verify -", "define i8 @f() {\n  ret i8 %x\n}\n");
     let expected = "error[ssa]: `%x` is not defined\n --> <stdin>:2:3\n  |\n2 |   ret i8 %x\n  |   ^^^^^^^^^\n";
-    assert_eq!(String::from_utf8(output.stdout).unwrap(), expected);
+    assert_eq!(output.stdout, expected);
 }
 
 #[test]
@@ -96,6 +70,7 @@ fn files_as_people_save_them_give_the_same_errors() {
         clean.replace('\n', "\r\n"),
         format!("\u{feff}{clean}"),
         clean.replace(' ', "\t"),
+        clean.replace("  ", "\u{a0}\u{a0}"),
         clean.trim().into(),
     ];
     for text in texts.map(String::into_bytes).into_iter().chain([latin1]) {
@@ -105,13 +80,14 @@ fn files_as_people_save_them_give_the_same_errors() {
 
 #[test]
 fn a_file_of_another_kind_is_named_as_such() {
-    let cases: [(&[u8], &str); 8] = [
+    let cases: [(&[u8], &str); 9] = [
         (b"", "is empty"),
         (b" \r\n", "is empty"),
         (b"/* Mine. */\n#include <stdio.h>\nint main() {}\n", "looks like C"),
         (b"fn main() {}\n", "looks like Rust"),
         (b"It fails:\n\n```llvm\ndeclare void @f()\n```\n", "Markdown"),
         (b"\xff\xfed\0e\0", "UTF-16"),
+        (b"\x1b[32mdeclare\x1b[0m void @f()", "color codes"),
         (b"BC\xc0\xde\x35\x14", "bitcode"),
         (b"\x7fELF\x02\x01\x01", "binary"),
     ];
@@ -146,25 +122,21 @@ fn a_refusal_names_the_limit() {
 #[test]
 fn control_characters_do_not_reach_the_terminal() {
     for text in ["define void @f() { br label %\"\x1b[2J\x07\u{9b}\" } ; \x1b]0;x\x07", "\x1b[2J \x08"] {
-        let output = run_on(MAYHAP, &["verify", "-"], text);
-        let report = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        let output = mayhap_on("verify -", text);
+        let report = output.stdout + &output.stderr;
         assert!(report.contains("[2J") && !report.contains(|c: char| c.is_control() && c != '\n'), "{report:?}");
     }
 }
 
 #[test]
 fn bitcode_is_read_through_llvm_dis() {
-    if !is_available(which::which(LLVM_AS).is_ok(), LLVM_AS) {
-        return;
-    }
+    let Some(llvm_as) = tool("llvm-as-22") else { return };
     let file = tempfile::Builder::new().prefix("with space").suffix(".bc").tempfile().unwrap();
-    let status = |bitcode: &[u8]| {
-        std::fs::write(&file, bitcode).unwrap();
-        Command::new(MAYHAP).args(["verify", "--only", "folded"]).arg(file.path()).output().unwrap().status.code()
-    };
-    let assembled = run_on(LLVM_AS, &["-o", "-"], "define i8 @f() {\n %x = add i8 1, 2\n ret i8 %x\n}").stdout;
-    assert_eq!(status(&assembled), Some(1));
-    assert_eq!(status(&assembled[..40]), Some(2));
+    let status = || mayhap(["verify", "--only", "folded", file.path().to_str().unwrap()]).status;
+    finish(Command::new(llvm_as).arg("-o").arg(file.path()), "define i8 @f() {\n %x = add i8 1, 2\n ret i8 %x\n}");
+    assert_eq!(status(), Some(1));
+    std::fs::write(&file, b"BC\xc0\xde").unwrap();
+    assert_eq!(status(), Some(2));
 }
 
 /// One careless edit to a line of code: to the line, or to one of its words.
@@ -194,10 +166,8 @@ fn break_text(text: &str, random: &mut impl Rng) -> Option<String> {
 /// `MAYHAP_VARIANTS` sets how many variants that LLVM rejects are tried.
 #[test]
 fn verify_agrees_with_llvm_on_broken_variants() {
-    let corpus = files_in("../shared/corpus/syntax");
-    if !is_available(!corpus.is_empty(), "../shared") || !is_available(which::which(LLVM_AS).is_ok(), LLVM_AS) {
-        return;
-    }
+    let (Some(_), Some(llvm_as)) = (shared("corpus/syntax"), tool("llvm-as-22")) else { return };
+    let corpus = files("../shared/corpus/syntax", "ll");
     let wanted = std::env::var("MAYHAP_VARIANTS").map_or(300, |count| count.parse().unwrap());
     let mut random = rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(2);
     let (mut broken, mut missed, mut valid, mut false_alarms) = (0, 0, 0, Vec::new());
@@ -206,17 +176,17 @@ fn verify_agrees_with_llvm_on_broken_variants() {
         let original = String::from_utf8_lossy(&std::fs::read(file).unwrap()).into_owned();
         let Some(variant) = break_text(&original, &mut random).filter(|variant| !variant.is_empty()) else { continue };
         let (theirs, ours) =
-            (run_on(LLVM_AS, &["--disable-output"], &variant), run_on(MAYHAP, &["verify", "-"], &variant));
-        assert!(matches!(ours.status.code(), Some(0..=2)), "crashed on:\n{variant}");
-        if theirs.status.success() {
+            (finish(Command::new(&llvm_as).arg("--disable-output"), &variant), mayhap_on("verify -", &variant));
+        assert!(matches!(ours.status, Some(0..=2)), "crashed on:\n{variant}");
+        if theirs.status == Some(0) {
             valid += 1;
-            let said = String::from_utf8_lossy(&[ours.stdout, ours.stderr].concat()).into_owned();
-            false_alarms.extend((!ours.status.success()).then(|| format!("{}\n{said}", file.display())));
+            let said = ours.stdout + &ours.stderr;
+            false_alarms.extend((ours.status != Some(0)).then(|| format!("{}\n{said}", file.display())));
         } else {
             broken += 1;
-            if ours.status.success() {
+            if ours.status == Some(0) {
                 missed += 1;
-                println!("missed: {}", String::from_utf8_lossy(&theirs.stderr).lines().take(2).collect::<String>());
+                println!("missed: {}", theirs.stderr.lines().take(2).collect::<String>());
             }
         }
     }

@@ -44,6 +44,7 @@ define <2 x i8> @values(<2 x i8> %v, float, { i8, [2 x i1] } %s) vscale_range(1,
 
 define void @memory(ptr %p, ...) {
   %slot = alloca %pair, i32 2
+  %error = alloca inalloca swifterror ptr
   %field = getelementptr nusw nuw %pair, ptr %slot, i64 1, i32 1
   %old = load atomic volatile i32, ptr %p syncscope("one") acquire, align 4, !range !{i32 0, i32 9}
   store i64 1, ptr %field

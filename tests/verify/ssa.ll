@@ -1,4 +1,5 @@
 declare i8 @may_throw()
+declare void @header(i8 %x, i8 %x) ; error ssa: `%x` is defined twice
 declare i32 @personality(...)
 
 define i8 @names(i8 %x, i8 %x) { ; error ssa: `%x` is defined twice

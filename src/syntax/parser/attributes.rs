@@ -188,7 +188,7 @@ impl Parser<'_> {
                 *returned.as_mut().unwrap_or(&mut other) |= self.flag("`none`, `address` or `provenance`")?;
             }
             if !self.eat(Token::Comma) {
-                return Ok(Attribute::Captures { returned: returned.unwrap_or(other) | other, other });
+                return Ok(Attribute::Captures { returned: returned.unwrap_or(other), other });
             }
         }
     }

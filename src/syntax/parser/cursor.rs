@@ -61,6 +61,7 @@ impl<'a> Parser<'a> {
         let found = match self.token {
             Token::End => Token::End.description().into(),
             Token::Invalid if self.lexer.slice().contains(&b'"') => "a string with no closing quote".into(),
+            Token::Invalid if rest.starts_with(b"\x1b[") => "a terminal's color code".into(),
             Token::Invalid if !rest[0].is_ascii_graphic() => match bstr::decode_utf8(rest).0 {
                 Some(character) => format!("the character U+{:04X}", u32::from(character)),
                 None => format!("the byte 0x{:02X}", rest[0]),

@@ -16,7 +16,7 @@ impl Parser<'_> {
             Token::Comdat => return self.comdat_definition(),
             Token::MetadataNumber => return self.metadata_definition(),
             Token::MetadataName => return self.named_metadata(),
-            Token::Summary => self.advance(),
+            Token::Summary => return self.skip_summary_entry(),
             _ if self.eat_word("define") => return self.function(start, true),
             _ if self.eat_word("declare") => return self.function(start, false),
             _ if self.eat_word("attributes") => return self.attribute_group(),
@@ -40,6 +40,25 @@ impl Parser<'_> {
             self.after_word("uselistorder", Self::operand)?;
         }
         self.after_comma(|p| p.list(Token::OpenBrace, Self::number::<u32>)).map(drop)
+    }
+
+    fn skip_summary_entry(&mut self) -> Parsed<()> {
+        self.advance();
+        self.expect(Token::Equals)?;
+        self.skip_summary_field()
+    }
+
+    fn skip_summary_field(&mut self) -> Parsed<()> {
+        while self.eat(Token::Label)
+            || self.eat_one_of(&["readonly", "writeonly"]).is_some() && self.token == Token::Summary
+        {}
+        match self.token {
+            open @ (Token::OpenParen | Token::OpenBracket) => {
+                self.nested(|p| p.list(open, Self::skip_summary_field)).map(drop)
+            }
+            Token::Word | Token::Integer | Token::String | Token::Summary => self.expect(self.token).map(drop),
+            _ => Err(self.expected("a field of a summary")),
+        }
     }
 
     fn assigned_string(&mut self) -> Parsed<Name> {

@@ -6,7 +6,10 @@ use crate::ir::{AtomicOrdering, MemoryAccess, Name, Operation, Type, TypeId};
 
 impl Parser<'_> {
     pub(super) fn alloca(&mut self) -> Parsed<(Operation, TypeId)> {
-        let marker = self.eat_one_of(&["inalloca", "swifterror"]);
+        let marker = match (self.eat_word("inalloca"), self.eat_word("swifterror")) {
+            (true, true) => Some("inalloca swifterror"),
+            (inalloca, swifterror) => inalloca.then_some("inalloca").or(swifterror.then_some("swifterror")),
+        };
         let allocated = self.ty()?;
         let (mut count, mut align, mut space) = (None, 0, None);
         while space.is_none() && self.eat_operand_comma() {
