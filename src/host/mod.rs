@@ -1,49 +1,81 @@
 //! The library that programs call, checked like any instruction.
+//!
+//! Most of it is host functions, one file to an area. What calls back into the program, or is data,
+//! is embedded IR. Nothing here reaches a real file, socket, process or clock.
 
+mod allocation;
+mod call;
+mod ctype;
+mod cxx;
+mod errno;
 mod guest;
+mod integer;
+mod known;
+mod math;
+mod memory;
+mod number;
+mod posix;
+mod prelude;
+mod process;
+mod stdio;
+mod string;
+mod table;
+mod time;
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::sync::OnceLock;
 
+pub use cxx::exception::select_handler;
 pub use guest::{Clause, Flow, Guest, Stream};
+pub use known::is_library;
+pub use prelude::{link, start};
+pub use table::{Function, Reach, find};
 
-use crate::ir::Module;
-use crate::lower::{Contract, LinkError, Program, Shape, SymbolId, Target};
 use crate::memory::Lane;
-use crate::stop::{Step, Stop};
 
+/// What the library remembers between calls.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct State;
-
-#[derive(Debug, Default)]
-pub struct Setup;
-
-pub enum Reach {
-    Symbolic,
-    Concrete,
-    Program,
+pub struct State {
+    files: stdio::files::Files,
+    exceptions: cxx::exception::Exceptions,
+    /// Each with its argument, if it takes one. The last runs first.
+    exit_handlers: Vec<(Lane, Option<Lane>)>,
+    /// By name, the strings `NAME=VALUE`.
+    environment: BTreeMap<Vec<u8>, Lane>,
+    error_messages: BTreeMap<i64, Lane>,
+    /// Where `strtok` goes on.
+    next_token: Option<Lane>,
+    random: Option<time::Random>,
+    nanoseconds: u64,
 }
 
-pub struct Function {
-    pub run: fn(&mut dyn Guest, &[Lane], &Shape) -> Step<Flow>,
-    pub reach: Reach,
+/// What a program is started with, the same for all its executions.
+#[derive(Debug)]
+pub struct Setup {
+    arguments: Vec<Vec<u8>>,
+    stdin: OnceLock<Vec<u8>>,
 }
 
-pub fn find(_name: &str, _contract: &Contract, _program: &Program) -> Option<&'static Function> {
-    None
+impl Setup {
+    /// `arguments` is all of `argv`, so it starts with the program's name. Where `stdin` is not
+    /// given, ours is read to its end when the program first wants some of it.
+    pub fn new(arguments: Vec<Vec<u8>>, stdin: Option<Vec<u8>>) -> Self {
+        Self { arguments, stdin: stdin.map_or_else(OnceLock::new, OnceLock::from) }
+    }
+
+    fn stdin(&self) -> &[u8] {
+        self.stdin.get_or_init(|| {
+            let mut bytes = Vec::new();
+            // An error ends the input, as it would for a native program.
+            std::io::stdin().take(stdio::files::MAX_BYTES).read_to_end(&mut bytes).ok();
+            bytes
+        })
+    }
 }
 
-pub fn is_library(_name: &str) -> bool {
-    false
-}
-
-pub fn link(modules: Vec<Arc<Module>>, target: Target) -> Result<Program, LinkError> {
-    Program::link(modules, target)
-}
-
-pub fn start(program: &Program) -> Option<SymbolId> {
-    program.named("main")
-}
-
-pub fn select_handler(_guest: &mut dyn Guest, _exception: &Lane, _clauses: &[Clause]) -> Step<Option<usize>> {
-    Err(Stop::unsupported("exceptions"))
+impl Default for Setup {
+    fn default() -> Self {
+        Self::new(vec![b"main".to_vec()], Some(Vec::new()))
+    }
 }

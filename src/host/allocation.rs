@@ -1,0 +1,122 @@
+//! The heap: `malloc` and its kin, and C++'s `new` and `delete`.
+
+use super::call::{Call, HEAP_ALIGN, MALLOC, Reply, require};
+use super::guest::Flow;
+use super::table::{Function, function};
+use super::{cxx, errno};
+use crate::memory::{Allocator, Lane, ObjectKind};
+use crate::stop::Step;
+
+const NEW: ObjectKind = ObjectKind::Heap(Allocator::New);
+const NEW_ARRAY: ObjectKind = ObjectKind::Heap(Allocator::NewArray);
+
+pub static FUNCTIONS: &[Function] = &[
+    function!(Symbolic, "p malloc(z)", |c| c.unsigned(0).and_then(|size| allocate(c, MALLOC, size.into(), 1, false))),
+    function!(Symbolic, "p calloc(zz)", |c| product(c, 0).and_then(|size| allocate(c, MALLOC, size, 1, true))),
+    function!(Symbolic, "p realloc(pz)", |c| c.unsigned(1).and_then(|size| reallocate(c, c.lane(0), size.into()))),
+    function!(Symbolic, "p reallocarray(pzz)", |c| product(c, 1).and_then(|size| reallocate(c, c.lane(0), size))),
+    function!(Symbolic, "p aligned_alloc|memalign(zz)", aligned_alloc),
+    function!(Concrete, "i posix_memalign(pzz)", posix_memalign),
+    function!(Symbolic, "v free|__mayhap_free(p)", |c| c.guest.free(c.lane(0), MALLOC)),
+    function!(Program, "z malloc_usable_size(p)", |c| size_or_zero(c, c.lane(0))),
+    function!(Symbolic, "p _Znwm|_Znwj(z); p _ZnwmSt11align_val_t|_ZnwjSt11align_val_t(zz)", |c| new(c, NEW)),
+    function!(Symbolic, "p _Znam|_Znaj(z); p _ZnamSt11align_val_t|_ZnajSt11align_val_t(zz)", |c| new(c, NEW_ARRAY)),
+    function!(
+        Symbolic,
+        "p _ZnwmRKSt9nothrow_t|_ZnwjRKSt9nothrow_t(zp); p _ZnwmSt11align_val_tRKSt9nothrow_t(zzp)",
+        |c| new_or_null(c, NEW)
+    ),
+    function!(
+        Symbolic,
+        "p _ZnamRKSt9nothrow_t|_ZnajRKSt9nothrow_t(zp); p _ZnamSt11align_val_tRKSt9nothrow_t(zzp)",
+        |c| new_or_null(c, NEW_ARRAY)
+    ),
+    function!(
+        Symbolic,
+        "v _ZdlPv(p); v _ZdlPvRKSt9nothrow_t(pp); v _ZdlPvSt11align_val_t(pz); v _ZdlPvSt11align_val_tRKSt9nothrow_t(pzp)",
+        |c| c.guest.free(c.lane(0), NEW)
+    ),
+    function!(
+        Symbolic,
+        "v _ZdaPv(p); v _ZdaPvRKSt9nothrow_t(pp); v _ZdaPvSt11align_val_t(pz); v _ZdaPvSt11align_val_tRKSt9nothrow_t(pzp)",
+        |c| c.guest.free(c.lane(0), NEW_ARRAY)
+    ),
+    function!(Symbolic, "v _ZdlPvm|_ZdlPvj(pz); v _ZdlPvmSt11align_val_t(pzz)", |c| sized_delete(c, NEW)),
+    function!(Symbolic, "v _ZdaPvm|_ZdaPvj(pz); v _ZdaPvmSt11align_val_t(pzz)", |c| sized_delete(c, NEW_ARRAY)),
+];
+
+/// Of the argument at `first` and the next.
+pub fn product(c: &mut Call, first: usize) -> Step<u128> {
+    Ok(u128::from(c.unsigned(first)?) * u128::from(c.unsigned(first + 1)?))
+}
+
+/// Nothing, where the allocation fails.
+pub fn allocate(c: &mut Call, kind: ObjectKind, size: u128, align: u64, zeroed: bool) -> Step<Option<Lane>> {
+    // No object takes more than half of the address space.
+    if size >> (c.pointer_width() - 1) != 0 || c.guest.allocation_fails(size)? {
+        errno::set(c, errno::NO_MEMORY)?;
+        return Ok(None);
+    }
+    c.guest.allocate(kind, size as u64, align.max(HEAP_ALIGN), zeroed).map(Some)
+}
+
+fn size_or_zero(c: &mut Call, pointer: &Lane) -> Step<u64> {
+    if c.guest.is_null(pointer)? { Ok(0) } else { c.guest.allocation_size(pointer, MALLOC) }
+}
+
+/// The new object is always another one. As in glibc, a size of zero frees.
+pub fn reallocate(c: &mut Call, old: &Lane, size: u128) -> Step<Option<Lane>> {
+    let old_size = size_or_zero(c, old)?;
+    if size == 0 && !c.guest.is_null(old)? {
+        return c.guest.free(old, MALLOC).map(|()| None);
+    }
+    let Some(new) = allocate(c, MALLOC, size, 1, false)? else { return Ok(None) };
+    c.guest.copy(&new, old, old_size.min(size as u64), false)?;
+    c.guest.free(old, MALLOC)?;
+    Ok(Some(new))
+}
+
+fn aligned_alloc(c: &mut Call) -> Step<Option<Lane>> {
+    let (align, size) = (c.unsigned(0)?, c.unsigned(1)?);
+    if align.is_power_of_two() { allocate(c, MALLOC, size.into(), align, false) } else { Ok(None) }
+}
+
+fn posix_memalign(c: &mut Call) -> Step<i64> {
+    let (align, size) = (c.unsigned(1)?, c.unsigned(2)?);
+    if !align.is_power_of_two() || align < u64::from(c.pointer_width() / 8) {
+        return Ok(errno::INVALID);
+    }
+    let Some(object) = allocate(c, MALLOC, size.into(), align, false)? else { return Ok(errno::NO_MEMORY) };
+    c.store_pointer(c.lane(0), 0, &object).map(|()| 0)
+}
+
+fn new_alignment(c: &mut Call, is_given: bool) -> Step<u64> {
+    let align = if is_given { c.unsigned(1)? } else { HEAP_ALIGN };
+    require(align.is_power_of_two()).map(|()| align)
+}
+
+fn new_or_null(c: &mut Call, kind: ObjectKind) -> Step<Option<Lane>> {
+    let (size, align) = (c.unsigned(0)?, new_alignment(c, c.arguments.len() == 3)?);
+    allocate(c, kind, size.into(), align, false)
+}
+
+fn new(c: &mut Call, kind: ObjectKind) -> Step<Flow> {
+    let (size, align) = (c.unsigned(0)?, new_alignment(c, c.arguments.len() == 2)?);
+    // Outside a whole program there is no `bad_alloc` to throw.
+    let object = if c.guest.program().named("_ZTVSt9bad_alloc").is_some() {
+        allocate(c, kind, size.into(), align, false)?
+    } else {
+        Some(c.guest.allocate(kind, size, align.max(HEAP_ALIGN), false)?)
+    };
+    match object {
+        Some(object) => Ok(object.into_flow(c.result_width())),
+        None => cxx::exception::throw_standard(c, "St9bad_alloc", None),
+    }
+}
+
+fn sized_delete(c: &mut Call, kind: ObjectKind) -> Step {
+    if !c.guest.has_world() && c.non_null(0)?.is_some() {
+        require(c.guest.allocation_size(c.lane(0), kind)? == c.unsigned(1)?)?;
+    }
+    c.guest.free(c.lane(0), kind)
+}

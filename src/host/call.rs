@@ -1,0 +1,263 @@
+//! One call of a host function: its arguments, the memory behind them, and its result.
+
+use smallvec::smallvec;
+
+use super::guest::{Flow, Guest};
+use super::{State, table};
+use crate::domain::{Bits, FloatFormat, Term};
+use crate::lower::{LaneKind, LaneType, Shape};
+use crate::memory::{Allocator, Lane, ObjectKind, Value};
+use crate::rules::{Choice, Ub};
+use crate::stop::{Cut, Step, Stop};
+
+/// What `malloc` and `new` guarantee.
+pub const HEAP_ALIGN: u64 = 16;
+pub const MALLOC: ObjectKind = ObjectKind::Heap(Allocator::Malloc);
+
+pub struct Call<'a> {
+    pub guest: &'a mut dyn Guest,
+    pub arguments: &'a [Lane],
+    pub result: &'a Shape,
+}
+
+/// `pointer`, moved by `offset` bytes. Wrapping moves it back.
+pub fn at(pointer: &Lane, offset: u64) -> Lane {
+    Lane { bits: pointer.bits.add(&pointer.bits.like(offset.into())), ..pointer.clone() }
+}
+
+/// It is UB to break what the C or C++ standard asks of a caller.
+pub fn require(precondition: bool) -> Step {
+    if precondition { Ok(()) } else { Err(Ub::LibraryMisuse.into()) }
+}
+
+impl<'a> Call<'a> {
+    pub fn answer<R: Reply>(mut self, body: impl FnOnce(&mut Self) -> Step<R>) -> Step<Flow> {
+        let reply = body(&mut self)?;
+        Ok(reply.into_flow(self.result_width()))
+    }
+
+    /// Zero for `void`.
+    pub fn result_width(&self) -> u32 {
+        self.result.lanes.first().map_or(0, |lane| lane.width)
+    }
+
+    pub fn state(&mut self) -> &mut State {
+        self.guest.state()
+    }
+
+    pub fn lane(&self, index: usize) -> &'a Lane {
+        &self.arguments[index]
+    }
+
+    /// A variable argument, which the caller may have left out.
+    pub fn variable(&self, index: usize) -> Step<&'a Lane> {
+        self.arguments.get(index).ok_or(Ub::LibraryMisuse.into())
+    }
+
+    pub fn unsigned(&mut self, index: usize) -> Step<u64> {
+        Ok(self.guest.number(self.variable(index)?)?.low_u64())
+    }
+
+    pub fn signed(&mut self, index: usize) -> Step<i64> {
+        Ok(self.guest.number(self.variable(index)?)?.resize(64, true).low_u64() as i64)
+    }
+
+    /// An `int` that stands for an `unsigned char`.
+    pub fn byte(&mut self, index: usize) -> Step<u8> {
+        Ok(self.unsigned(index)? as u8)
+    }
+
+    /// The argument that only some of a function's prototypes have.
+    pub fn optional(&mut self, index: usize) -> Step<Option<u64>> {
+        (index < self.arguments.len()).then(|| self.unsigned(index)).transpose()
+    }
+
+    pub fn non_null(&mut self, index: usize) -> Step<Option<&'a Lane>> {
+        let pointer = self.lane(index);
+        Ok((!self.guest.is_null(pointer)?).then_some(pointer))
+    }
+
+    /// Without its terminator.
+    pub fn string(&mut self, index: usize) -> Step<Vec<u8>> {
+        self.guest.read_until(self.lane(index), 0, u64::MAX)
+    }
+
+    /// The start of a string, as far as `keeps` holds. The cost does not grow with the rest.
+    pub fn string_while(&mut self, string: &Lane, mut keeps: impl FnMut(u8) -> bool) -> Step<Vec<u8>> {
+        const CHUNK: usize = 64;
+        let mut prefix = Vec::new();
+        loop {
+            let chunk = self.guest.read_until(&at(string, prefix.len() as u64), 0, CHUNK as u64)?;
+            let kept = chunk.iter().take_while(|&&byte| keeps(byte)).count();
+            prefix.extend(&chunk[..kept]);
+            if kept < CHUNK {
+                return Ok(prefix);
+            }
+        }
+    }
+
+    pub fn write_string(&mut self, target: &Lane, text: &[u8]) -> Step {
+        self.guest.write(target, &[text, &[0]].concat())
+    }
+
+    /// Writes as much of `text` as leaves room for its terminator.
+    pub fn write_truncated(&mut self, target: &Lane, text: &[u8], room: u64) -> Step {
+        let Some(room) = room.checked_sub(1) else { return Ok(()) };
+        self.write_string(target, &text[..room.min(text.len() as u64) as usize])
+    }
+
+    pub fn new_string(&mut self, kind: ObjectKind, text: &[u8]) -> Step<Lane> {
+        let string = self.guest.allocate(kind, text.len() as u64 + 1, HEAP_ALIGN, false)?;
+        self.write_string(&string, text)?;
+        Ok(string)
+    }
+
+    /// A `_chk` function aborts if it needs more than the object size at `index`.
+    pub fn fortify(&mut self, index: usize, needed: u64) -> Step {
+        if self.optional(index)?.is_some_and(|size| needed > size) { Err(Stop::Trap) } else { Ok(()) }
+    }
+
+    pub fn pointer_width(&self) -> u32 {
+        self.guest.program().pointer_width()
+    }
+
+    pub fn int_width(&self) -> u32 {
+        table::int_width(self.guest.program())
+    }
+
+    pub fn long_double(&self) -> FloatFormat {
+        let program = self.guest.program();
+        if program.main_module().triple.is_none() || table::targets(program, &["x86", "i386", "i586", "i686"]) {
+            FloatFormat::X86Fp80
+        } else if table::targets(program, &["powerpc", "ppc"]) {
+            FloatFormat::PpcFp128
+        } else if table::targets(program, &["arm", "thumb"]) {
+            FloatFormat::Double
+        } else {
+            FloatFormat::Fp128
+        }
+    }
+
+    /// The format of the result, or else of the first argument.
+    pub fn float_format(&self) -> FloatFormat {
+        if let Some(LaneKind::Float(format)) = self.result.lanes.first().map(|lane| lane.kind) {
+            return format;
+        }
+        match self.lane(0).width() {
+            32 => FloatFormat::Float,
+            64 => FloatFormat::Double,
+            80 => FloatFormat::X86Fp80,
+            _ if self.long_double() == FloatFormat::PpcFp128 => FloatFormat::PpcFp128,
+            _ => FloatFormat::Fp128,
+        }
+    }
+
+    pub fn null(&self) -> Lane {
+        Lane::constant(self.pointer_width(), 0)
+    }
+
+    /// The field at `index` of a struct of pointers and sizes.
+    pub fn field(&self, object: &Lane, index: i64) -> Lane {
+        at(object, (index * i64::from(self.pointer_width() / 8)) as u64)
+    }
+
+    pub fn load_pointer(&mut self, object: &Lane, field: i64) -> Step<Lane> {
+        self.guest.load(&self.field(object, field), LaneType::pointer(self.pointer_width()))
+    }
+
+    pub fn store_pointer(&mut self, object: &Lane, field: i64, value: &Lane) -> Step {
+        self.guest.store(&self.field(object, field), LaneType::pointer(self.pointer_width()), value)
+    }
+
+    /// Sign-extended.
+    pub fn load_size(&mut self, object: &Lane, field: i64) -> Step<i64> {
+        self.load_int(&self.field(object, field), self.pointer_width())
+    }
+
+    pub fn store_size(&mut self, object: &Lane, field: i64, value: u64) -> Step {
+        self.store_int(&self.field(object, field), self.pointer_width(), value)
+    }
+
+    /// Sign-extended.
+    pub fn load_int(&mut self, pointer: &Lane, width: u32) -> Step<i64> {
+        let lane = self.guest.load(pointer, LaneType::int(width))?;
+        Ok(self.guest.number(&lane)?.sext(64).low_u64() as i64)
+    }
+
+    pub fn store_int(&mut self, pointer: &Lane, width: u32, value: u64) -> Step {
+        self.guest.store(pointer, LaneType::int(width), &Lane::constant(width, value))
+    }
+
+    pub fn zero(&mut self, target: &Lane, size: u64) -> Step {
+        self.guest.fill(target, &Lane::constant(8, 0), size)
+    }
+
+    /// The address of a global of the embedded IR.
+    pub fn global(&mut self, name: &str) -> Step<Lane> {
+        let symbol = self.guest.program().named(name).ok_or_else(|| Cut::Missing(name.into()))?;
+        self.guest.symbol_address(symbol)
+    }
+
+    /// A result of which C fixes only the sign: glibc's in a program, and any in a comparison.
+    pub fn with_sign_of(&mut self, glibc: i64) -> Step<Lane> {
+        let width = self.result_width();
+        if glibc == 0 || !self.guest.has_world() {
+            return Ok(Lane::constant(width, glibc as u64));
+        }
+        let chosen = self.guest.choose(Choice::Unspecified, width - 1)?.zext(width);
+        Ok(Lane::defined(if glibc < 0 { chosen.not() } else { chosen.is_zero().select(&chosen.like(1), &chosen) }))
+    }
+
+    /// A result of which C fixes only whether it is zero.
+    pub fn truth_of(&mut self, glibc: i64) -> Step<Lane> {
+        let width = self.result_width();
+        if glibc == 0 || !self.guest.has_world() {
+            return Ok(Lane::constant(width, glibc as u64));
+        }
+        let chosen = self.guest.choose(Choice::Unspecified, width)?;
+        Ok(Lane::defined(chosen.is_zero().select(&chosen.like(if glibc < 0 { u128::MAX } else { 1 }), &chosen)))
+    }
+}
+
+/// What the body of a host function may give.
+pub trait Reply {
+    /// `width` is that of the result, or zero if the prototype has none.
+    fn into_flow(self, width: u32) -> Flow;
+}
+
+impl Reply for Flow {
+    fn into_flow(self, _: u32) -> Flow {
+        self
+    }
+}
+
+/// Success, which is zero where there is a result.
+impl Reply for () {
+    fn into_flow(self, width: u32) -> Flow {
+        0.into_flow(width)
+    }
+}
+
+impl Reply for Lane {
+    fn into_flow(self, width: u32) -> Flow {
+        Flow::Return(if width == 0 { Value::new() } else { smallvec![self] })
+    }
+}
+
+/// A pointer that may be null.
+impl Reply for Option<Lane> {
+    fn into_flow(self, width: u32) -> Flow {
+        self.map_or_else(|| 0.into_flow(width), |pointer| pointer.into_flow(width))
+    }
+}
+
+macro_rules! reply_with_bits {
+    ($($number:ty),*) => {$(
+        impl Reply for $number {
+            fn into_flow(self, width: u32) -> Flow {
+                Lane::defined(Term::constant(width.max(1), self as u128)).into_flow(width)
+            }
+        }
+    )*};
+}
+reply_with_bits!(bool, i32, i64, u64, usize, u128);

@@ -1,0 +1,199 @@
+//! Throwing and catching, and the guards of local statics.
+//!
+//! A landing pad receives the address of the thrown object. The object lives while it is referred
+//! to: by its flight, by a handler that caught it, or by an `exception_ptr`.
+
+use std::collections::BTreeMap;
+
+use super::rtti;
+use crate::host::call::{Call, HEAP_ALIGN, MALLOC, at, require};
+use crate::host::guest::{Clause, Flow, Guest};
+use crate::host::stdio::printf;
+use crate::host::table::{Function, function};
+use crate::lower::Shape;
+use crate::memory::{Lane, Tag};
+use crate::rules::Ub;
+use crate::stop::{Step, Stop};
+
+pub static FUNCTIONS: &[Function] = &[
+    function!(Program, "p __cxa_allocate_exception(z)", |c| c.unsigned(0).and_then(|size| allocate(c, size))),
+    function!(Program, "v __cxa_free_exception(p)", |c| {
+        let key = key(c.lane(0)).unwrap_or_default();
+        c.state().exceptions.live.remove(&key);
+        c.guest.free(c.lane(0), MALLOC)
+    }),
+    function!(Program, "p __cxa_init_primary_exception(ppp)", |c| {
+        register(c, c.lane(0), c.lane(1), c.lane(2)).map(|()| c.lane(0).clone())
+    }),
+    function!(Program, "v __cxa_throw(ppp)", |c| {
+        register(c, c.lane(0), c.lane(1), c.lane(2))?;
+        throw(c, c.lane(0))
+    }),
+    function!(Program, "v __cxa_rethrow()", |c| {
+        let current = c.state().exceptions.caught.last().cloned().ok_or(Stop::Trap)?;
+        throw(c, &current)
+    }),
+    function!(Program, "p __cxa_get_exception_ptr(p)", |c| Ok(record(c, c.lane(0))?.adjusted.clone())),
+    function!(Program, "p __cxa_begin_catch(p)", |c| {
+        let (object, adjusted) = record(c, c.lane(0)).map(|record| (record.object.clone(), record.adjusted.clone()))?;
+        let exceptions = &mut c.state().exceptions;
+        exceptions.in_flight = exceptions.in_flight.saturating_sub(1);
+        exceptions.caught.push(object);
+        Ok(adjusted)
+    }),
+    function!(Program, "p __mayhap_leave_handler()", |c| Ok(c
+        .state()
+        .exceptions
+        .caught
+        .pop()
+        .ok_or(Ub::LibraryMisuse)?)),
+    function!(Program, "p __mayhap_release_exception(p)", |c| {
+        let record = record(c, c.lane(0))?;
+        record.references = record.references.checked_sub(1).ok_or(Ub::LibraryMisuse)?;
+        Ok((record.references == 0).then(|| record.object.clone()))
+    }),
+    function!(Program, "p __mayhap_exception_destructor(p)", |c| Ok(record(c, c.lane(0))?.destructor.clone())),
+    function!(Program, "i _ZSt19uncaught_exceptionsv()", |c| Ok(c.state().exceptions.in_flight)),
+    function!(Program, "b _ZSt18uncaught_exceptionv()", |c| Ok(c.state().exceptions.in_flight > 0)),
+    function!(Program, "v _ZSt17current_exceptionv(p)", |c| {
+        let current = c.state().exceptions.caught.last().cloned().unwrap_or_else(|| c.null());
+        hold(c, &current)
+    }),
+    function!(Program, "v _ZNSt15__exception_ptr13exception_ptrC1EPv(pp)", |c| hold(c, c.lane(1))),
+    function!(Program, "v _ZNSt15__exception_ptr13exception_ptr9_M_addrefEv(p)", |c| {
+        c.load_pointer(c.lane(0), 0).and_then(|object| hold(c, &object))
+    }),
+    function!(Program, "v _ZSt17rethrow_exceptionNSt15__exception_ptr13exception_ptrE(p)", |c| {
+        c.load_pointer(c.lane(0), 0).and_then(|object| throw(c, &object))
+    }),
+    // Other languages' exceptions, which only a handler for everything takes.
+    function!(Program, "i _Unwind_RaiseException(p)", |c| Ok(Flow::Unwind(c.lane(0).clone()))),
+    function!(Program, "v __cxa_pure_virtual|__cxa_deleted_virtual()", |_| require(false)),
+    function!(Program, "v __cxa_call_unexpected(p)", |_| Err::<(), _>(Stop::Trap)),
+    function!(Program, "v _ZSt17__throw_bad_allocv()", |c| throw_standard(c, "St9bad_alloc", None)),
+    function!(Program, "v _ZSt28__throw_bad_array_new_lengthv|__cxa_throw_bad_array_new_length()", |c| {
+        throw_standard(c, "St20bad_array_new_length", None)
+    }),
+    function!(Program, "v _ZSt16__throw_bad_castv|__cxa_bad_cast()", |c| throw_standard(c, "St8bad_cast", None)),
+    function!(Program, "v __cxa_bad_typeid()", |c| throw_standard(c, "St10bad_typeid", None)),
+    function!(Program, "v _ZSt25__throw_bad_function_callv()", |c| throw_standard(c, "St17bad_function_call", None)),
+    function!(Program, "v _ZSt19__throw_logic_errorPKc(p)", |c| throw_with_message(c, "St11logic_error")),
+    function!(Program, "v _ZSt20__throw_domain_errorPKc(p)", |c| throw_with_message(c, "St12domain_error")),
+    function!(Program, "v _ZSt24__throw_invalid_argumentPKc(p)", |c| throw_with_message(c, "St16invalid_argument")),
+    function!(Program, "v _ZSt20__throw_length_errorPKc(p)", |c| throw_with_message(c, "St12length_error")),
+    function!(Program, "v _ZSt20__throw_out_of_rangePKc(p)", |c| throw_with_message(c, "St12out_of_range")),
+    function!(Program, "v _ZSt21__throw_runtime_errorPKc(p)", |c| throw_with_message(c, "St13runtime_error")),
+    function!(Program, "v _ZSt22__throw_overflow_errorPKc(p)", |c| throw_with_message(c, "St14overflow_error")),
+    function!(Program, "v _ZSt24__throw_out_of_range_fmtPKcz(p.)", |c| {
+        printf::render(c, 0, false).and_then(|message| throw_standard(c, "St12out_of_range", Some(&message)))
+    }),
+    // A guard's first byte says that the static is ready, and its second that it is being made.
+    function!(Program, "i __cxa_guard_acquire(p)", |c| {
+        let guard = c.guest.read(c.lane(0), 2)?;
+        require(guard[1] == 0)?;
+        c.guest.write(&at(c.lane(0), 1), &[u8::from(guard[0] == 0)]).map(|()| guard[0] == 0)
+    }),
+    function!(Program, "v __cxa_guard_release(p)", |c| c.guest.write(c.lane(0), &[1, 0])),
+    function!(Program, "v __cxa_guard_abort(p)", |c| c.guest.write(c.lane(0), &[0, 0])),
+];
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Exceptions {
+    live: BTreeMap<Tag, Exception>,
+    /// One for each handler that is running, the innermost last.
+    caught: Vec<Lane>,
+    in_flight: u64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Exception {
+    object: Lane,
+    type_info: Lane,
+    /// It may be null.
+    destructor: Lane,
+    /// What the handler that was last selected receives.
+    adjusted: Lane,
+    references: u64,
+}
+
+fn key(object: &Lane) -> Option<Tag> {
+    Some(object.provenance.as_tag()?.with_loan(0))
+}
+
+fn record<'c>(c: &'c mut Call, object: &Lane) -> Step<&'c mut Exception> {
+    key(object).and_then(|key| c.state().exceptions.live.get_mut(&key)).ok_or(Ub::LibraryMisuse.into())
+}
+
+fn allocate(c: &mut Call, size: u64) -> Step<Lane> {
+    c.guest.allocate(MALLOC, size, HEAP_ALIGN, false)
+}
+
+fn register(c: &mut Call, object: &Lane, type_info: &Lane, destructor: &Lane) -> Step {
+    c.guest.allocation_size(object, MALLOC)?;
+    // The runtime's own pointer is not bound by what the thrower promised of its arguments.
+    let object = Lane { provenance: object.provenance.with_loan(0), ..object.clone() };
+    let (type_info, destructor, key) = (type_info.clone(), destructor.clone(), key(&object).ok_or(Ub::LibraryMisuse)?);
+    c.state()
+        .exceptions
+        .live
+        .insert(key, Exception { adjusted: object.clone(), object, type_info, destructor, references: 0 });
+    Ok(())
+}
+
+/// Makes the `exception_ptr` in the first argument refer to `object`, which may be null.
+fn hold(c: &mut Call, object: &Lane) -> Step {
+    if !c.guest.is_null(object)? {
+        record(c, object)?.references += 1;
+    }
+    c.store_pointer(c.lane(0), 0, object)
+}
+
+fn throw(c: &mut Call, object: &Lane) -> Step<Flow> {
+    c.state().exceptions.in_flight += 1;
+    let record = record(c, object)?;
+    record.references += 1;
+    Ok(Flow::Unwind(record.object.clone()))
+}
+
+fn throw_with_message(c: &mut Call, class: &str) -> Step<Flow> {
+    c.string(0).and_then(|message| throw_standard(c, class, Some(&message)))
+}
+
+/// Throws one of the standard exceptions, with the layout that the embedded IR gives it.
+pub fn throw_standard(c: &mut Call, class: &str, message: Option<&[u8]>) -> Step<Flow> {
+    let vtable = c.global(&format!("_ZTV{class}"))?;
+    let object = allocate(c, u64::from(c.pointer_width() / 8) * 2)?;
+    c.store_pointer(&object, 0, &c.field(&vtable, 2))?;
+    if let Some(message) = message {
+        let message = c.new_string(MALLOC, message)?;
+        c.store_pointer(&object, 1, &message)?;
+    }
+    let (type_info, destructor) = (c.load_pointer(&vtable, 1)?, c.load_pointer(&vtable, 2)?);
+    register(c, &object, &type_info, &destructor)?;
+    throw(c, &object)
+}
+
+/// Which of a landing pad's clauses takes `exception`.
+pub fn select_handler(guest: &mut dyn Guest, exception: &Lane, clauses: &[Clause]) -> Step<Option<usize>> {
+    let c = &mut Call { guest, arguments: &[], result: &Shape::default() };
+    let known = record(c, exception).ok().cloned();
+    for (index, clause) in clauses.iter().enumerate() {
+        let mut received = None;
+        for handler in &clause.types {
+            received = match &known {
+                _ if received.is_some() => break,
+                _ if c.guest.is_null(handler)? => Some(exception.clone()),
+                Some(known) => rtti::catch_as(c, &known.object, &known.type_info, handler)?,
+                None => None,
+            };
+        }
+        // A filter takes what is none of its types.
+        if received.is_some() != clause.filter {
+            if let (Some(received), Ok(record)) = (received, record(c, exception)) {
+                record.adjusted = received;
+            }
+            return Ok(Some(index));
+        }
+    }
+    Ok(None)
+}

@@ -1,0 +1,63 @@
+//! The C++ runtime, after the Itanium ABI, and what libstdc++ keeps out of its headers.
+
+pub mod exception;
+pub mod rtti;
+
+use crate::lower::Program;
+
+/// A global of the embedded IR that mentions all that host functions look up by name.
+pub const THROWN_BY_THE_HOST: &str = "__mayhap_thrown_by_the_host";
+
+/// The standard exceptions, each with its base, and the text of `what` unless the object holds one.
+const EXCEPTIONS: &[(&str, Option<&str>, Option<&str>)] = &[
+    ("St9exception", None, Some("std::exception")),
+    ("St9bad_alloc", Some("St9exception"), Some("std::bad_alloc")),
+    ("St20bad_array_new_length", Some("St9bad_alloc"), Some("std::bad_array_new_length")),
+    ("St8bad_cast", Some("St9exception"), Some("std::bad_cast")),
+    ("St10bad_typeid", Some("St9exception"), Some("std::bad_typeid")),
+    ("St13bad_exception", Some("St9exception"), Some("std::bad_exception")),
+    ("St17bad_function_call", Some("St9exception"), Some("bad_function_call")),
+    ("St12bad_weak_ptr", Some("St9exception"), Some("bad_weak_ptr")),
+    ("St11logic_error", Some("St9exception"), None),
+    ("St12domain_error", Some("St11logic_error"), None),
+    ("St16invalid_argument", Some("St11logic_error"), None),
+    ("St12length_error", Some("St11logic_error"), None),
+    ("St12out_of_range", Some("St11logic_error"), None),
+    ("St13runtime_error", Some("St9exception"), None),
+    ("St11range_error", Some("St13runtime_error"), None),
+    ("St14overflow_error", Some("St13runtime_error"), None),
+    ("St15underflow_error", Some("St13runtime_error"), None),
+];
+
+/// The embedded IR for C++.
+pub fn library(program: &Program) -> String {
+    let mut text = [include_str!("runtime.ll"), &rtti::fundamental_types()].concat();
+    text.extend(EXCEPTIONS.iter().map(|&(class, base, what)| exception_class(class, base, what)));
+    let vtables: Vec<_> = EXCEPTIONS.iter().map(|(class, ..)| format!("ptr @_ZTV{class}")).collect();
+    text += &format!("@{THROWN_BY_THE_HOST} = constant [{} x ptr] [{}]\n", vtables.len(), vtables.join(", "));
+    // The other forms of `new` and `delete` go through the plain ones, where a program replaces those.
+    if program.pointer_width() == 64 && program.named("_Znwm").is_some_and(|new| program.global(new).is_defined()) {
+        text += include_str!("replaced_new.ll");
+    }
+    text
+}
+
+fn exception_class(class: &str, base: Option<&str>, what: Option<&str>) -> String {
+    let members = match what {
+        Some(what) => include_str!("plain_exception.ll").replace("WHAT", &c_string(what)),
+        None => {
+            ["C1", "C2"].map(|form| include_str!("message_constructors.ll").replace("CN", form)).concat()
+                + include_str!("message_exception.ll")
+        }
+    };
+    let type_info = match base {
+        Some(base) => rtti::type_info(class, "20__si_class", &format!(", ptr @_ZTI{base}"), ", ptr"),
+        None => rtti::type_info(class, "17__class", "", ""),
+    };
+    type_info + &(members + include_str!("any_exception.ll")).replace("CLASS", class)
+}
+
+/// A typed constant.
+fn c_string(text: &str) -> String {
+    format!("[{} x i8] c\"{text}\\00\"", text.len() + 1)
+}

@@ -1,0 +1,176 @@
+//! The host functions by name, and the prototype that a call must have to reach one.
+//!
+//! A prototype reads `RESULT NAME|ALIAS(PARAMETERS)`, with a letter for each type:
+//!
+//! | Letter | Type | Letter | Type |
+//! |---|---|---|---|
+//! | `v` | `void` | `p` | a pointer |
+//! | `b`, `c`, `s` | `bool`, `char`, `short` | `w` | a pointer or an integer as wide |
+//! | `i`, `l`, `q` | `int`, `long`, `long long` | `f`, `d`, `e` | `float`, `double`, `long double` |
+//! | `z` | `size_t` | `F` | each of those three, as `NAMEf`, `NAME` and `NAMEl` |
+//! | `u` | `uint32_t` | `.` | variable arguments |
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
+use super::guest::{Flow, Guest};
+use super::{allocation, ctype, cxx, errno, integer, math, memory, number, posix, process, stdio, string, time};
+use crate::domain::FloatFormat;
+use crate::lower::{Contract, LaneKind, Program, Shape};
+use crate::memory::Lane;
+use crate::stop::Step;
+
+/// In which executions a function means what it does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    /// Also on symbolic inputs, as it does not fork on data.
+    Symbolic,
+    /// Also on generated inputs, as it needs no state of the process.
+    Concrete,
+    /// Only when a whole program runs.
+    Program,
+}
+
+#[derive(Debug)]
+pub struct Function {
+    /// Separated by semicolons.
+    pub(super) prototypes: &'static str,
+    pub run: fn(&mut dyn Guest, arguments: &[Lane], result: &Shape) -> Step<Flow>,
+    pub reach: Reach,
+}
+
+/// A [`Function`] whose body takes a [`super::call::Call`].
+macro_rules! function {
+    ($reach:ident, $prototypes:literal, $body:expr) => {
+        $crate::host::Function {
+            prototypes: $prototypes,
+            run: |guest, arguments, result| $crate::host::call::Call { guest, arguments, result }.answer($body),
+            reach: $crate::host::Reach::$reach,
+        }
+    };
+}
+pub(super) use function;
+
+static AREAS: &[&[Function]] = &[
+    allocation::FUNCTIONS,
+    ctype::FUNCTIONS,
+    errno::FUNCTIONS,
+    integer::FUNCTIONS,
+    math::FUNCTIONS,
+    memory::FUNCTIONS,
+    number::FUNCTIONS,
+    posix::FUNCTIONS,
+    process::FUNCTIONS,
+    string::FUNCTIONS,
+    time::FUNCTIONS,
+    stdio::descriptor::FUNCTIONS,
+    stdio::printf::FUNCTIONS,
+    stdio::scanf::FUNCTIONS,
+    stdio::stream::FUNCTIONS,
+    cxx::exception::FUNCTIONS,
+    cxx::rtti::FUNCTIONS,
+];
+
+struct Entry {
+    function: &'static Function,
+    result: &'static str,
+    parameters: &'static str,
+}
+
+static ENTRIES: LazyLock<FxHashMap<&'static str, Entry>> = LazyLock::new(|| entries().collect());
+
+fn entries() -> impl Iterator<Item = (&'static str, Entry)> {
+    AREAS.iter().copied().flatten().flat_map(|function| {
+        function.prototypes.split(';').flat_map(move |prototype| {
+            let (result, rest) = prototype.trim().split_once(' ').expect("a prototype starts with its result");
+            let (names, parameters) = rest.trim_end_matches(')').split_once('(').expect("and ends with parameters");
+            names.split('|').map(move |name| (name.trim(), Entry { function, result, parameters }))
+        })
+    })
+}
+
+/// glibc once had `__exp_finite` for `exp`, and so on.
+pub(super) fn without_finite(name: &str) -> &str {
+    name.strip_prefix("__").and_then(|name| name.strip_suffix("_finite")).unwrap_or(name)
+}
+
+/// The entry for `name`, and the letter that its `F` stands for.
+fn entry(name: &str) -> Option<(&'static Entry, u8)> {
+    if let Some(entry) = ENTRIES.get(name) {
+        return Some((entry, b'd'));
+    }
+    let name = without_finite(name);
+    [("", b'd'), ("f", b'f'), ("l", b'e')].into_iter().find_map(|(suffix, letter)| {
+        let entry = ENTRIES.get(name.strip_suffix(suffix)?)?;
+        (entry.result == "F" || entry.parameters.contains('F')).then_some((entry, letter))
+    })
+}
+
+/// The library's function called `name`, if `contract` has its prototype.
+pub fn find(name: &str, contract: &Contract, program: &Program) -> Option<&'static Function> {
+    let (entry, float) = entry(name)?;
+    let letters = entry.parameters.trim_end_matches('.');
+    let shapes = contract.parameters.iter().map(|parameter| &*parameter.shape);
+    // A call site lists its variable arguments too.
+    let counts_agree = if contract.variadic { shapes.len() >= letters.len() } else { shapes.len() == letters.len() };
+    let mut floats = None;
+    let mut types = letters.bytes().zip(shapes).chain(entry.result.bytes().zip([&*contract.result_shape]));
+    let all_fit = types.all(|(letter, shape)| match letter {
+        b'F' => fits(float, shape, program) && *floats.get_or_insert(shape) == shape,
+        _ => fits(letter, shape, program),
+    });
+    (counts_agree && all_fit && contract.variadic == entry.parameters.ends_with('.')).then_some(entry.function)
+}
+
+fn fits(letter: u8, shape: &Shape, program: &Program) -> bool {
+    let [lane] = shape.lanes[..] else { return letter == b'v' && shape.lanes.is_empty() };
+    match (letter, lane.kind) {
+        (b'p' | b'w', LaneKind::Pointer(0)) => true,
+        (b'z' | b'w', LaneKind::Int) => lane.width == program.pointer_width(),
+        (b'i', LaneKind::Int) => lane.width == int_width(program),
+        (b'l', LaneKind::Int) => matches!(lane.width, 32 | 64),
+        (_, LaneKind::Int) => {
+            [(b'b', 1), (b'c', 8), (b's', 16), (b'u', 32), (b'q', 64)].contains(&(letter, lane.width))
+        }
+        (b'f', LaneKind::Float(format)) => format == FloatFormat::Float,
+        (b'd', LaneKind::Float(format)) => format == FloatFormat::Double,
+        (b'e', LaneKind::Float(format)) => format.width() >= 64,
+        _ => false,
+    }
+}
+
+/// Whether the target triple starts with one of `architectures`.
+pub(super) fn targets(program: &Program, architectures: &[&str]) -> bool {
+    let triple = program.main_module().triple.as_deref().unwrap_or_default();
+    architectures.iter().any(|architecture| triple.starts_with(architecture))
+}
+
+pub(super) fn int_width(program: &Program) -> u32 {
+    if targets(program, &["avr", "msp430"]) { 16 } else { 32 }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_name_has_one_well_formed_prototype() {
+        let mut seen = rustc_hash::FxHashSet::default();
+        for (name, entry) in entries() {
+            assert!(seen.insert(name), "{name} is listed twice");
+            assert!(entry.result.len() == 1 && !name.contains(char::is_whitespace), "{name}");
+            assert!(
+                entry.result.chars().chain(entry.parameters.chars()).all(|c| "vbcsilqzupwfdeF.".contains(c)),
+                "{name}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_suffix_picks_the_type_of_a_math_function() {
+        let letters =
+            ["sin", "sinf", "sinl", "modf", "modff", "__powf_finite", "strlenf"].map(|name| Some(entry(name)?.1));
+        assert_eq!(letters, [Some(b'd'), Some(b'f'), Some(b'e'), Some(b'd'), Some(b'f'), Some(b'f'), None]);
+    }
+}
