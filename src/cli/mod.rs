@@ -1,37 +1,142 @@
 //! The command line.
 
+mod bisect;
+mod call;
+mod common;
+mod compare;
+mod explain;
+mod fuzz;
 mod input;
+mod outcomes;
+mod reduce;
+mod run;
 mod verify;
 
+use std::ffi::OsString;
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
+use std::time::Duration;
 
-use clap::Parser;
+use anyhow::Result;
+use clap::{CommandFactory, Parser};
+
+use self::common::Format;
+use crate::solver;
+
+/// Nested constants and types are handled by recursion, up to the parser's limit.
+const STACK_BYTES: usize = 256 << 20;
+/// How long a command has to say what it knows after Ctrl-C.
+const GRACE: Duration = Duration::from_secs(3);
+const MISUSED: u8 = 2;
+/// These two are what a shell reports for the signals.
+const INTERRUPTED: u8 = 130;
+const PIPE_CLOSED: u8 = 141;
 
 /// A reference interpreter for LLVM IR
 #[derive(Parser)]
-#[command(name = "mayhap", version)]
+#[command(
+    name = "mayhap",
+    version,
+    after_help = "\
+Examples:
+  mayhap run program.ll -- one two
+  mayhap outcomes f.ll --function f --arg undef
+  mayhap compare before.ll after.ll
+  mayhap compare f.ll --passes instcombine"
+)]
 enum Command {
+    Run(run::Arguments),
+    Outcomes(outcomes::Arguments),
+    Compare(compare::Arguments),
     Verify(verify::Arguments),
+    Explain(explain::Arguments),
+    Bisect(bisect::Arguments),
+    Reduce(reduce::Arguments),
+    Fuzz(fuzz::Arguments),
+    /// Print a script that completes commands in a shell
+    #[command(after_help = "Example:\n  mayhap completions bash > ~/.local/share/bash-completion/completions/mayhap")]
+    Completions {
+        shell: clap_complete::Shell,
+    },
+    /// Print a manual page
+    #[command(after_help = "Examples:\n  mayhap man | man -l -\n  mayhap man outcomes > mayhap-outcomes.1")]
+    Man {
+        /// The command to describe
+        command: Option<String>,
+    },
 }
 
-#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
-enum Format {
-    /// A report for people
-    #[default]
-    Text,
-    /// One object on standard output
-    Json,
+impl Command {
+    fn run(self) -> Result<ExitCode> {
+        match self {
+            Self::Run(arguments) => run::run(arguments),
+            Self::Outcomes(arguments) => outcomes::run(arguments),
+            Self::Verify(arguments) => verify::run(arguments),
+            Self::Compare(arguments) => compare::run(arguments),
+            Self::Explain(arguments) => explain::run(arguments),
+            Self::Bisect(arguments) => bisect::run(arguments),
+            Self::Reduce(arguments) => reduce::run(arguments),
+            Self::Fuzz(arguments) => fuzz::run(arguments),
+            Self::Completions { shell } => completions(shell),
+            Self::Man { command } => manual(command.as_deref()),
+        }
+    }
 }
 
 pub fn main() -> ExitCode {
-    let result = match Command::parse() {
-        Command::Verify(arguments) => verify::run(arguments),
-    };
-    result.unwrap_or_else(|error| {
-        if error.downcast_ref::<std::io::Error>().is_none_or(|error| error.kind() != ErrorKind::BrokenPipe) {
-            _ = writeln!(anstream::stderr(), "{}", input::describe(&error));
+    let command = Command::parse_from(with_double_dashes(compare::respell(std::env::args_os().collect())));
+    // Without a handler, Ctrl-C still ends the process.
+    _ = ctrlc::set_handler(|| {
+        solver::interrupt();
+        std::thread::sleep(GRACE);
+        std::process::exit(INTERRUPTED.into());
+    });
+    let worker = std::thread::Builder::new().name("main".into()).stack_size(STACK_BYTES).spawn(|| command.run());
+    let result = worker
+        .map_err(Into::into)
+        .and_then(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+    let status = result.unwrap_or_else(|error| fail(&error, MISUSED));
+    if solver::interrupted() { INTERRUPTED.into() } else { status }
+}
+
+/// Reports the error, unless it is only that nobody is reading any more.
+fn fail(error: &anyhow::Error, status: u8) -> ExitCode {
+    if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
+        return PIPE_CLOSED.into();
+    }
+    _ = writeln!(anstream::stderr(), "{}", input::describe(error));
+    status.into()
+}
+
+/// LLVM's tools take long options after one dash, and their users type ours that way too.
+fn with_double_dashes(mut words: Vec<OsString>) -> Vec<OsString> {
+    let all = Command::command();
+    let options = words.get(1).and_then(|name| all.find_subcommand(name)).unwrap_or(&all).get_arguments();
+    let names = options.flat_map(|option| option.get_all_aliases().into_iter().flatten().chain(option.get_long()));
+    let names: Vec<_> = names.chain(["help", "version"]).collect();
+    for word in words.iter_mut().skip(1).take_while(|word| *word != "--") {
+        let name = word.to_str().and_then(|word| word.strip_prefix('-')?.split('=').next());
+        if name.is_some_and(|name| names.contains(&name)) {
+            *word = [OsString::from("-"), word.clone()].into_iter().collect();
         }
-        ExitCode::from(2)
-    })
+    }
+    words
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<ExitCode> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Command::command(), "mayhap", &mut script);
+    std::io::stdout().write_all(&script)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn manual(name: Option<&str>) -> Result<ExitCode> {
+    let mut all = Command::command();
+    all.build();
+    let Some(command) = name.map_or(Some(&all), |name| all.find_subcommand(name)) else {
+        let names: Vec<_> = all.get_subcommands().map(clap::Command::get_name).collect();
+        anyhow::bail!("there is no such command; the commands are {}", names.join(", "));
+    };
+    clap_mangen::Man::new(command.clone()).render(&mut std::io::stdout())?;
+    Ok(ExitCode::SUCCESS)
 }

@@ -1,3 +1,25 @@
 //! The drivers of the machine: sampling, replay and enumeration, and what they find.
 
+mod bounds;
+mod enumerate;
+mod leaks;
+pub mod origin;
+mod outcome;
+mod pointee;
 pub mod quantified;
+mod questions;
+mod sample;
+mod survey;
+mod values;
+mod witness;
+
+pub use bounds::{Fact, ScalarSet, ValueSet};
+pub use enumerate::{Enumeration, Limits, enumerate};
+pub use leaks::{Leak, leaks};
+pub use outcome::{End, Gap, Outcome, Outcomes, Output};
+pub use pointee::{Pointee, Pointees};
+pub use questions::{Allowance, Determinism};
+pub use sample::{Ordinary, Sampler};
+pub use survey::{Subject, Survey};
+pub use values::{Concrete, Values};
+pub use witness::{Replay, Witness, WitnessError};

@@ -43,8 +43,11 @@ impl Machine<'_> {
         Ok(match *computation {
             Computation::Integer(binary) => integer::binary(self, binary, flags, &scalar(0), &scalar(1))?.into(),
             Computation::Resize(cast) => integer::cast(cast, flags, &scalar(0), width).into(),
-            Computation::Compare(predicate) => self
-                .compare_undef(integer::compare(predicate, flags, &scalar(0), &scalar(1)).into(), [lane(0), lane(1)])?,
+            Computation::Compare(predicate) => {
+                self.trace_comparison(&lane(0).bits, &lane(1).bits);
+                let result = integer::compare(predicate, flags, &scalar(0), &scalar(1));
+                self.compare_undef(result.into(), [lane(0), lane(1)])?
+            }
             Computation::ComparePointers(predicate) => {
                 let result = self.compare_pointers(predicate, flags, lane(0), lane(1))?;
                 self.compare_undef(result, [lane(0), lane(1)])?

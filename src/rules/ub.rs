@@ -1,6 +1,8 @@
 //! The kinds of undefined behavior, each with a stable name.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::EnumString, strum::EnumIter)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::EnumString, strum::EnumIter, strum::EnumMessage,
+)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Ub {
     /// The divisor of a division or remainder is zero.

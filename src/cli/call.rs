@@ -1,0 +1,115 @@
+//! Which function to call, and with what.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+
+use super::common::SemanticsArguments;
+use crate::explore::Subject;
+use crate::host;
+use crate::ir::{GlobalId, Module, Operand, TypeId, printable};
+use crate::lower::{Program, Source, SymbolId};
+use crate::machine::Options;
+use crate::report::counted;
+use crate::syntax::{parse_constant, print_name, print_type};
+
+/// How many functions an error names.
+const NAMED: usize = 12;
+
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = None)]
+pub struct CallArguments {
+    /// The function to call [default: main, else the only one defined]
+    #[arg(long, value_name = "NAME", alias = "entry-function")]
+    pub function: Option<String>,
+    /// One argument, in order, as a constant whose type is optional: -1, 'i8 poison', undef, '<i8 1, i8 2>'
+    #[arg(long = "arg", value_name = "VALUE", allow_hyphen_values = true)]
+    pub arguments: Vec<String>,
+}
+
+/// Modules linked with the host library, and a call into them.
+pub struct Call {
+    pub program: Program,
+    /// The one that was asked for.
+    pub function: SymbolId,
+    arguments: Vec<Source>,
+    /// Whether it is `main`, to be started as a C runtime would.
+    pub is_program: bool,
+}
+
+impl CallArguments {
+    /// Puts the module that defines the function first, and names the function.
+    pub fn select(&self, modules: &mut [Module]) -> Result<GlobalId> {
+        let wanted =
+            self.function.as_deref().map_or("main", |name| name.strip_prefix('@').unwrap_or(name).trim_matches('"'));
+        let defined = modules.iter().enumerate().flat_map(|(index, module)| {
+            module.defined_functions().map(move |(id, global, _)| (index, id, print_name("@", &global.name), global))
+        });
+        let defined: Vec<_> = defined.collect();
+        let is_wanted = |name: &str| crate::syntax::name_bytes(name.as_bytes()) == wanted.as_bytes() || name == wanted;
+        let only = (self.function.is_none() && defined.len() == 1).then(|| &defined[0]);
+        let Some(&(index, id, ..)) = defined.iter().find(|(.., global)| is_wanted(&global.name)).or(only) else {
+            ensure!(!defined.is_empty(), "{} defines no function", modules[0].source.name);
+            let mut names: Vec<_> = defined.iter().take(NAMED).map(|(_, _, name, _)| name.as_str()).collect();
+            names.extend((defined.len() > NAMED).then_some("…"));
+            bail!("@{} is not defined; give --function one of {}", printable(wanted.as_bytes()), names.join(", "));
+        };
+        modules[..=index].rotate_right(1);
+        Ok(id)
+    }
+
+    /// `function` is in the first module.
+    pub fn link(&self, mut modules: Vec<Module>, function: GlobalId, semantics: &SemanticsArguments) -> Result<Call> {
+        let module = &mut modules[0];
+        let is_program = &*module.global(function).name == "main" && self.arguments.is_empty();
+        let constants = if is_program { Vec::new() } else { self.constants(module, function)? };
+        let program = host::link(modules.into_iter().map(Arc::new).collect(), semantics.target())?;
+        let arguments = constants.iter().map(|constant| program.constant(constant)).collect::<Result<_, _>>();
+        let arguments = arguments.map_err(|construct| anyhow!("unsupported in --arg: {construct}"))?;
+        Ok(Call { function: program.symbol_of(0, function), program, arguments, is_program })
+    }
+
+    fn constants(&self, module: &mut Module, function: GlobalId) -> Result<Vec<Operand>> {
+        let types: Vec<_> =
+            module.function(function).iter().flat_map(|own| &own.parameters).map(|own| own.ty).collect();
+        if types.len() != self.arguments.len() {
+            let (name, names) = (&module.global(function).name, types.iter().map(|&ty| print_type(module, ty)));
+            let signature = format!("{}({})", print_name("@", name), names.collect::<Vec<_>>().join(", "));
+            let (wanted, given) = (counted(types.len(), "argument"), self.arguments.len());
+            bail!("{signature} takes {wanted}, and got {given}; give each with --arg, as in --arg 1 or --arg undef");
+        }
+        self.arguments.iter().zip(types).map(|(text, ty)| constant(module, "--arg", text, ty)).collect()
+    }
+
+    /// The words that say the same on another command line.
+    pub fn words(&self) -> Vec<String> {
+        let function = self.function.iter().map(|name| ["--function".into(), name.clone()]);
+        function.chain(self.arguments.iter().map(|argument| ["--arg".into(), argument.clone()])).flatten().collect()
+    }
+}
+
+pub fn constant(module: &mut Module, option: &str, text: &str, ty: TypeId) -> Result<Operand> {
+    let parsed = parse_constant(module, text, ty);
+    parsed.with_context(|| format!("{option} `{}` is no {}", printable(text.as_bytes()), print_type(module, ty)))
+}
+
+impl Call {
+    /// The function by itself.
+    pub fn direct(&self, options: Options) -> Subject<'_> {
+        Subject { program: &self.program, function: self.function, arguments: &self.arguments, options }
+    }
+
+    /// For `main`, the whole program, from its constructors to `exit`.
+    pub fn whole(&self, options: Options) -> Subject<'_> {
+        let function = host::start(&self.program).filter(|_| self.is_program).unwrap_or(self.function);
+        Subject { function, ..self.direct(options) }
+    }
+
+    /// A `main` that needs nothing of a C runtime is called directly, so that its result shows as it is.
+    pub fn plainest(&self, options: Options) -> Subject<'_> {
+        let hooks = ["llvm.global_ctors", "llvm.global_dtors", "atexit", "__cxa_atexit", "at_quick_exit"];
+        let has_hooks = hooks.iter().any(|name| self.program.main_module().global_named(name).is_some());
+        let has_parameters = self.program.function(self.function).is_some_and(|main| !main.parameters.is_empty());
+        if has_hooks || has_parameters { self.whole(options) } else { self.direct(options) }
+    }
+}

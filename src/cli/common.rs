@@ -1,0 +1,155 @@
+//! The options that several commands share.
+
+use std::num::NonZeroUsize;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+
+use crate::ir::printable;
+use crate::lower::Target;
+use crate::machine::Options;
+use crate::rules::Semantics;
+
+/// A longer time is as good as none, and adding this to the clock cannot overflow.
+const LONGEST: Duration = Duration::from_secs(100 * 365 * 24 * 3600);
+const MAX_PROFILE_BYTES: u64 = 1 << 20;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// A report for people
+    #[default]
+    Text,
+    /// One object on standard output
+    Json,
+}
+
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Semantics")]
+pub struct SemanticsArguments {
+    /// A profile (llvm, no-poison, snan-ub, nvptx), or a TOML file of switches [default: llvm]
+    #[arg(long, value_name = "NAME|FILE")]
+    pub semantics: Option<String>,
+    /// Change one switch of the profile, as in uninitialized=poison
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub set: Vec<String>,
+    /// The number of times that scalable vectors repeat their least length [default: 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1024))]
+    pub vscale: Option<u32>,
+}
+
+impl SemanticsArguments {
+    pub fn resolve(&self) -> Result<Semantics> {
+        self.resolve_with(self.semantics.as_deref().unwrap_or(Semantics::PROFILES[0]))
+    }
+
+    /// The settings on top of a profile other than the one that was asked for.
+    pub fn resolve_with(&self, profile: &str) -> Result<Semantics> {
+        let is_file = profile.ends_with(".toml") || profile.contains(std::path::is_separator);
+        let mut semantics = if is_file {
+            read_profile(profile.as_ref()).with_context(|| format!("cannot use {}", printable(profile.as_bytes())))?
+        } else {
+            Semantics::profile(profile)?
+        };
+        self.set.iter().try_for_each(|setting| semantics.set(setting))?;
+        Ok(semantics)
+    }
+
+    pub fn target(&self) -> Target {
+        Target { vscale: self.vscale.unwrap_or(1), ..Target::default() }
+    }
+
+    /// The words that say the same on another command line.
+    pub fn words(&self) -> Vec<String> {
+        let profile = self.semantics.iter().map(|profile| ["--semantics".into(), profile.clone()]);
+        let settings = self.set.iter().map(|setting| ["--set".into(), setting.clone()]);
+        profile
+            .chain(settings)
+            .chain(self.vscale.map(|vscale| ["--vscale".into(), vscale.to_string()]))
+            .flatten()
+            .collect()
+    }
+}
+
+fn read_profile(path: &Path) -> Result<Semantics> {
+    let text = std::io::read_to_string(std::io::Read::take(std::fs::File::open(path)?, MAX_PROFILE_BYTES + 1))?;
+    if text.len() as u64 > MAX_PROFILE_BYTES {
+        bail!("it is larger than the limit of {MAX_PROFILE_BYTES} bytes");
+    }
+    Ok(Semantics::from_toml(&text)?)
+}
+
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Limits")]
+pub struct LimitArguments {
+    /// The most instructions in one execution
+    #[arg(long, value_name = "N")]
+    pub max_steps: Option<u64>,
+    /// The most memory that one execution may hold, as in 512M [default: 4G]
+    #[arg(long, value_name = "BYTES", value_parser = parse_bytes)]
+    pub max_memory: Option<u64>,
+    /// The most calls in progress at once [default: 1048576]
+    #[arg(long, value_name = "N")]
+    pub max_depth: Option<usize>,
+    /// The most that one execution may print
+    #[arg(long, value_name = "BYTES", value_parser = parse_bytes)]
+    pub max_output: Option<u64>,
+    /// The time to spend on each function
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    pub timeout: Option<Duration>,
+}
+
+impl LimitArguments {
+    /// `defaults`, with the limits on one execution that were given. The deadline is the caller's to set.
+    pub fn over(&self, defaults: Options) -> Options {
+        Options {
+            max_steps: self.max_steps.unwrap_or(defaults.max_steps),
+            max_memory: self.max_memory.unwrap_or(defaults.max_memory),
+            max_depth: self.max_depth.unwrap_or(defaults.max_depth),
+            max_output: self.max_output.unwrap_or(defaults.max_output),
+            ..defaults
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = None)]
+pub struct ReportArguments {
+    /// The seed of every random choice
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// The most threads to use [default: all cores]
+    #[arg(long, short, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    /// How to report
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+}
+
+impl ReportArguments {
+    pub fn jobs(&self) -> usize {
+        self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from)
+    }
+}
+
+pub fn parse_seconds(text: &str) -> Result<Duration, String> {
+    match text.parse::<f64>() {
+        Ok(seconds) if seconds >= 0.0 => Ok(Duration::from_secs_f64(seconds.min(LONGEST.as_secs_f64()))),
+        _ => Err("expected a number of seconds, such as 5 or 0.5".into()),
+    }
+}
+
+pub fn parse_bytes(text: &str) -> Result<u64, String> {
+    let (number, unit) = text.split_at(text.find(|digit: char| !digit.is_ascii_digit()).unwrap_or(text.len()));
+    let unit = unit.to_ascii_uppercase();
+    let power =
+        ["", "K", "M", "G", "T"].iter().position(|&name| name == unit.trim_end_matches("IB").trim_end_matches('B'));
+    let bytes = power.zip(number.parse::<u64>().ok()).and_then(|(power, number)| number.checked_mul(1 << (10 * power)));
+    bytes.ok_or_else(|| "expected a number of bytes, such as 4096, 64K, 512M or 2G".into())
+}
+
+/// A command line that can be pasted into a shell.
+pub fn shell_line(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let words: Vec<_> = words.into_iter().map(|word| printable(word.as_ref().as_bytes())).collect();
+    shlex::try_join(words.iter().map(String::as_str)).expect("a printable word has no NUL")
+}

@@ -1,0 +1,135 @@
+//! The `outcomes` command.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, anyhow, bail, ensure};
+
+use super::call::{self, CallArguments};
+use super::common::{Format, LimitArguments, ReportArguments, SemanticsArguments};
+use super::input;
+use crate::domain::{BitVec, Bits};
+use crate::explore::{Allowance, Concrete, Pointee, Pointees, Replay, Subject, Survey, Witness};
+use crate::ir::{Operand, TypeId};
+use crate::lower::Source;
+use crate::machine::Options;
+use crate::report::outcomes::{Method, Report, allowance};
+use crate::solver::Solver;
+use crate::syntax::print_constant;
+
+const TIMEOUT: Duration = Duration::from_secs(10);
+/// Every execution's output is kept.
+const MAX_OUTPUT: u64 = 1 << 24;
+const INCOMPLETE: u8 = 3;
+
+/// List everything that one call can do
+#[derive(clap::Args)]
+#[command(after_help = "\
+Exits 0, or 3 if the answer is incomplete. The timeout is 10 seconds unless one is given.
+
+Examples:
+  mayhap outcomes f.ll --function f --arg 7 --arg undef
+  mayhap outcomes f.ll --sample 1000
+  mayhap outcomes f.ll --allows 'i8 -1'
+  mayhap outcomes f.ll --set uninitialized=poison")]
+pub struct Arguments {
+    /// A .ll or .bc file, or - for standard input
+    file: PathBuf,
+    #[command(flatten)]
+    call: CallArguments,
+    /// Draw N executions and show how often each outcome came
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..), conflicts_with_all = ["allows", "replay"])]
+    sample: Option<u64>,
+    /// Only say whether the result can be this constant
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true, conflicts_with = "replay")]
+    allows: Option<String>,
+    /// Repeat the one execution that a report named
+    #[arg(long, value_name = "WITNESS")]
+    replay: Option<Witness>,
+    /// Give each value a line and a witness of its own, and show output in full
+    #[arg(long)]
+    each: bool,
+    #[command(flatten)]
+    report: ReportArguments,
+    #[command(flatten)]
+    semantics: SemanticsArguments,
+    #[command(flatten)]
+    limits: LimitArguments,
+    /// The most paths to follow
+    #[arg(long, value_name = "N", default_value_t = 100_000, help_heading = "Limits")]
+    max_paths: usize,
+}
+
+pub fn run(arguments: Arguments) -> Result<ExitCode> {
+    let semantics = arguments.semantics.resolve()?;
+    let mut modules = vec![input::load_verified(&arguments.file)?];
+    let function = arguments.call.select(&mut modules)?;
+    let result = modules[0].function(function).map_or(TypeId::VOID, |function| function.result);
+    let wanted =
+        arguments.allows.as_ref().map(|text| call::constant(&mut modules[0], "--allows", text, result)).transpose()?;
+    let call = arguments.call.link(modules, function, &arguments.semantics)?;
+
+    // A part of the time is kept for describing what was found.
+    let (start, timeout) = (Instant::now(), arguments.limits.timeout.unwrap_or(TIMEOUT));
+    let (deadline, end) = (Some(start + timeout * 4 / 5), Some(start + timeout));
+    let layout_seed = arguments.replay.as_ref().map_or(0, |witness| witness.layout_seed);
+    let options = arguments.limits.over(Options {
+        semantics,
+        deadline,
+        layout_seed,
+        max_output: MAX_OUTPUT,
+        ..Options::default()
+    });
+    let (subject, solver) = (call.plainest(options), &mut Solver::new(deadline));
+
+    let (text, json, is_complete) = if let Some(wanted) = wanted {
+        ensure!(
+            subject.function == call.function,
+            "--allows needs a function that returns, and this program ends by `exit`"
+        );
+        let mut survey = Survey::exhaustive(&subject, arguments.max_paths, solver);
+        let value = flatten(&subject, &wanted, &mut survey.pointees)?;
+        solver.set_deadline(end);
+        let answer = survey.allows(&value, solver);
+        let (text, json) = allowance(&subject, &print_constant(call.program.main_module(), &wanted), &answer);
+        (text, json, !matches!(answer, Allowance::Unknown(_)))
+    } else {
+        let (method, outcomes) = match (arguments.sample, &arguments.replay) {
+            (Some(count), _) => (Method::Sampling, Survey::sample(&subject, count, arguments.report.seed, solver)),
+            (_, Some(witness)) => {
+                (Method::Replay, Survey::single(&subject, &mut Replay(witness), solver).outcomes(solver, end))
+            }
+            _ => (Method::Enumeration, Survey::exhaustive(&subject, arguments.max_paths, solver).outcomes(solver, end)),
+        };
+        let report = Report { subject: &call.direct(Options::default()), outcomes: &outcomes, method };
+        (report.text(arguments.each), report.json(), outcomes.gaps.is_empty())
+    };
+    writeln!(anstream::stdout(), "{}", if arguments.report.format == Format::Json { json.to_string() } else { text })?;
+    Ok(if is_complete { ExitCode::SUCCESS } else { INCOMPLETE.into() })
+}
+
+/// A constant of the result's type in the form that a survey has results in.
+fn flatten(subject: &Subject, constant: &Operand, pointees: &mut Pointees) -> Result<Concrete> {
+    let mut pending =
+        vec![subject.program.constant(constant).map_err(|what| anyhow!("unsupported in --allows: {what}"))?];
+    let (mut flat, mut types) = (Concrete::new(), subject.result_types().into_iter());
+    while let Some(source) = pending.pop() {
+        let (pointee, bits) = match source {
+            Source::Aggregate(parts) => {
+                pending.extend(parts.iter().rev().cloned());
+                continue;
+            }
+            Source::Bits(bits) => (Some(Pointee::Nothing), Some(bits)),
+            Source::Symbol(symbol, width) => (Some(Pointee::Global(symbol)), Some(BitVec::zero(width))),
+            Source::Poison(_) => (None, None),
+            _ => bail!("--allows takes one value, made of numbers, null, globals and poison"),
+        };
+        if types.next().is_some_and(|ty| ty.is_pointer()) {
+            flat.push(pointee.and_then(|pointee| pointees.number(pointee).as_constant().cloned()));
+        }
+        flat.push(bits);
+    }
+    Ok(flat)
+}

@@ -1,0 +1,169 @@
+//! The `run` command.
+
+use std::ffi::OsString;
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::call::{Call, CallArguments};
+use super::common::{Format, LimitArguments, ReportArguments, SemanticsArguments};
+use super::input;
+use crate::explore::origin::Scene;
+use crate::explore::{Determinism, Gap, Output, Replay, Sampler, Subject, Survey, Witness, leaks};
+use crate::host::{Setup, Stream};
+use crate::machine::{Chooser, Ending, Options};
+use crate::memory::Lane;
+use crate::report::outcomes::output_json;
+use crate::report::run::{CANNOT_RUN, Report};
+use crate::solver::Solver;
+
+/// How many steps pass between writes of the program's output.
+const FUEL: u64 = 1 << 18;
+/// What `--deterministic` may spend, besides some multiples of the time that the run took.
+const CHECK_PATHS: usize = 256;
+const CHECK_TIME: Duration = Duration::from_secs(10);
+const CHECK_RUNS: u32 = 10;
+
+/// Execute a program once
+#[derive(clap::Args)]
+#[command(after_help = "\
+Exits with the program's own status, or else:
+  121  --leaks found a leak           124  a limit was reached, or the program never ends
+  122  --deterministic failed         125  the file cannot be run
+  123  undefined behavior             134  a trap, abort or uncaught exception
+
+Examples:
+  mayhap run program.ll -- one two
+  mayhap run main.ll library.ll --seed 7
+  clang -S -emit-llvm -o - program.c | mayhap run --deterministic -
+  mayhap run f.ll --function f --arg 3")]
+pub struct Arguments {
+    /// The .ll or .bc files to link, or - for standard input
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// The program's own arguments
+    #[arg(last = true, value_name = "ARGS")]
+    argv: Vec<OsString>,
+    #[command(flatten)]
+    call: CallArguments,
+    /// Fail if any choice, such as an address or a frozen value, can change what the program does
+    #[arg(long)]
+    deterministic: bool,
+    /// Fail if the program ends with heap objects that no pointer leads to
+    #[arg(long)]
+    leaks: bool,
+    /// Repeat an execution that a report named
+    #[arg(long, value_name = "WITNESS")]
+    replay: Option<Witness>,
+    #[command(flatten)]
+    report: ReportArguments,
+    #[command(flatten)]
+    semantics: SemanticsArguments,
+    #[command(flatten)]
+    limits: LimitArguments,
+}
+
+pub fn run(arguments: Arguments) -> Result<ExitCode> {
+    let semantics = arguments.semantics.resolve()?;
+    let call = match arguments.load() {
+        Ok(call) => call,
+        Err(error) => return Ok(super::fail(&error, CANNOT_RUN)),
+    };
+    let options = arguments.limits.over(Options {
+        semantics,
+        deadline: arguments.limits.timeout.map(|timeout| Instant::now() + timeout),
+        layout_seed: arguments.replay.as_ref().map_or(arguments.report.seed, |witness| witness.layout_seed),
+        records_choices: false,
+        repeats_choices: arguments.replay.is_some(),
+        setup: Arc::new(arguments.setup()),
+        ..Options::default()
+    });
+    // A witness counts steps from where `outcomes` starts.
+    let subject = if arguments.replay.is_some() { call.plainest(options) } else { call.whole(options) };
+    let report = arguments.execute(&subject)?;
+    match arguments.report.format {
+        Format::Json => writeln!(std::io::stdout(), "{}", serde_json::Value::from(report.json))?,
+        Format::Text => report.messages.iter().try_for_each(|message| writeln!(anstream::stderr(), "{message}"))?,
+    }
+    // Freeing a large program takes time, and the process is about to end.
+    std::mem::forget(call);
+    Ok(report.status.into())
+}
+
+impl Arguments {
+    fn load(&self) -> Result<Call> {
+        let mut modules = self.files.iter().map(|file| input::load_verified(file)).collect::<Result<Vec<_>>>()?;
+        let function = self.call.select(&mut modules)?;
+        self.call.link(modules, function, &self.semantics)
+    }
+
+    fn setup(&self) -> Setup {
+        let name = self.files[0].clone().into_os_string();
+        let argv = [name].into_iter().chain(self.argv.iter().cloned()).map(OsString::into_encoded_bytes);
+        Setup::new(argv.collect(), None)
+    }
+
+    fn chooser(&self) -> Box<dyn Chooser + '_> {
+        match &self.replay {
+            Some(witness) => Box::new(Replay(witness)),
+            None => Box::new(Sampler::new(self.report.seed)),
+        }
+    }
+
+    fn execute(&self, subject: &Subject) -> Result<Report> {
+        let (program, started) = (subject.program, Instant::now());
+        let (mut chooser, mut solver) = (self.chooser(), Solver::new(subject.options.deadline));
+        let (mut machine, mut kept) = (subject.start(&mut *chooser, &mut solver), Output::new());
+        let ending = loop {
+            machine.run(FUEL);
+            match self.report.format {
+                Format::Json => kept.extend(machine.take_output()),
+                Format::Text => write(&machine.take_output())?,
+            }
+            if let Some(ending) = machine.ending() {
+                break ending.clone();
+            }
+        };
+        let mut scene = Scene::of(program, &machine);
+        if matches!(ending, Ending::Ub(_)) {
+            scene.trace(subject, &mut *self.chooser());
+        }
+        let mut report = Report::new(subject, &ending, &scene);
+        report.json.extend(output_json(&kept));
+        if self.leaks && matches!(ending, Ending::Exit(_) | Ending::Return(_)) {
+            report.add_leaks(program, &leaks(program, &machine));
+        }
+        if self.deterministic && !matches!(ending, Ending::Ub(_) | Ending::Cut(_)) {
+            let record = machine.record();
+            let is_undef = matches!(&ending, Ending::Return(lanes) if lanes.iter().any(Lane::has_loose));
+            let has_choices = is_undef || record.choice_count > 0 || record.first_observation.is_some();
+            let gaps: Vec<_> = Gap::of_caveats(&record.caveats).collect();
+            let determinism = match has_choices {
+                true => explore(subject, started.elapsed()),
+                false if gaps.is_empty() => Determinism::Deterministic,
+                false => Determinism::Unknown(gaps),
+            };
+            report.add_determinism(program, &determinism);
+        }
+        Ok(report)
+    }
+}
+
+fn write(output: &Output) -> std::io::Result<()> {
+    output.iter().try_for_each(|(stream, bytes)| match stream {
+        Stream::Stdout => std::io::stdout().write_all(bytes).and_then(|()| std::io::stdout().flush()),
+        Stream::Stderr => std::io::stderr().write_all(bytes),
+    })
+}
+
+/// Runs it again with every choice open.
+fn explore(subject: &Subject, one_run: Duration) -> Determinism {
+    let deadline = subject.options.deadline.or_else(|| Some(Instant::now() + CHECK_TIME + one_run * CHECK_RUNS));
+    let options = Options { deadline, records_choices: true, repeats_choices: true, ..subject.options.clone() };
+    let solver = &mut Solver::new(deadline);
+    Survey::exhaustive(&Subject { options, ..subject.clone() }, CHECK_PATHS, solver).determinism(solver)
+}

@@ -1,0 +1,221 @@
+//! The report of `outcomes`.
+
+use std::fmt::Write;
+
+use bstr::ByteSlice;
+use serde_json::{Map, Value, json};
+
+use super::sets::Writer;
+use super::{SCHEMA, counted, place, shorten};
+use crate::domain::BitVec;
+use crate::explore::{Allowance, End, Gap, Outcome, Outcomes, Output, Subject, Values};
+use crate::host::Stream;
+use crate::lower::{Program, Site};
+use crate::solver::interrupted;
+use crate::stop::{Cut, Limit};
+
+/// Unless each is asked for, more integers than this share a line, and only so many samples are shown.
+const FEW_INTEGERS: usize = 2;
+const FEW_SAMPLES: usize = 32;
+const OUTPUT_CHARACTERS: usize = 240;
+
+/// How the executions were found.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Method {
+    Enumeration,
+    Sampling,
+    Replay,
+}
+
+pub struct Report<'a> {
+    pub subject: &'a Subject<'a>,
+    pub outcomes: &'a Outcomes,
+    pub method: Method,
+}
+
+impl Report<'_> {
+    fn writer(&self) -> Writer<'_> {
+        Writer::new(self.subject.program, self.subject.function, &self.outcomes.pointees)
+    }
+
+    pub fn json(&self) -> Value {
+        let (program, Outcomes { list, gaps, executions, .. }) = (self.subject.program, self.outcomes);
+        let writer = self.writer();
+        let entry = |outcome: &Outcome| {
+            let mut entry = end_json(program, &writer, &outcome.end);
+            entry.extend(output_json(&outcome.output).filter(|(_, text)| text != ""));
+            entry.insert("witness".into(), outcome.witness.to_string().into());
+            entry.extend(outcome.count.map(|count| ("count".into(), count.into())));
+            entry
+        };
+        let mut report = json!({
+            "schema": SCHEMA,
+            "complete": gaps.is_empty() && self.method == Method::Enumeration,
+            "outcomes": list.iter().map(entry).collect::<Vec<_>>(),
+        });
+        report[if self.method == Method::Sampling { "samples" } else { "executions" }] = (*executions).into();
+        if !gaps.is_empty() {
+            report["reason"] = reasons(program, gaps).into();
+        }
+        report
+    }
+
+    /// With `each`, every value has a line of its own.
+    pub fn text(&self, each: bool) -> String {
+        let (program, Outcomes { list, gaps, executions, .. }) = (self.subject.program, self.outcomes);
+        let writer = self.writer();
+        let shares_line = |a: &Outcome, b: &Outcome| {
+            let undefs = integer(a).zip(integer(b)).map(|(a, b)| (a.1, b.1));
+            !each
+                && writer.is_integer()
+                && a.count.is_none()
+                && a.output == b.output
+                && undefs.is_some_and(|(a, b)| a == b)
+        };
+        let groups =
+            list.chunk_by(shares_line).flat_map(|run| run.chunks(if run.len() > FEW_INTEGERS { run.len() } else { 1 }));
+        let shown = if each || self.method != Method::Sampling { usize::MAX } else { FEW_SAMPLES };
+        let rows: Vec<_> = groups.take(shown).map(|group| (self.row(&writer, group), &group[0])).collect();
+        let width = rows.iter().map(|(row, _)| row.chars().count()).filter(|&width| width < 64).max().unwrap_or(0);
+        let mut text = self.heading();
+        for (row, outcome) in rows {
+            let share = outcome.count.map(|count| format!("{:5.1}%  ", 100.0 * count as f64 / *executions as f64));
+            let witness = if list.len() > 1 { format!("--replay {}", outcome.witness) } else { String::new() };
+            _ = write!(text, "\n{}", format!("  {}{row:width$}  {witness}", share.unwrap_or_default()).trim_end());
+            if let End::Ub(_, site) = outcome.end {
+                _ = write!(text, "\n      at {}", place::describe(program, site));
+            }
+            for (stream, bytes) in &outcome.output {
+                let quoted = format!("{:?}", bytes.as_bstr());
+                let limit = if each { usize::MAX } else { OUTPUT_CHARACTERS };
+                _ = write!(text, "\n      {}: {}", stream_name(*stream), shorten(&quoted, limit));
+            }
+        }
+        if list.len() > shown {
+            _ = write!(text, "\n  and {} (--each shows all)", counted(list.len() - shown, "rarer outcome"));
+        }
+        gaps.iter().for_each(|own| _ = write!(text, "\nincomplete: {}", gap(program, own)));
+        text
+    }
+
+    fn heading(&self) -> String {
+        let Outcomes { list, gaps, executions, .. } = self.outcomes;
+        let name = place::name(self.subject.program, self.subject.function);
+        match self.method {
+            Method::Replay => format!("{name}, replayed:"),
+            Method::Sampling => format!("{name}, in {}:", counted(*executions, "sample")),
+            Method::Enumeration if gaps.is_empty() => format!("{name} can do exactly this:"),
+            Method::Enumeration if list.is_empty() => format!("No outcome of {name} was found."),
+            Method::Enumeration => format!("{name} was found to do this:"),
+        }
+    }
+
+    fn row(&self, writer: &Writer, group: &[Outcome]) -> String {
+        let End::Return { values, undef } = &group[0].end else { return end_text(writer, &group[0].end) };
+        let integers: Vec<_> = group.iter().filter_map(|outcome| Some(integer(outcome)?.0)).collect();
+        let set = if group.len() > 1 { writer.integers(&integers) } else { writer.values(values) };
+        let is_set = group.len() > 1 || matches!(values, Values::Many(_));
+        let notes = [
+            if *undef { Some("undef") } else { is_set.then_some("a fixed choice") },
+            matches!(values, Values::Many(set) if !set.exact).then_some("a summary, not exact"),
+        ];
+        let notes = notes.into_iter().flatten().collect::<Vec<_>>().join("; ");
+        if notes.is_empty() { format!("return {set}") } else { format!("return {set} ({notes})") }
+    }
+}
+
+/// The one scalar that is returned, and whether it is undef.
+fn integer(outcome: &Outcome) -> Option<(&BitVec, bool)> {
+    let End::Return { values: Values::One(value), undef } = &outcome.end else { return None };
+    Some((value.first()?.as_ref()?, *undef))
+}
+
+fn end_text(writer: &Writer, end: &End) -> String {
+    match end {
+        End::Return { values, .. } => format!("return {}", writer.values(values)),
+        End::Exit(status) => format!("exit {status}"),
+        End::Ub(rule, _) => format!("ub: {rule}"),
+        End::Trap | End::Unwind | End::Diverge => end.kind().into(),
+    }
+}
+
+fn end_json(program: &Program, writer: &Writer, end: &End) -> Map<String, Value> {
+    let mut entry = Map::from_iter([("kind".into(), end.kind().into())]);
+    match end {
+        End::Return { values, undef } => {
+            let set = if let Values::Many(set) = values { Some(set) } else { None };
+            entry.insert(if set.is_some() { "set" } else { "value" }.into(), writer.values(values).into());
+            entry.extend(set.map(|set| ("exact".into(), set.exact.into())));
+            entry.extend(undef.then(|| ("undef".into(), true.into())));
+        }
+        End::Exit(status) => _ = entry.insert("status".into(), (*status).into()),
+        End::Ub(rule, site) => {
+            entry.insert("rule".into(), rule.to_string().into());
+            entry.extend(site_json(program, *site));
+        }
+        End::Trap | End::Unwind | End::Diverge => {}
+    }
+    entry
+}
+
+pub fn site_json(program: &Program, site: Site) -> Map<String, Value> {
+    Map::from_iter([
+        ("function".into(), (*program.global(site.symbol).name).into()),
+        ("file".into(), program.module(site.symbol).source.name.as_str().into()),
+        ("line".into(), program.span(site).line.into()),
+        ("instruction".into(), place::text(program, site).into()),
+    ])
+}
+
+fn stream_name(stream: Stream) -> &'static str {
+    if stream == Stream::Stdout { "stdout" } else { "stderr" }
+}
+
+/// The keys `stdout` and `stderr`.
+pub fn output_json(output: &Output) -> impl Iterator<Item = (String, Value)> {
+    [Stream::Stdout, Stream::Stderr].into_iter().map(|stream| {
+        let bytes = bstr::concat(output.iter().filter(|(own, _)| *own == stream).map(|(_, bytes)| bytes));
+        (stream_name(stream).into(), bytes.to_str_lossy().into())
+    })
+}
+
+pub fn gap(program: &Program, gap: &Gap) -> String {
+    match gap {
+        Gap::Inexact(reason) => reason.to_string(),
+        Gap::Cut(Cut::Limit(Limit::Time | Limit::Solver), _) if interrupted() => "interrupted".into(),
+        Gap::Cut(cut @ Cut::Limit(Limit::Paths), _) => format!("{cut} (--max-paths)"),
+        Gap::Cut(cut, site) => {
+            let at = site.map(|site| format!(", at {}", place::describe(program, site)));
+            format!("{}{}", crate::ir::printable(cut.to_string().as_bytes()), at.unwrap_or_default())
+        }
+    }
+}
+
+pub fn reasons(program: &Program, gaps: &[Gap]) -> String {
+    gaps.iter().map(|own| gap(program, own)).collect::<Vec<_>>().join("; ")
+}
+
+/// The answer to `--allows`, as text and as JSON.
+pub fn allowance(subject: &Subject, value: &str, allowance: &Allowance) -> (String, Value) {
+    let (program, name) = (subject.program, place::name(subject.program, subject.function));
+    let (allowed, reason, proof) = match allowance {
+        Allowance::Returned(witness) => (Some(true), format!("{name} can return {value}"), Some(("value", witness))),
+        Allowance::ByPoison(witness) => {
+            (Some(true), format!("{name} can return poison, which allows {value}"), Some(("poison", witness)))
+        }
+        Allowance::ByUb(rule, site, witness) => {
+            let reason =
+                format!("{name} can be UB ({rule}, at {}), which allows anything", place::line(program, *site));
+            (Some(true), reason, Some(("ub", witness)))
+        }
+        Allowance::No => (Some(false), format!("{name} cannot return {value}"), None),
+        Allowance::Unknown(gaps) => (None, reasons(program, gaps), None),
+    };
+    let mut text = format!("{}: {reason}", allowed.map_or("unknown", |allowed| if allowed { "yes" } else { "no" }));
+    let mut report = json!({"schema": SCHEMA, "complete": allowed.is_some(), "allowed": allowed, "reason": reason});
+    if let Some((by, witness)) = proof {
+        _ = write!(text, "\n  --replay {witness}");
+        (report["by"], report["witness"]) = (by.into(), witness.to_string().into());
+    }
+    (text, report)
+}

@@ -1,0 +1,30 @@
+//! How reports name functions and places in them.
+
+use crate::ir::printable;
+use crate::lower::{Program, Site, SymbolId};
+use crate::syntax::print_name;
+
+/// Such as `@main`.
+pub fn name(program: &Program, symbol: SymbolId) -> String {
+    print_name("@", &program.global(symbol).name)
+}
+
+/// Such as `%sum`, if the instruction has a result.
+pub fn result_name(program: &Program, site: Site) -> Option<String> {
+    Some(print_name("%", &program.function(site.symbol)?.local(program.instruction(site)?.result?).name))
+}
+
+/// Such as `program.ll:12`.
+pub fn line(program: &Program, site: Site) -> String {
+    format!("{}:{}", printable(program.module(site.symbol).source.name.as_bytes()), program.span(site).line)
+}
+
+/// The instruction as it was written, cut short if it is long.
+pub fn text(program: &Program, site: Site) -> String {
+    super::shorten(&program.module(site.symbol).source.excerpt(program.span(site)), 160)
+}
+
+/// Such as `program.ll:12 in @main: ret i32 0`.
+pub fn describe(program: &Program, site: Site) -> String {
+    format!("{} in {}: {}", line(program, site), name(program, site.symbol), text(program, site))
+}

@@ -1,0 +1,106 @@
+//! The report of an execution that stopped short: on UB, at a limit, or at something unsupported.
+
+use std::fmt::Write;
+
+use serde_json::{Map, Value, json};
+use strum::EnumMessage;
+
+use super::outcomes::site_json;
+use super::{counted, place, shorten, value};
+use crate::explore::origin::{Operand, Origin, Scene};
+use crate::lower::{Program, Site};
+use crate::rules::Ub;
+use crate::syntax::{Diagnostic, print_name};
+
+/// How many frames are shown at each end of a deep stack.
+const FRAMES: usize = 10;
+const VALUE_CHARACTERS: usize = 400;
+
+/// What the rule forbids, in a sentence.
+pub fn summary(rule: Ub) -> String {
+    rule.get_documentation().unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+pub fn text(program: &Program, rule: Ub, scene: &Scene) -> String {
+    let message = format!("undefined behavior. {}", summary(rule));
+    let mut text = excerpt(program, &scene.stack, &rule.to_string(), &message);
+    for operand in &scene.operands {
+        let (name, value) = operand_text(program, scene, operand);
+        _ = write!(text, "\n  {name} = {}", shorten(&value, VALUE_CHARACTERS));
+        notes(program, scene, operand).iter().for_each(|note| _ = write!(text, "\n      {note}"));
+    }
+    format!("{text}{}\nFor more on this rule: mayhap explain {rule}", call_stack(program, &scene.stack))
+}
+
+/// Any other reason to stop, under the heading `error[code]`.
+pub fn stopped(program: &Program, stack: &[Site], code: &str, message: &str) -> String {
+    excerpt(program, stack, code, message) + &call_stack(program, stack)
+}
+
+pub fn json(program: &Program, rule: Ub, scene: &Scene) -> Map<String, Value> {
+    let operand = |operand: &Operand| {
+        let (name, value) = operand_text(program, scene, operand);
+        json!({"name": name, "value": value, "notes": notes(program, scene, operand)})
+    };
+    Map::from_iter([
+        ("rule".into(), rule.to_string().into()),
+        ("summary".into(), summary(rule).into()),
+        ("operands".into(), scene.operands.iter().map(operand).collect()),
+    ])
+}
+
+/// The keys of the innermost site, and `stack`, which starts there.
+pub fn stack_json(program: &Program, stack: &[Site]) -> Map<String, Value> {
+    let mut keys = stack.last().map(|&site| site_json(program, site)).unwrap_or_default();
+    let frames = stack.iter().rev().take(100 * FRAMES).map(|&site| Value::from(site_json(program, site)));
+    keys.insert("stack".into(), frames.collect());
+    keys
+}
+
+fn excerpt(program: &Program, stack: &[Site], code: &str, message: &str) -> String {
+    let message = crate::ir::printable(message.as_bytes());
+    match stack.last() {
+        Some(&site) => {
+            Diagnostic::new(program.span(site), message).render(&program.module(site.symbol).source, code, true)
+        }
+        None => format!("error[{code}]: {message}"),
+    }
+}
+
+fn call_stack(program: &Program, stack: &[Site]) -> String {
+    let mut text = String::new();
+    for (index, &site) in stack.iter().rev().enumerate() {
+        if index < FRAMES || index + FRAMES >= stack.len() {
+            let relation = if index == 0 { "in" } else { "called from" };
+            _ = write!(text, "\n  {relation} {} at {}", place::name(program, site.symbol), place::line(program, site));
+        } else if index == FRAMES {
+            _ = write!(text, "\n  … {}", counted(stack.len() - 2 * FRAMES, "more call"));
+        }
+    }
+    text
+}
+
+fn operand_text(program: &Program, scene: &Scene, operand: &Operand) -> (String, String) {
+    let symbol = scene.stack.last().expect("an operand has an instruction").symbol;
+    let local = program.function(symbol).expect("an instruction has a function").local(operand.local);
+    (print_name("%", &local.name), value::constant(program, symbol, local.ty, &operand.value, Some(&scene.objects)))
+}
+
+fn notes(program: &Program, scene: &Scene, operand: &Operand) -> Vec<String> {
+    let kind = if operand.value.iter().all(|lane| lane.poison.is_false()) { "undef" } else { "poison" };
+    let origin = operand.origin.map(|origin| match origin {
+        Origin::Computed(site) => format!("the {kind} arose at {}", place::describe(program, site)),
+        Origin::Written(site) => format!("the {kind} is a constant at {}", place::describe(program, site)),
+        Origin::Uninitialized(site, pointee) => {
+            let object = value::object(program, pointee);
+            format!("the {kind} was read from uninitialized bytes of {object}, at {}", place::describe(program, site))
+        }
+        Origin::Argument(index) => format!("the {kind} came in as argument {}", index + 1),
+    });
+    let tag = operand.value.first().and_then(|lane| lane.provenance.as_tag()).filter(|tag| tag.is_local());
+    let object = tag.and_then(|tag| scene.objects.get(tag)).map(|object| {
+        let (size, line) = (counted(object.size, "byte"), place::line(program, object.site));
+        format!("that object has {size}, is aligned to {} and comes from {line}", object.align)
+    });
+    origin.into_iter().chain(object).collect()
+}
