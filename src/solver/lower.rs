@@ -8,15 +8,17 @@ pub fn lower(term: &Term) -> Option<Term> {
     let operands: Vec<_> = term.operands().iter().collect();
     let negated_if = |negative: &Term, value: Term| negative.select(&value.neg(), &value);
     match (term.op(), &operands[..]) {
-        (Op::SDiv, [a, b]) => Some(negated_if(&a.sign_bit().xor(&b.sign_bit()), magnitude(a).udiv(&magnitude(b)))),
-        (Op::SRem, [a, b]) => Some(negated_if(&a.sign_bit(), magnitude(a).urem(&magnitude(b)))),
+        (Op::SDiv, [a, b]) => {
+            Some(negated_if(&a.sign_bit().xor(&b.sign_bit()), unsigned_magnitude(a).udiv(&unsigned_magnitude(b))))
+        }
+        (Op::SRem, [a, b]) => Some(negated_if(&a.sign_bit(), unsigned_magnitude(a).urem(&unsigned_magnitude(b)))),
         (Op::ReplaceNan(format), [result, nan]) => Some(float::is_nan(format, *result).select(nan, result)),
         (op, _) => float::circuit(op, term.width(), &operands),
     }
 }
 
 /// Taken at the narrowest width, so that it shows how small it is.
-fn magnitude(value: &Term) -> Term {
+pub fn unsigned_magnitude(value: &Term) -> Term {
     let narrow = value.trunc(value.signed_bits());
     narrow.sign_bit().select(&narrow.neg(), &narrow).zext(value.width())
 }

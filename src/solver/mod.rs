@@ -3,6 +3,7 @@
 //! [`Solver`] tries evaluation first. What is left goes through `search`, which turns terms into gates
 //! for a SAT solver and leaves the expensive operations opaque for as long as it can.
 
+mod algebra;
 mod blast;
 mod check;
 mod circuits;

@@ -3,11 +3,14 @@
 //! Code before and after an optimization mostly multiplies and divides the same numbers. That equal
 //! operands give equal results then settles the question, and no multiplier is ever built.
 
-use super::float;
+use super::lower::unsigned_magnitude;
+use super::{algebra, float};
 use crate::domain::{Bits, FloatFormat, FloatOp, Op, Rounding, Term};
 
 /// Products and quotients up to this width are built at once.
 const CHEAP_WIDTH: u32 = 8;
+/// So are products by a constant with this few changes between zeros and ones, each of which costs an adder.
+const CHEAP_FACTOR_EDGES: u64 = 6;
 
 /// How soon an operation's circuit is worth building.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -25,7 +28,12 @@ pub fn expense(term: &Term) -> Option<Expense> {
         Op::Input(_) | Op::Transcendental(..) => Some(Expense::Uninterpreted),
         Op::ReplaceNan(_) | Op::IsNan(_) => None,
         op if !float::has_circuit(op) => Some(Expense::Uninterpreted),
-        Op::Mul if term.operands()[1].is_constant() => None,
+        Op::Mul if term.operands()[1].is_constant() => {
+            let factor = &term.operands()[1];
+            let edges = factor.xor(&factor.add(factor)).count_ones();
+            (edges.as_u64() > Some(CHEAP_FACTOR_EDGES)).then_some(Expense::Linear)
+        }
+        Op::SDiv | Op::SRem => is_wide().then_some(Expense::Linear),
         Op::Mul | Op::UDiv | Op::URem | Op::UMulOverflows | Op::SMulOverflows => {
             is_wide().then_some(Expense::Quadratic)
         }
@@ -59,9 +67,12 @@ impl Application {
             (Op::FloatConvert(from, to, rounding), _) if is_symmetric(from, rounding) && is_symmetric(to, rounding) => {
                 this.follow_sign(to, operands[0].sign_bit(), vec![magnitude(operands[0])]);
             }
-            (op, [a, b]) => this.lemmas.extend(integer_lemmas(op, term, a, b)),
+            (Op::SMulOverflows, [a, b]) => {
+                this.arguments = vec![unsigned_magnitude(a), unsigned_magnitude(b), a.sign_bit().xor(&b.sign_bit())];
+            }
             _ => {}
         }
+        this.lemmas.extend(algebra::lemmas(term));
         this
     }
 
@@ -116,31 +127,4 @@ fn is_symmetric(format: FloatFormat, rounding: Rounding) -> bool {
 
 fn magnitude(float: &Term) -> Term {
     float.trunc(float.width() - 1)
-}
-
-fn integer_lemmas(op: Op, result: &Term, a: &Term, b: &Term) -> Vec<Term> {
-    let is = |value: &Term, constant| value.equals(&value.like(constant));
-    let then = |condition: Term, value: &Term| condition.implies(&result.equals(value));
-    let for_each_factor = |lemmas: &dyn Fn(&Term, &Term) -> Vec<Term>| [lemmas(a, b), lemmas(b, a)].concat();
-    match op {
-        Op::Mul => for_each_factor(&|a, b| {
-            let parity = result.trunc(1).equals(&a.trunc(1).and(&b.trunc(1)));
-            vec![then(is(a, 0), a), then(is(a, 1), b), then(is(&a.not(), 0), &b.neg()), parity]
-        }),
-        Op::UMulOverflows | Op::SMulOverflows => {
-            for_each_factor(&|a, _| vec![a.ule(&a.like(1)).implies(&result.not())])
-        }
-        Op::UDiv => vec![
-            then(is(b, 0), &Term::ones(a.width())),
-            then(is(b, 1), a),
-            a.ult(b).equals(&is(result, 0)),
-            a.equals(b).implies(&is(result, 1).or(&is(b, 0))),
-            a.like(1).ult(b).implies(&result.ule(&a.lshr(&a.like(1)))),
-        ],
-        Op::URem => {
-            let is_unchanged = is(b, 0).or(&a.ult(b));
-            vec![is_unchanged.select(&result.equals(a), &result.ule(&a.sub(b))), is(b, 0).or(&result.ult(b))]
-        }
-        _ => Vec::new(),
-    }
 }

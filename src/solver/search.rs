@@ -54,6 +54,7 @@ struct Search<'a> {
     /// Wires whose values are read from a solution.
     watched: Vec<Wire>,
     seen: FxHashSet<Term>,
+    stated: FxHashSet<Term>,
     variables: Vec<Term>,
     /// The uses of each opaque function.
     functions: indexmap::IndexMap<(Op, u32, u32), Vec<Rc<Application>>>,
@@ -74,6 +75,7 @@ impl<'a> Search<'a> {
             lemmas_asserted: 0,
             watched: Vec::new(),
             seen: FxHashSet::default(),
+            stated: FxHashSet::default(),
             variables: Vec::new(),
             functions: Default::default(),
             defined: FxHashSet::default(),
@@ -136,6 +138,7 @@ impl<'a> Search<'a> {
         while let Some(lemma) = lemmas.pop() {
             let wire = self.take(&lemma, &mut lemmas)?;
             self.lemmas.push(wire);
+            self.stated.insert(lemma);
         }
         Ok(())
     }
@@ -203,8 +206,8 @@ impl<'a> Search<'a> {
                 }
             }
         }
-        // Ranges can settle a lemma that the solution breaks, and then there is nothing to add.
-        lemmas.retain(|lemma| !self.seen.contains(lemma) && !lemma.is_constant());
+        // Simplification can weaken a lemma by what it knows of the real operations. Stating it again is no use.
+        lemmas.retain(|lemma| !self.stated.contains(lemma));
         lemmas
     }
 

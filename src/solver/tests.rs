@@ -6,12 +6,12 @@ use rand::Rng;
 
 use super::opaque::{Application, expense};
 use super::search::Circuitry;
-use super::{Answer, Solver, exhaust, exhaust_cost, float};
+use super::{Answer, Solver, algebra, exhaust, exhaust_cost, float};
 use crate::domain::FloatFormat::{self, *};
 use crate::domain::tests::recipe::{
     BINARY, PREDICATES, ROUNDINGS, Random, Recipe, UNARY, assignments, fixed, float_ops, model, random,
 };
-use crate::domain::{BitVec, Bits, FloatOp, Op, Rounding, Term, Transcendental};
+use crate::domain::{BitVec, Bits, FloatOp, Op, Rounding, Term, Transcendental, subterms};
 
 const FORMATS: [FloatFormat; 6] = [Half, BFloat, Float, Double, X86Fp80, Fp128];
 
@@ -178,6 +178,28 @@ fn what_is_said_of_opaque_operations_is_true() {
 }
 
 #[test]
+fn the_laws_of_products_hold_for_every_value() {
+    let leaves = [fixed(0, 4), fixed(1, 4)];
+    let [x, y] = &leaves;
+    let mut terms = vec![x.smul_overflows(y), x.umul_overflows(y)];
+    for (width, signed) in [(6, false), (6, true), (8, false), (8, true)] {
+        terms.push(x.resize(width, signed).mul(&y.resize(width, signed)));
+    }
+    for op in [Op::UDiv, Op::URem, Op::SDiv, Op::SRem] {
+        terms.push(op.apply(4, &[&x.mul(y), y]));
+        terms.extend((0..256).map(|both| op.apply(4, &[&x.mul(&x.like(both / 16)), &x.like(both)])));
+    }
+    for seed in 0..400 {
+        terms.extend(Recipe::integers(&mut random(seed), &leaves, 20).run(&leaves));
+    }
+    for term in subterms(&terms) {
+        for lemma in algebra::lemmas(&term) {
+            assert_eq!(exhaust(&[lemma.not()], 1, None), Answer::Unsat, "{term:?}");
+        }
+    }
+}
+
+#[test]
 fn batches_give_the_plain_results() {
     let random = &mut random(5);
     let index = fixed(0, 2);
@@ -220,6 +242,8 @@ fn equal_operands_prove_wide_arithmetic_without_circuits() {
     let negated = |value: &Term| value.xor(&Term::signed_min(64));
     let pairs = [
         (disguised.mul(&z), z.mul(&x.add(&y))),
+        (x.mul(&y).add(&x.mul(&z)), x.mul(&y.add(&z))),
+        (x.smul_overflows(&y).or(&y.ule(&y.like(1))).select(&x, &x.mul(&y).sdiv(&y)), x.clone()),
         (disguised.srem(&z), x.add(&y).srem(&z)),
         (float(FloatOp::Div, &negated(&x), &negated(&y)), float(FloatOp::Div, &x, &y)),
         (float(FloatOp::Mul, &negated(&x), &y), float(FloatOp::Mul, &x, &negated(&y))),

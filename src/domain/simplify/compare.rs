@@ -21,7 +21,7 @@ pub fn equals(a: &Term, b: &Term) -> Term {
     if plain.op() != Op::Equals {
         return plain;
     }
-    if [a, b].iter().any(|side| matches!(side.op(), Op::Add | Op::Sub)) {
+    if a.is_arithmetic() || b.is_arithmetic() {
         let (left, right) = Linear::difference(a, b).into_equation();
         let (left, right) = ordered(&left, &right);
         return equal_parts(left, right).unwrap_or_else(|| normal(Op::Equals, 1, left, right));

@@ -50,20 +50,22 @@ fn without_payload(value: &Term, format: FloatFormat, disguises: u32) -> Term {
         (Op::Select, [condition, then, otherwise]) => {
             value.with_operands(&[condition, &inner(then), &inner(otherwise)])
         }
-        (Op::Concat, [magnitude, sign]) if sign.width() == 1 && format != FloatFormat::PpcFp128 => {
-            let (Op::Extract(0), [source]) = magnitude.parts() else { return value.clone() };
-            if source.width() != value.width() {
-                return value.clone();
+        _ => match with_new_sign(value).filter(|_| format != FloatFormat::PpcFp128) {
+            Some((source, sign)) => {
+                let plain = inner(source);
+                let sign = if source.sign_bit().not() == *sign { plain.sign_bit().not() } else { sign.clone() };
+                sign.concat(&plain.trunc(value.width() - 1))
             }
-            let plain = inner(source);
-            let sign = match source.sign_bit() {
-                own if own.not() == *sign => plain.sign_bit().not(),
-                _ => sign.clone(),
-            };
-            sign.concat(&plain.trunc(magnitude.width()))
-        }
-        _ => value.clone(),
+            None => value.clone(),
+        },
     }
+}
+
+/// The value that this one has its magnitude from, and its own sign.
+fn with_new_sign(value: &Term) -> Option<(&Term, &Term)> {
+    let (Op::Concat, [magnitude, sign]) = value.parts() else { return None };
+    let (Op::Extract(0), [source]) = magnitude.parts() else { return None };
+    (sign.width() == 1 && source.width() == value.width()).then_some((source, sign))
 }
 
 fn is_nan(value: &Term, format: FloatFormat) -> Option<Term> {
@@ -99,6 +101,7 @@ fn arithmetic(op: FloatOp, format: FloatFormat, rounding: Rounding, operands: &[
         (FloatOp::Sub, [a, b]) => Some(compute(FloatOp::Add, &[a, &negated(b)])),
         (FloatOp::Add, [a, b]) if is(b, neutral_zero) => unchanged(a, format),
         (FloatOp::Add, [a, b]) if a == b => Some(compute(FloatOp::Mul, &[a, &number(2.0, format)])),
+        (FloatOp::Add, [a, b]) => sum_of_integers(a, b, format, rounding),
         (FloatOp::Mul, [a, b]) if is(b, 1.0) => unchanged(a, format),
         (FloatOp::Mul, [a, b]) if is(b, -1.0) => unchanged(&negated(a), format),
         (FloatOp::Div, [a, b]) => {
@@ -133,8 +136,69 @@ fn convert(value: &Term, from: FloatFormat, to: FloatFormat, rounding: Rounding)
         (Op::FloatConvert(first, middle, _), [source]) if middle == from && holds_all_of(middle, first) => {
             Some(source.float_convert(first, to, rounding))
         }
+        (Op::Float(op, wide, first), operands)
+            if wide == from && rounds_as_once(op, [(from, first), (to, rounding)]) =>
+        {
+            let operands = operands.iter().map(|operand| narrowed(operand, from, to)).collect::<Option<Vec<_>>>()?;
+            Some(Term::float_op(op, to, first, &operands.iter().collect::<Vec<_>>()))
+        }
         _ => None,
     }
+}
+
+/// Whether an operation on narrow values may as well be done in the wide format and then rounded again.
+///
+/// With two bits more than twice the precision, the first rounding cannot make a tie for the second.
+fn rounds_as_once(op: FloatOp, [(wide, first), (narrow, second)]: [(FloatFormat, Rounding); 2]) -> bool {
+    let is_ieee = matches!(narrow, FloatFormat::Half | FloatFormat::BFloat | FloatFormat::Float | FloatFormat::Double);
+    let is_roomy =
+        wide.exponent_width() > narrow.exponent_width() && wide.fraction_width() >= 2 * narrow.fraction_width() + 3;
+    let is_harmless = match op {
+        FloatOp::Rem | FloatOp::RoundToIntegral => true,
+        FloatOp::Add | FloatOp::Mul | FloatOp::Div | FloatOp::Sqrt => [first, second] == [Rounding::NearestEven; 2],
+        FloatOp::Sub | FloatOp::Fma | FloatOp::Scale => false,
+    };
+    is_ieee && is_roomy && is_harmless
+}
+
+/// The value in the narrow format, if it came from there or is a constant that fits.
+fn narrowed(value: &Term, wide: FloatFormat, narrow: FloatFormat) -> Option<Term> {
+    let source = |value: &Term| match value.parts() {
+        (Op::FloatConvert(from, to, _), [source]) if (from, to) == (narrow, wide) => Some(source.clone()),
+        _ => None,
+    };
+    match value.parts() {
+        (Op::Constant, _) => Some(value.float_convert(wide, narrow, Rounding::NearestEven))
+            .filter(|short| short.float_convert(narrow, wide, Rounding::NearestEven) == *value),
+        _ => source(value).or_else(|| {
+            let (signless, sign) = with_new_sign(value)?;
+            Some(sign.concat(&source(signless)?.trunc(narrow.width() - 1)))
+        }),
+    }
+}
+
+/// A signed integer with the value of a float that is exactly one, and not a negative zero.
+fn as_integer(value: &Term, format: FloatFormat) -> Option<Term> {
+    let precision = format.fraction_width() + 1;
+    match value.parts() {
+        (Op::SignedToFloat(own, _), [integer]) if own == format && integer.width() <= precision + 1 => {
+            Some(integer.clone())
+        }
+        (Op::UnsignedToFloat(own, _), [integer]) if own == format && integer.width() <= precision => {
+            Some(integer.zext(integer.width() + 1))
+        }
+        (Op::Constant, _) => Some(value.float_to_int(format, true, precision))
+            .filter(|integer| integer.int_to_float(true, format, Rounding::NearestEven) == *value)
+            .map(|integer| integer.trunc(integer.signed_bits())),
+        _ => None,
+    }
+}
+
+fn sum_of_integers(a: &Term, b: &Term, format: FloatFormat, rounding: Rounding) -> Option<Term> {
+    let (a, b) = (as_integer(a, format)?, as_integer(b, format)?);
+    let width = a.width().max(b.width()) + 1;
+    // Rounding down makes a zero sum negative.
+    (rounding != Rounding::Down).then(|| a.sext(width).add(&b.sext(width)).int_to_float(true, format, rounding))
 }
 
 /// Converts from the narrowest integer that has the value.

@@ -133,10 +133,16 @@ impl Linear {
 
     /// Two sides without subtraction that are equal exactly when this sum is zero.
     pub fn into_equation(mut self) -> (Term, Term) {
-        if self.summands.first().is_some_and(Summand::is_negative) {
-            self.constant = self.constant.neg();
-            self.summands.iter_mut().for_each(|summand| summand.factor = summand.factor.neg());
-        }
+        // Multiplying by an odd number keeps the zeros of a sum.
+        let unit = match &self.summands[..] {
+            [first, rest @ ..] if first.factor.bit(0) && rest.iter().all(|x| x.magnitude() == first.magnitude()) => {
+                inverse(&first.factor)
+            }
+            [first, ..] if first.is_negative() => BitVec::ones(self.constant.width()),
+            _ => self.constant.like(1),
+        };
+        self.constant = self.constant.mul(&unit);
+        self.summands.iter_mut().for_each(|summand| summand.factor = summand.factor.mul(&unit));
         let (mut right, left): (Vec<_>, _) = self.summands.into_iter().partition(Summand::is_negative);
         right.iter_mut().for_each(|summand| summand.factor = summand.factor.neg());
         let side = |constant, summands| Self { constant, summands, visits: 0 }.into_term();
@@ -175,6 +181,11 @@ fn chain(mut members: Vec<(bool, Term)>) -> Option<(bool, Term)> {
     members.into_iter().reduce(|(negative, sum), (sign, term)| {
         (negative, normal(if sign == negative { Op::Add } else { Op::Sub }, sum.width(), &sum, &term))
     })
+}
+
+/// Of an odd number, by Newton's method: each step doubles the bits that are right.
+fn inverse(odd: &BitVec) -> BitVec {
+    (0..odd.width().ilog2()).fold(odd.clone(), |guess, _| guess.mul(&odd.like(2).sub(&odd.mul(&guess))))
 }
 
 fn scale(term: &Term, factor: BitVec) -> Term {

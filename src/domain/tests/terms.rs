@@ -1,7 +1,7 @@
-use super::recipe::{Recipe, assignments, fixed, loose, model, random};
+use super::recipe::{ROUNDINGS, Recipe, assignments, fixed, loose, model, random};
 use crate::domain::term::live_nodes;
 use crate::domain::{
-    BitVec, Bits, FloatFormat, FloatOp, Model, Rounding, Tape, Term, rename_loose, substitute, variables,
+    BitVec, Bits, FloatFormat, FloatOp, Model, Op, Rounding, Tape, Term, rename_loose, substitute, variables,
 };
 
 /// Simplified terms have the plain values, and their facts hold.
@@ -109,6 +109,36 @@ fn floats_ignore_which_nan_they_get() {
     assert_eq!(chosen.is_nan(format), sum.is_nan(format));
     assert_eq!(compute(FloatOp::Div, &x, &nan), preferred);
     assert!(x.float_less(format, &preferred.replace_nan(format, &nan)).is_false());
+}
+
+/// Arithmetic in `wide` on what came from halves, then on what came from integers.
+fn through_conversions<B: Bits>(op: FloatOp, wide: FloatFormat, rounding: Rounding, a: &B, b: &B) -> [B; 2] {
+    let compute = |format, operands: [B; 2]| {
+        let count = if matches!(op, FloatOp::Sqrt | FloatOp::RoundToIntegral) { 1 } else { 2 };
+        B::float_op(op, format, rounding, &operands.each_ref()[..count])
+    };
+    let half = FloatFormat::Half;
+    let widened = [a, b].map(|value| value.float_convert(half, wide, rounding));
+    let integers = [a.trunc(12).int_to_float(true, half, rounding), b.trunc(11).int_to_float(false, half, rounding)];
+    [compute(wide, widened).float_convert(wide, half, rounding), compute(half, integers)]
+}
+
+#[test]
+fn exact_conversions_move_out_of_arithmetic() {
+    use FloatOp::*;
+    let (random, leaves) = (&mut random(0), [fixed(0, 16), fixed(1, 16)]);
+    let wide = FloatFormat::Float;
+    for op in [Add, Sub, Mul, Div, Rem, Sqrt, RoundToIntegral] {
+        for rounding in ROUNDINGS {
+            let terms = through_conversions(op, wide, rounding, &leaves[0], &leaves[1]);
+            assert!(rounding != Rounding::NearestEven || matches!(terms[0].op(), Op::Float(..)), "{terms:?}");
+            for _ in 0..1000 {
+                let point = [BitVec::sample(16, random), BitVec::sample(16, random)];
+                let expected = through_conversions(op, wide, rounding, &point[0], &point[1]);
+                assert_eq!(model(&leaves, &point).evaluate_all(&terms), expected, "{op:?} {rounding:?} {point:?}");
+            }
+        }
+    }
 }
 
 #[test]

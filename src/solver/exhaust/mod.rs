@@ -9,27 +9,26 @@ use std::time::{Duration, Instant};
 use self::kernel::{BATCH, Evaluator, Lane};
 use self::program::Program;
 use super::{Answer, must_stop};
-use crate::domain::{BitVec, Bits, Model, Term, subterms_where};
+use crate::domain::{BitVec, Bits, Model, Op, Term, subterms};
 
-const MAX_BITS: u32 = 36;
-const MAX_WIDTH: u32 = 128;
+const MAX_BITS: u64 = 36;
 /// About how much work a thread takes on at a time, in picoseconds.
 const CHUNK_TIME: u64 = 1_000_000_000;
 
-/// The variables and inputs in order of first occurrence, if their assignments can be enumerated.
-fn leaves(conditions: &[Term]) -> Option<Vec<Term>> {
-    let terms = subterms_where(conditions, |_| true);
-    let is_supported = |term: &&Term| {
-        term.as_input().is_none_or(|(_, arguments)| arguments.is_empty())
-            && term.operands().iter().chain([*term]).all(|value| value.width() <= MAX_WIDTH)
-    };
-    let leaves: Vec<_> = terms.iter().copied().filter(|term| term.operands().is_empty()).cloned().collect();
-    (terms.iter().all(is_supported) && leaves.iter().map(Term::width).sum::<u32>() <= MAX_BITS).then_some(leaves)
+/// The variables and inputs in order of first occurrence and the program over them, if they can be enumerated.
+fn prepare(conditions: &[Term]) -> Option<(Vec<Term>, Program)> {
+    let mut leaves = subterms(conditions);
+    leaves.retain(|term| matches!(term.op(), Op::Variable(_) | Op::Input(_)));
+    let bits: u64 = leaves.iter().map(|leaf| u64::from(leaf.width())).sum();
+    if bits > MAX_BITS || leaves.iter().any(|leaf| !leaf.operands().is_empty()) {
+        return None;
+    }
+    Program::compile(conditions, &leaves).map(|program| (leaves, program))
 }
 
 /// An estimate of how long [`exhaust`] takes on one thread, the same in every run. `None` if it cannot run.
 pub fn exhaust_cost(conditions: &[Term]) -> Option<Duration> {
-    let program = Program::compile(conditions, &leaves(conditions)?);
+    let (_, program) = prepare(conditions)?;
     Some(Duration::from_nanos(program.picoseconds().saturating_mul(program.assignments.max(BATCH as u64)) / 1000))
 }
 
@@ -37,8 +36,7 @@ pub fn exhaust_cost(conditions: &[Term]) -> Option<Duration> {
 ///
 /// The model is the lowest one, taking the leaf that occurs first as the lowest digit, whatever `jobs` is.
 pub fn exhaust(conditions: &[Term], jobs: usize, deadline: Option<Instant>) -> Answer {
-    let Some(leaves) = leaves(conditions) else { return Answer::Unknown };
-    let program = Program::compile(conditions, &leaves);
+    let Some((leaves, program)) = prepare(conditions) else { return Answer::Unknown };
     let sweep = Sweep {
         chunk: (CHUNK_TIME / program.picoseconds()).next_multiple_of(BATCH as u64).max(BATCH as u64),
         program,

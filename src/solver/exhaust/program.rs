@@ -1,6 +1,6 @@
 //! Conditions compiled to a flat program over registers, which threads can share.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::kernel::vector_cost;
 use crate::domain::{Bits, FloatFormat, Op, Term, rewrite, subterms_where};
@@ -63,7 +63,8 @@ fn is_better_lowered(term: &Term) -> bool {
 }
 
 impl Program {
-    pub fn compile(conditions: &[Term], leaves: &[Term]) -> Self {
+    /// `None` if some value is wider than any lane.
+    pub fn compile(conditions: &[Term], leaves: &[Term]) -> Option<Self> {
         let rebuild = |term: &Term, operands: &[&Term]| {
             let term = term.with_operands(operands);
             Some(&term).filter(|term| is_better_lowered(term)).and_then(lower).unwrap_or(term)
@@ -74,6 +75,7 @@ impl Program {
         for operand in order.iter().flat_map(|term| term.operands()) {
             *compiler.readers.entry(operand).or_default() += 1;
         }
+        let required: FxHashSet<_> = conditions.iter().collect();
         let mut offsets = FxHashMap::default();
         let bits = leaves.iter().fold(0, |offset, leaf| *offsets.entry(leaf).or_insert(offset) + leaf.width());
         for term in conditions.iter().filter(|condition| condition.is_false()).take(1).chain(order) {
@@ -83,13 +85,17 @@ impl Program {
                 None => compiler.compute(term),
             };
             compiler.homes.insert(term, register);
-            if term.width() == 1 && conditions.contains(term) {
+            if required.contains(term) {
                 let unused = compiler.emit(Action::Require, 1, vec![register]);
                 compiler.spare.push(unused.index);
             }
         }
         let widest = compiler.program.instructions.iter().map(Instruction::widest).max().unwrap_or(1);
-        Self { lane_width: widest.next_power_of_two().max(16), assignments: 1 << bits, ..compiler.program }
+        (widest <= u128::BITS).then(|| Self {
+            lane_width: widest.next_power_of_two().max(16),
+            assignments: 1 << bits,
+            ..compiler.program
+        })
     }
 
     /// About how long one assignment takes.
