@@ -1,7 +1,7 @@
 //! Calls, intrinsics and inline assembly.
 
 use super::constant::Constants;
-use super::{Call, Callee, Contract, Edge, Lowered, Source, metadata};
+use super::{Call, Callee, Contract, Edge, Gap, Lowered, Source, metadata};
 use crate::ir::{self, Constant, InlineAsm, Instruction, Marker, TailCall};
 use crate::rules::intrinsic::{self, Effect, Resolution};
 
@@ -15,7 +15,7 @@ impl Constants<'_> {
         let mut operands = self.sources(call.arguments.iter().map(|argument| &argument.operand))?;
         let declared = call.callee.as_global().map(|global| self.module.global(global));
         let callee = match (call.callee.as_constant(), declared) {
-            (Some(Constant::InlineAsm(assembly)), _) => assembly_callee(assembly, instruction),
+            (Some(Constant::InlineAsm(assembly)), _) => self.assembly(assembly, instruction, call),
             (_, Some(global)) if global.is_intrinsic() => self.intrinsic(&global.name, instruction, call)?,
             _ => match self.source(&call.callee)? {
                 Source::Symbol(symbol, _) if self.program.function(symbol).is_some() => Callee::Direct(symbol),
@@ -26,7 +26,15 @@ impl Constants<'_> {
             },
         };
         let mut contract = Contract::of_call(self.module, call, self.environment.vscale)?;
-        metadata::add_promises(self.module, instruction, &mut contract.result);
+        self.add_promises(instruction, &mut contract.result);
+        let aliasing = self.aliasing(instruction);
+        let is_opaque = matches!(callee, Callee::Direct(_) | Callee::Indirect | Callee::UnknownAssembly(_));
+        if self.program.target.watches_types && is_opaque && aliasing.is_some() {
+            contract.result.gap = Some(Gap::Promise("aliasing metadata on a call"));
+        }
+        let leaves_default_space =
+            |argument: &ir::Argument| self.module.types.address_space(argument.operand.ty).is_some_and(|own| own != 0);
+        let null_is_valid = self.null_is_valid || !is_opaque && call.arguments.iter().any(leaves_default_space);
         let bundles = call.bundles.iter().map(|bundle| Ok((bundle.tag.clone(), self.sources(&bundle.operands)?)));
         let declared_no_builtin = declared
             .and_then(|global| global.as_function())
@@ -40,13 +48,18 @@ impl Constants<'_> {
             tail: matches!(call.tail, Some(TailCall::Tail | TailCall::MustTail)),
             no_builtin: (declared_no_builtin || call.attributes.has(Marker::NoBuiltin))
                 && !call.attributes.has(Marker::Builtin),
-            null_is_valid: self.null_is_valid,
+            aliasing,
+            null_is_valid,
         };
         Ok((lowered, operands))
     }
 
     fn intrinsic(&self, name: &str, instruction: &Instruction, call: &ir::Call) -> Lowered<Callee> {
-        let site = intrinsic::Call { arguments: &call.arguments, result: instruction.ty, flags: instruction.flags };
+        let flags = metadata::flags(instruction);
+        let site = intrinsic::Call { arguments: &call.arguments, result: instruction.ty, flags };
+        if name.starts_with("llvm.vscale") {
+            self.check_vscale()?;
+        }
         Ok(match intrinsic::resolve(self.module, name, &site, &self.environment) {
             Resolution::Pure(rule) => Callee::Pure(Box::new(rule)),
             Resolution::Rearrange(picks) => Callee::Rearrange(picks),
@@ -62,19 +75,25 @@ impl Constants<'_> {
             Resolution::Unsupported(reason) => return Err(format!("@{name} ({reason})")),
         })
     }
-}
 
-fn assembly_callee(assembly: &InlineAsm, instruction: &Instruction) -> Callee {
-    let statements = assembly.text.split(';').map(str::trim).filter(|statement| !statement.is_empty());
-    let effects: Option<Vec<Effect>> = statements
-        .map(|statement| match statement {
-            "trap" => Some(Effect::Trap),
-            "exit" => Some(Effect::Exit),
-            _ => None,
-        })
-        .collect();
-    match effects {
-        Some(effects) if instruction.result.is_none() => Callee::Assembly(effects),
-        _ => Callee::UnknownAssembly(format!("asm \"{}\", \"{}\"", assembly.text, assembly.constraints).into()),
+    /// A program's barriers do nothing, but to an optimizer they are as opaque as any other assembly.
+    fn assembly(&self, assembly: &InlineAsm, instruction: &Instruction, call: &ir::Call) -> Callee {
+        let runs_barriers = !self.program.target.watches_types;
+        let statements = assembly.text.split([';', '\n']).map(str::trim).filter(|statement| !statement.is_empty());
+        let effects: Option<Vec<Effect>> = statements
+            .map(|statement| match statement {
+                "trap" => Some(Effect::Trap),
+                "exit" => Some(Effect::Exit),
+                "nop" | "pause" | "lfence" | "mfence" | "sfence" if runs_barriers => Some(Effect::SideEffect),
+                _ => None,
+            })
+            .collect();
+        let passes_through = assembly.constraints.split(',').nth(1) == Some("0")
+            && call.arguments.first().is_some_and(|argument| argument.operand.ty == instruction.ty);
+        match effects.filter(|effects| runs_barriers || !effects.is_empty()) {
+            Some(effects) if instruction.result.is_none() => Callee::Assembly(effects),
+            Some(effects) if effects.is_empty() && passes_through => Callee::Effect(Effect::Identity),
+            _ => Callee::UnknownAssembly(format!("asm \"{}\", \"{}\"", assembly.text, assembly.constraints).into()),
+        }
     }
 }

@@ -113,6 +113,8 @@ pub enum Computation {
     Negate(float::Context),
     Compare(IntPredicate),
     ComparePointers(IntPredicate),
+    /// For pointers of which only so many low bits are the address.
+    CompareAddresses(IntPredicate, u32),
     CompareFloats(FloatPredicate, float::Context),
     Resize(CastOp),
     Convert(float::Conversion),
@@ -168,8 +170,8 @@ pub struct Aliasing {
     pub scopes: Vec<(u32, u32)>,
     /// The scopes of `!noalias`.
     pub excluded: Vec<u32>,
-    /// The `!tbaa` tag, unless it is one that aliases everything.
-    pub type_tag: Option<u32>,
+    /// What `!tbaa` and `!tbaa.struct` say.
+    pub typed: Vec<super::TypedPart>,
     pub invariant: bool,
 }
 
@@ -187,6 +189,8 @@ pub struct Call {
     /// `tail` and `musttail` promise that the callee leaves the caller's stack alone.
     pub tail: bool,
     pub no_builtin: bool,
+    /// It holds for each access that a built-in callee makes.
+    pub aliasing: Option<Arc<Aliasing>>,
     pub null_is_valid: bool,
 }
 

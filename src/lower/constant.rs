@@ -60,9 +60,20 @@ impl<'a> Constants<'a> {
         if let Some(shape) = self.shapes.borrow().get(&ty) {
             return Ok(shape.clone());
         }
+        if self.module.is_scalable(ty) {
+            self.check_vscale()?;
+        }
         let shape = Arc::new(Shape::of(self.module, ty, self.environment.vscale)?);
         self.shapes.borrow_mut().insert(ty, shape.clone());
         Ok(shape)
+    }
+
+    /// LangRef, `vscale_range`: the function is not meant for a target with another `vscale`.
+    pub fn check_vscale(&self) -> Lowered<()> {
+        let Environment { vscale, vscale_is_allowed, .. } = self.environment;
+        vscale_is_allowed
+            .then_some(())
+            .ok_or_else(|| format!("--vscale {vscale} outside the function's `vscale_range`"))
     }
 
     pub fn symbol(&self, global: GlobalId) -> SymbolId {

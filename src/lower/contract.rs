@@ -4,11 +4,20 @@ use std::sync::Arc;
 
 use super::constant::bits;
 use super::{Lowered, Program, Shape, SymbolId};
-use crate::domain::BitVec;
+use crate::domain::{BitVec, Bits};
 use crate::ir::{
     self, Access, Attribute, Attributes, CallingConvention, Captures, FloatClasses, Marker, MemoryEffects, Module,
-    TypeId, TypeRole,
+    Type, TypeId, TypeRole,
 };
+
+/// Why a comparison that comes past a place is not exact.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gap {
+    /// The optimizer may rely on something that is not checked, so neither a difference nor agreement is sure.
+    Promise(&'static str),
+    /// Not every case is looked at, so agreement proves nothing.
+    Coverage(&'static str),
+}
 
 /// What is promised of one value.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -25,6 +34,7 @@ pub struct Promises {
     pub excluded_classes: Option<FloatClasses>,
     /// It points into an object that nothing else does.
     pub fresh: bool,
+    pub gap: Option<Gap>,
 }
 
 impl Promises {
@@ -59,6 +69,17 @@ impl Promises {
             && self.dereferenceable_or_null == 0
             && self.ranges.is_empty()
             && self.excluded_classes.is_none()
+            && self.gap.is_none()
+    }
+
+    /// Adds the promise that the value is in one of `ranges`.
+    pub(super) fn narrow(&mut self, ranges: Vec<(BitVec, BitVec)>) {
+        let (Some((known, _)), Some((new, _))) = (self.ranges.first(), ranges.first()) else {
+            return self.ranges.extend(ranges);
+        };
+        if known.width() == new.width() {
+            self.ranges = self.ranges.iter().flat_map(|a| ranges.iter().flat_map(|b| intersection(a, b))).collect();
+        }
     }
 
     /// Promises that a value keeping both would keep, as a guide to making one up.
@@ -73,8 +94,18 @@ impl Promises {
             ranges: if self.ranges.is_empty() { &other.ranges } else { &self.ranges }.clone(),
             excluded_classes: self.excluded_classes.or(other.excluded_classes),
             fresh: self.fresh || other.fresh,
+            gap: self.gap.or(other.gap),
         }
     }
+}
+
+/// What two wrapping ranges share, as two ranges that may be empty. Each starts where one of the given ones does.
+fn intersection(a: &(BitVec, BitVec), b: &(BitVec, BitVec)) -> [(BitVec, BitVec); 2] {
+    [(a, b), (b, a)].map(|((start, end), (low, high))| {
+        let starts_inside = start.sub(low).ult(&high.sub(low));
+        let first_end = end.sub(start).ult(&high.sub(start)).select(end, high);
+        (start.clone(), starts_inside.select(&first_end, start))
+    })
 }
 
 /// What is promised of the pointers that are based on one argument.
@@ -87,7 +118,11 @@ pub struct LoanTerms {
     pub captures_by_return: Captures,
     pub initializes: Vec<(i64, i64)>,
     pub dead_on_return: bool,
+    /// How many bytes that is said of, unless it is all.
+    pub dead_bytes: Option<u64>,
     pub dead_on_unwind: bool,
+    /// How many bytes `writable` stores back on entry, where another term makes that matter.
+    pub writable_bytes: u64,
 }
 
 impl LoanTerms {
@@ -99,10 +134,12 @@ impl LoanTerms {
         captures_by_return: Captures::all(),
         initializes: Vec::new(),
         dead_on_return: false,
+        dead_bytes: None,
         dead_on_unwind: false,
+        writable_bytes: 0,
     };
 
-    fn of(attributes: &Attributes) -> Self {
+    fn of(attributes: &Attributes, dereferenceable: u64) -> Self {
         let mut terms = Self::NONE;
         for attribute in attributes.iter() {
             match attribute {
@@ -112,13 +149,16 @@ impl LoanTerms {
                 Attribute::Is(Marker::WriteOnly) => terms.access &= Access::WRITE,
                 Attribute::Is(Marker::NoFree) => terms.nofree = true,
                 Attribute::Is(Marker::DeadOnUnwind) => terms.dead_on_unwind = true,
-                Attribute::DeadOnReturn(_) => terms.dead_on_return = true,
+                Attribute::DeadOnReturn(size) => (terms.dead_on_return, terms.dead_bytes) = (true, *size),
                 Attribute::Captures { returned, other } => {
                     (terms.captures, terms.captures_by_return) = (*other, *returned | *other);
                 }
                 Attribute::Initializes(ranges) => terms.initializes.clone_from(ranges),
                 _ => {}
             }
+        }
+        if attributes.has(Marker::Writable) && (terms.noalias || terms.dead_on_return || terms.dead_on_unwind) {
+            terms.writable_bytes = dereferenceable;
         }
         terms
     }
@@ -127,6 +167,8 @@ impl LoanTerms {
 #[derive(Clone, Debug)]
 pub struct Parameter {
     pub shape: Arc<Shape>,
+    /// The bytes from one such value to the next in an array.
+    pub stride: u64,
     pub promises: Promises,
     /// The size and alignment of the copy.
     pub byval: Option<(u64, u64)>,
@@ -148,11 +190,12 @@ impl Parameter {
         }
         Ok(Self {
             shape: Arc::new(Shape::of(module, ty, vscale)?),
+            stride: module.alloc_size(ty, vscale).unwrap_or(0),
+            loan: Arc::new(LoanTerms::of(attributes, promises.dereferenceable)),
             promises,
             byval,
             returned: attributes.has(Marker::Returned),
             writable: attributes.has(Marker::Writable),
-            loan: Arc::new(LoanTerms::of(attributes)),
         })
     }
 
@@ -195,7 +238,11 @@ impl Contract {
         let parameters: Vec<_> = parameters.collect::<Lowered<_>>()?;
         let result = (Shape::of(module, function.result, vscale)?, &function.result_attributes);
         let fixed = (parameters.len(), function.variadic);
-        Ok(Self::new(parameters, fixed, result, function.convention, &function.attributes))
+        let mut contract = Self::new(parameters, fixed, result, function.convention, &function.attributes);
+        if program.target.watches_types {
+            contract.result.gap = gap(module, function);
+        }
+        Ok(contract)
     }
 
     pub(super) fn of_call(module: &Module, call: &ir::Call, vscale: u32) -> Lowered<Self> {
@@ -250,5 +297,25 @@ impl Contract {
                 .iter()
                 .zip(&callee.parameters)
                 .all(|(passed, taken)| passed.shape.lanes == taken.shape.lanes)
+    }
+}
+
+/// What keeps a comparison from being exact once `function` has returned.
+fn gap(module: &Module, function: &ir::Function) -> Option<Gap> {
+    const RELAXATIONS: [&str; 5] =
+        ["unsafe-fp-math", "approx-func-fp-math", "no-nans-fp-math", "no-infs-fp-math", "no-signed-zeros-fp-math"];
+    let has_floats = || function.locals.iter().any(|own| module.types.float_format(own.ty).is_some());
+    let depends_on_vscale = || {
+        module.types.iter().any(|(_, ty)| matches!(ty, Type::Vector { scalable: true, .. }))
+            || module.globals.iter().any(|global| global.name.starts_with("llvm.vscale"))
+    };
+    if function.attributes.has(Marker::NoCreateUndefOrPoison) {
+        Some(Gap::Promise("`nocreateundeforpoison`"))
+    } else if !function.is_defined() {
+        None
+    } else if RELAXATIONS.iter().any(|key| function.attributes.string(key) == Some("true")) && has_floats() {
+        Some(Gap::Promise("a function attribute for fast math"))
+    } else {
+        depends_on_vscale().then_some(Gap::Coverage("values of `vscale` other than --vscale"))
     }
 }

@@ -68,7 +68,15 @@ impl Lowering<'_> {
             self.constants.shape(instruction.ty).and_then(|shape| Ok((self.kind(block, instruction)?, shape)));
         let ((kind, operands), shape) =
             lowered.unwrap_or_else(|why| ((OpKind::Unsupported(why), Vec::new()), Arc::default()));
-        Op { kind, operands, result: self.result(instruction), shape, flags: instruction.flags, block, index }
+        Op {
+            kind,
+            operands,
+            result: self.result(instruction),
+            shape,
+            flags: metadata::flags(instruction),
+            block,
+            index,
+        }
     }
 
     fn result(&self, instruction: &Instruction) -> Register {
@@ -135,7 +143,8 @@ impl Lowering<'_> {
             }
             Operation::Unreachable => OpKind::Unreachable,
             operation => {
-                let (computation, operands) = constants.computation(operation, instruction.ty, instruction.flags)?;
+                let (computation, operands) =
+                    constants.computation(operation, instruction.ty, metadata::flags(instruction))?;
                 return Ok((OpKind::Compute(computation), operands));
             }
         };
@@ -161,7 +170,7 @@ impl Lowering<'_> {
     ) -> Lowered<Box<Access>> {
         let constants = &self.constants;
         let mut promises = Promises::default();
-        metadata::add_promises(constants.module, instruction, &mut promises);
+        constants.add_promises(instruction, &mut promises);
         Ok(Box::new(Access {
             shape: constants.shape(ty)?,
             align: access.align,
@@ -169,7 +178,7 @@ impl Lowering<'_> {
             atomic: access.ordering.is_some(),
             null_is_valid: constants.null_is_valid_for(pointer.ty),
             promises,
-            aliasing: metadata::aliasing(constants.module, instruction, constants.program.target.watches_types),
+            aliasing: constants.aliasing(instruction),
         }))
     }
 }

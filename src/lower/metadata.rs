@@ -4,44 +4,75 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::constant::bits;
-use super::{Aliasing, Promises};
-use crate::ir::{BlockId, FloatClasses, Function, Instruction, Metadata, MetadataKind, Module};
+use super::constant::{Constants, bits};
+use super::{Aliasing, Gap, Promises, tbaa};
+use crate::ir::{BlockId, Flags, FloatClasses, Function, Instruction, Metadata, MetadataKind, Module, Operation};
 
-/// Adds what `instruction`'s metadata says of its result.
-pub fn add_promises(module: &Module, instruction: &Instruction, promises: &mut Promises) {
-    for attachment in &instruction.metadata {
-        let mut integers = module.tuple_integers(&attachment.node);
-        let mut number = || integers.next().and_then(|integer| integer.to_u64()).unwrap_or(0);
-        match attachment.kind {
-            MetadataKind::NoUndef => promises.noundef = true,
-            MetadataKind::NonNull => promises.nonnull = true,
-            MetadataKind::Align => promises.align = promises.align.max(number()),
-            MetadataKind::Dereferenceable => promises.dereferenceable = number(),
-            MetadataKind::DereferenceableOrNull => promises.dereferenceable_or_null = number(),
-            MetadataKind::NoFpClass => {
-                promises.excluded_classes = Some(FloatClasses::from_bits_truncate(number() as u16))
+impl Constants<'_> {
+    /// Adds what `instruction`'s metadata says of its result.
+    pub fn add_promises(&self, instruction: &Instruction, promises: &mut Promises) {
+        for attachment in &instruction.metadata {
+            let mut integers = self.module.tuple_integers(&attachment.node);
+            let mut raise = |least: &mut u64| {
+                *least = integers.next().and_then(|integer| integer.to_u64()).unwrap_or(0).max(*least);
+            };
+            match attachment.kind {
+                MetadataKind::NoUndef => promises.noundef = true,
+                MetadataKind::NonNull => promises.nonnull = true,
+                MetadataKind::Align => raise(&mut promises.align),
+                MetadataKind::Dereferenceable => raise(&mut promises.dereferenceable),
+                MetadataKind::DereferenceableOrNull => raise(&mut promises.dereferenceable_or_null),
+                MetadataKind::NoFpClass => {
+                    let mask = integers.next().and_then(|mask| mask.to_u64()).unwrap_or(0);
+                    *promises.excluded_classes.get_or_insert_default() |= FloatClasses::from_bits_truncate(mask as u16);
+                }
+                MetadataKind::Range => {
+                    let bounds: Vec<_> = integers.map(bits).collect();
+                    promises.narrow(bounds.chunks_exact(2).map(|pair| (pair[0].clone(), pair[1].clone())).collect());
+                }
+                _ => {}
             }
-            MetadataKind::Range if promises.ranges.is_empty() => {
-                let bounds: Vec<_> = integers.map(bits).collect();
-                promises.ranges = bounds.chunks_exact(2).map(|pair| (pair[0].clone(), pair[1].clone())).collect();
-            }
-            _ => {}
         }
+        if self.program.target.watches_types {
+            promises.gap = promises.gap.or(unchecked(self.module, instruction).map(Gap::Promise));
+        }
+    }
+
+    pub fn aliasing(&self, instruction: &Instruction) -> Option<Arc<Aliasing>> {
+        let module = self.module;
+        let list = |kind| instruction.attachment(kind).map_or(&[][..], |list| module.tuple(list));
+        let with_domain = |scope| Some((number(module.tuple(scope).get(1)?)?, number(scope)?));
+        let aliasing = Aliasing {
+            scopes: list(MetadataKind::AliasScope).iter().filter_map(with_domain).collect(),
+            excluded: list(MetadataKind::NoAlias).iter().filter_map(number).collect(),
+            typed: if self.program.target.watches_types { tbaa::typed_parts(module, instruction) } else { Vec::new() },
+            invariant: matches!(instruction.operation, Operation::Load { .. })
+                && instruction.attachment(MetadataKind::InvariantLoad).is_some(),
+        };
+        (aliasing != Aliasing::default()).then(|| Arc::new(aliasing))
     }
 }
 
-pub fn aliasing(module: &Module, instruction: &Instruction, watches_types: bool) -> Option<Arc<Aliasing>> {
-    let list = |kind| instruction.attachment(kind).map_or(&[][..], |list| module.tuple(list));
-    let with_domain = |scope| Some((number(module.tuple(scope).get(1)?)?, number(scope)?));
-    let tag = instruction.attachment(MetadataKind::Tbaa).filter(|tag| watches_types && !is_char(module, tag));
-    let aliasing = Aliasing {
-        scopes: list(MetadataKind::AliasScope).iter().filter_map(with_domain).collect(),
-        excluded: list(MetadataKind::NoAlias).iter().filter_map(number).collect(),
-        type_tag: tag.map(|tag| number(tag).unwrap_or(u32::MAX)),
-        invariant: instruction.attachment(MetadataKind::InvariantLoad).is_some(),
-    };
-    (aliasing != Aliasing::default()).then(|| Arc::new(aliasing))
+/// An instruction's flags, where `!fpmath` counts as `afn`.
+pub fn flags(instruction: &Instruction) -> Flags {
+    instruction.flags | instruction.attachment(MetadataKind::FpMath).map_or(Flags::empty(), |_| Flags::AFN)
+}
+
+/// A promise on the instruction that the optimizer may rely on, and that the machine does not check.
+fn unchecked(module: &Module, instruction: &Instruction) -> Option<&'static str> {
+    instruction.metadata.iter().find_map(|attachment| match &attachment.kind {
+        MetadataKind::InvariantGroup => Some("`!invariant.group`"),
+        MetadataKind::InvariantLoad if instruction.operation.call().is_some() => Some("`!invariant.load` on a call"),
+        MetadataKind::Tbaa if tbaa::is_immutable(module, instruction) => Some("a `!tbaa` tag for constant memory"),
+        MetadataKind::Other(name) => match &**name {
+            "callees" => Some("`!callees`"),
+            "captures" => Some("`!captures`"),
+            "noalias.addrspace" => Some("`!noalias.addrspace`"),
+            "llvm.access.group" | "llvm.mem.parallel_loop_access" => Some("a loop's parallel accesses"),
+            _ => None,
+        },
+        _ => None,
+    })
 }
 
 pub fn number(metadata: &Metadata) -> Option<u32> {
@@ -49,11 +80,6 @@ pub fn number(metadata: &Metadata) -> Option<u32> {
         Metadata::Numbered(number) => Some(*number),
         _ => None,
     }
-}
-
-fn is_char(module: &Module, tag: &Metadata) -> bool {
-    let name = module.tuple(tag).first().and_then(|base| module.tuple(base).first()?.as_str());
-    name == Some("omnipotent char")
 }
 
 /// Whether one loop that is marked `llvm.loop.mustprogress` holds all of `cycle`.

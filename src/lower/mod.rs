@@ -12,13 +12,15 @@ mod metadata;
 mod operation;
 mod program;
 mod shape;
+mod tbaa;
 
 pub use code::*;
 pub use constant::Initializer;
-pub use contract::{Contract, LoanTerms, Parameter, Promises};
+pub use contract::{Contract, Gap, LoanTerms, Parameter, Promises};
 pub use metadata::loop_must_progress;
 pub use program::{LinkError, Program, Site, Symbol, SymbolId, Target};
 pub use shape::{LaneKind, LaneType, Piece, Shape};
+pub use tbaa::{TypePath, TypedPart};
 
 /// Says what cannot be executed.
 type Lowered<T> = Result<T, String>;

@@ -18,7 +18,10 @@ impl Constants<'_> {
             Operation::Freeze(_) => Computation::Freeze,
             Operation::Cast { op, value } => self.cast(*op, value.ty, ty, flags)?,
             Operation::ICmp { predicate, left, .. } => match self.module.types.address_space(left.ty) {
-                Some(_) => Computation::ComparePointers(*predicate),
+                Some(space) => match self.module.layout.pointer(space) {
+                    own if own.index_width < own.width => Computation::CompareAddresses(*predicate, own.index_width),
+                    _ => Computation::ComparePointers(*predicate),
+                },
                 None => Computation::Compare(*predicate),
             },
             Operation::FCmp { predicate, left, .. } => Computation::CompareFloats(*predicate, context(left.ty)?),
@@ -26,7 +29,12 @@ impl Constants<'_> {
             Operation::ExtractElement { .. } => Computation::ExtractElement,
             Operation::InsertElement { .. } => Computation::InsertElement,
             Operation::ShuffleVector { left, right, mask } => {
-                let picks = shuffle(mask, lanes(mask)?, lanes(left)?)?;
+                // An element of a byte type has a lane for each byte.
+                let group = self.shape(self.module.types.scalar(ty))?.lanes.len();
+                let spread = |pick: Option<(usize, usize)>| {
+                    (0..group).map(move |part| pick.map(|(operand, element)| (operand, element * group + part)))
+                };
+                let picks = shuffle(mask, lanes(mask)?, lanes(left)? / group)?.into_iter().flat_map(spread).collect();
                 return Ok((Computation::Rearrange(picks), self.sources([left, right])?));
             }
             Operation::ExtractValue { aggregate, indices } => {

@@ -4,12 +4,12 @@ use super::Machine;
 use super::pointer::offset_from;
 use crate::domain::{Bits, Term};
 use crate::ir::Access as Mode;
-use crate::lower::{Access, LaneKind, Promises, Shape};
+use crate::lower::{Access, LaneKind, OpKind, Promises, Shape};
 use crate::memory::{
     Byte, Bytes, Lane, Life, ObjectKind, Preparation, Provenance, Question, Renaming, Tag, Trait, Value, decode, encode,
 };
 use crate::rules::{Domain, Ub};
-use crate::stop::{Cut, Limit, Step};
+use crate::stop::{Cut, Limit, Step, Stop};
 
 /// The largest object that may be accessed at a symbolic offset.
 const MAX_SYMBOLIC_OBJECT: u64 = 2048;
@@ -110,7 +110,7 @@ impl Machine<'_> {
         };
         for tag in candidates {
             let object = &self.state.objects[tag];
-            let contains = offset_from(address, &object.address()).ult(&Term::constant(64, object.size.into()));
+            let contains = offset_from(address, &object.address()).ult(&Term::constant(64, object.size.max(1).into()));
             if object.life == Life::Alive && self.decide(&contains)? {
                 return Ok(Holder::Local(tag));
             }
@@ -236,6 +236,7 @@ impl Machine<'_> {
     pub(super) fn read_bytes(&mut self, place: &Place) -> Step<Bytes> {
         let hidden = self.check_promises(place, Mode::READ)?;
         let mut bytes = self.peek(place)?;
+        self.check_invariant_read(place, &bytes);
         for (byte, hidden) in bytes.iter_mut().zip(&hidden) {
             *byte = Byte::select(hidden, &Byte::Poison, byte, &mut |width| self.state.names.loose(width));
         }
@@ -244,6 +245,7 @@ impl Machine<'_> {
 
     pub(super) fn write_bytes(&mut self, place: &Place, bytes: &[Byte]) -> Step {
         self.check_promises(place, Mode::WRITE)?;
+        self.check_invariant_write(place, bytes)?;
         self.poke(place, bytes)
     }
 
@@ -263,6 +265,7 @@ impl Machine<'_> {
                 lane.iter().filter(|_| !is_whole).try_for_each(|byte| self.expose(&byte.provenance()))?;
             }
         }
+        check_byte_lanes(shape, &bytes)?;
         Ok(decode(shape, &bytes, self.program.big_endian(), &mut |width| self.state.names.loose(width)))
     }
 
@@ -272,16 +275,45 @@ impl Machine<'_> {
         self.write_bytes(place, &bytes)
     }
 
+    /// The bytes of a load, a store or an atomic operation.
+    pub(super) fn locate_access(&mut self, pointer: &Lane, access: &Access, mode: Mode) -> Step<Place> {
+        let place = self.locate(pointer, Demand::of(access, mode)).map_err(|stop| match stop {
+            Stop::Ub(Ub::NullAccess | Ub::NoProvenance) if access.volatile && self.world.is_none() => {
+                Stop::unsupported("a volatile access where there is no object (the target decides what happens)")
+            }
+            stop => stop,
+        })?;
+        self.check_metadata(&place, access.aliasing.as_ref(), mode)?;
+        Ok(place)
+    }
+
+    /// The bytes of an access that a built-in callee makes, under the metadata of its call.
+    pub(super) fn locate_for_call(&mut self, pointer: &Lane, demand: Demand) -> Step<Place> {
+        let Some(OpKind::Call(call)) = self.state.frames.last().map(|frame| &frame.op().kind) else {
+            return self.locate(pointer, demand);
+        };
+        let place = self.locate(pointer, Demand { null_is_valid: call.null_is_valid, ..demand })?;
+        self.check_metadata(&place, call.aliasing.as_ref(), demand.mode)?;
+        Ok(place)
+    }
+
+    /// An access of no bytes needs no object, but LLVM still takes its pointer to be one that could have some.
+    fn access_nothing(&mut self, pointer: &Lane, access: &Access) -> Step {
+        let pointer = self.require_defined(pointer, Ub::UndefinedAddress)?;
+        let null = self.null_condition(&pointer)?;
+        self.ub_if(&null.and(&Term::truth(!access.null_is_valid && !access.volatile)), Ub::NullAccess)
+    }
+
     /// LangRef, `load`.
     pub(super) fn load(&mut self, access: &Access, pointer: &Lane) -> Step<Value> {
         self.state.interactions += u64::from(access.volatile || access.atomic);
         let value = if access.volatile && self.world.is_some() {
             self.volatile_load(access, pointer)?
         } else if access.shape.size == 0 {
+            self.access_nothing(pointer, access)?;
             Value::new()
         } else {
-            let place = self.locate(pointer, Demand::of(access, Mode::READ))?;
-            self.check_metadata(&place, access, Mode::READ)?;
+            let place = self.locate_access(pointer, access, Mode::READ)?;
             self.read_value(&place, &access.shape, &access.promises)?
         };
         self.keep_promises(value, &access.shape, &access.promises, access.null_is_valid)
@@ -291,9 +323,11 @@ impl Machine<'_> {
     pub(super) fn store(&mut self, access: &Access, pointer: &Lane, value: &Value) -> Step {
         self.state.interactions += u64::from(access.volatile || access.atomic);
         let is_event = access.volatile && self.world.is_some();
-        if access.shape.size > 0 && !(is_event && super::escape::is_device(pointer)) {
-            let place = self.locate(pointer, Demand::of(access, Mode::WRITE))?;
-            self.check_metadata(&place, access, Mode::WRITE)?;
+        self.note_gap(access.promises.gap);
+        if access.shape.size == 0 {
+            self.access_nothing(pointer, access)?;
+        } else if !(is_event && super::escape::is_device(pointer)) {
+            let place = self.locate_access(pointer, access, Mode::WRITE)?;
             if access.volatile || access.atomic {
                 self.check_initializing_store(&place)?;
             }
@@ -307,9 +341,8 @@ impl Machine<'_> {
         if size == 0 {
             return Ok(());
         }
-        let null_is_valid = self.null_is_valid_here();
-        let from = self.locate(source, Demand { null_is_valid, ..Demand::read(size) })?;
-        let to = self.locate(target, Demand { null_is_valid, ..Demand::write(size) })?;
+        let from = self.locate_for_call(source, Demand::read(size))?;
+        let to = self.locate_for_call(target, Demand::write(size))?;
         if !may_overlap {
             self.ub_if(&from.overlaps(&to).and(&from.offset.differs(&to.offset)), Ub::OverlappingCopy)?;
         }
@@ -328,8 +361,10 @@ impl Machine<'_> {
     fn direct(&self, place: &Place) -> Option<(Tag, std::ops::Range<usize>)> {
         let (&Holder::Local(tag), Some(offset)) = (&place.holder, place.offset.as_u64()) else { return None };
         let object = &self.state.objects[tag];
-        (object.escaped.is_none() && object.life == Life::Alive)
-            .then_some((tag, offset as usize..(offset + place.size) as usize))
+        (object.escaped.is_none()
+            && object.life == Life::Alive
+            && self.state.aliasing.invariant.covers(place).is_false())
+        .then_some((tag, offset as usize..(offset + place.size) as usize))
     }
 
     pub(super) fn plain_bytes(&self, place: &Place) -> Option<&[u8]> {
@@ -352,7 +387,7 @@ impl Machine<'_> {
         if size == 0 {
             return Ok(());
         }
-        let place = self.locate(target, Demand { null_is_valid: self.null_is_valid_here(), ..Demand::write(size) })?;
+        let place = self.locate_for_call(target, Demand::write(size))?;
         let byte = match value.bits.as_variable() {
             Some(_) if value.bits.has_loose() && value.poison.is_false() => Byte::Undef,
             _ => Byte::new(value.bits.clone(), value.poison.sext(8), Provenance::NONE),
@@ -370,14 +405,17 @@ impl Machine<'_> {
             (0..size).map(|_| byte.renamed(&mut Renaming::new(|width| self.state.names.loose(width)))).collect();
         self.write_bytes(&place, &bytes)
     }
+}
 
-    fn null_is_valid_here(&self) -> bool {
-        self.state
-            .frames
-            .last()
-            .and_then(|frame| self.program.contract(frame.code.symbol).ok())
-            .is_some_and(|own| own.null_is_valid)
+/// A value of a byte type keeps poison byte by byte, which is wrong for a byte that is only partly poison.
+pub fn check_byte_lanes(shape: &Shape, bytes: &[Byte]) -> Step {
+    let is_mixed =
+        |byte: &Byte| matches!(byte, Byte::Term(parts) if parts.poison.as_u64().is_some_and(|mask| mask != 0));
+    let mut pieces = shape.pieces.iter().filter(|piece| piece.lane.kind == LaneKind::Byte);
+    if pieces.any(|piece| bytes[piece.offset as usize..][..piece.size() as usize].iter().any(is_mixed)) {
+        return Err(Stop::unsupported("a value of a byte type in which only some bits of a byte are poison"));
     }
+    Ok(())
 }
 
 pub fn misalignment(address: &Term, align: u64) -> Term {

@@ -1,4 +1,4 @@
-//! Metadata that relates accesses: scoped `noalias`, `!invariant.load` and `!tbaa`.
+//! Metadata that relates accesses: scoped `noalias` and `!tbaa`.
 
 use std::sync::Arc;
 
@@ -7,8 +7,10 @@ use rustc_hash::FxHashMap;
 use super::Machine;
 use super::access::Place;
 use super::footprint::Accesses;
+use super::invariant::Invariant;
+use crate::domain::Term;
 use crate::ir::Access as Mode;
-use crate::lower::{Access, Aliasing};
+use crate::lower::{Aliasing, TypePath};
 use crate::rules::{Domain, Ub};
 use crate::stop::Step;
 
@@ -16,9 +18,8 @@ use crate::stop::Step;
 pub struct Log {
     /// The scoped accesses of the frames on the stack, innermost last.
     scoped: Vec<Scoped>,
-    /// By `!tbaa` tag.
-    typed: FxHashMap<u32, Accesses>,
-    invariant: Accesses,
+    typed: FxHashMap<TypePath, Accesses>,
+    pub invariant: Invariant,
 }
 
 /// What one instruction has done in one call, since its scopes were last declared.
@@ -28,6 +29,8 @@ struct Scoped {
     op: u32,
     aliasing: Arc<Aliasing>,
     accesses: Accesses,
+    /// The step that first executed the instruction, and whether another has.
+    first_step: u64,
     repeated: bool,
 }
 
@@ -38,6 +41,12 @@ fn sets_apart(a: &Aliasing, b: &Aliasing) -> bool {
 }
 
 impl Log {
+    /// Whether every load and store has to be checked against memory that may not change.
+    #[inline(always)]
+    pub fn watches_memory(&self) -> bool {
+        !self.invariant.is_empty()
+    }
+
     /// Forgets the frame that was born at `frame`, and all that it called.
     #[inline(always)]
     pub fn leave(&mut self, frame: u64) {
@@ -48,25 +57,18 @@ impl Log {
 }
 
 impl Machine<'_> {
-    pub(super) fn check_metadata(&mut self, place: &Place, access: &Access, mode: Mode) -> Step {
+    pub(super) fn check_metadata(&mut self, place: &Place, aliasing: Option<&Arc<Aliasing>>, mode: Mode) -> Step {
+        let Some(aliasing) = aliasing else { return Ok(()) };
         let writes = mode.contains(Mode::WRITE);
-        if writes && !self.state.aliasing.invariant.read.is_empty() {
-            // Storing the value that is there already is allowed, and is not told apart.
-            self.doubt(self.state.aliasing.invariant.conflicts(place, true));
+        if aliasing.invariant {
+            self.note_invariant_load(place);
         }
-        let Some(aliasing) = &access.aliasing else { return Ok(()) };
-        if aliasing.invariant && self.world.is_some() {
-            self.state.aliasing.invariant.insert(place, false);
-            self.state.record.caveats.unchecked = Some("`!invariant.load`");
-            if self.state.stores > 0 || !self.state.record.events.is_empty() {
-                self.state.record.caveats.unmodelled = Some("memory under `!invariant.load` may have changed");
-            }
-        }
-        if let Some(tag) = aliasing.type_tag {
-            let others = self.state.aliasing.typed.iter().filter(|(other, _)| **other != tag);
-            let conflicts: Vec<_> = others.map(|(_, accesses)| accesses.conflicts(place, writes)).collect();
+        for part in aliasing.typed.iter().filter(|part| part.offset < place.size) {
+            let place = Place { size: part.size.min(place.size - part.offset), ..place.byte(part.offset) };
+            let others = self.state.aliasing.typed.iter().filter(|(other, _)| !other.may_alias(&part.path));
+            let conflicts: Vec<_> = others.map(|(_, accesses)| accesses.conflicts(&place, writes)).collect();
             conflicts.into_iter().for_each(|conflict| self.doubt(conflict));
-            self.state.aliasing.typed.entry(tag).or_default().insert(place, writes);
+            self.state.aliasing.typed.entry(part.path.clone()).or_default().insert(&place, writes);
         }
         if aliasing.scopes.is_empty() && aliasing.excluded.is_empty() {
             Ok(())
@@ -75,7 +77,8 @@ impl Machine<'_> {
         }
     }
 
-    fn doubt(&mut self, condition: crate::domain::Term) {
+    /// Where `condition` holds, a promise may have been broken.
+    pub(super) fn doubt(&mut self, condition: Term) {
         let doubts = &mut self.state.record.caveats.doubts;
         if !condition.is_false() && !doubts.contains(&condition) {
             doubts.push(condition);
@@ -84,20 +87,28 @@ impl Machine<'_> {
 
     /// LangRef does not say whether scopes with no declaration reach from one iteration to another.
     fn check_scopes(&mut self, place: &Place, aliasing: &Arc<Aliasing>, writes: bool) -> Step {
-        let (frame, op) = (self.frame().born, self.frame().pc);
+        let (frame, op, step) = (self.frame().born, self.frame().pc, self.state.steps);
         let log = &mut self.state.aliasing.scoped;
         let start = log.partition_point(|entry| entry.frame < frame);
         let own = log[start..].iter().position(|entry| entry.op == op).map(|index| start + index);
+        let repeated = own.is_some_and(|own| log[own].first_step != step);
         let apart = log[start..]
             .iter()
             .filter(|entry| sets_apart(aliasing, &entry.aliasing) || sets_apart(&entry.aliasing, aliasing));
         let conflicts: Vec<_> =
-            apart.map(|entry| (entry.accesses.conflicts(place, writes), entry.repeated || own.is_some())).collect();
+            apart.map(|entry| (entry.accesses.conflicts(place, writes), entry.repeated || repeated)).collect();
         let index = own.unwrap_or_else(|| {
-            log.push(Scoped { frame, op, aliasing: aliasing.clone(), accesses: Accesses::default(), repeated: false });
+            log.push(Scoped {
+                frame,
+                op,
+                aliasing: aliasing.clone(),
+                accesses: Accesses::default(),
+                first_step: step,
+                repeated,
+            });
             log.len() - 1
         });
-        log[index].repeated = own.is_some();
+        log[index].repeated = repeated;
         log[index].accesses.insert(place, writes);
         for (conflict, in_loop) in conflicts {
             if in_loop { self.doubt(conflict) } else { self.ub_if(&conflict, Ub::AliasScope)? }

@@ -3,10 +3,10 @@
 use smallvec::smallvec;
 
 use super::Machine;
-use super::access::{Demand, Place};
+use super::access::Place;
 use crate::domain::{Bits, Term};
 use crate::ir::{Access as Mode, Flags, IntPredicate, RmwOp};
-use crate::lower::Access;
+use crate::lower::{Access, Gap};
 use crate::memory::{Lane, Value};
 use crate::rules::float::Context;
 use crate::rules::{Choice, Domain, Ub, atomic};
@@ -15,11 +15,9 @@ use crate::stop::Step;
 impl Machine<'_> {
     fn begin_atomic(&mut self, access: &Access, pointer: &Lane) -> Step<(Place, Value)> {
         self.state.interactions += 1;
-        if access.volatile {
-            self.state.record.caveats.unchecked = Some("a volatile atomic operation");
-        }
-        let place = self.locate(pointer, Demand::of(access, Mode::all()))?;
-        self.check_metadata(&place, access, Mode::all())?;
+        self.note_gap(access.volatile.then_some(Gap::Coverage("a volatile atomic operation")));
+        self.note_gap(access.promises.gap);
+        let place = self.locate_access(pointer, access, Mode::all())?;
         let old = self.read_value(&place, &access.shape, &access.promises)?;
         Ok((place, old))
     }
@@ -32,6 +30,7 @@ impl Machine<'_> {
         let spurious = self.choose(Choice::WeakExchange, 1, &equal.and(&Term::truth(weak)))?;
         let succeeds = self.decide(&equal.and(&spurious.not()))?;
         if succeeds {
+            self.check_initializing_store(&place)?;
             self.write_value(&place, &access.shape, &operands[2])?;
         }
         Ok(smallvec![old[0].clone(), Lane::defined(Term::truth(succeeds))])
@@ -46,6 +45,7 @@ impl Machine<'_> {
         operands: &[Value],
     ) -> Step<Value> {
         let (place, old) = self.begin_atomic(access, &operands[0][0])?;
+        self.check_initializing_store(&place)?;
         let mut new = operands[1].clone();
         for (lane, old) in new.iter_mut().zip(&old).filter(|_| op != RmwOp::Xchg) {
             *lane = atomic::update(self, op, context, &old.scalar(), &lane.scalar())?.into();

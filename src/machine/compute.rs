@@ -1,7 +1,5 @@
 //! The operations that only give a value. Scalar rules are lifted to lanes here.
 
-use smallvec::smallvec;
-
 use super::Machine;
 use crate::domain::{Bits, Term};
 use crate::lower::{Computation, LaneKind, Op, Shape};
@@ -9,11 +7,6 @@ use crate::memory::{Lane, Value, decode, encode};
 use crate::rules::intrinsic::Pure;
 use crate::rules::{Choice, IcmpUndef, float, integer};
 use crate::stop::Step;
-
-/// A scalar operand beside vectors stands for each of their lanes.
-pub fn lane_of(value: &Value, index: usize) -> &Lane {
-    &value[if value.len() == 1 { 0 } else { index }]
-}
 
 pub fn rearrange(picks: &[Option<(usize, usize)>], operands: &[Value], shape: &Shape) -> Value {
     let lanes = picks.iter().zip(&shape.lanes);
@@ -30,14 +23,15 @@ impl Machine<'_> {
             Computation::Freeze => self.settle(Choice::Freeze, operands.remove(0)),
             Computation::Bitcast(from) => self.bitcast(from, &op.shape, operands.remove(0)),
             Computation::Rearrange(picks) => Ok(rearrange(picks, &operands, &op.shape)),
-            Computation::ExtractElement => Ok(smallvec![extract_element(&operands[0], &operands[1][0])]),
-            Computation::InsertElement => Ok(insert_element(&operands[0], &operands[1][0], &operands[2][0])),
+            Computation::ExtractElement => Ok(extract_element(&operands[0], &operands[1][0], op.shape.lanes.len())),
+            Computation::InsertElement => Ok(insert_element(&operands[0], &operands[1], &operands[2][0])),
             _ => (0..op.shape.lanes.len()).map(|index| self.compute_lane(op, computation, &operands, index)).collect(),
         }
     }
 
     fn compute_lane(&mut self, op: &Op, computation: &Computation, operands: &[Value], index: usize) -> Step<Lane> {
-        let lane = |operand: usize| lane_of(&operands[operand], index);
+        // A scalar beside vectors stands for each lane, and a condition for each byte of a byte type.
+        let lane = |operand: usize| &operands[operand][index * operands[operand].len() / op.shape.lanes.len()];
         let scalar = |operand: usize| lane(operand).scalar();
         let (flags, width) = (op.flags, op.shape.lanes[index].width);
         Ok(match *computation {
@@ -50,6 +44,10 @@ impl Machine<'_> {
             }
             Computation::ComparePointers(predicate) => {
                 let result = self.compare_pointers(predicate, flags, lane(0), lane(1))?;
+                self.compare_undef(result, [lane(0), lane(1)])?
+            }
+            Computation::CompareAddresses(predicate, address_width) => {
+                let result = self.compare_addresses(predicate, flags, [lane(0), lane(1)], address_width)?;
                 self.compare_undef(result, [lane(0), lane(1)])?
             }
             Computation::Float(binary, context) => float::binary(self, binary, context, &scalar(0), &scalar(1))?.into(),
@@ -95,16 +93,20 @@ impl Machine<'_> {
 
     /// LangRef, `bitcast`: as if stored as one type and loaded as the other.
     fn bitcast(&mut self, from: &Shape, to: &Shape, value: Value) -> Step<Value> {
+        let kind = |shape: &Shape| shape.lanes.first().map(|lane| lane.kind);
         let keeps_provenance =
             |shape: &Shape| shape.lanes.iter().all(|lane| matches!(lane.kind, LaneKind::Pointer(_) | LaneKind::Byte));
         if !keeps_provenance(to) {
             value.iter().try_for_each(|lane| self.expose(&lane.provenance))?;
         }
-        if from.lanes.len() == to.lanes.len() && keeps_provenance(from) == keeps_provenance(to) {
+        if from.lanes.len() == to.lanes.len()
+            && (kind(from) == Some(LaneKind::Byte)) == (kind(to) == Some(LaneKind::Byte))
+        {
             return Ok(value);
         }
         let (big_endian, fresh) = (self.program.big_endian(), &mut |width| self.state.names.loose(width));
         let bytes = encode(from, &value, big_endian, fresh);
+        super::access::check_byte_lanes(to, &bytes)?;
         Ok(decode(to, &bytes, big_endian, fresh))
     }
 
@@ -120,17 +122,23 @@ fn is_position(index: &Lane, position: usize) -> Term {
     wide.equals(&wide.like(position as u128))
 }
 
-/// LangRef, `extractelement`: an index past the end gives poison.
-fn extract_element(vector: &Value, index: &Lane) -> Lane {
+/// LangRef, `extractelement`: an index past the end gives poison. Each element has `group` lanes.
+fn extract_element(vector: &Value, index: &Lane, group: usize) -> Value {
     let pick =
         |other: Lane, (position, lane): (usize, &Lane)| Lane::select(&is_position(index, position), lane, &other);
-    vector.iter().enumerate().fold(Lane::poison(vector[0].width()), pick).poison_if(&index.poison)
+    let part = |part: usize| {
+        let candidates = vector[part..].iter().step_by(group);
+        candidates.enumerate().fold(Lane::poison(vector[0].width()), pick).poison_if(&index.poison)
+    };
+    (0..group).map(part).collect()
 }
 
 /// LangRef, `insertelement`: an index past the end makes every lane poison.
-fn insert_element(vector: &Value, element: &Lane, index: &Lane) -> Value {
-    let wide = index.bits.resize(index.width().max(32), false);
-    let invalid = index.poison.or(&wide.ult(&wide.like(vector.len() as u128)).not());
-    let place = |(position, lane)| Lane::select(&is_position(index, position), element, lane).poison_if(&invalid);
+fn insert_element(vector: &Value, element: &Value, index: &Lane) -> Value {
+    let (wide, group) = (index.bits.resize(index.width().max(32), false), element.len());
+    let invalid = index.poison.or(&wide.ult(&wide.like((vector.len() / group) as u128)).not());
+    let place = |(at, lane): (usize, &Lane)| {
+        Lane::select(&is_position(index, at / group), &element[at % group], lane).poison_if(&invalid)
+    };
     vector.iter().enumerate().map(place).collect()
 }

@@ -28,8 +28,15 @@ impl<'a> Machine<'a> {
             }
             OpKind::VaArg => self.va_arg(&operands[0][0], &op.shape)?,
             OpKind::LandingPad { .. } => self.landed(&op.shape)?,
-            OpKind::Call(call) => return self.call(op, call, operands),
-            OpKind::Return => return self.leave(operands.pop().unwrap_or_default()),
+            OpKind::Call(call) => {
+                self.note_gap(call.contract.result.gap);
+                return self.call(op, call, operands);
+            }
+            OpKind::Return => {
+                let value = operands.pop().unwrap_or_default();
+                self.note_fresh_result(&value)?;
+                return self.leave(value);
+            }
             OpKind::Resume => return self.resume(operands.remove(0)),
             OpKind::Jump(edge) => return self.jump(edge),
             OpKind::Branch(edges) => {

@@ -3,14 +3,17 @@
 use smallvec::smallvec;
 
 use super::Machine;
-use super::access::{Demand, Place};
+use super::access::Demand;
 use super::pointer::advanced;
 use crate::domain::{Bits, Term};
-use crate::lower::{Call, LaneType, Promises, Shape};
+use crate::lower::{Call, Gap, LaneType, Promises, Shape, Source};
 use crate::memory::{Lane, Life, Value};
 use crate::rules::intrinsic::Effect;
-use crate::rules::{Choice, Domain, Trap, Ub};
+use crate::rules::{Approximation, Choice, Domain, Scalar, Trap, Ub};
 use crate::stop::{Limit, Step, Stop};
+
+/// As C's `FLT_ROUNDS` has it.
+const ROUNDS_TO_NEAREST: u128 = 1;
 
 impl Machine<'_> {
     pub(super) fn perform(&mut self, effect: Effect, call: &Call, arguments: &[Value]) -> Step<Value> {
@@ -25,26 +28,20 @@ impl Machine<'_> {
                 }
             }
             Effect::MemsetPattern => {
-                let (count, shape) = (self.block_size(lane(2)?, lane(3)?)?, &call.contract.parameters[1].shape);
+                let (count, pattern) = (self.block_size(lane(2)?, lane(3)?)?, &call.contract.parameters[1]);
                 for index in 0..count {
                     self.check_clock()?;
-                    self.store_unaligned(
-                        &advanced(lane(0)?, index * shape.size.next_power_of_two()),
-                        shape,
-                        &arguments[1],
-                    )?;
+                    let target = advanced(lane(0)?, index * pattern.stride);
+                    let place = self.locate_for_call(&target, Demand::write(pattern.shape.size))?;
+                    self.write_value(&place, &pattern.shape, &arguments[1])?;
                 }
             }
             Effect::LifetimeStart => self.mark_lifetime(lane(0)?, Life::Alive)?,
             Effect::LifetimeEnd => self.mark_lifetime(lane(0)?, Life::Dormant)?,
-            Effect::InvariantStart => return self.start_invariant(lane(0)?, lane(1)?, result()?),
-            Effect::InvariantEnd => {
-                let token = lane(0)?.bits.as_u64().and_then(|token| (token as usize).checked_sub(1));
-                match token.and_then(|index| self.state.loans.invariant.get_mut(index)) {
-                    Some((place, _)) => place.size = 0,
-                    None => self.state.loans.invariant.iter_mut().for_each(|(place, _)| place.size = 0),
-                }
+            Effect::InvariantStart => {
+                return Ok(smallvec![Lane::constant(result()?.width, self.start_invariant(lane(0)?, lane(1)?)?)]);
             }
+            Effect::InvariantEnd => self.end_invariant(lane(0)?, lane(2)?),
             Effect::StackSave => {
                 return Ok(smallvec![Lane::constant(result()?.width, self.state.addresses.stack.len() as u64 + 1)]);
             }
@@ -69,37 +66,57 @@ impl Machine<'_> {
             }
             Effect::ObjectSize => {
                 // The answer for "unknown" is always right, and the optimizer may know a better one.
-                self.state.record.caveats.unmodelled = Some("the optimizer decides what `llvm.objectsize` gives");
-                self.state.record.caveats.unchecked = self.state.record.caveats.unmodelled;
-                return Ok(smallvec![Lane::defined(lane(1)?.bits.not().resize(result()?.width, true))]);
+                self.note_gap(Some(Gap::Promise("the optimizer decides what `llvm.objectsize` gives")));
+                let is_null = lane(0)?.provenance.is_none() && lane(0)?.bits.is_zero().is_true();
+                let is_empty = Term::truth(is_null && !call.null_is_valid).and(&lane(2)?.bits.not());
+                return Ok(smallvec![Lane::defined(lane(1)?.bits.or(&is_empty).not().resize(result()?.width, true))]);
             }
             Effect::IsConstant => {
-                let is_literal =
-                    self.op().operands.first().is_some_and(|operand| matches!(operand, crate::lower::Source::Bits(_)));
-                let chosen = self.choose(Choice::Unspecified, 1, &Term::truth(!is_literal && self.world.is_some()))?;
-                return Ok(smallvec![Lane::defined(chosen.or(&Term::truth(is_literal)))]);
+                let is_manifest = self.op().operands.first().is_some_and(is_manifest);
+                let chosen = self.choose(Choice::Unspecified, 1, &Term::truth(!is_manifest && self.world.is_some()))?;
+                return Ok(smallvec![Lane::defined(chosen.or(&Term::truth(is_manifest)))]);
             }
-            Effect::Identity => return arguments.first().cloned().ok_or_else(misfit),
+            Effect::Identity => {
+                let fits = call.contract.parameters.first().is_some_and(|own| own.shape == call.contract.result_shape);
+                return arguments.first().filter(|_| fits).cloned().ok_or_else(misfit);
+            }
+            Effect::RoundingMode => {
+                let nearest = Scalar::defined(Term::constant(result()?.width, ROUNDS_TO_NEAREST));
+                let may_differ = Term::truth(self.world.is_some());
+                return Ok(smallvec![self.approximate(Approximation::TargetDependent, &may_differ, nearest)?.into()]);
+            }
             Effect::SideEffect => self.state.interactions += 1,
             Effect::Nothing | Effect::VaEnd | Effect::NoAliasScopeDecl => {}
             Effect::LoadRelative => return self.load_relative(lane(0)?, lane(1)?),
             Effect::TypeIdFor => return Ok(smallvec![Lane::constant(result()?.width, self.type_id(lane(0)?))]),
-            _ => return self.access_masked(effect, call, arguments),
+            Effect::Masked(access) => return self.access_masked(access, call, arguments),
+            Effect::FirstFaultingLoad => return self.load_first_faulting(call, arguments),
+            Effect::Histogram(tally) => self.update_histogram(tally, call, arguments)?,
+            Effect::Matrix { stores } => return self.access_matrix(stores, call, arguments),
+            Effect::PredicatedPointerCast => return self.cast_pointers(call, arguments),
+            Effect::DependenceMask { store_is_first } => return self.dependence_mask(store_is_first, call, arguments),
         }
         if call.contract.result_shape.lanes.is_empty() { Ok(Value::new()) } else { Err(misfit()) }
     }
 
     /// `last` is the volatile flag, or the element size of an atomic form.
     fn block_size(&mut self, size: &Lane, last: &Lane) -> Step<u64> {
-        if last.width() == 1 && last.bits.is_true() {
+        let size = self.require_defined(size, Ub::UndefinedSize)?.bits;
+        if last.width() == 1 {
+            self.note_volatile_block(last);
+        } else {
             self.state.interactions += 1;
-            if self.world.is_some() {
-                self.state.record.caveats.unmodelled =
-                    Some("LangRef leaves open which accesses a volatile block operation makes");
-                self.state.record.caveats.unchecked = self.state.record.caveats.unmodelled;
-            }
+            let element = last.bits.resize(size.width(), false);
+            self.ub_if(&size.and(&element.sub(&element.like(1))).is_zero().not(), Ub::Misaligned)?;
         }
-        Ok(self.require_number(size, Ub::UndefinedSize)?.to_u64().ok_or(Limit::Memory)?)
+        Ok(self.concretize(&size)?.to_u64().ok_or(Limit::Memory)?)
+    }
+
+    pub(super) fn note_volatile_block(&mut self, is_volatile: &Lane) {
+        if is_volatile.bits.is_true() {
+            self.state.interactions += 1;
+            self.note_gap(Some(Gap::Promise("LangRef leaves open which accesses a volatile block operation makes")));
+        }
     }
 
     pub(super) fn load_unaligned(&mut self, pointer: &Lane, shape: &Shape) -> Step<Value> {
@@ -110,18 +127,6 @@ impl Machine<'_> {
     pub(super) fn store_unaligned(&mut self, pointer: &Lane, shape: &Shape, value: &[Lane]) -> Step {
         let place = self.locate(pointer, Demand::write(shape.size))?;
         self.write_value(&place, shape, value)
-    }
-
-    /// LangRef, `llvm.invariant.start`. The result names the promise for `llvm.invariant.end`.
-    fn start_invariant(&mut self, size: &Lane, pointer: &Lane, result: LaneType) -> Step<Value> {
-        self.state.record.caveats.unchecked = Some("what unknown code does under `llvm.invariant.start`");
-        if self.world.is_some() {
-            self.state.record.caveats.unmodelled = self.state.record.caveats.unchecked;
-        }
-        let size = size.bits.as_u64().filter(|size| *size >> 63 == 0);
-        let place = self.locate(pointer, Demand::probe(size.unwrap_or(0)))?;
-        self.state.loans.invariant.push((Place { size: size.unwrap_or(1), ..place }, Ub::WriteToConstant));
-        Ok(smallvec![Lane::constant(result.width, self.state.loans.invariant.len() as u64)])
     }
 
     fn restore_stack(&mut self, token: &Lane) -> Step {
@@ -150,52 +155,14 @@ impl Machine<'_> {
         self.expose(&table.provenance)?;
         Ok(smallvec![super::pointer::int_to_pointer(&moved(&entry[0]), table.width())])
     }
+}
 
-    /// LangRef, `llvm.assume` and "Assume Operand Bundles".
-    fn assume_true(&mut self, condition: &Lane, call: &Call) -> Step {
-        self.ub_if(&condition.poison.or(&condition.bits.not()), Ub::FalseAssumption)?;
-        for (tag, sources) in call.bundles.iter().filter(|(tag, _)| !matches!(&**tag, "ignore" | "cold")) {
-            let operands = self.read_all(sources)?;
-            let lanes = operands
-                .iter()
-                .flatten()
-                .map(|lane| self.require_defined(lane, Ub::FalseAssumption))
-                .collect::<Step<Vec<_>>>()?;
-            let broken = match (&**tag, lanes.as_slice()) {
-                ("noundef", _) => continue,
-                ("nonnull", [pointer]) => self.null_condition(pointer)?,
-                ("align", [pointer, align, offset @ ..]) => {
-                    let fit = |lane: &Lane, signed| lane.bits.resize(pointer.width(), signed);
-                    self.is_misaligned(
-                        pointer,
-                        align.bits.as_u64().filter(|align| align.is_power_of_two()).unwrap_or(u64::MAX),
-                    )?;
-                    let (align, address) =
-                        (fit(align, false), offset.iter().fold(pointer.bits.clone(), |at, by| at.sub(&fit(by, true))));
-                    let is_power = align.count_ones().equals(&align.like(1));
-                    is_power.select(&address.and(&align.sub(&align.like(1))), &address).is_zero().not()
-                }
-                ("dereferenceable" | "dereferenceable_or_null", [pointer, size]) => {
-                    let size = self.concretize(&size.bits)?.to_u64().ok_or(Limit::Memory)?;
-                    if &**tag == "dereferenceable" || !self.is_null(pointer, Ub::FalseAssumption)? {
-                        self.require_dereferenceable(pointer, size, call.null_is_valid)?;
-                    }
-                    continue;
-                }
-                ("separate_storage", [a, b]) => {
-                    let [a, b] = [a, b].map(|pointer| pointer.provenance.with_loan(0));
-                    a.fold(&mut |a| {
-                        b.fold(&mut |b| match (a.outside_id(), b.outside_id()) {
-                            (Some(a), Some(b)) => a.equals(&b).and(&a.is_zero().not()),
-                            _ => Term::truth(a == b && a.as_tag().is_some_and(|tag| tag.is_local())),
-                        })
-                    })
-                }
-                _ => return Err(Stop::unsupported(format!("the bundle \"{tag}\" of @llvm.assume"))),
-            };
-            self.ub_if(&broken, Ub::FalseAssumption)?;
-        }
-        Ok(())
+/// LangRef, `llvm.is.constant`: a constant that needs no linker.
+fn is_manifest(operand: &Source) -> bool {
+    match operand {
+        Source::Bits(_) | Source::Undef(_) | Source::Poison(_) => true,
+        Source::Aggregate(parts) => parts.iter().all(is_manifest),
+        _ => false,
     }
 }
 

@@ -5,9 +5,12 @@ use std::rc::Rc;
 use super::Machine;
 use crate::domain::{Bits, Term};
 use crate::ir::{Global, Linkage};
-use crate::lower::{Program, Site, SymbolId};
+use crate::lower::{Gap, Program, Site, SymbolId};
 use crate::memory::{Byte, Contents, ID_WIDTH, Lane, Life, ObjectKind, Provenance, Tag, encode};
 use crate::stop::{Limit, Step, Stop};
+
+/// LLVM takes a larger definition to have this alignment, unless it states one.
+const LARGE_GLOBAL: u64 = 16;
 
 #[derive(Clone, Default)]
 pub struct Globals {
@@ -22,11 +25,15 @@ pub struct Globals {
 pub fn global_layout(program: &Program, symbol: SymbolId) -> (Option<u64>, u64) {
     let (module, global) = (program.module(symbol), program.global(symbol));
     if let Some(function) = global.as_function() {
-        return (Some(1 + function.blocks.len() as u64), global.align.unwrap_or(1));
+        let least = module.layout.function_pointer_align.map_or(1, |(align, _)| align);
+        return (Some(1 + function.blocks.len() as u64), global.align.unwrap_or(1).max(least));
     }
-    let ty = global.value_type;
-    let natural = if global.is_defined() { module.preferred_align(ty) } else { module.abi_align(ty) };
-    (module.alloc_size(ty, program.target.vscale), global.align.or(natural).unwrap_or(1))
+    let (ty, size) = (global.value_type, module.alloc_size(global.value_type, program.target.vscale));
+    let natural = match module.preferred_align(ty).filter(|_| global.is_defined()) {
+        Some(align) if size > Some(LARGE_GLOBAL) => Some(align.max(LARGE_GLOBAL)),
+        preferred => preferred.or(module.abi_align(ty)),
+    };
+    (size, global.align.or(natural).unwrap_or(1))
 }
 
 pub fn is_constant(global: &Global) -> bool {
@@ -52,6 +59,7 @@ impl Machine<'_> {
                 (_, Some(_)) => self.state.record.caveats.unchecked = Some("a weak symbol may be null"),
             }
         }
+        self.note_gap((offset > 0).then_some(Gap::Promise("the address of a block")));
         let tag = self.global_tag(symbol)?;
         let pointer = match Provenance::Known(tag).outside_id() {
             Some(id) => self.outside_pointer(id, &Term::zero(width))?,

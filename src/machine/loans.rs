@@ -26,8 +26,6 @@ pub struct Loans {
     history: Vec<(u32, Afterlife)>,
     active: Vec<Loan>,
     pub scopes: Vec<Scope>,
-    /// Memory under `llvm.invariant.start`, or that an `!invariant.load` has read.
-    pub invariant: Vec<(Place, Ub)>,
 }
 
 /// What the pointers from a loan may do once it is over.
@@ -66,7 +64,7 @@ pub struct Scope {
 
 impl Loans {
     pub fn is_idle(&self) -> bool {
-        self.scopes.is_empty() && self.invariant.is_empty()
+        self.scopes.is_empty()
     }
 
     /// The loan and those that it is based on, newest first.
@@ -98,6 +96,11 @@ impl Scope {
 }
 
 impl Loan {
+    /// LangRef, `writable`.
+    fn stored_on_entry(&self) -> Place {
+        Place { size: self.terms.writable_bytes, ..self.root.clone() }
+    }
+
     /// Whether the byte is one that `initializes` still waits for.
     fn awaits(&self, byte: &Place) -> Term {
         let distance = byte.offset.sub(&self.root.offset);
@@ -194,7 +197,8 @@ impl Machine<'_> {
             for loan in self.state.loans.active.split_off(scope.first_active) {
                 let terms = &loan.terms;
                 if terms.dead_on_return || terms.dead_on_unwind && result.is_none() {
-                    self.poison_dead_stores(&loan)?;
+                    let is_sized = result.is_some() || !terms.dead_on_unwind;
+                    self.poison_dead_stores(&loan, terms.dead_bytes.filter(|_| is_sized))?;
                 } else if result.is_some() {
                     self.finish_initializing(&loan)?;
                 }
@@ -242,11 +246,24 @@ impl Machine<'_> {
     }
 
     /// LangRef, `dead_on_return` and `dead_on_unwind`.
-    fn poison_dead_stores(&mut self, loan: &Loan) -> Step {
-        for place in loan.through.written.places() {
-            if self.is_alive(&place.holder) {
-                self.poke(&place, &vec![Byte::Poison; place.size as usize])?;
+    fn poison_dead_stores(&mut self, loan: &Loan, dead_bytes: Option<u64>) -> Step {
+        let mut written = loan.through.written.places();
+        if loan.terms.writable_bytes > 0 {
+            written.push(Place { offset: self.askable(&loan.root.offset)?, ..loan.stored_on_entry() });
+        }
+        for place in written {
+            if !self.is_alive(&place.holder) {
+                continue;
             }
+            let mut bytes = vec![Byte::Poison; place.size as usize];
+            if let Some(size) = dead_bytes {
+                let dead = Place { size, ..loan.root.clone() };
+                for ((index, byte), old) in (0..).zip(&mut bytes).zip(self.peek(&place)?) {
+                    let is_dead = dead.overlaps(&place.byte(index));
+                    *byte = Byte::select(&is_dead, byte, &old, &mut |width| self.state.names.loose(width));
+                }
+            }
+            self.poke(&place, &bytes)?;
         }
         Ok(())
     }
@@ -304,9 +321,6 @@ impl Machine<'_> {
                 return Err(Ub::Captures.into());
             }
         }
-        if writes {
-            faults.extend(loans.invariant.iter().map(|(fixed, rule)| (fixed.overlaps(place), *rule)));
-        }
         for scope in
             loans.scopes.iter_mut().rev().take_while(|scope| serial.is_none_or(|serial| serial < scope.first_serial))
         {
@@ -327,7 +341,8 @@ impl Machine<'_> {
         for loan in loans.active.iter_mut().filter(|_| place.loan.is_some()) {
             if !lineage.contains(&loan.number) {
                 if loan.terms.noalias && !loan.root.holder.is(&place.holder).is_false() {
-                    faults.push((loan.through.conflicts(place, writes), Ub::Noalias));
+                    let conflict = loan.through.conflicts(place, writes).or(&loan.stored_on_entry().overlaps(place));
+                    faults.push((conflict, Ub::Noalias));
                     loan.around.insert(place, writes);
                 }
                 continue;

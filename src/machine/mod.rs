@@ -5,8 +5,10 @@
 //! is left open, or a symbolic input, is a term, and the same rules run on it.
 
 mod access;
+mod address_lanes;
 mod aliasing;
 mod allocation;
+mod assume;
 mod atomic;
 mod call;
 mod choice;
@@ -20,6 +22,7 @@ mod execution;
 mod footprint;
 mod globals;
 mod guest;
+mod invariant;
 mod loans;
 mod masked;
 mod options;

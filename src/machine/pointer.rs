@@ -73,9 +73,10 @@ impl Machine<'_> {
     /// LangRef, `ptrtoint` and `ptrtoaddr`.
     pub(super) fn pointer_to_int(&mut self, pointer: &Lane, exposes: bool, width: u32) -> Step<Lane> {
         if exposes {
-            self.expose(&pointer.provenance)?
+            self.expose(&pointer.provenance)?;
         } else {
-            self.observe(&pointer.provenance)?
+            self.note_capture_by_address(&pointer.provenance);
+            self.observe(&pointer.provenance)?;
         }
         Ok(Scalar { bits: pointer.bits.resize(width, false), poison: pointer.poison.clone() }.into())
     }
@@ -116,6 +117,25 @@ impl Machine<'_> {
         self.note_capture_by_address(&b.provenance);
         let [left, right] = [(left, a), (right, b)].map(|(bits, lane)| Scalar { bits, poison: lane.poison.clone() });
         Ok(integer::compare(predicate, flags, &left, &right).into())
+    }
+
+    /// The same, where only the low `width` bits of a pointer are its address.
+    pub(super) fn compare_addresses(
+        &mut self,
+        predicate: IntPredicate,
+        flags: Flags,
+        [a, b]: [&Lane; 2],
+        width: u32,
+    ) -> Step<Lane> {
+        let whole = self.compare_pointers(predicate, flags, a, b)?;
+        if self.stand_ins(predicate, flags, a, b).is_some() {
+            return Ok(whole);
+        }
+        let [a, b] = [a, b].map(|pointer| pointer.scalar().with(pointer.bits.trunc(width)));
+        let result = integer::compare(predicate, flags, &a, &b);
+        // Objects are kept apart by all their bits, and may not be by these.
+        self.doubt(result.bits.differs(&whole.bits));
+        Ok(result.into())
     }
 
     /// Numbers that compare as the addresses do, if that is so wherever the objects lie.
@@ -181,7 +201,7 @@ impl Machine<'_> {
     }
 
     /// The start and size of the object behind a pointer, and whether there is no telling.
-    fn extent(&mut self, provenance: &Provenance, null_is_valid: bool) -> (Term, Term, Term) {
+    pub(super) fn extent(&mut self, provenance: &Provenance, null_is_valid: bool) -> (Term, Term, Term) {
         let packed = provenance.fold(&mut |leaf| {
             let (start, size, unbounded) = match (leaf.outside_id(), leaf.as_tag()) {
                 (Some(id), _) => {

@@ -3,7 +3,7 @@
 use super::Machine;
 use super::access::{Demand, misalignment};
 use crate::domain::{Bits, Term};
-use crate::lower::{LaneKind, Promises, Shape};
+use crate::lower::{Gap, LaneKind, Promises, Shape};
 use crate::memory::{Lane, Value};
 use crate::rules::{Domain, Nonnull, Ub, float};
 use crate::stop::Step;
@@ -18,6 +18,7 @@ impl Machine<'_> {
         null_is_valid: bool,
     ) -> Step<Value> {
         if !promises.ask_only_definedness() {
+            self.note_gap(promises.gap);
             for (lane, ty) in value.iter_mut().zip(&shape.lanes) {
                 let broken = match ty.kind {
                     LaneKind::Pointer(_) => self.breaks_pointer_promises(lane, promises)?,
@@ -49,8 +50,32 @@ impl Machine<'_> {
         Ok(value)
     }
 
+    pub(super) fn note_gap(&mut self, gap: Option<Gap>) {
+        let caveats = &mut self.state.record.caveats;
+        match gap.filter(|_| self.world.is_some()) {
+            Some(Gap::Promise(why)) => (caveats.unchecked, caveats.unmodelled) = (Some(why), Some(why)),
+            Some(Gap::Coverage(why)) => caveats.unchecked = Some(why),
+            None => {}
+        }
+    }
+
+    /// LangRef, `noalias` on a result. Only a new heap object is sure to keep that promise.
+    pub(super) fn note_fresh_result(&mut self, value: &Value) -> Step {
+        if self.world.is_none() || !self.contract(self.frame().code.symbol)?.result.fresh {
+            return Ok(());
+        }
+        let is_new = |tag| self.state.objects.get(tag).is_some_and(|own| own.escaped.is_none() && !own.exposed);
+        let is_fresh = |lane: &Lane| lane.provenance.is_none() || lane.provenance.as_tag().is_some_and(is_new);
+        if !value.iter().all(is_fresh) {
+            let why = "`noalias` on a result";
+            self.note_gap(Some(if self.depth() == 1 { Gap::Coverage(why) } else { Gap::Promise(why) }));
+        }
+        Ok(())
+    }
+
     fn breaks_pointer_promises(&mut self, pointer: &Lane, promises: &Promises) -> Step<Term> {
-        let mut broken = self.is_misaligned(pointer, promises.align)?;
+        self.observe_low_bits(pointer, promises.align)?;
+        let mut broken = misalignment(&pointer.bits, promises.align);
         if promises.nonnull {
             let null = self.null_condition(pointer)?;
             match self.options.semantics.nonnull {
@@ -61,13 +86,14 @@ impl Machine<'_> {
         Ok(broken)
     }
 
-    pub(super) fn is_misaligned(&mut self, pointer: &Lane, align: u64) -> Step<Term> {
+    /// Looks at as much of an address as an alignment of `align` speaks of.
+    pub(super) fn observe_low_bits(&mut self, pointer: &Lane, align: u64) -> Step {
         for tag in self.local_tags(&pointer.provenance) {
             if self.state.objects.get(tag).is_some_and(|object| object.align < align) {
                 self.observe_object(tag)?;
             }
         }
-        Ok(misalignment(&pointer.bits, align))
+        Ok(())
     }
 
     pub(super) fn require_dereferenceable(&mut self, pointer: &Lane, size: u64, null_is_valid: bool) -> Step {

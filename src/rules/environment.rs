@@ -2,12 +2,14 @@
 
 use super::float::{Context, ExtraPayloads};
 use crate::domain::FloatFormat;
-use crate::ir::{Attributes, DenormalMode, Flags, Module};
+use crate::ir::{Attribute, Attributes, DenormalMode, Flags, Module};
 
 /// The same for every instruction of one function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Environment {
     pub vscale: u32,
+    /// Whether it is within the function's `vscale_range`.
+    pub vscale_is_allowed: bool,
     pub denormals: DenormalMode,
     /// In place of `denormals`, for the type `float`.
     pub float_denormals: DenormalMode,
@@ -17,15 +19,28 @@ pub struct Environment {
 impl Default for Environment {
     fn default() -> Self {
         let ieee = DenormalMode::default();
-        Self { vscale: 1, denormals: ieee, float_denormals: ieee, payloads: ExtraPayloads::None }
+        Self {
+            vscale: 1,
+            vscale_is_allowed: true,
+            denormals: ieee,
+            float_denormals: ieee,
+            payloads: ExtraPayloads::None,
+        }
     }
 }
 
 impl Environment {
     /// For a function of `module` that has `attributes`.
     pub fn new(module: &Module, attributes: &Attributes, vscale: u32) -> Self {
+        let allows = |attribute: &Attribute| match *attribute {
+            Attribute::VScaleRange { min, max } => {
+                vscale.is_power_of_two() && min <= vscale && max.is_none_or(|max| max == 0 || vscale <= max)
+            }
+            _ => true,
+        };
         Self {
             vscale,
+            vscale_is_allowed: attributes.iter().all(allows),
             denormals: attributes.denormal_mode(false),
             float_denormals: attributes.denormal_mode(true),
             payloads: ExtraPayloads::of_target(module.triple.as_deref().unwrap_or_default()),

@@ -71,18 +71,49 @@ pub enum Effect {
     NoAliasScopeDecl,
     LoadRelative,
     TypeIdFor,
-    MaskedLoad,
-    MaskedStore,
-    MaskedGather,
-    MaskedScatter,
-    ExpandLoad,
-    CompressStore,
-    VpLoad,
-    VpStore,
-    VpGather,
-    VpScatter,
-    VpStridedLoad,
-    VpStridedStore,
+    RoundingMode,
+    Masked(MaskedAccess),
+    FirstFaultingLoad,
+    Histogram(Tally),
+    Matrix {
+        stores: bool,
+    },
+    /// `vp.ptrtoint` and `vp.inttoptr`.
+    PredicatedPointerCast,
+    DependenceMask {
+        store_is_first: bool,
+    },
+}
+
+/// A vector load or store that touches only some lanes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct MaskedAccess {
+    pub stores: bool,
+    pub spacing: Spacing,
+    /// Whether a vector length follows the mask.
+    pub has_length: bool,
+}
+
+/// Where the lanes of an access lie.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Spacing {
+    /// Each in its place in a vector.
+    Vector,
+    /// The active ones side by side.
+    Packed,
+    /// Each behind its own pointer.
+    Scattered,
+    /// A number of bytes apart, which is the operand after the pointer.
+    Strided,
+}
+
+/// What a histogram does to a bucket.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Tally {
+    Add,
+    SaturatingAdd,
+    Max,
+    Min,
 }
 
 /// Looks up the intrinsic called `name`, which starts with `llvm.`, and fits it to `call`.

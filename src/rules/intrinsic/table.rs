@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use super::rearrange::Order;
 use super::vector::VectorOperation;
-use super::{Effect, Operation};
+use super::{Effect, MaskedAccess, Operation, Spacing, Tally};
 use crate::domain::{Rounding, Transcendental};
 use crate::ir::{BinaryOp, CastOp, FloatPredicate, IntPredicate};
 use crate::rules::float::library::OnNan;
@@ -56,6 +56,15 @@ pub(super) static TABLE: LazyLock<BTreeMap<String, Entry>> = LazyLock::new(|| {
     for factor in 2..=8 {
         add("vector.interleave", &factor.to_string(), Entry::Rearrange(Order::Interleave(factor)));
         add("vector.deinterleave", &factor.to_string(), Entry::Rearrange(Order::Deinterleave(factor)));
+    }
+    for &(load, store, spacing) in MASKED {
+        for (name, stores) in [(load, false), (store, true)] {
+            add(
+                "",
+                name,
+                Entry::Effect(Effect::Masked(MaskedAccess { stores, spacing, has_length: name.contains("vp.") })),
+            );
+        }
     }
     VECTORS.iter().for_each(|&(names, operation)| add("", names, Entry::Vector(operation)));
     ORDERS.iter().for_each(|&(names, order)| add("", names, Entry::Rearrange(order)));
@@ -296,18 +305,27 @@ const EFFECTS: &[(&str, Effect)] = &[
     ("experimental.noalias.scope.decl", Effect::NoAliasScopeDecl),
     ("load.relative", Effect::LoadRelative),
     ("eh.typeid.for", Effect::TypeIdFor),
-    ("masked.load", Effect::MaskedLoad),
-    ("masked.store", Effect::MaskedStore),
-    ("masked.gather", Effect::MaskedGather),
-    ("masked.scatter", Effect::MaskedScatter),
-    ("masked.expandload", Effect::ExpandLoad),
-    ("masked.compressstore", Effect::CompressStore),
-    ("vp.load", Effect::VpLoad),
-    ("vp.store", Effect::VpStore),
-    ("vp.gather", Effect::VpGather),
-    ("vp.scatter", Effect::VpScatter),
-    ("experimental.vp.strided.load", Effect::VpStridedLoad),
-    ("experimental.vp.strided.store", Effect::VpStridedStore),
+    ("get.rounding flt.rounds", Effect::RoundingMode),
+    ("vp.load.ff", Effect::FirstFaultingLoad),
+    ("experimental.vector.histogram.add", Effect::Histogram(Tally::Add)),
+    ("experimental.vector.histogram.uadd.sat", Effect::Histogram(Tally::SaturatingAdd)),
+    ("experimental.vector.histogram.umax", Effect::Histogram(Tally::Max)),
+    ("experimental.vector.histogram.umin", Effect::Histogram(Tally::Min)),
+    ("matrix.column.major.load", Effect::Matrix { stores: false }),
+    ("matrix.column.major.store", Effect::Matrix { stores: true }),
+    ("vp.ptrtoint vp.inttoptr", Effect::PredicatedPointerCast),
+    ("loop.dependence.war.mask", Effect::DependenceMask { store_is_first: false }),
+    ("loop.dependence.raw.mask", Effect::DependenceMask { store_is_first: true }),
+];
+
+/// Each load with its store. Those of vector predication take a length.
+const MASKED: &[(&str, &str, Spacing)] = &[
+    ("masked.load", "masked.store", Spacing::Vector),
+    ("masked.gather", "masked.scatter", Spacing::Scattered),
+    ("masked.expandload", "masked.compressstore", Spacing::Packed),
+    ("vp.load", "vp.store", Spacing::Vector),
+    ("vp.gather", "vp.scatter", Spacing::Scattered),
+    ("experimental.vp.strided.load", "experimental.vp.strided.store", Spacing::Strided),
 ];
 
 const UNSUPPORTED: &[(&str, &str)] = &[
@@ -339,7 +357,7 @@ const UNSUPPORTED: &[(&str, &str)] = &[
     ),
     ("init.trampoline adjust.trampoline", "it writes machine code"),
     (
-        "get.rounding flt.rounds set.rounding get.fpenv set.fpenv reset.fpenv get.fpmode set.fpmode reset.fpmode",
+        "set.rounding get.fpenv set.fpenv reset.fpenv get.fpmode set.fpmode reset.fpmode",
         "the floating-point environment is not modelled",
     ),
     ("type.test type.checked.load type.checked.load.relative", "it needs the type metadata of the whole program"),
@@ -356,12 +374,4 @@ const UNSUPPORTED: &[(&str, &str)] = &[
         "its offset is relocated when a BPF program is loaded",
     ),
     ("protected.field.ptr", "it depends on how a target encodes pointers"),
-    (
-        "matrix.column.major.load matrix.column.major.store experimental.vector.histogram vp.load.ff",
-        "this way of accessing memory is not implemented",
-    ),
-    (
-        "vp.ptrtoint vp.inttoptr loop.dependence.war.mask loop.dependence.raw.mask",
-        "computing lanes from addresses is not implemented",
-    ),
 ];

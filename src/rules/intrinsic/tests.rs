@@ -57,7 +57,7 @@ fn support_page_lists_the_table() {
 fn the_longest_name_wins() {
     assert_eq!(table::find("llvm.smul.fix.sat.v4i32"), TABLE.get("smul.fix.sat").copied());
     assert_ne!(table::find("llvm.smul.fix.sat.v4i32"), table::find("llvm.smul.fix.v4i32"));
-    assert!(matches!(table::find("llvm.vp.load.ff.v4i8.p0"), Some(Entry::Unsupported(_))));
+    assert!(matches!(table::find("llvm.vp.load.ff.v4i8.p0"), Some(Entry::Effect(Effect::FirstFaultingLoad))));
     assert_eq!([table::find("llvm.sinister"), table::find("sin"), table::find("llvm.")], [None; 3]);
 }
 
