@@ -2,14 +2,11 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::common::SemanticsArguments;
-use crate::explore::Subject;
-use crate::host;
+pub use crate::explore::Call;
 use crate::ir::{GlobalId, Module, Operand, TypeId, printable};
-use crate::lower::{Program, Source, SymbolId};
-use crate::machine::Options;
 use crate::report::counted;
 use crate::syntax::{parse_constant, print_name, print_type};
 
@@ -25,16 +22,6 @@ pub struct CallArguments {
     /// One argument, in order, as a constant whose type is optional: -1, 'i8 poison', undef, '<i8 1, i8 2>'
     #[arg(long = "arg", value_name = "VALUE", allow_hyphen_values = true)]
     pub arguments: Vec<String>,
-}
-
-/// Modules linked with the host library, and a call into them.
-pub struct Call {
-    pub program: Program,
-    /// The one that was asked for.
-    pub function: SymbolId,
-    arguments: Vec<Source>,
-    /// Whether it is `main`, to be started as a C runtime would.
-    pub is_program: bool,
 }
 
 impl CallArguments {
@@ -62,11 +49,8 @@ impl CallArguments {
     pub fn link(&self, mut modules: Vec<Module>, function: GlobalId, semantics: &SemanticsArguments) -> Result<Call> {
         let module = &mut modules[0];
         let is_program = &*module.global(function).name == "main" && self.arguments.is_empty();
-        let constants = if is_program { Vec::new() } else { self.constants(module, function)? };
-        let program = host::link(modules.into_iter().map(Arc::new).collect(), semantics.target())?;
-        let arguments = constants.iter().map(|constant| program.constant(constant)).collect::<Result<_, _>>();
-        let arguments = arguments.map_err(|construct| anyhow!("unsupported in --arg: {construct}"))?;
-        Ok(Call { function: program.symbol_of(0, function), program, arguments, is_program })
+        let constants = (!is_program).then(|| self.constants(module, function)).transpose()?;
+        Ok(Call::new(modules.into_iter().map(Arc::new).collect(), function, constants.as_deref(), semantics.target())?)
     }
 
     fn constants(&self, module: &mut Module, function: GlobalId) -> Result<Vec<Operand>> {
@@ -91,25 +75,4 @@ impl CallArguments {
 pub fn constant(module: &mut Module, option: &str, text: &str, ty: TypeId) -> Result<Operand> {
     let parsed = parse_constant(module, text, ty);
     parsed.with_context(|| format!("{option} `{}` is no {}", printable(text.as_bytes()), print_type(module, ty)))
-}
-
-impl Call {
-    /// The function by itself.
-    pub fn direct(&self, options: Options) -> Subject<'_> {
-        Subject { program: &self.program, function: self.function, arguments: &self.arguments, options }
-    }
-
-    /// For `main`, the whole program, from its constructors to `exit`.
-    pub fn whole(&self, options: Options) -> Subject<'_> {
-        let function = host::start(&self.program).filter(|_| self.is_program).unwrap_or(self.function);
-        Subject { function, ..self.direct(options) }
-    }
-
-    /// A `main` that needs nothing of a C runtime is called directly, so that its result shows as it is.
-    pub fn plainest(&self, options: Options) -> Subject<'_> {
-        let hooks = ["llvm.global_ctors", "llvm.global_dtors", "atexit", "__cxa_atexit", "at_quick_exit"];
-        let has_hooks = hooks.iter().any(|name| self.program.main_module().global_named(name).is_some());
-        let has_parameters = self.program.function(self.function).is_some_and(|main| !main.parameters.is_empty());
-        if has_hooks || has_parameters { self.whole(options) } else { self.direct(options) }
-    }
 }

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 
 use crate::ir::printable;
 use crate::lower::Target;
@@ -45,9 +45,16 @@ impl SemanticsArguments {
 
     /// The settings on top of a profile other than the one that was asked for.
     pub fn resolve_with(&self, profile: &str) -> Result<Semantics> {
+        self.read(profile).map_err(|error| {
+            let lines: Vec<_> = format!("{error:#}").lines().map(|line| printable(line.as_bytes())).collect();
+            anyhow!(lines.join("\n"))
+        })
+    }
+
+    fn read(&self, profile: &str) -> Result<Semantics> {
         let is_file = profile.ends_with(".toml") || profile.contains(std::path::is_separator);
         let mut semantics = if is_file {
-            read_profile(profile.as_ref()).with_context(|| format!("cannot use {}", printable(profile.as_bytes())))?
+            read_profile(profile.as_ref()).with_context(|| format!("cannot use {profile}"))?
         } else {
             Semantics::profile(profile)?
         };
@@ -146,10 +153,4 @@ pub fn parse_bytes(text: &str) -> Result<u64, String> {
         ["", "K", "M", "G", "T"].iter().position(|&name| name == unit.trim_end_matches("IB").trim_end_matches('B'));
     let bytes = power.zip(number.parse::<u64>().ok()).and_then(|(power, number)| number.checked_mul(1 << (10 * power)));
     bytes.ok_or_else(|| "expected a number of bytes, such as 4096, 64K, 512M or 2G".into())
-}
-
-/// A command line that can be pasted into a shell.
-pub fn shell_line(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let words: Vec<_> = words.into_iter().map(|word| printable(word.as_ref().as_bytes())).collect();
-    shlex::try_join(words.iter().map(String::as_str)).expect("a printable word has no NUL")
 }

@@ -11,17 +11,17 @@ use super::call::{self, CallArguments};
 use super::common::{Format, LimitArguments, ReportArguments, SemanticsArguments};
 use super::input;
 use crate::domain::{BitVec, Bits};
-use crate::explore::{Allowance, Concrete, Pointee, Pointees, Replay, Subject, Survey, Witness};
+use crate::explore::{Allowance, Concrete, MAX_OUTPUT, MAX_PATHS, Pointee, Pointees, Replay, Subject, Survey, Witness};
 use crate::ir::{Operand, TypeId};
 use crate::lower::Source;
 use crate::machine::Options;
 use crate::report::outcomes::{Method, Report, allowance};
-use crate::solver::Solver;
+use crate::solver::{Solver, despite_interruption, interrupted};
 use crate::syntax::print_constant;
 
 const TIMEOUT: Duration = Duration::from_secs(10);
-/// Every execution's output is kept.
-const MAX_OUTPUT: u64 = 1 << 24;
+/// The time for describing what was found before Ctrl-C.
+const LAST_WORDS: Duration = Duration::from_secs(1);
 const INCOMPLETE: u8 = 3;
 
 /// List everything that one call can do
@@ -58,7 +58,7 @@ pub struct Arguments {
     #[command(flatten)]
     limits: LimitArguments,
     /// The most paths to follow
-    #[arg(long, value_name = "N", default_value_t = 100_000, help_heading = "Limits")]
+    #[arg(long, value_name = "N", default_value_t = MAX_PATHS, help_heading = "Limits")]
     max_paths: usize,
 }
 
@@ -101,7 +101,11 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
             (_, Some(witness)) => {
                 (Method::Replay, Survey::single(&subject, &mut Replay(witness), solver).outcomes(solver, end))
             }
-            _ => (Method::Enumeration, Survey::exhaustive(&subject, arguments.max_paths, solver).outcomes(solver, end)),
+            _ => {
+                let mut survey = Survey::exhaustive(&subject, arguments.max_paths, solver);
+                let end = if interrupted() { Some(Instant::now() + LAST_WORDS) } else { end };
+                (Method::Enumeration, despite_interruption(|| survey.outcomes(solver, end)))
+            }
         };
         let report = Report { subject: &call.direct(Options::default()), outcomes: &outcomes, method };
         (report.text(arguments.each), report.json(), outcomes.gaps.is_empty())

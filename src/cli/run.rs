@@ -24,7 +24,7 @@ use crate::solver::Solver;
 /// How many steps pass between writes of the program's output.
 const FUEL: u64 = 1 << 18;
 /// What `--deterministic` may spend, besides some multiples of the time that the run took.
-const CHECK_PATHS: usize = 256;
+const CHECK_PATHS: [usize; 2] = [2, 1024];
 const CHECK_TIME: Duration = Duration::from_secs(10);
 const CHECK_RUNS: u32 = 10;
 
@@ -164,6 +164,10 @@ fn write(output: &Output) -> std::io::Result<()> {
 fn explore(subject: &Subject, one_run: Duration) -> Determinism {
     let deadline = subject.options.deadline.or_else(|| Some(Instant::now() + CHECK_TIME + one_run * CHECK_RUNS));
     let options = Options { deadline, records_choices: true, repeats_choices: true, ..subject.options.clone() };
-    let solver = &mut Solver::new(deadline);
-    Survey::exhaustive(&Subject { options, ..subject.clone() }, CHECK_PATHS, solver).determinism(solver)
+    let (subject, solver) = (Subject { options, ..subject.clone() }, &mut Solver::new(deadline));
+    let mut check = |paths| Survey::exhaustive(&subject, paths, solver).determinism(solver);
+    match check(CHECK_PATHS[0]) {
+        Determinism::Unknown(_) => check(CHECK_PATHS[1]),
+        known => known,
+    }
 }

@@ -6,6 +6,7 @@ use super::quantified::{Claim, Decision, decide};
 use super::values::{Alternative, all, satisfy, unused_id};
 use crate::domain::{BitVec, Bits, FloatFormat, Term, Variable, VariableKind, variables};
 use crate::lower::{LaneKind, LaneType};
+use crate::memory::Lane;
 use crate::rules::Scalar;
 use crate::solver::Solver;
 
@@ -37,6 +38,12 @@ pub enum Fact {
 }
 
 impl Fact {
+    /// Whether it is a range that leaves out less than a sixteenth of all values.
+    fn says_little(&self) -> bool {
+        let (Self::Unsigned(low, high) | Self::Signed(low, high)) = self else { return false };
+        high.sub(low).not().leading_zeros().low_u64() >= 4
+    }
+
     fn holds(&self, bits: &Term) -> Term {
         let term = |value: &BitVec| Term::from(value.clone());
         match self {
@@ -70,10 +77,18 @@ pub fn bound(
     let exact = matches!(decide(&union.fills(&scalars), solver, 1, soon()), Decision::Holds);
     solver.set_deadline(deadline);
     let concise = |(set, ty): (ScalarSet, &LaneType)| ScalarSet {
-        facts: set.facts.map(|facts| without_repeats(facts, ty.width)),
+        facts: set.facts.map(|mut facts| {
+            facts.retain(|fact| exact || !fact.says_little());
+            without_repeats(facts, ty.width)
+        }),
         ..set
     };
     ValueSet { scalars: scalars.into_iter().zip(types).map(concise).collect(), exact }
+}
+
+/// The values that one lane can have.
+pub fn hull(lane: &Lane, ty: LaneType, solver: &mut Solver) -> ValueSet {
+    bound(&[Alternative { execution: 0, path: Vec::new(), scalars: vec![lane.scalar()] }], &[ty], solver, None)
 }
 
 /// All the alternatives as one, with a variable that picks among them.

@@ -18,6 +18,8 @@ use crate::stop::{Cut, Limit};
 
 /// An execution may always leave this many alternatives behind, and more on a longer trail.
 const FORKS_AHEAD: usize = 16;
+/// And so many more for the bits of values that must be known, or no path past a wide one would end.
+const VALUE_FORKS: usize = 512;
 /// The most decisions in all the trails that wait.
 const MAX_WAITING: usize = 1 << 28;
 
@@ -88,6 +90,7 @@ struct Explorer {
     position: usize,
     forks: usize,
     max_forks: usize,
+    value_forks: usize,
     is_put_back: bool,
 }
 
@@ -108,6 +111,7 @@ impl Explorer {
             position: 0,
             forks: 0,
             max_forks: 0,
+            value_forks: 0,
             is_put_back: false,
         }
     }
@@ -116,7 +120,7 @@ impl Explorer {
         self.waiting_turns -= trail.len();
         self.forks = trail.iter().filter(|turn| turn.is_fork).count();
         self.max_forks = FORKS_AHEAD + self.forks + self.forks / 2;
-        (self.trail, self.position, self.is_put_back) = (trail, 0, false);
+        (self.trail, self.position, self.value_forks, self.is_put_back) = (trail, 0, 0, false);
     }
 
     fn postpone(&mut self, holds: bool) {
@@ -138,7 +142,7 @@ impl Explorer {
             }
             self.forks += 1;
             self.postpone(false);
-            if self.forks > self.max_forks {
+            if self.forks > self.max_forks + self.value_forks.min(VALUE_FORKS) {
                 self.postpone(true);
                 self.is_put_back = true;
                 return Err(Cut::Restart);
@@ -159,6 +163,10 @@ impl Chooser for Explorer {
 
     fn restarts_for_address(&mut self, site: Site) -> bool {
         self.open_sites.insert(site)
+    }
+
+    fn expect_forks(&mut self, count: u32) {
+        self.value_forks += count as usize;
     }
 
     fn fork(&mut self, solver: &mut Solver, path: &[Term], condition: &Term) -> Result<bool, Cut> {

@@ -1,6 +1,7 @@
 //! The drivers of the machine: sampling, replay and enumeration, and what they find.
 
 mod bounds;
+mod call;
 mod enumerate;
 mod leaks;
 pub mod origin;
@@ -13,13 +14,14 @@ mod survey;
 mod values;
 mod witness;
 
-pub use bounds::{Fact, ScalarSet, ValueSet};
+pub use bounds::{Fact, ScalarSet, ValueSet, hull};
+pub use call::{Call, is_embedded};
 pub use enumerate::{Enumeration, Limits, enumerate};
 pub use leaks::{Leak, leaks};
-pub use outcome::{End, Gap, Outcome, Outcomes, Output};
+pub use outcome::{End, Gap, Outcome, Outcomes, Output, output};
 pub use pointee::{Pointee, Pointees};
 pub use questions::{Allowance, Determinism};
 pub use sample::{Ordinary, Sampler};
-pub use survey::{Subject, Survey};
+pub use survey::{MAX_OUTPUT, MAX_PATHS, Subject, Survey};
 pub use values::{Concrete, Values};
 pub use witness::{Replay, Witness, WitnessError};

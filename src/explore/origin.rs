@@ -27,8 +27,15 @@ pub enum Origin {
     Argument(usize),
 }
 
-/// An origin, and whether what it gave is poison rather than undef.
-type Taint = (Origin, bool);
+/// An origin, whether what it gave is poison rather than undef, and the last hop that it made.
+type Taint = (Origin, bool, Option<usize>);
+
+/// A step that put poison or undef in a register or in memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Hop {
+    pub step: u64,
+    pub site: Site,
+}
 
 /// Follows a machine that has just started, or else knows nothing of what came before.
 pub struct Tracer<'a> {
@@ -37,6 +44,9 @@ pub struct Tracer<'a> {
     /// For each frame, where it is and the taints of its registers, by first slot.
     frames: Vec<(Site, FxHashMap<u32, Taint>)>,
     memory: FxHashMap<(Tag, u64), Taint>,
+    /// Each with the one before it.
+    hops: Vec<(Hop, Option<usize>)>,
+    now: Hop,
 }
 
 impl<'a> Tracer<'a> {
@@ -46,8 +56,10 @@ impl<'a> Tracer<'a> {
             fresh_memory_is_poison: subject.options.semantics.uninitialized == Uninitialized::Poison,
             frames: machine.stack().into_iter().map(|site| (site, FxHashMap::default())).collect(),
             memory: FxHashMap::default(),
+            hops: Vec::new(),
+            now: Hop { step: 0, site: Site::global(subject.function) },
         };
-        if let ([_], Ok(code)) = (&tracer.frames[..], subject.program.code(subject.function)) {
+        if let (0, [_], Ok(code)) = (machine.steps(), &tracer.frames[..], subject.program.code(subject.function)) {
             for (index, &register) in code.registers.iter().take(subject.arguments.len()).enumerate() {
                 tracer.assign(machine, register, &[], Origin::Argument(index));
             }
@@ -60,11 +72,27 @@ impl<'a> Tracer<'a> {
         Some(self.frames.get(depth)?.1.get(&register.first)?.0)
     }
 
+    /// The way that it came there from its origin, oldest first.
+    pub fn path(&self, depth: usize, register: Register) -> Vec<Hop> {
+        let last = self.frames.get(depth).and_then(|frame| frame.1.get(&register.first)?.2);
+        let mut path: Vec<_> =
+            std::iter::successors(last, |&hop| self.hops[hop].1).map(|hop| self.hops[hop].0).collect();
+        path.reverse();
+        path
+    }
+
+    fn moved(&mut self, (origin, is_poison, last): Taint) -> Taint {
+        if self.hops.last() != Some(&(self.now, last)) {
+            self.hops.push((self.now, last));
+        }
+        (origin, is_poison, Some(self.hops.len() - 1))
+    }
+
     /// One step of the machine, and whether there is more to do.
     pub fn step(&mut self, machine: &mut Machine) -> bool {
         let (site, frames) = (machine.site(), self.frames.len());
         let Some(op) = self.program.op(site).filter(|_| frames > 0) else { return machine.step() };
-        self.frames[frames - 1].0 = site;
+        (self.frames[frames - 1].0, self.now) = (site, Hop { step: machine.steps() + 1, site });
         let mut inherited: Vec<_> = op.operands.iter().map(|operand| self.taint(site, operand)).collect();
         let own = self.before(machine, site, op, &mut inherited);
         if !machine.step() {
@@ -102,8 +130,8 @@ impl<'a> Tracer<'a> {
         };
         let place =
             |index| lane(index).and_then(|lane| Some((lane.provenance.as_tag()?.with_loan(0), lane.bits.as_u64()?)));
-        let unwritten =
-            |tag| (Origin::Uninitialized(site, Pointee::of(machine.objects(), tag).0), self.fresh_memory_is_poison);
+        let is_poison = self.fresh_memory_is_poison;
+        let unwritten = |tag| (Origin::Uninitialized(site, Pointee::of(machine.objects(), tag).0), is_poison, None);
         match &op.kind {
             OpKind::Compute(Computation::Select(_)) if op.result.count == 1 => {
                 if let Some(condition) =
@@ -119,8 +147,9 @@ impl<'a> Tracer<'a> {
                 }
             }
             OpKind::Store(access) => {
+                let stored = inherited[0].map(|taint| self.moved(taint));
                 for byte in place(1).into_iter().flat_map(|(tag, address)| bytes(tag, address, access.shape.size)) {
-                    _ = match inherited[0] {
+                    _ = match stored {
                         Some(taint) => self.memory.insert(byte, taint),
                         None => self.memory.remove(&byte),
                     };
@@ -133,6 +162,7 @@ impl<'a> Tracer<'a> {
                     let copied = bytes(from.0, from.1, size)
                         .map(|byte| self.memory.get(&byte).copied().unwrap_or(unwritten(from.0)));
                     let copied: Vec<_> = copied.collect();
+                    let copied: Vec<_> = copied.into_iter().map(|taint| self.moved(taint)).collect();
                     self.memory.extend(bytes(to.0, to.1, size).zip(copied));
                 }
             }
@@ -144,8 +174,8 @@ impl<'a> Tracer<'a> {
     fn taint(&self, site: Site, source: &Source) -> Option<Taint> {
         match source {
             Source::Register(register) => self.frames.last()?.1.get(&register.first).copied(),
-            Source::Undef(_) => Some((Origin::Written(site), false)),
-            Source::Poison(_) => Some((Origin::Written(site), true)),
+            Source::Undef(_) => Some((Origin::Written(site), false, None)),
+            Source::Poison(_) => Some((Origin::Written(site), true, None)),
             Source::Aggregate(parts) => parts.iter().find_map(|part| self.taint(site, part)),
             _ => None,
         }
@@ -156,12 +186,12 @@ impl<'a> Tracer<'a> {
         let Some(depth) = self.frames.len().checked_sub(1).filter(|_| register.count > 0) else { return };
         let value = machine.register(depth, register);
         let is_poison = value.iter().any(|lane| !lane.poison.is_false());
-        let taints = &mut self.frames[depth].1;
         if is_poison || value.iter().any(Lane::has_loose) {
             let taint = inherited.iter().flatten().find(|taint| taint.1 == is_poison);
-            taints.insert(register.first, taint.copied().unwrap_or((own, is_poison)));
+            let taint = self.moved(taint.copied().unwrap_or((own, is_poison, None)));
+            self.frames[depth].1.insert(register.first, taint);
         } else {
-            taints.remove(&register.first);
+            self.frames[depth].1.remove(&register.first);
         }
     }
 }
@@ -187,11 +217,11 @@ fn edges(op: &Op) -> Vec<&Edge> {
 }
 
 /// The state in which an execution stopped.
-pub struct Scene {
+pub struct Scene<'a> {
     /// Outermost first.
     pub stack: Vec<Site>,
     pub operands: Vec<Operand>,
-    pub objects: Objects,
+    pub objects: &'a Objects,
     pub steps: u64,
 }
 
@@ -203,8 +233,8 @@ pub struct Operand {
     pub origin: Option<Origin>,
 }
 
-impl Scene {
-    pub fn of(program: &Program, machine: &Machine) -> Self {
+impl<'a> Scene<'a> {
+    pub fn of(program: &Program, machine: &'a Machine) -> Self {
         let (stack, mut operands) = (machine.stack(), Vec::<Operand>::new());
         if let Some((&site, instruction)) = stack.last().and_then(|site| Some((site, program.instruction(*site)?)))
             && let Ok(code) = program.code(site.symbol)
@@ -221,7 +251,7 @@ impl Scene {
                 }
             }
         }
-        Self { stack, operands, objects: machine.objects().clone(), steps: machine.steps() }
+        Self { stack, operands, objects: machine.objects(), steps: machine.steps() }
     }
 
     /// Finds the operands' origins, if any has one. The chooser has to give the same answers as before.

@@ -8,7 +8,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::outcome::output;
 use super::values::{Alternative, Collector, satisfy};
-use super::{End, Gap, Limits, Outcome, Outcomes, Output, Pointees, Sampler, Values, Witness, enumerate};
+use super::{End, Gap, Limits, Outcome, Outcomes, Output, Pointees, Sampler, Values, Witness, enumerate, is_embedded};
 use crate::domain::{BitVec, Model, Term, variables};
 use crate::lower::{LaneType, Program, Source, SymbolId};
 use crate::machine::{Chooser, Ending, Execution, Hazard, Machine, Options, Record};
@@ -16,6 +16,9 @@ use crate::memory::Lane;
 use crate::solver::{Solver, interrupted};
 use crate::stop::{Cut, Limit};
 
+/// The default limits of a survey, which keeps the output of every execution.
+pub const MAX_OUTPUT: u64 = 1 << 24;
+pub const MAX_PATHS: usize = 100_000;
 /// Paths get few steps at first, so that a long one does not take the time of the others.
 const STEP_ROUNDS: [u64; 3] = [1 << 18, 1 << 24, u64::MAX];
 
@@ -137,6 +140,9 @@ impl Survey {
             *value = self.pointees.flatten(machine.objects(), &self.types, value).into();
         }
         drop(machine);
+        if let Some(own) = execution.stack.iter().rposition(|site| !is_embedded(subject.program, site.symbol)) {
+            execution.stack.truncate(own + 1);
+        }
         // The solver remembers this answer, and may have no time left for it later.
         _ = satisfy(solver, &execution.record.path);
         execution
@@ -220,4 +226,58 @@ pub(super) fn returned(index: usize, execution: &Execution) -> Option<Alternativ
 /// The conditions under which a hazard happens.
 pub(super) fn way_to(record: &Record, hazard: &Hazard) -> Vec<Term> {
     [&record.path[..hazard.prefix], std::slice::from_ref(&hazard.condition)].concat()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::host;
+    use crate::lower::Target;
+
+    /// Its padding is copied but never used, and its floats are numbers.
+    const NO_CHOICES: &str = r#"
+        @format = constant [4 x i8] c"%f\0A\00"
+        declare i32 @printf(ptr, ...)
+        declare ptr @malloc(i64)
+        define i32 @f() {
+        entry:
+          %from = alloca { i8, double }
+          %to = call ptr @malloc(i64 16)
+          store { i8, double } { i8 3, double 1.5 }, ptr %from
+          call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %from, i64 16, i1 false)
+          %field = getelementptr inbounds { i8, double }, ptr %to, i64 0, i32 1
+          br label %loop
+        loop:
+          %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+          %x = load double, ptr %field
+          %y = fdiv double %x, 3.0
+          store double %y, ptr %field
+          call i32 (ptr, ...) @printf(ptr @format, double %y)
+          %next = add nsw i32 %i, 1
+          %frozen = freeze i32 %next
+          %more = icmp slt i32 %frozen, 100
+          br i1 %more, label %loop, label %done
+        done:
+          %r = sdiv i32 %i, 7
+          ret i32 %r
+        }"#;
+
+    fn solver_calls(text: &str) -> u64 {
+        let program =
+            host::link(vec![Arc::new(crate::syntax::parse("test", text).unwrap())], Target::default()).unwrap();
+        let function = program.named("f").unwrap();
+        let subject = Subject { program: &program, function, arguments: &[], options: Options::default() };
+        let solver = &mut Solver::new(None);
+        let outcomes = Survey::exhaustive(&subject, usize::MAX, solver).outcomes(solver, None);
+        assert!(outcomes.gaps.is_empty() && outcomes.list[0].end.kind() == "return", "{outcomes:?}");
+        solver.calls()
+    }
+
+    #[test]
+    fn a_program_with_no_choice_never_calls_the_solver() {
+        assert_eq!(solver_calls(NO_CHOICES), 0);
+        assert_ne!(solver_calls(&NO_CHOICES.replace("sdiv i32 %i", "urem i32 undef")), 0);
+    }
 }

@@ -100,6 +100,7 @@ impl Machine<'_> {
             // Every value of an input would be a path of its own.
             return Err(Limit::Paths.into());
         }
+        self.chooser.expect_forks(term.width());
         let mut value = BitVec::zero(term.width());
         for bit in (0..term.width()).rev() {
             let set = self.decide(&term.extract(bit, 1))?;

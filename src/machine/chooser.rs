@@ -33,6 +33,9 @@ pub trait Chooser {
         false
     }
 
+    /// Up to `count` forks are coming that settle the bits of one value.
+    fn expect_forks(&mut self, _count: u32) {}
+
     /// Which way to go on a condition over open choices and inputs. The machine extends the path.
     fn fork(&mut self, _solver: &mut Solver, _path: &[Term], _condition: &Term) -> Result<bool, Cut> {
         Err(Cut::Limit(Limit::Paths))

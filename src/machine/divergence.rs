@@ -5,12 +5,13 @@
 
 use rustc_hash::FxHashSet;
 
-use super::registers::{Frame, Registers};
+use super::choice::Names;
+use super::registers::Frame;
 use super::{Machine, State};
 use crate::host;
-use crate::ir::BlockId;
-use crate::lower::loop_must_progress;
-use crate::memory::{Object, Outside};
+use crate::ir::{BlockId, Function, LocalId, Operation};
+use crate::lower::{Register, loop_must_progress};
+use crate::memory::{Lane, Object, Outside, Renaming, Value};
 use crate::rules::Ub;
 use crate::stop::{Step, Stop};
 
@@ -18,6 +19,8 @@ const FIRST_WATCH: u64 = 128;
 /// A watch lasts this many steps, and one more for each `STEPS_PER_WATCHED` that came before it.
 const WINDOW: u64 = 48;
 const STEPS_PER_WATCHED: u64 = 2048;
+/// Where executions are compared or listed, seeing a long cycle is worth more of their time.
+const STEPS_PER_CLOSELY_WATCHED: u64 = 32;
 /// With more memory than this, a state is seen to repeat only if nothing is stored at all.
 const MAX_COPIED_BYTES: u64 = 1 << 14;
 
@@ -44,7 +47,11 @@ impl Watch<'_> {
 struct Snapshot<'a> {
     frame: Frame<'a>,
     depth: usize,
-    registers: Registers,
+    /// Whether a jump back had just led there. At the head of a loop, the fewest registers matter.
+    is_at_head: bool,
+    /// Where the frame was last seen.
+    last_pc: u32,
+    registers: Value,
     objects: Option<Vec<Object>>,
     outside: Outside,
     host: host::State,
@@ -65,11 +72,12 @@ impl State<'_> {
     }
 }
 
-impl Machine<'_> {
+impl<'a> Machine<'a> {
     pub(super) fn watch_for_repeat(&mut self) -> Step {
         let (steps, depth, frame) = (self.state.steps, self.state.frames.len(), *self.frame());
         if steps >= self.watch.next {
-            self.watch = Watch { next: steps * 4, end: steps + WINDOW + steps / STEPS_PER_WATCHED, earlier: None };
+            let rate = if self.options.repeats_choices { STEPS_PER_CLOSELY_WATCHED } else { STEPS_PER_WATCHED };
+            self.watch = Watch { next: steps * 4, end: steps + WINDOW + steps / rate, earlier: None };
         }
         if steps >= self.watch.end {
             self.watch.earlier = None;
@@ -79,17 +87,7 @@ impl Machine<'_> {
         let Some(mut earlier) =
             self.watch.earlier.take().filter(|earlier| earlier.depth < depth || earlier.frame.born == frame.born)
         else {
-            self.watch.earlier = Some(Box::new(Snapshot {
-                frame,
-                depth,
-                registers: self.state.registers.of_frame(&frame),
-                objects: (self.state.objects.live_bytes <= MAX_COPIED_BYTES)
-                    .then(|| self.state.objects.live().cloned().collect()),
-                outside: self.state.view.bytes.clone(),
-                host: self.state.host.clone(),
-                counts: self.state.counts(),
-                blocks: FxHashSet::default(),
-            }));
+            self.watch.earlier = Some(self.snapshot(false));
             return Ok(());
         };
         if earlier.depth == depth {
@@ -97,9 +95,29 @@ impl Machine<'_> {
             if earlier.frame.pc == frame.pc && self.repeats(&earlier) {
                 return Err(self.endless(&earlier));
             }
+            let went_back = frame.pc <= std::mem::replace(&mut earlier.last_pc, frame.pc);
+            if went_back && !earlier.is_at_head && self.state.record.choice_count != earlier.counts[3] {
+                earlier = self.snapshot(true);
+            }
         }
         self.watch.earlier = Some(earlier);
         Ok(())
+    }
+
+    fn snapshot(&self, is_at_head: bool) -> Box<Snapshot<'a>> {
+        let (state, frame) = (&self.state, *self.frame());
+        Box::new(Snapshot {
+            frame,
+            depth: state.frames.len(),
+            is_at_head,
+            last_pc: frame.pc,
+            registers: state.registers.get(&frame, Register { first: 0, count: frame.code.slots.len() as u32 }),
+            objects: (state.objects.live_bytes <= MAX_COPIED_BYTES).then(|| state.objects.live().cloned().collect()),
+            outside: state.view.bytes.clone(),
+            host: state.host.clone(),
+            counts: state.counts(),
+            blocks: FxHashSet::default(),
+        })
     }
 
     fn repeats(&self, earlier: &Snapshot) -> bool {
@@ -108,9 +126,21 @@ impl Machine<'_> {
         let same_memory = || earlier.objects.as_ref().is_some_and(|objects| objects.iter().eq(state.objects.live()));
         events == events_now
             && (choices == choices_now || self.options.repeats_choices)
-            && state.registers.of_frame(self.frame()) == earlier.registers
+            && self.has_registers_of(earlier, choices != choices_now)
             && (stores == stores_now || same_memory() && earlier.outside == state.view.bytes)
             && earlier.host == state.host
+    }
+
+    /// Each choice is a new one, so after choices only the registers that can still be read are compared.
+    fn has_registers_of(&self, earlier: &Snapshot, has_chosen: bool) -> bool {
+        let (frame, op) = (self.frame(), self.op());
+        let function = self.program.function(frame.code.symbol).filter(|_| has_chosen);
+        (0..).map(LocalId).zip(&frame.code.registers).all(|(local, &register)| {
+            let (old, new) = (&earlier.registers[register.slots()], self.state.registers.get(frame, register));
+            *old == *new
+                || new.iter().any(Lane::has_loose) && with_plain_names(old) == with_plain_names(&new)
+                || function.is_some_and(|function| is_out_of_scope(function, local, op.block, op.index as usize))
+        })
     }
 
     /// LangRef, `mustprogress` and `llvm.loop.mustprogress`.
@@ -123,4 +153,28 @@ impl Machine<'_> {
                 .is_some_and(|function| loop_must_progress(self.program.module(symbol), function, &cycle.blocks));
         if must_progress && cycle.counts[1] == self.state.interactions { Ub::NoProgress.into() } else { Stop::Diverge }
     }
+}
+
+/// The names that undef has within a value mean nothing.
+fn with_plain_names(lanes: &[Lane]) -> Value {
+    let mut names = Names::default();
+    let mut renaming = Renaming::new(|width| names.loose(width));
+    lanes.iter().map(|lane| renaming.lane(lane)).collect()
+}
+
+/// Whether an instruction can be reached without defining `local`. By SSA, nothing then reads what it holds there.
+fn is_out_of_scope(function: &Function, local: LocalId, block: BlockId, index: usize) -> bool {
+    let (mut seen, mut pending) = (FxHashSet::default(), vec![BlockId::ENTRY]);
+    while let Some(next) = pending.pop().filter(|_| local.index() >= function.parameters.len()) {
+        let instructions = &function.block(next).instructions;
+        let phis = instructions.iter().take_while(|one| matches!(one.operation, Operation::Phi(_))).count();
+        let passed = if next == block { &instructions[..index.max(phis)] } else { instructions };
+        if passed.iter().all(|instruction| instruction.result != Some(local)) {
+            if next == block {
+                return true;
+            }
+            pending.extend(function.block(next).successors().filter(|successor| seen.insert(*successor)));
+        }
+    }
+    false
 }

@@ -3,20 +3,21 @@
 use std::fmt::Write;
 
 use bstr::ByteSlice;
+use indexmap::IndexSet;
 use serde_json::{Map, Value, json};
 
+use super::debug_info::source_location;
 use super::sets::Writer;
-use super::{SCHEMA, counted, place, shorten};
-use crate::domain::BitVec;
-use crate::explore::{Allowance, End, Gap, Outcome, Outcomes, Output, Subject, Values};
+use super::{SCHEMA, counted, place, shorten, ub};
+use crate::explore::{Allowance, Concrete, End, Gap, Outcome, Outcomes, Output, Subject, Values};
 use crate::host::Stream;
 use crate::lower::{Program, Site};
 use crate::solver::interrupted;
 use crate::stop::{Cut, Limit};
 
-/// Unless each is asked for, more integers than this share a line, and only so many samples are shown.
-const FEW_INTEGERS: usize = 2;
-const FEW_SAMPLES: usize = 32;
+/// Unless each is asked for, more values than this share a line, and only so many lines are shown.
+const FEW_VALUES: usize = 2;
+const FEW_ROWS: usize = 32;
 const OUTPUT_CHARACTERS: usize = 240;
 
 /// How the executions were found.
@@ -63,24 +64,17 @@ impl Report<'_> {
     /// With `each`, every value has a line of its own.
     pub fn text(&self, each: bool) -> String {
         let (program, Outcomes { list, gaps, executions, .. }) = (self.subject.program, self.outcomes);
-        let writer = self.writer();
-        let shares_line = |a: &Outcome, b: &Outcome| {
-            let undefs = integer(a).zip(integer(b)).map(|(a, b)| (a.1, b.1));
-            !each
-                && writer.is_integer()
-                && a.count.is_none()
-                && a.output == b.output
-                && undefs.is_some_and(|(a, b)| a == b)
-        };
-        let groups =
-            list.chunk_by(shares_line).flat_map(|run| run.chunks(if run.len() > FEW_INTEGERS { run.len() } else { 1 }));
-        let shown = if each || self.method != Method::Sampling { usize::MAX } else { FEW_SAMPLES };
-        let rows: Vec<_> = groups.take(shown).map(|group| (self.row(&writer, group), &group[0])).collect();
+        let mut rows = self.rows(each);
+        let hidden = if each { 0 } else { rows.len().saturating_sub(FEW_ROWS) };
+        // The last rows are the rarest samples, but of an enumeration they are the UB.
+        let is_kept = |(_, outcome): &&(_, &Outcome)| outcome.count.is_none() && outcome.end.kind() != "return";
+        let end = rows.len() - rows.iter().rev().take(FEW_ROWS / 2).take_while(is_kept).count();
+        rows.drain(end - hidden..end);
         let width = rows.iter().map(|(row, _)| row.chars().count()).filter(|&width| width < 64).max().unwrap_or(0);
         let mut text = self.heading();
-        for (row, outcome) in rows {
+        for (row, outcome) in &rows {
             let share = outcome.count.map(|count| format!("{:5.1}%  ", 100.0 * count as f64 / *executions as f64));
-            let witness = if list.len() > 1 { format!("--replay {}", outcome.witness) } else { String::new() };
+            let witness = if rows.len() > 1 { format!("--replay {}", outcome.witness) } else { String::new() };
             _ = write!(text, "\n{}", format!("  {}{row:width$}  {witness}", share.unwrap_or_default()).trim_end());
             if let End::Ub(_, site) = outcome.end {
                 _ = write!(text, "\n      at {}", place::describe(program, site));
@@ -91,43 +85,66 @@ impl Report<'_> {
                 _ = write!(text, "\n      {}: {}", stream_name(*stream), shorten(&quoted, limit));
             }
         }
-        if list.len() > shown {
-            _ = write!(text, "\n  and {} (--each shows all)", counted(list.len() - shown, "rarer outcome"));
+        if hidden > 0 {
+            _ = write!(text, "\n  and {hidden} more (--each shows all)");
         }
         gaps.iter().for_each(|own| _ = write!(text, "\nincomplete: {}", gap(program, own)));
+        let rules = list.iter().filter_map(|one| if let End::Ub(rule, _) = one.end { Some(rule) } else { None });
+        rules.collect::<IndexSet<_>>().into_iter().for_each(|rule| _ = write!(text, "\n{}", ub::reference(rule)));
         text
     }
 
-    fn heading(&self) -> String {
+    /// Each line of the list, with the first of the outcomes that it stands for.
+    pub fn rows(&self, each: bool) -> Vec<(String, &Outcome)> {
+        let writer = self.writer();
+        let shares_line = |a: &Outcome, b: &Outcome| {
+            let are_alike = listed(a).zip(listed(b)).is_some_and(|((_, a), (_, b))| a == b);
+            !each && are_alike && a.count.is_none() && a.output == b.output
+        };
+        let mut rows = Vec::new();
+        for group in self.outcomes.list.chunk_by(shares_line) {
+            let values: Vec<_> = group.iter().filter_map(|outcome| Some(listed(outcome)?.0)).collect();
+            match (values.len() > FEW_VALUES).then(|| writer.together(&values)).flatten() {
+                Some(set) => rows.push((annotated(format!("return {set}"), &group[0].end, true), &group[0])),
+                None => {
+                    rows.extend(group.iter().map(|one| (annotated(end_text(&writer, &one.end), &one.end, false), one)))
+                }
+            }
+        }
+        rows
+    }
+
+    pub fn heading(&self) -> String {
         let Outcomes { list, gaps, executions, .. } = self.outcomes;
         let name = place::name(self.subject.program, self.subject.function);
         match self.method {
             Method::Replay => format!("{name}, replayed:"),
             Method::Sampling => format!("{name}, in {}:", counted(*executions, "sample")),
-            Method::Enumeration if gaps.is_empty() => format!("{name} can do exactly this:"),
             Method::Enumeration if list.is_empty() => format!("No outcome of {name} was found."),
-            Method::Enumeration => format!("{name} was found to do this:"),
+            Method::Enumeration if !gaps.is_empty() => format!("{name} was found to do this:"),
+            Method::Enumeration if list.iter().any(|one| is_summary(&one.end)) => format!("{name} can do only this:"),
+            Method::Enumeration => format!("{name} can do exactly this:"),
         }
-    }
-
-    fn row(&self, writer: &Writer, group: &[Outcome]) -> String {
-        let End::Return { values, undef } = &group[0].end else { return end_text(writer, &group[0].end) };
-        let integers: Vec<_> = group.iter().filter_map(|outcome| Some(integer(outcome)?.0)).collect();
-        let set = if group.len() > 1 { writer.integers(&integers) } else { writer.values(values) };
-        let is_set = group.len() > 1 || matches!(values, Values::Many(_));
-        let notes = [
-            if *undef { Some("undef") } else { is_set.then_some("a fixed choice") },
-            matches!(values, Values::Many(set) if !set.exact).then_some("a summary, not exact"),
-        ];
-        let notes = notes.into_iter().flatten().collect::<Vec<_>>().join("; ");
-        if notes.is_empty() { format!("return {set}") } else { format!("return {set} ({notes})") }
     }
 }
 
-/// The one scalar that is returned, and whether it is undef.
-fn integer(outcome: &Outcome) -> Option<(&BitVec, bool)> {
+/// Adds what kind of set a row is. It `is_merged` if it stands for several outcomes.
+fn annotated(row: String, end: &End, is_merged: bool) -> String {
+    let End::Return { values, undef } = end else { return row };
+    let is_set = is_merged || matches!(values, Values::Many(_));
+    let kind = if *undef { Some("undef") } else { is_set.then_some("a fixed choice") };
+    let notes: Vec<_> = kind.into_iter().chain(is_summary(end).then_some("a summary, not exact")).collect();
+    if notes.is_empty() { row } else { format!("{row} ({})", notes.join("; ")) }
+}
+
+fn is_summary(end: &End) -> bool {
+    matches!(end, End::Return { values: Values::Many(set), .. } if !set.exact)
+}
+
+/// The one value that is returned, unless all of it is poison, and whether it is undef.
+fn listed(outcome: &Outcome) -> Option<(&Concrete, bool)> {
     let End::Return { values: Values::One(value), undef } = &outcome.end else { return None };
-    Some((value.first()?.as_ref()?, *undef))
+    value.iter().any(Option::is_some).then_some((value, *undef))
 }
 
 fn end_text(writer: &Writer, end: &End) -> String {
@@ -159,12 +176,14 @@ fn end_json(program: &Program, writer: &Writer, end: &End) -> Map<String, Value>
 }
 
 pub fn site_json(program: &Program, site: Site) -> Map<String, Value> {
-    Map::from_iter([
+    let mut keys = Map::from_iter([
         ("function".into(), (*program.global(site.symbol).name).into()),
         ("file".into(), program.module(site.symbol).source.name.as_str().into()),
         ("line".into(), program.span(site).line.into()),
         ("instruction".into(), place::text(program, site).into()),
-    ])
+    ]);
+    keys.extend(source_location(program, site).map(|location| ("source".into(), location.into())));
+    keys
 }
 
 fn stream_name(stream: Stream) -> &'static str {

@@ -1,5 +1,6 @@
 //! How reports name functions and places in them.
 
+use super::debug_info::source_location;
 use crate::ir::printable;
 use crate::lower::{Program, Site, SymbolId};
 use crate::syntax::print_name;
@@ -14,9 +15,11 @@ pub fn result_name(program: &Program, site: Site) -> Option<String> {
     Some(print_name("%", &program.function(site.symbol)?.local(program.instruction(site)?.result?).name))
 }
 
-/// Such as `program.ll:12`.
+/// Such as `program.ll:12`, or with debug information `program.ll:12 (program.c:3:5)`.
 pub fn line(program: &Program, site: Site) -> String {
-    format!("{}:{}", printable(program.module(site.symbol).source.name.as_bytes()), program.span(site).line)
+    let file = printable(program.module(site.symbol).source.name.as_bytes());
+    let source = source_location(program, site).map(|location| format!(" ({location})"));
+    format!("{file}:{}{}", program.span(site).line, source.unwrap_or_default())
 }
 
 /// The instruction as it was written, cut short if it is long.

@@ -33,7 +33,7 @@ impl Report {
             Ending::Exit(status) => ("exit", *status as u8, None),
             Ending::Return(lanes) => {
                 let ty = program.function(subject.function).map_or(TypeId::VOID, |function| function.result);
-                let text = value::constant(program, subject.function, ty, lanes, Some(&scene.objects));
+                let text = value::constant(program, subject.function, ty, lanes, Some(scene.objects));
                 let name = place::name(program, subject.function);
                 let status = lanes.first().filter(|lane| name == "@main" && lane.poison.is_false());
                 let status = status.and_then(|lane| lane.bits.as_u64());

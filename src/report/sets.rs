@@ -2,7 +2,7 @@
 
 use super::value::{self, ANY};
 use crate::domain::{BitVec, Bits};
-use crate::explore::{Fact, Pointee, Pointees, ScalarSet, Values};
+use crate::explore::{Concrete, Fact, Pointee, Pointees, ScalarSet, Values};
 use crate::ir::TypeId;
 use crate::lower::{LaneKind, LaneType, Program, SymbolId};
 
@@ -33,27 +33,23 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Whether the function returns one integer, so that [`Self::integers`] applies.
-    pub fn is_integer(&self) -> bool {
-        matches!(self.program.module(self.function).types[self.ty], crate::ir::Type::Int(2..))
-    }
-
-    /// Distinct integers in signed order, as one pattern or as ranges.
-    pub fn integers(&self, values: &[&BitVec]) -> String {
-        let (ty, first) = (self.types[0], values[0]);
-        let varying = values.iter().fold(first.like(0), |varying, value| varying.or(&value.xor(first)));
-        let is_pattern =
-            values.len().is_power_of_two() && varying.count_ones().low_u64() == u64::from(values.len().ilog2());
-        let runs: Vec<_> = values.chunk_by(|a, b| a.add(&a.like(1)) == **b).collect();
-        let run = |run: &&[&BitVec]| match run {
-            [low, _, .., high] => format!("{}..={}", value::bits(ty, low), value::bits(ty, high)),
-            few => few.iter().map(|bits| value::bits(ty, bits)).collect::<Vec<_>>().join(", "),
-        };
-        self.compose([match runs.len() {
-            _ if is_pattern && varying == BitVec::ones(ty.width) => ANY.into(),
-            5.. if is_pattern => value::pattern(&varying.not(), &first.and(&varying.not())),
-            _ => runs.iter().map(run).collect::<Vec<_>>().join(", "),
-        }])
+    /// Distinct values in one description, if they are all the combinations of their lanes' integers.
+    pub fn together(&self, values: &[&Concrete]) -> Option<String> {
+        let (mut texts, mut combinations) = (Vec::new(), 1usize);
+        for (index, &ty) in self.types.iter().enumerate() {
+            let mut own: Vec<_> = values.iter().map(|value| value[index].as_ref()).collect();
+            own.sort_by_cached_key(|bits| bits.map(BitVec::to_bigint));
+            own.dedup();
+            if ty.is_pointer() || own.len() > 1 && !matches!(ty.kind, LaneKind::Int) {
+                return None;
+            }
+            combinations = combinations.saturating_mul(own.len());
+            let numbers: Vec<_> = own.iter().copied().flatten().collect();
+            let mut parts = if numbers.is_empty() { Vec::new() } else { integers(ty, &numbers) };
+            parts.extend(own[0].is_none().then(|| "poison".into()));
+            texts.push(parts.join(if self.types.len() == 1 { ", " } else { " or " }));
+        }
+        (combinations == values.len()).then(|| self.compose(texts))
     }
 
     fn compose(&self, scalars: impl IntoIterator<Item = String>) -> String {
@@ -85,7 +81,26 @@ impl<'a> Writer<'a> {
     }
 }
 
-fn describe(ty: LaneType, facts: &[Fact]) -> String {
+/// Distinct integers in signed order, as one pattern or as ranges.
+fn integers(ty: LaneType, values: &[&BitVec]) -> Vec<String> {
+    let first = values[0];
+    let varying = values.iter().fold(first.like(0), |varying, value| varying.or(&value.xor(first)));
+    let is_pattern =
+        values.len().is_power_of_two() && varying.count_ones().low_u64() == u64::from(values.len().ilog2());
+    let runs: Vec<_> = values.chunk_by(|a, b| a.add(&a.like(1)) == **b).collect();
+    let run = |run: &[&BitVec]| match run {
+        [low, _, .., high] => vec![format!("{}..={}", value::bits(ty, low), value::bits(ty, high))],
+        few => few.iter().map(|bits| value::bits(ty, bits)).collect(),
+    };
+    match runs.len() {
+        _ if is_pattern && varying == BitVec::ones(ty.width) => vec![ANY.into()],
+        5.. if is_pattern => vec![value::pattern(&varying.not(), &first.and(&varying.not()))],
+        _ => runs.into_iter().flat_map(run).collect(),
+    }
+}
+
+/// The values that the facts hold of, without their type.
+pub fn describe(ty: LaneType, facts: &[Fact]) -> String {
     let fact = |fact: &Fact| match fact {
         Fact::Equals(bits) => value::bits(ty, bits),
         Fact::Pattern { known, ones } if matches!(ty.kind, LaneKind::Float(_)) => {
@@ -97,5 +112,6 @@ fn describe(ty: LaneType, facts: &[Fact]) -> String {
         Fact::IsNan(_, true) => "any NaN".into(),
         Fact::IsNan(_, false) => "any number".into(),
     };
-    if facts.is_empty() { ANY.into() } else { facts.iter().rev().map(fact).collect::<Vec<_>>().join(" and ") }
+    let text = facts.iter().rev().map(fact).collect::<Vec<_>>().join(" and ").replace("and with", "with");
+    if facts.is_empty() { ANY.into() } else { text }
 }

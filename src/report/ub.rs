@@ -7,6 +7,7 @@ use strum::EnumMessage;
 
 use super::outcomes::site_json;
 use super::{counted, place, shorten, value};
+use crate::explore::is_embedded;
 use crate::explore::origin::{Operand, Origin, Scene};
 use crate::lower::{Program, Site};
 use crate::rules::Ub;
@@ -29,7 +30,23 @@ pub fn text(program: &Program, rule: Ub, scene: &Scene) -> String {
         _ = write!(text, "\n  {name} = {}", shorten(&value, VALUE_CHARACTERS));
         notes(program, scene, operand).iter().for_each(|note| _ = write!(text, "\n      {note}"));
     }
-    format!("{text}{}\nFor more on this rule: mayhap explain {rule}", call_stack(program, &scene.stack))
+    format!("{text}{}\n{}", call_stack(program, &scene.stack), reference(rule))
+}
+
+pub fn reference(rule: Ub) -> String {
+    format!("For more on this rule: mayhap explain {rule}")
+}
+
+/// The innermost call or operation that is the user's own, rather than the host library's.
+pub fn blamed(program: &Program, stack: &[Site]) -> Option<Site> {
+    stack.iter().copied().rfind(|site| !is_embedded(program, site.symbol))
+}
+
+/// Innermost first. Of the host library's frames, it keeps those that the user's code called.
+fn shown_frames(program: &Program, stack: &[Site]) -> Vec<Site> {
+    let is_own = |site: &Site| !is_embedded(program, site.symbol);
+    let is_shown = |(depth, site): &(usize, &Site)| is_own(site) || stack[..*depth].last().is_some_and(is_own);
+    stack.iter().enumerate().rev().filter(is_shown).map(|(_, site)| *site).collect()
 }
 
 /// Any other reason to stop, under the heading `error[code]`.
@@ -49,18 +66,19 @@ pub fn json(program: &Program, rule: Ub, scene: &Scene) -> Map<String, Value> {
     ])
 }
 
-/// The keys of the innermost site, and `stack`, which starts there.
+/// The keys of the site that is to blame, and `stack`, innermost first.
 pub fn stack_json(program: &Program, stack: &[Site]) -> Map<String, Value> {
-    let mut keys = stack.last().map(|&site| site_json(program, site)).unwrap_or_default();
-    let frames = stack.iter().rev().take(100 * FRAMES).map(|&site| Value::from(site_json(program, site)));
+    let mut keys = blamed(program, stack).map(|site| site_json(program, site)).unwrap_or_default();
+    let frames =
+        shown_frames(program, stack).into_iter().take(100 * FRAMES).map(|site| Value::from(site_json(program, site)));
     keys.insert("stack".into(), frames.collect());
     keys
 }
 
 fn excerpt(program: &Program, stack: &[Site], code: &str, message: &str) -> String {
     let message = crate::ir::printable(message.as_bytes());
-    match stack.last() {
-        Some(&site) => {
+    match blamed(program, stack) {
+        Some(site) => {
             Diagnostic::new(program.span(site), message).render(&program.module(site.symbol).source, code, true)
         }
         None => format!("error[{code}]: {message}"),
@@ -68,11 +86,18 @@ fn excerpt(program: &Program, stack: &[Site], code: &str, message: &str) -> Stri
 }
 
 fn call_stack(program: &Program, stack: &[Site]) -> String {
-    let mut text = String::new();
-    for (index, &site) in stack.iter().rev().enumerate() {
+    if !stack.is_empty() && blamed(program, stack).is_none() {
+        return "\n  in the host library, outside @main".into();
+    }
+    let (mut text, stack) = (String::new(), shown_frames(program, stack));
+    for (index, &site) in stack.iter().enumerate() {
         if index < FRAMES || index + FRAMES >= stack.len() {
             let relation = if index == 0 { "in" } else { "called from" };
-            _ = write!(text, "\n  {relation} {} at {}", place::name(program, site.symbol), place::line(program, site));
+            _ = write!(text, "\n  {relation} {} ", place::name(program, site.symbol));
+            _ = match is_embedded(program, site.symbol) {
+                true => write!(text, "of the host library"),
+                false => write!(text, "at {}", place::line(program, site)),
+            };
         } else if index == FRAMES {
             _ = write!(text, "\n  … {}", counted(stack.len() - 2 * FRAMES, "more call"));
         }
@@ -83,12 +108,23 @@ fn call_stack(program: &Program, stack: &[Site]) -> String {
 fn operand_text(program: &Program, scene: &Scene, operand: &Operand) -> (String, String) {
     let symbol = scene.stack.last().expect("an operand has an instruction").symbol;
     let local = program.function(symbol).expect("an instruction has a function").local(operand.local);
-    (print_name("%", &local.name), value::constant(program, symbol, local.ty, &operand.value, Some(&scene.objects)))
+    (print_name("%", &local.name), value::constant(program, symbol, local.ty, &operand.value, Some(scene.objects)))
 }
 
 fn notes(program: &Program, scene: &Scene, operand: &Operand) -> Vec<String> {
     let kind = if operand.value.iter().all(|lane| lane.poison.is_false()) { "undef" } else { "poison" };
-    let origin = operand.origin.map(|origin| match origin {
+    let origin = operand.origin.map(|own| origin(program, own, kind));
+    let tag = operand.value.first().and_then(|lane| lane.provenance.as_tag()).filter(|tag| tag.is_local());
+    let object = tag.and_then(|tag| scene.objects.get(tag)).map(|object| {
+        let (size, line) = (counted(object.size, "byte"), place::line(program, object.site));
+        format!("that object has {size}, is aligned to {} and comes from {line}", object.align)
+    });
+    origin.into_iter().chain(object).collect()
+}
+
+/// `kind` is `undef` or `poison`.
+pub fn origin(program: &Program, origin: Origin, kind: &str) -> String {
+    match origin {
         Origin::Computed(site) => format!("the {kind} arose at {}", place::describe(program, site)),
         Origin::Written(site) => format!("the {kind} is a constant at {}", place::describe(program, site)),
         Origin::Uninitialized(site, pointee) => {
@@ -96,11 +132,5 @@ fn notes(program: &Program, scene: &Scene, operand: &Operand) -> Vec<String> {
             format!("the {kind} was read from uninitialized bytes of {object}, at {}", place::describe(program, site))
         }
         Origin::Argument(index) => format!("the {kind} came in as argument {}", index + 1),
-    });
-    let tag = operand.value.first().and_then(|lane| lane.provenance.as_tag()).filter(|tag| tag.is_local());
-    let object = tag.and_then(|tag| scene.objects.get(tag)).map(|object| {
-        let (size, line) = (counted(object.size, "byte"), place::line(program, object.site));
-        format!("that object has {size}, is aligned to {} and comes from {line}", object.align)
-    });
-    origin.into_iter().chain(object).collect()
+    }
 }

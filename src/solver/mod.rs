@@ -46,6 +46,14 @@ pub fn interrupted() -> bool {
     INTERRUPTED.load(Ordering::Relaxed)
 }
 
+/// Lets `work` use the solver even after an interruption, so that it can describe what was found before.
+pub fn despite_interruption<T>(work: impl FnOnce() -> T) -> T {
+    let was_interrupted = INTERRUPTED.swap(false, Ordering::Relaxed);
+    let result = work();
+    INTERRUPTED.fetch_or(was_interrupted, Ordering::Relaxed);
+    result
+}
+
 fn must_stop(deadline: Option<Instant>) -> bool {
     interrupted() || deadline.is_some_and(|deadline| Instant::now() >= deadline)
 }
