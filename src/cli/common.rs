@@ -104,6 +104,9 @@ pub struct LimitArguments {
     /// The time to spend on each function
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
     pub timeout: Option<Duration>,
+    /// Execute every instruction by its general rule, to check the fast path against
+    #[arg(long, hide = true)]
+    unfused: bool,
 }
 
 impl LimitArguments {
@@ -114,6 +117,7 @@ impl LimitArguments {
             max_memory: self.max_memory.unwrap_or(defaults.max_memory),
             max_depth: self.max_depth.unwrap_or(defaults.max_depth),
             max_output: self.max_output.unwrap_or(defaults.max_output),
+            fast: defaults.fast && !self.unfused,
             ..defaults
         }
     }

@@ -79,6 +79,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         semantics,
         deadline,
         layout_seed,
+        watches_closely: true,
         max_output: MAX_OUTPUT,
         ..Options::default()
     });

@@ -79,6 +79,8 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         layout_seed: arguments.replay.as_ref().map_or(arguments.report.seed, |witness| witness.layout_seed),
         records_choices: false,
         repeats_choices: arguments.replay.is_some(),
+        watches_closely: arguments.replay.is_some(),
+        plain: arguments.replay.is_none() && !arguments.deterministic,
         setup: Arc::new(arguments.setup()),
         ..Options::default()
     });

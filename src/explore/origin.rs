@@ -11,7 +11,7 @@ use crate::rules::intrinsic::Effect;
 use crate::solver::Solver;
 
 /// How many steps before the end are watched. Those before them run at full speed.
-const WATCHED_STEPS: u64 = 1 << 21;
+const WATCHED_STEPS: u64 = 1 << 19;
 /// The most bytes of one access whose origins are kept.
 const MAX_BYTES: u64 = 1 << 12;
 

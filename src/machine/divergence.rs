@@ -18,9 +18,10 @@ use crate::stop::{Step, Stop};
 const FIRST_WATCH: u64 = 128;
 /// A watch lasts this many steps, and one more for each `STEPS_PER_WATCHED` that came before it.
 const WINDOW: u64 = 48;
-const STEPS_PER_WATCHED: u64 = 2048;
-/// Where executions are compared or listed, seeing a long cycle is worth more of their time.
+const STEPS_PER_WATCHED: u64 = 1 << 16;
+/// A close watch lasts longer by one step for each of so many, up to a limit.
 const STEPS_PER_CLOSELY_WATCHED: u64 = 32;
+const MAX_CLOSELY_WATCHED: u64 = 1 << 18;
 /// With more memory than this, a state is seen to repeat only if nothing is stored at all.
 const MAX_COPIED_BYTES: u64 = 1 << 14;
 
@@ -76,8 +77,9 @@ impl<'a> Machine<'a> {
     pub(super) fn watch_for_repeat(&mut self) -> Step {
         let (steps, depth, frame) = (self.state.steps, self.state.frames.len(), *self.frame());
         if steps >= self.watch.next {
-            let rate = if self.options.repeats_choices { STEPS_PER_CLOSELY_WATCHED } else { STEPS_PER_WATCHED };
-            self.watch = Watch { next: steps * 4, end: steps + WINDOW + steps / rate, earlier: None };
+            let closely = (steps / STEPS_PER_CLOSELY_WATCHED).min(MAX_CLOSELY_WATCHED);
+            let length = WINDOW + steps / STEPS_PER_WATCHED + if self.options.watches_closely { closely } else { 0 };
+            self.watch = Watch { next: steps * 4, end: steps + length, earlier: None };
         }
         if steps >= self.watch.end {
             self.watch.earlier = None;

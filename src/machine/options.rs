@@ -20,6 +20,13 @@ pub struct Options {
     pub records_choices: bool,
     /// Whether a state that repeats is divergence even if other choices could leave the cycle.
     pub repeats_choices: bool,
+    /// Whether to spend more of the time on seeing a state repeat, so that longer cycles are found sooner.
+    pub watches_closely: bool,
+    /// Whether `run` may take the fast path. Without it, every instruction is a `step`.
+    pub fast: bool,
+    /// Whether only the ending and the output are wanted, from a chooser that answers at once and leaves
+    /// addresses to the machine. The record may then be incomplete.
+    pub plain: bool,
     /// Whether a result that LLVM leaves approximate becomes any value at all.
     pub widens: bool,
     /// Whether mutable globals hold their initializers although there is a world.
@@ -41,6 +48,9 @@ impl Default for Options {
             layout_seed: 0,
             records_choices: true,
             repeats_choices: true,
+            watches_closely: false,
+            fast: true,
+            plain: false,
             widens: false,
             starts_program: false,
             first_variable: 0,
