@@ -147,7 +147,7 @@ fn an_undeclared_intrinsic_is_declared_for_each_type() {
 #[test]
 fn a_summary_is_passed_over() {
     assert_means(
-        "^0 = module: (path: \"a\",\n hash: (0, 0, 0, 0, 0))\n^1 = flags: 8 declare void @f()",
+        "^0 = module: (path: \"a\",\n hash : (0, 0, 0, 0, 0))\n^1 = flags: 8 declare void @f()",
         "declare void @f()",
     );
 }
