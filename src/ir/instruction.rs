@@ -206,6 +206,8 @@ pub struct MemoryAccess {
     /// Present if it is atomic.
     pub ordering: Option<AtomicOrdering>,
     pub scope: Option<Name>,
+    /// Whether each lane is atomic by itself.
+    pub elementwise: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -156,6 +156,9 @@ fn a_summary_is_passed_over() {
 fn the_text_of_llvm_23_is_read() {
     let text = "define b8 @f(ptr dead_on_return(4) %p) {\n0:\n  ret b8 1\n}\n";
     assert_eq!(reprint(text), text);
+    let lanes = "atomicrmw volatile elementwise add ptr null, <2 x i8> undef monotonic";
+    assert!(reprint(&format!("define void @f(b8 zeroext %b) {{ {lanes} ret void }}")).contains(lanes));
+    assert_means(r#"module asm(target_cpu: "x86-64") "a" "b""#, r#"module asm "a" module asm "b""#);
     assert_means(
         "@g = global [4 x float] [float f0x3DCCCCCD, float 1.000000e-01, float -inf, float +snan(0x1)]",
         "@g = global [4 x float] [float 0x3FB99999A0000000, float 0x3FB99999A0000000, float 0xFFF0000000000000,

@@ -22,14 +22,25 @@ impl Parser<'_> {
             _ if self.eat_word("attributes") => return self.attribute_group(),
             _ if self.eat_word("target") => return self.target_property(),
             _ if self.eat_word("source_filename") => self.module.source_filename = Some(self.assigned_string()?),
-            _ if self.eat_word("module") => {
-                let line = self.after_word("asm", Self::string)?;
-                self.module.assembly.push(line);
-            }
+            _ if self.eat_word("module") => return self.after_word("asm", Self::module_assembly),
             _ if self.word.starts_with("uselistorder") => return self.skip_use_list_order(),
             _ => return Err(self.expected("`define`, `declare`, a global, a type or metadata")),
         }
         Ok(())
+    }
+
+    /// LLVM 23 names the processor that the lines are for, which is dropped.
+    fn module_assembly(&mut self) -> Parsed<()> {
+        if self.token == Token::OpenParen {
+            self.list(Token::OpenParen, |p| p.expect(Token::Label).and_then(|_| p.string()))?;
+        }
+        loop {
+            let line = self.string()?;
+            self.module.assembly.push(line);
+            if self.token != Token::String {
+                return Ok(());
+            }
+        }
     }
 
     pub(super) fn skip_use_list_order(&mut self) -> Parsed<()> {

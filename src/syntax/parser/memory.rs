@@ -40,17 +40,17 @@ impl Parser<'_> {
         let pointer = self.operand()?;
         let (expected, new) = (self.after_comma(Self::operand)?, self.after_comma(Self::operand)?);
         let (scope, success, failure) = (self.sync_scope()?, self.ordering()?, self.ordering()?);
-        let access = MemoryAccess { align: self.trailing_alignment()?, volatile, ordering: Some(success), scope };
+        let access = MemoryAccess { ordering: Some(success), scope, ..self.access(false, volatile)? };
         let pair = Type::Struct { name: None, fields: [expected.ty, TypeId::I1].into(), packed: false };
         Ok((Operation::CmpXchg { pointer, expected, new, access, failure, weak }, self.module.types.intern(pair)))
     }
 
     pub(super) fn read_modify_write(&mut self) -> Parsed<(Operation, TypeId)> {
-        let volatile = self.eat_word("volatile");
+        let (volatile, elementwise) = (self.eat_word("volatile"), self.eat_word("elementwise"));
         let op = self.keyword("an operation such as `xchg` or `add`")?;
         let (pointer, value) = (self.operand()?, self.after_comma(Self::operand)?);
-        let ty = value.ty;
-        Ok((Operation::AtomicRmw { op, pointer, value, access: self.access(true, volatile)? }, ty))
+        let (ty, access) = (value.ty, MemoryAccess { elementwise, ..self.access(true, volatile)? });
+        Ok((Operation::AtomicRmw { op, pointer, value, access }, ty))
     }
 
     pub(super) fn fence(&mut self) -> Parsed<(Operation, TypeId)> {
@@ -69,7 +69,7 @@ impl Parser<'_> {
 
     fn access(&mut self, atomic: bool, volatile: bool) -> Parsed<MemoryAccess> {
         let (scope, ordering) = if atomic { (self.sync_scope()?, Some(self.ordering()?)) } else { (None, None) };
-        Ok(MemoryAccess { align: self.trailing_alignment()?, volatile, ordering, scope })
+        Ok(MemoryAccess { align: self.trailing_alignment()?, volatile, ordering, scope, elementwise: false })
     }
 
     fn trailing_alignment(&mut self) -> Parsed<u64> {

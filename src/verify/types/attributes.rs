@@ -101,7 +101,7 @@ impl Checker<'_> {
             let (fits, wanted) = match attribute {
                 Attribute::Is(Marker::NoUndef | Marker::NoPoison) => (ty != TypeId::VOID, "a value"),
                 Attribute::Is(Marker::ZeroExt | Marker::SignExt | Marker::AllocAlign) => {
-                    (self.types.int_width(ty).is_some(), "an integer")
+                    (matches!(self.types[self.types.scalar(ty)], Type::Int(_) | Type::Byte(_)), "an integer")
                 }
                 Attribute::Range { low, .. } => {
                     (self.types.int_width(ty) == Some(low.width()), "an integer of that width")

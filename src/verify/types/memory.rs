@@ -23,12 +23,14 @@ impl Checker<'_> {
             }
             Operation::AtomicRmw { op, pointer, access, .. } => {
                 self.access(pointer, ty, access, &[Unordered]);
+                let is_vector = types.vector_length(ty).is_some();
+                self.require_kind(is_vector || !access.elementwise, "an `elementwise` operand", "a vector", ty);
                 match op {
-                    RmwOp::Xchg => self.require_kind(types.vector_length(ty).is_none(), "the operand", "a scalar", ty),
+                    RmwOp::Xchg => self.require_kind(!is_vector || access.elementwise, "the operand", "a scalar", ty),
                     _ if <&str>::from(op).starts_with('f') => {
                         self.require_kind(types.float_format(ty).is_some(), "the operand", "floating-point", ty);
                     }
-                    _ => self.require_integer("the operand", ty),
+                    _ => self.require_kind(types.int_width(ty).is_some(), "the operand", "an integer", ty),
                 }
             }
             Operation::Fence { ordering, .. } => self.ordering(*ordering, &[Unordered, Monotonic]),
