@@ -1,6 +1,29 @@
 //! A reference interpreter for LLVM IR.
+//!
+//! It links no LLVM. A [`Module`] is parsed from text and verified. A [`Call`] to one of its functions lists every
+//! outcome that the semantics allows, or starts a [`Machine`] that steps through one execution and asks you at each
+//! choice.
+//!
+//! ```
+//! use mayhap::{Call, Ending, Module, Options};
+//!
+//! let text = "
+//!     define i8 @low_bit(i8 %x) {
+//!       %bit = and i8 %x, 1
+//!       ret i8 %bit
+//!     }";
+//! let module = Module::parse("low_bit.ll", text)?;
+//! let outcomes = Call::new(&module, "low_bit", &["undef"], &Options::default())?.outcomes();
+//!
+//! let endings: Vec<_> = outcomes.list.into_iter().map(|outcome| outcome.ending).collect();
+//! assert_eq!(endings, [Ending::Return("i8 0".into()), Ending::Return("i8 1".into())]);
+//! assert_eq!(outcomes.incomplete, None);
+//! # Ok::<(), mayhap::Error>(())
+//! ```
+#![warn(missing_docs)]
 #![allow(dead_code, unused_imports)]
 
+mod api;
 #[doc(hidden)]
 pub mod cli;
 mod compare;
@@ -19,3 +42,9 @@ mod stop;
 mod syntax;
 mod verify;
 mod workflow;
+
+pub use api::{
+    Call, ChoicePoint, Diagnostic, Ending, Error, Machine, Module, Options, Outcome, Outcomes, Semantics, Step,
+};
+pub use rules::Choice;
+pub use verify::Check;

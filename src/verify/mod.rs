@@ -16,8 +16,10 @@ use crate::syntax::Diagnostic;
 /// A check stops collecting at this many.
 const MAX_VIOLATIONS: usize = 200;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::EnumString, strum::IntoStaticStr)]
+/// A property of a module that can be checked apart from the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, strum::EnumString, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
+#[non_exhaustive]
 pub enum Check {
     /// Terminators, their targets and the entry block.
     Cfg,

@@ -29,7 +29,9 @@ fn head(operation: &Operation, mut flags: Flags) -> String {
             words![when(access.ordering.is_some(), "atomic"), when(access.volatile, "volatile")]
         }
         Operation::CmpXchg { access, weak, .. } => words![when(*weak, "weak"), when(access.volatile, "volatile")],
-        Operation::AtomicRmw { op, access, .. } => words![when(access.volatile, "volatile"), when(access.elementwise, "elementwise"), op],
+        Operation::AtomicRmw { op, access, .. } => {
+            words![when(access.volatile, "volatile"), when(access.elementwise, "elementwise"), op]
+        }
         _ => String::new(),
     };
     let tail = optional(operation.call().and_then(|call| call.tail));

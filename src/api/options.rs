@@ -1,0 +1,76 @@
+//! The semantics and the limits to work under.
+
+use std::time::{Duration, Instant};
+
+use super::Error;
+use crate::lower::Target;
+use crate::{machine, rules};
+
+/// One answer to each open question about LLVM IR. The default is LangRef of LLVM 22.
+///
+/// ```
+/// use mayhap::Semantics;
+///
+/// assert_eq!(Semantics::default().with("snan=ub")?, Semantics::profile("snan-ub")?);
+/// # Ok::<(), mayhap::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Semantics(rules::Semantics);
+
+impl Semantics {
+    /// A built-in profile, as `--semantics` names it.
+    pub fn profile(name: &str) -> Result<Self, Error> {
+        rules::Semantics::profile(name).map(Self).map_err(refusal)
+    }
+
+    /// The same with one switch changed, given as for `--set`.
+    pub fn with(mut self, setting: &str) -> Result<Self, Error> {
+        self.0.set(setting).map(|()| self).map_err(refusal)
+    }
+}
+
+fn refusal(error: impl ToString) -> Error {
+    Error::Semantics(error.to_string())
+}
+
+/// How to execute. Start from the default, and set the fields that should differ.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// The rules in force.
+    pub semantics: Semantics,
+    /// How many times scalable vectors repeat their least length. The default is 1.
+    pub vscale: u32,
+    /// The time for one search, after which its answer is weaker. The default is 10 seconds.
+    pub timeout: Duration,
+    /// The most instructions in one execution. By default there is no limit.
+    pub max_steps: u64,
+    /// The most bytes that one execution may hold. The default is 4 GiB.
+    pub max_memory: u64,
+    /// The seed of random inputs, and of the addresses that a [`Machine`](crate::Machine) picks.
+    pub seed: u64,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        let machine::Options { max_steps, max_memory, .. } = Default::default();
+        let timeout = Duration::from_secs(10);
+        Self { semantics: Semantics::default(), vscale: 1, timeout, max_steps, max_memory, seed: 0 }
+    }
+}
+
+impl Options {
+    pub(super) fn for_machine(&self) -> machine::Options {
+        let Self { semantics: Semantics(semantics), max_steps, max_memory, .. } = *self;
+        machine::Options { semantics, max_steps, max_memory, layout_seed: self.seed, ..Default::default() }
+    }
+
+    pub(super) fn target(&self) -> Target {
+        Target { vscale: self.vscale.max(1), ..Target::default() }
+    }
+
+    /// When so many fifths of the time will have passed.
+    pub(super) fn deadline(&self, fifths: u32) -> Option<Instant> {
+        Instant::now().checked_add(self.timeout / 5 * fifths)
+    }
+}
