@@ -314,7 +314,7 @@ impl<'a> Machine<'a> {
         required: Behaviour,
         forbidden: Behaviour,
     ) -> Term {
-        self.world().prepare(Preparation::Behaviour { question, arguments, required, forbidden });
+        self.world().prepare(Preparation::Behaviour { question, required, forbidden });
         self.world().ask(question, arguments, Behaviour::WIDTH)
     }
 }

@@ -40,6 +40,8 @@ pub struct Record {
     /// The ways off `path` that end in UB. They have not been shown to be possible.
     pub hazards: Vec<Hazard>,
     pub events: Vec<Event>,
+    /// The unknown functions that were called as ones that write nothing.
+    pub pure_calls: Vec<std::sync::Arc<str>>,
     /// Each choice point with its answer, if the options ask for them.
     pub choices: Vec<(ChoicePoint, Term)>,
     pub choice_count: u64,

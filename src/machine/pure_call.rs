@@ -28,6 +28,9 @@ impl Machine<'_> {
         (&callee.name, &terms.call.result_shape).hash(&mut hasher);
         terms.call.parameters.iter().for_each(|parameter| parameter.shape.hash(&mut hasher));
         let name = hasher.finish();
+        if !self.state.record.pure_calls.contains(&callee.name) {
+            self.state.record.pure_calls.push(callee.name.clone());
+        }
 
         let (required, mut forbidden) = terms.endings();
         forbidden.set(Behaviour::IS_UB, terms.any(|contract| contract.speculatable));

@@ -142,7 +142,11 @@ impl Machine<'_> {
     }
 
     fn note_what_is_not_modelled(&mut self, terms: &Terms) {
+        let is_confined = self.forbidden_here().contains(Behaviour::WRITES | Behaviour::WRITES_OWN_STATE);
         let (memory, caveats) = (terms.memory(), &mut self.state.record.caveats);
+        if is_confined {
+            caveats.unmodelled = Some("unknown code is called from a function that promises to write little");
+        }
         let writes_only_arguments = !(memory.other | memory.inaccessible).contains(Mode::WRITE);
         if writes_only_arguments && terms.any(|contract| contract.willreturn) && terms.any(|contract| contract.nounwind)
         {
@@ -206,6 +210,10 @@ impl Machine<'_> {
                 forbidden |= USES;
             }
             self.hand_out(leaf.loan());
+            if leaf.loan() != 0 && !forbidden.contains(Behaviour::KEEPS_POINTER) {
+                self.state.record.caveats.unchecked =
+                    Some("unknown code may hand back an argument that has attributes");
+            }
         }
         // Nothing can be done through a pointer to no object, and a constant cannot be written.
         let is_invalid = pointer.poison.or(&varies).or(&id.is_zero().and(&Term::truth(!is_wildcard)));

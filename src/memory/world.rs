@@ -40,6 +40,13 @@ pub enum Place {
     },
 }
 
+impl Place {
+    /// Only unknown code knows local objects, so what was there before it ran has a bit less.
+    pub fn object_width(self) -> u32 {
+        ID_WIDTH - u32::from(matches!(self, Self::Argument { .. } | Self::Memory { epoch: 0 }))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Part {
     /// For a pointer outside memory, its offset.
@@ -165,7 +172,6 @@ pub enum Preparation<'a> {
     },
     Behaviour {
         question: Question,
-        arguments: &'a [Term],
         required: Behaviour,
         forbidden: Behaviour,
     },
@@ -211,10 +217,9 @@ impl dyn World + '_ {
         local.not().and(&self.ask(Question::Has(question), std::slice::from_ref(object), 1))
     }
 
-    /// The object that a pointer from `place` is based on. Only unknown code knows local ones.
+    /// The object that a pointer from `place` is based on.
     pub fn object(&mut self, place: Place, arguments: &[Term]) -> Term {
-        let early = matches!(place, Place::Argument { .. } | Place::Memory { epoch: 0 });
-        self.ask(Question::Lane(place, Part::Object), arguments, ID_WIDTH - u32::from(early)).resize(ID_WIDTH, false)
+        self.ask(Question::Lane(place, Part::Object), arguments, place.object_width()).resize(ID_WIDTH, false)
     }
 
     pub fn byte(&mut self, epoch: u32, object: &Term, offset: &Term) -> Byte {

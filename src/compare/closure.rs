@@ -1,0 +1,49 @@
+//! A function together with every global that it can get to.
+
+use indexmap::IndexSet;
+
+use crate::ir::{Constant, Function, Global, GlobalId, Instruction, Module, Operand};
+
+pub struct Closure<'a> {
+    pub module: &'a Module,
+    /// The function itself comes first, and the others in the order of their first mention.
+    pub globals: IndexSet<GlobalId>,
+}
+
+impl<'a> Closure<'a> {
+    pub fn of(module: &'a Module, roots: impl IntoIterator<Item = GlobalId>) -> Self {
+        let (mut globals, mut next) = (IndexSet::from_iter(roots), 0);
+        while let Some(&id) = globals.get_index(next) {
+            operands(module.global(id)).for_each(|operand| for_each_global(operand, &mut |id| _ = globals.insert(id)));
+            next += 1;
+        }
+        Self { module, globals }
+    }
+
+    pub fn members(&self) -> impl Iterator<Item = &'a Global> {
+        self.globals.iter().map(|id| self.module.global(*id))
+    }
+
+    /// Declarations too.
+    pub fn functions(&self) -> impl Iterator<Item = &'a Function> {
+        self.members().filter_map(Global::as_function)
+    }
+
+    pub fn instructions(&self) -> impl Iterator<Item = &'a Instruction> {
+        self.functions().flat_map(Function::instructions)
+    }
+}
+
+/// Those of its definition and those of its body.
+pub fn operands(global: &Global) -> impl Iterator<Item = &Operand> {
+    let instructions = global.as_function().into_iter().flat_map(Function::instructions);
+    global.operands().chain(instructions.flat_map(|instruction| instruction.operation.operands()))
+}
+
+pub fn for_each_global(operand: &Operand, visit: &mut impl FnMut(GlobalId)) {
+    operand.for_each_constant(&mut |_, constant| match *constant {
+        Constant::Global(id) | Constant::BlockAddress(id, _) => visit(id),
+        Constant::DsoLocalEquivalent(id) | Constant::NoCfi(id) => visit(id),
+        _ => {}
+    });
+}

@@ -1,0 +1,69 @@
+//! The numbers that two functions mention, which are where their behaviour is likeliest to change.
+
+use indexmap::IndexSet;
+use num_bigint::BigInt;
+
+use super::closure::{Closure, operands};
+use crate::domain::{BitVec, Bits, FloatFormat};
+use crate::ir::{Attribute, Constant, Operation};
+
+const MAX_CONSTANTS: usize = 256;
+
+#[derive(Debug, Default)]
+pub struct Hints {
+    pub integers: Vec<BitVec>,
+    pub floats: Vec<(FloatFormat, BitVec)>,
+    pub characters: Vec<u8>,
+    /// Those that BEFORE's accesses need, in rising order. There is at least one.
+    pub alignments: Vec<u64>,
+}
+
+impl Hints {
+    pub fn new(closures: &[Closure; 2]) -> Self {
+        let (mut integers, mut floats, mut characters) = (IndexSet::new(), IndexSet::new(), IndexSet::new());
+        for closure in closures {
+            for operand in closure.members().flat_map(operands) {
+                operand.for_each_constant(
+                    &mut |ty, constant| match (constant, closure.module.types.float_format(ty)) {
+                        (Constant::Int(own), _) if integers.len() < MAX_CONSTANTS => {
+                            integers.insert(bits(own.width(), own.to_bigint()));
+                        }
+                        (Constant::Float(own), Some(format)) if floats.len() < MAX_CONSTANTS => {
+                            floats.insert((format, bits(own.width(), own.to_bigint())));
+                        }
+                        (Constant::Bytes(bytes), _) => characters.extend(bytes.iter().take(MAX_CONSTANTS)),
+                        _ => {}
+                    },
+                );
+            }
+            let widths = closure.instructions().filter_map(|own| closure.module.types.int_width(own.ty));
+            integers.extend(widths.filter(|width| *width > 1).map(|width| BitVec::signed_min(width).zext(width + 1)));
+            for function in closure.functions() {
+                let parameters = function.parameters.iter().map(|parameter| &parameter.attributes);
+                for attribute in parameters.chain([&function.result_attributes]).flat_map(|own| own.iter()) {
+                    if let Attribute::Range { low, high } = attribute {
+                        integers.extend([low, high].map(|end| bits(end.width(), end.to_bigint())));
+                    }
+                }
+            }
+        }
+        let accesses = closures[0].instructions().filter_map(|instruction| match &instruction.operation {
+            Operation::Load { access, .. } | Operation::Store { access, .. } => Some(access.align),
+            Operation::CmpXchg { access, .. } | Operation::AtomicRmw { access, .. } => Some(access.align),
+            other => other.call()?.arguments.iter().filter_map(|argument| argument.attributes.align()).max(),
+        });
+        let mut alignments: Vec<u64> = accesses.chain([1]).collect();
+        alignments.sort_unstable();
+        alignments.dedup();
+        Self {
+            integers: integers.into_iter().collect(),
+            floats: floats.into_iter().collect(),
+            characters: characters.into_iter().collect(),
+            alignments,
+        }
+    }
+}
+
+fn bits(width: u32, value: BigInt) -> BitVec {
+    BitVec::from_bigint(width, &value)
+}

@@ -1,0 +1,165 @@
+//! One input, as plain data: the arguments, the caller's objects, and what unknown code does.
+//!
+//! Whatever it leaves out is zero, null or no.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::pair::Space;
+use crate::domain::{BitVec, Bits, FloatFormat};
+use crate::memory::{Place, Question};
+
+/// What lies between two objects that we place, so that the end of one is not the start of another.
+const GAP: u64 = 1;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Input {
+    pub regions: BTreeMap<u32, Region>,
+    #[serde(with = "super::witness::pairs")]
+    pub lanes: BTreeMap<Slot, Datum>,
+    /// No two overlap.
+    #[serde(with = "super::witness::pairs")]
+    pub cells: BTreeMap<Spot, Datum>,
+    /// The answers to all other questions.
+    #[serde(with = "super::witness::pairs")]
+    pub facts: BTreeMap<(Question, Vec<u64>), u64>,
+}
+
+/// An object. Offsets count from its origin, so that it can be moved and cut without renumbering.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Region {
+    pub origin: u64,
+    /// The offset of its first byte.
+    pub start: i64,
+    pub size: u64,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Role {
+    #[default]
+    Ordinary,
+    /// It is `dereferenceable`, which LLVM takes to last.
+    Lasting,
+    /// An internal global, which no pointer from outside leads to.
+    Private,
+    NoAliasArgument,
+    NoAliasResult,
+}
+
+/// One lane of an argument or of an answer.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Slot {
+    pub place: Place,
+    pub width: u32,
+    pub is_pointer: bool,
+    pub arguments: Vec<u64>,
+}
+
+/// A place in memory, at first (epoch 0) or as event `epoch - 1` left it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Spot {
+    pub epoch: u32,
+    pub object: u32,
+    pub offset: i64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Datum {
+    pub value: Given,
+    pub width: u32,
+    /// How to show it. An execution that reads it says.
+    #[serde(skip)]
+    pub float: Option<FloatFormat>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Given {
+    Poison,
+    Undef,
+    Bits(#[serde(with = "super::witness::bits")] BitVec),
+    /// Object 0 is none, and has its origin at address 0.
+    Pointer {
+        object: u32,
+        offset: i64,
+    },
+}
+
+impl Given {
+    pub const NULL: Self = Self::Pointer { object: 0, offset: 0 };
+
+    pub fn zero(width: u32, is_pointer: bool) -> Self {
+        if is_pointer { Self::NULL } else { Self::Bits(BitVec::zero(width)) }
+    }
+
+    pub fn object(&self) -> u32 {
+        if let Self::Pointer { object, .. } = self { *object } else { 0 }
+    }
+}
+
+impl Region {
+    pub fn base(&self) -> u64 {
+        self.origin.wrapping_add_signed(self.start)
+    }
+
+    pub fn contains(&self, address: u64) -> bool {
+        address.wrapping_sub(self.base()) < self.size
+    }
+
+    /// Whether unknown code reaches it only when it is passed.
+    pub fn is_hidden(&self) -> bool {
+        !matches!(self.role, Role::Ordinary | Role::Lasting)
+    }
+
+    fn end(&self) -> u64 {
+        self.base().saturating_add(self.size)
+    }
+}
+
+impl Input {
+    /// All zeros for no object, and for a local one.
+    pub fn region(&self, object: u32) -> Region {
+        self.regions.get(&object).copied().unwrap_or_default()
+    }
+
+    /// The cell that holds a byte, and which of its bytes that is.
+    pub fn cell(&self, spot: Spot) -> Option<(&Datum, u32)> {
+        let (start, datum) = self.cells.range(..=spot).next_back()?;
+        let index = spot.offset.abs_diff(start.offset);
+        let covers = (start.epoch, start.object) == (spot.epoch, spot.object) && index < u64::from(datum.width / 8);
+        covers.then_some((datum, index as u32))
+    }
+
+    pub fn data(&self) -> impl Iterator<Item = &Datum> {
+        self.lanes.values().chain(self.cells.values())
+    }
+
+    pub fn data_mut(&mut self) -> impl Iterator<Item = &mut Datum> {
+        self.lanes.values_mut().chain(self.cells.values_mut())
+    }
+
+    /// LangRef, "Allocated Objects": whether `object` can lie there.
+    pub fn has_room(&self, space: Space, object: u32, region: &Region) -> bool {
+        let is_apart = |other: &Region| {
+            other.size == 0 || region.size == 0 || other.end() <= region.base() || region.end() <= other.base()
+        };
+        (region.base() != 0 || space.null_is_valid)
+            && region.size >> (space.narrowest_index - 1) == 0
+            && region.base().checked_add(region.size).is_some_and(|end| end <= u64::MAX >> (64 - space.pointer_width))
+            && self.regions.iter().all(|(id, other)| *id == object || is_apart(other))
+    }
+
+    /// Gives a region the lowest origin above the others that has just this alignment.
+    pub fn place(&self, space: Space, mut region: Region, align: u64) -> Option<Region> {
+        let low_end = 1 << (space.pointer_width.min(47) - 2);
+        let ends = self.regions.values().map(Region::end);
+        let top = ends.clone().filter(|end| *end < low_end).max().unwrap_or((low_end / 16).min(0x1000));
+        // The others matter only where addresses are scarce.
+        [top].into_iter().chain(ends).find_map(|free| {
+            let lowest = free.checked_add(GAP)?.checked_add_signed(-region.start.min(0))?;
+            region.origin = lowest.checked_next_multiple_of(align)? | align;
+            self.has_room(space, 0, &region).then_some(region)
+        })
+    }
+}

@@ -1,0 +1,294 @@
+//! The search through concrete inputs, steered by the blocks and comparisons that they reach.
+
+use std::time::Instant;
+
+use rand::seq::{IndexedRandom, IteratorRandom};
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+use rustc_hash::FxHashSet;
+
+use super::concrete::Concrete;
+use super::generator::{Generator, Phase};
+use super::hints::Hints;
+use super::input::{Given, Input};
+use super::judge::{Doubt, Finding, Judge, Refutation};
+use super::pair::{Pair, Side};
+use super::symbolic::Guide;
+use super::{Coverage, Settings};
+use crate::domain::{BitVec, Bits};
+use crate::explore::{Replay, Sampler, Witness};
+use crate::ir::BlockId;
+use crate::lower::{Site, SymbolId};
+use crate::machine::{Ending, Execution, Trace};
+use crate::solver::interrupted;
+
+/// The steps that each input gets at first.
+const FIRST_STEPS: u64 = 1 << 11;
+const MAX_POSTPONED: usize = 64;
+/// How many inputs on which AFTER has a choice are searched through all its choices, and how rarely after those.
+const THOROUGH_INPUTS: u64 = 3;
+const THOROUGH_INTERVAL: u64 = 50;
+
+/// An input that got somewhere new, with its objects still large.
+struct Seed {
+    input: Input,
+    comparisons: Vec<(Site, u64, u64, u32)>,
+}
+
+pub struct Search<'a> {
+    pair: &'a Pair,
+    hints: &'a Hints,
+    settings: &'a Settings,
+    deadline: Instant,
+    judge: Judge<'a>,
+    random: Xoshiro256PlusPlus,
+    seeds: Vec<Seed>,
+    /// The inputs that ran out of steps.
+    postponed: Vec<Input>,
+    /// Each comparison, with an order in which its operands were seen.
+    orders: FxHashSet<(Side, Site, std::cmp::Ordering)>,
+    explored: [FxHashSet<(SymbolId, BlockId)>; 2],
+    /// The blocks of the inputs that were matched.
+    pub covered: [FxHashSet<(SymbolId, BlockId)>; 2],
+    pub coverage: Coverage,
+    inputs_with_choices: u64,
+    /// The number of the last input that got somewhere new.
+    pub last_progress: u64,
+    pub steps: u64,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(pair: &'a Pair, hints: &'a Hints, settings: &'a Settings, deadline: Instant) -> Self {
+        Self {
+            pair,
+            hints,
+            settings,
+            deadline,
+            judge: Judge::new(pair, Some(deadline)),
+            random: Xoshiro256PlusPlus::seed_from_u64(settings.seed ^ u64::from(pair.vscale())),
+            seeds: Vec::new(),
+            postponed: Vec::new(),
+            orders: FxHashSet::default(),
+            explored: Default::default(),
+            covered: Default::default(),
+            coverage: Coverage::default(),
+            inputs_with_choices: 0,
+            last_progress: 0,
+            steps: 0,
+        }
+    }
+
+    pub fn is_over(&self) -> bool {
+        interrupted()
+            || Instant::now() >= self.deadline
+            || self.settings.max_inputs.is_some_and(|most| self.coverage.inputs >= most)
+    }
+
+    pub fn has_met_choices(&self) -> bool {
+        self.inputs_with_choices > 0
+    }
+
+    /// Tries new inputs, each for a short while.
+    pub fn try_inputs(&mut self, count: u64) -> Option<Refutation> {
+        (0..count).find_map(|_| {
+            let input = if self.is_over() { return None } else { self.next_input() };
+            self.try_input(input, FIRST_STEPS)
+        })
+    }
+
+    /// Gives more steps to the postponed inputs with the smallest numbers, whose loops are the shortest.
+    pub fn try_postponed(&mut self, count: usize, steps: u64) -> Option<Refutation> {
+        self.postponed.sort_by_cached_key(magnitude);
+        self.postponed.dedup();
+        let chosen: Vec<Input> = self.postponed.drain(..count.min(self.postponed.len())).collect();
+        chosen.into_iter().find_map(|input| {
+            if interrupted() || Instant::now() >= self.deadline {
+                return None;
+            }
+            self.coverage.inputs -= 1;
+            self.coverage.undecided -= 1;
+            self.try_input(input, steps)
+        })
+    }
+
+    /// Runs both sides to their ends, with nothing to vary but their choices.
+    pub fn try_program(&mut self) -> Option<Refutation> {
+        self.try_input(Input::default(), u64::MAX)
+    }
+
+    /// Tries an input like the one that the symbolic search has found.
+    pub fn try_model(&mut self, guide: Guide, choices: &Witness) -> Option<Refutation> {
+        let generator = Generator::new(self.pair, self.hints, self.settings, Some(guide), self.split_random());
+        let mut world = Concrete::generated(self.pair, Input::default(), generator);
+        self.judge.allow_steps(FIRST_STEPS << 8);
+        self.judge.lay_out_by(choices.layout_seed);
+        self.judge.run(Side::Before, &mut world, &mut Replay(&Witness::default()), None);
+        let finding = match self.judge.replay(&mut world, choices) {
+            Finding::Matched => self.judge.examine_all(&mut world),
+            other => other,
+        };
+        let Finding::Refuted(choices) = finding else { return None };
+        self.confirmed(world.input, &choices)
+    }
+
+    fn split_random(&mut self) -> Xoshiro256PlusPlus {
+        Xoshiro256PlusPlus::seed_from_u64(self.random.random())
+    }
+
+    fn next_input(&mut self) -> Input {
+        if self.random.random_bool(0.5) {
+            return Input::default();
+        }
+        let Some(seed) = self.seeds.choose(&mut self.random) else { return Input::default() };
+        let mut input = seed.input.clone();
+        match seed.comparisons.choose(&mut self.random) {
+            Some(&(_, left, right, width)) if self.random.random_bool(0.6) => {
+                let (from, to) = if self.random.random() { (left, right) } else { (right, left) };
+                let nudge = [0, 0, 1, u64::MAX][self.random.random_range(0..4)];
+                let [from, to] = [from, to.wrapping_add(nudge)].map(|own| BitVec::constant(width, own.into()));
+                steer(&mut input, &from, &to, &mut self.random);
+            }
+            _ => {
+                // What is dropped is made up again when it is asked for.
+                let share = (1.5 / input.data().count().max(1) as f64).clamp(0.1, 0.9);
+                input.lanes.retain(|_, _| !self.random.random_bool(share));
+                input.cells.retain(|_, _| !self.random.random_bool(share));
+                input.facts.retain(|_, _| self.random.random_bool(0.7));
+            }
+        }
+        input
+    }
+
+    fn try_input(&mut self, input: Input, steps: u64) -> Option<Refutation> {
+        let generator = Generator::new(self.pair, self.hints, self.settings, None, self.split_random());
+        let mut world = Concrete::generated(self.pair, input, generator);
+        let mut traces = [Trace::default(), Trace::default()];
+        self.judge.allow_steps(steps);
+        self.judge.lay_out_by(self.random.random_range(0..1 << 10));
+        self.coverage.inputs += 1;
+        let (finding, roomy) = self.judge_input(&mut world, &mut traces);
+        self.learn(&traces, &finding, roomy.as_ref().unwrap_or(&world.input));
+        let doubt = match finding {
+            Finding::Matched => return None,
+            Finding::Undefined => {
+                self.coverage.undefined += 1;
+                return None;
+            }
+            Finding::Undecided(doubt) => doubt,
+            Finding::Refuted(choices) => match self.confirmed(world.input.clone(), &choices) {
+                Some(refutation) => return Some(refutation),
+                None => Doubt::Inexact("a difference did not replay"),
+            },
+        };
+        self.coverage.undecided += 1;
+        self.coverage.doubt.get_or_insert_with(|| doubt.describe(self.pair));
+        if doubt.needs_steps() {
+            self.postponed.push(roomy.unwrap_or(world.input));
+            if self.postponed.len() == 2 * MAX_POSTPONED {
+                self.postponed.sort_by_cached_key(magnitude);
+                self.postponed.truncate(MAX_POSTPONED);
+            }
+        }
+        None
+    }
+
+    /// With the input as it was before its objects were cut down, if they were.
+    fn judge_input(&mut self, world: &mut Concrete, traces: &mut [Trace; 2]) -> (Finding, Option<Input>) {
+        let (seed, mut roomy) = (self.random.random(), None);
+        let [before_trace, after_trace] =
+            traces.each_mut().map(|trace| Some(trace).filter(|_| !self.pair.is_whole_program));
+        let mut before = self.judge.run(Side::Before, world, &mut Sampler::new(seed), before_trace);
+        world.enter(Phase::Before);
+        if !matches!(before.ending, Ending::Ub(_) | Ending::Cut(_))
+            && !world.input.regions.is_empty()
+            && self.random.random_bool(0.5)
+        {
+            roomy = Some(world.input.clone());
+            if world.tighten() {
+                before = self.judge.run(Side::Before, world, &mut Sampler::new(seed), None);
+            }
+        }
+        self.steps += before.steps;
+        if let Some(doubt) = Doubt::of(Side::Before, &before) {
+            return (Finding::Undecided(doubt), roomy);
+        }
+        if matches!(before.ending, Ending::Ub(_)) {
+            return (Finding::Undefined, roomy);
+        }
+        world.enter(Phase::After);
+        let after = self.judge.run(Side::After, world, &mut Sampler::new(seed), after_trace);
+        self.steps += after.steps;
+        (self.judge_executions(world, before, &after), roomy)
+    }
+
+    fn judge_executions(&mut self, world: &mut Concrete, before: Execution, after: &Execution) -> Finding {
+        if let Some(doubt) = Doubt::of(Side::After, after) {
+            return Finding::Undecided(doubt);
+        }
+        let is_first = self.coverage.matched() == 1 && has_choices(&before);
+        if !self.judge.is_match(world, before, after) {
+            return self.judge.examine(world, after);
+        }
+        self.inputs_with_choices += u64::from(has_choices(after));
+        let count = self.inputs_with_choices;
+        let is_due = has_choices(after) && (count <= THOROUGH_INPUTS || count.is_multiple_of(THOROUGH_INTERVAL));
+        match (is_first || is_due) && after.steps < FIRST_STEPS {
+            true => Some(self.judge.examine_all(world)).filter(|own| !matches!(own, Finding::Undecided(_))),
+            false => None,
+        }
+        .unwrap_or(Finding::Matched)
+    }
+
+    fn learn(&mut self, traces: &[Trace; 2], finding: &Finding, input: &Input) {
+        let mut is_new = false;
+        for (side, trace) in Side::BOTH.into_iter().zip(traces) {
+            for &(site, left, right, _) in &trace.comparisons {
+                is_new |= self.orders.insert((side, site, left.cmp(&right)));
+            }
+            let entry = (self.pair.version(side).function, BlockId::ENTRY);
+            for block in trace.blocks.iter().chain([&entry]) {
+                is_new |= self.explored[side as usize].insert(*block);
+                is_new |= *finding == Finding::Matched && self.covered[side as usize].insert(*block);
+            }
+        }
+        // Where most inputs are UB, each of the first few that are not is worth varying.
+        if is_new || *finding == Finding::Matched && self.coverage.matched() <= 4 {
+            self.last_progress = self.coverage.inputs;
+            let comparisons = traces.iter().flat_map(|trace| trace.comparisons.iter().copied()).collect();
+            self.seeds.push(Seed { input: input.clone(), comparisons });
+        }
+    }
+
+    /// Replays it in a world that makes nothing up.
+    fn confirmed(&mut self, input: Input, choices: &Witness) -> Option<Refutation> {
+        let mut world = Concrete::fixed(self.pair, input);
+        let Finding::Refuted(choices) = self.judge.replay(&mut world, choices) else { return None };
+        Some(Refutation { input: world.input, choices })
+    }
+}
+
+pub fn has_choices(execution: &Execution) -> bool {
+    execution.record.choice_count > 0 || execution.record.first_observation.is_some()
+}
+
+/// The bits in the largest number of an input.
+fn magnitude(input: &Input) -> u64 {
+    let numbers = input.data().filter(|datum| datum.float.is_none()).filter_map(|datum| match &datum.value {
+        Given::Bits(bits) => Some(u64::from(bits.width()) - bits.leading_zeros().low_u64()),
+        _ => None,
+    });
+    numbers.max().unwrap_or(0)
+}
+
+/// Moves one number of the input by the distance between two operands: one that equals the first, if any does.
+fn steer(input: &mut Input, from: &BitVec, to: &BitVec, random: &mut impl Rng) {
+    let mut numbers: Vec<&mut BitVec> = input
+        .data_mut()
+        .filter_map(|datum| if let Given::Bits(bits) = &mut datum.value { Some(bits) } else { None })
+        .collect();
+    let equal = (0..numbers.len()).filter(|index| *numbers[*index] == from.resize(numbers[*index].width(), true));
+    if let Some(index) = equal.choose(random).or_else(|| (0..numbers.len()).choose(random)) {
+        let distance = to.sub(from).resize(numbers[index].width(), true);
+        *numbers[index] = numbers[index].add(&distance);
+    }
+}

@@ -1,0 +1,179 @@
+//! The order in which the searches take turns, the cheapest first, and when they stop.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::closure::Closure;
+use super::hints::Hints;
+use super::judge::Refutation;
+use super::pair::{Pair, Side};
+use super::prove::{Attempt, Effort, Prover};
+use super::search::Search;
+use super::{Blocks, Coverage, Settings};
+use crate::ir::BlockId;
+
+const FIRST_INPUTS: u64 = 60;
+const BATCH: u64 = 50;
+/// The search ends once this many inputs, or steps, have gone by with nothing new.
+const PATIENCE: (u64, u64) = (3000, 600_000);
+/// How many postponed inputs get how many steps.
+const LONG_RUNS: [(usize, u64); 4] = [(24, 1 << 14), (8, 1 << 17), (2, 1 << 20), (1, 1 << 23)];
+/// A whole program that makes choices is run again while it has taken fewer steps than this in all.
+const PROGRAM_STEPS: u64 = 1 << 20;
+const PROGRAM_RUNS: u64 = 8;
+
+pub enum Conclusion {
+    Proved { is_always_ub: bool },
+    Refuted(Arc<Pair>, Box<Refutation>),
+    Open,
+}
+
+/// One comparison, with a search for each `vscale`.
+pub struct Strategy<'a> {
+    pairs: &'a [Arc<Pair>],
+    settings: &'a Settings,
+    deadline: Instant,
+    searches: Vec<Search<'a>>,
+    /// Whether the pairs are all there are, so that proving each is a proof.
+    is_exhaustive: bool,
+    unproved: Option<String>,
+    is_worth_proving: bool,
+}
+
+type Turn = Result<(), Conclusion>;
+
+impl<'a> Strategy<'a> {
+    pub fn new(
+        pairs: &'a [Arc<Pair>],
+        hints: &'a Hints,
+        settings: &'a Settings,
+        deadline: Instant,
+        is_exhaustive: bool,
+    ) -> Self {
+        let searches = pairs.iter().map(|pair| Search::new(pair, hints, settings, deadline)).collect();
+        Self { pairs, settings, deadline, searches, is_exhaustive, unproved: None, is_worth_proving: settings.proves }
+    }
+
+    pub fn conclude(&mut self) -> Conclusion {
+        let turns = if self.pairs[0].is_whole_program { self.run_programs() } else { self.take_turns() };
+        turns.err().unwrap_or(Conclusion::Open)
+    }
+
+    /// The steps of all the concrete executions.
+    pub fn steps(&self) -> u64 {
+        self.searches.iter().map(|search| search.steps).sum()
+    }
+
+    fn run_programs(&mut self) -> Turn {
+        for _ in 0..PROGRAM_RUNS {
+            self.each(Search::try_program)?;
+            if self.steps() > PROGRAM_STEPS || !self.searches[0].has_met_choices() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn take_turns(&mut self) -> Turn {
+        let timeout = self.settings.timeout;
+        self.test_for(FIRST_INPUTS, timeout / 10)?;
+        self.prove(16, 2_000, Some(3_000), timeout / 5)?;
+        self.test_for(10 * FIRST_INPUTS, timeout / 8)?;
+        self.each(|search| search.try_postponed(LONG_RUNS[0].0, LONG_RUNS[0].1))?;
+        self.prove(200, 20_000, None, self.deadline.saturating_duration_since(Instant::now()) * 7 / 10)?;
+        let long_runs = if self.settings.max_inputs.is_some() { &[][..] } else { &LONG_RUNS[..] };
+        for &(count, steps) in long_runs.iter().take(2) {
+            self.each(|search| search.try_postponed(count, steps))?;
+        }
+        self.test_while_fruitful()?;
+        long_runs.iter().try_for_each(|&(count, steps)| self.each(|search| search.try_postponed(count, steps)))
+    }
+
+    fn each(&mut self, mut turn: impl FnMut(&mut Search<'a>) -> Option<Refutation>) -> Turn {
+        for (pair, search) in self.pairs.iter().zip(&mut self.searches) {
+            if let Some(refutation) = turn(search) {
+                return Err(Conclusion::Refuted(pair.clone(), Box::new(refutation)));
+            }
+        }
+        Ok(())
+    }
+
+    fn test_for(&mut self, inputs: u64, time: Duration) -> Turn {
+        let end = Instant::now() + time;
+        (0..inputs).take_while(|_| Instant::now() < end).try_for_each(|_| self.each(|search| search.try_inputs(1)))
+    }
+
+    fn test_while_fruitful(&mut self) -> Turn {
+        let share = self.pairs.len() as u64;
+        self.each(|search| {
+            let (mut progress, mut steps) = (search.last_progress, search.steps);
+            loop {
+                if search.last_progress != progress {
+                    (progress, steps) = (search.last_progress, search.steps);
+                }
+                let is_stale =
+                    search.coverage.inputs - progress > PATIENCE.0 / share || search.steps - steps > PATIENCE.1 / share;
+                if search.is_over() || is_stale {
+                    return None;
+                }
+                if let Some(refutation) = search.try_inputs(BATCH) {
+                    return Some(refutation);
+                }
+            }
+        })
+    }
+
+    fn prove(&mut self, paths: usize, steps: u64, conflicts: Option<u64>, time: Duration) -> Turn {
+        if !self.is_worth_proving {
+            return Ok(());
+        }
+        let effort = Effort { paths, steps, conflicts, deadline: self.deadline.min(Instant::now() + time) };
+        let mut is_always_ub = true;
+        for (pair, search) in self.pairs.iter().zip(&mut self.searches) {
+            match Prover::new(pair, self.settings, effort, search).attempt() {
+                Attempt::Proved { is_always_ub: own } => is_always_ub &= own,
+                Attempt::Refuted(refutation) => return Err(Conclusion::Refuted(pair.clone(), refutation)),
+                Attempt::Failed(doubt, lacks_effort) => {
+                    (self.unproved, self.is_worth_proving) = (Some(doubt.describe(pair)), lacks_effort);
+                    return Ok(());
+                }
+            }
+        }
+        if self.is_exhaustive {
+            return Err(Conclusion::Proved { is_always_ub });
+        }
+        let values: Vec<String> = self.pairs.iter().map(|pair| pair.vscale().to_string()).collect();
+        self.unproved = Some(format!("it is proved for a vscale of {}, and not for others", values.join(", ")));
+        self.is_worth_proving = false;
+        Ok(())
+    }
+
+    pub fn coverage(&self, closures: &[Closure; 2]) -> Coverage {
+        let mut all = Coverage { unproved: self.unproved.clone(), ..Coverage::default() };
+        for Coverage { inputs, undefined, undecided, doubt, .. } in self.searches.iter().map(|search| &search.coverage)
+        {
+            (all.inputs, all.undefined, all.undecided) =
+                (all.inputs + inputs, all.undefined + undefined, all.undecided + undecided);
+            all.doubt = all.doubt.or_else(|| doubt.clone().filter(|_| *undecided > 0));
+        }
+        if !self.pairs[0].is_whole_program {
+            all.blocks = Side::BOTH.map(|side| self.blocks(side, &closures[side as usize]));
+        }
+        all
+    }
+
+    fn blocks(&self, side: Side, closure: &Closure) -> Blocks {
+        let mut blocks = Blocks::default();
+        for (&id, global) in closure.globals.iter().zip(closure.members()) {
+            let symbol = self.pairs[0].program(side).symbol_of(0, id);
+            for (index, block) in (0..).zip(global.as_function().map_or(&[][..], |function| &function.blocks)) {
+                blocks.total += 1;
+                if !self.searches.iter().any(|search| search.covered[side as usize].contains(&(symbol, BlockId(index))))
+                {
+                    blocks.missed.push((global.name.clone(), block.name.clone()));
+                }
+            }
+        }
+        blocks
+    }
+}
