@@ -39,6 +39,9 @@ impl Constants<'_> {
         let declared_no_builtin = declared
             .and_then(|global| global.as_function())
             .is_some_and(|function| function.attributes.has(Marker::NoBuiltin));
+        let ignores = |key: &str| self.attributes.string(key).is_some();
+        let ignores_library =
+            ignores("no-builtins") || declared.is_some_and(|global| ignores(&format!("no-builtin-{}", global.name)));
         let lowered = Call {
             callee,
             contract,
@@ -47,7 +50,8 @@ impl Constants<'_> {
             float_flags: self.float_flags(instruction.ty, instruction.flags),
             tail: matches!(call.tail, Some(TailCall::Tail | TailCall::MustTail)),
             no_builtin: (declared_no_builtin || call.attributes.has(Marker::NoBuiltin))
-                && !call.attributes.has(Marker::Builtin),
+                && !call.attributes.has(Marker::Builtin)
+                || ignores_library,
             aliasing,
             null_is_valid,
         };

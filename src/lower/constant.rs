@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Lowered, Op, OpKind, Program, Register, Shape, Source, SymbolId};
 use crate::domain::{BitVec, Bits};
-use crate::ir::{BlockId, Constant, GlobalId, GlobalKind, Integer, Module, Operand, Type, TypeId, Value};
+use crate::ir::{Attributes, BlockId, Constant, GlobalId, GlobalKind, Integer, Module, Operand, Type, TypeId, Value};
 use crate::rules::Environment;
 
 /// The longest chain of aliases.
@@ -37,6 +37,8 @@ pub struct Constants<'a> {
     pub environment: Environment,
     pub registers: Vec<Lowered<Register>>,
     pub null_is_valid: bool,
+    /// Those of the function.
+    pub attributes: Attributes,
     shapes: RefCell<FxHashMap<TypeId, Arc<Shape>>>,
     aliases_followed: Cell<u32>,
 }
@@ -51,6 +53,7 @@ impl<'a> Constants<'a> {
             environment: Environment::new(module, &Default::default(), program.target.vscale),
             registers: Vec::new(),
             null_is_valid: false,
+            attributes: Attributes::default(),
             shapes: RefCell::default(),
             aliases_followed: Cell::new(0),
         }

@@ -28,6 +28,7 @@ pub fn lower(program: &Program, symbol: SymbolId) -> Lowered<Code> {
     let mut constants = Constants::new(program, program.symbol(symbol).module);
     constants.environment = Environment::new(constants.module, &function.attributes, program.target.vscale);
     constants.null_is_valid = function.attributes.has(Marker::NullPointerIsValid);
+    constants.attributes = function.attributes.clone();
 
     let mut slots = Vec::new();
     for local in &function.locals {

@@ -67,7 +67,7 @@ impl<B: Bits> Scalar<B> {
 pub type Step<D> = Result<Scalar<<D as Domain>::Bits>, <D as Domain>::Stop>;
 
 /// A point at which the semantics allows more than one behaviour.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::EnumString, strum::EnumIter)]
 #[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Choice {
