@@ -1,1 +1,17 @@
-//! Testing an optimizer.
+//! Testing an optimizer: running it, finding the guilty pass, reducing the input, and campaigns.
+//!
+//! IR travels as text, and is edited as text, so that it stays in the dialect of the LLVM under test.
+
+pub mod bisect;
+pub mod bug_report;
+pub mod check;
+mod excerpt;
+pub mod fuzz;
+pub mod junit;
+pub mod optimizer;
+pub mod parallel;
+mod pipeline;
+mod process;
+pub mod reduce;
+pub mod tools;
+pub mod words;

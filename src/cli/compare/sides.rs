@@ -1,0 +1,159 @@
+//! Decides what is compared with what: which files, and which functions in them.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Result, bail, ensure};
+
+use crate::cli::input;
+use crate::compare::Modules;
+use crate::ir::{Module, printable};
+use crate::syntax::{name_bytes, print_name};
+use crate::workflow::check;
+use crate::workflow::optimizer::{Breakdown, Optimizer};
+use crate::workflow::tools::shown;
+
+/// How many functions an error names.
+const NAMED: usize = 8;
+
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = None)]
+pub struct FunctionArguments {
+    /// Compare only this function. It can be given more than once
+    #[arg(long, value_name = "NAME", alias = "func", conflicts_with_all = ["src_fn", "tgt_fn"])]
+    function: Vec<String>,
+    /// The function before [default: src]
+    #[arg(long, value_name = "NAME")]
+    src_fn: Option<String>,
+    /// The function after [default: tgt]
+    #[arg(long, value_name = "NAME")]
+    tgt_fn: Option<String>,
+}
+
+pub struct Files {
+    pub before: PathBuf,
+    pub after: Option<PathBuf>,
+}
+
+/// The names of two functions.
+pub struct Pair {
+    pub before: String,
+    pub after: String,
+}
+
+pub struct Sides {
+    pub before: Arc<Module>,
+    pub after: Arc<Module>,
+    pub modules: Modules,
+    pub pairs: Vec<Pair>,
+}
+
+/// The files are fine, and do not hold what was asked for. In a folder, they are passed over.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct NothingToCompare(String);
+
+impl Files {
+    /// The `.ll` and `.bc` files under a folder, each with its namesake under the other.
+    pub fn under(&self) -> Result<Vec<Self>> {
+        let namesake = |path: &Path| Some(self.after.as_ref()?.join(path.strip_prefix(&self.before).ok()?));
+        Ok(ir_files(&self.before)?.into_iter().map(|before| Self { after: namesake(&before), before }).collect())
+    }
+
+    pub fn words(&self) -> impl Iterator<Item = String> {
+        [&self.before].into_iter().chain(&self.after).map(|path| shown(path))
+    }
+
+    pub fn load(
+        &self,
+        functions: &FunctionArguments,
+        optimizer: Option<&Optimizer>,
+    ) -> Result<Result<Sides, Breakdown>> {
+        let before = Arc::new(input::load_verified(&self.before)?);
+        // A misspelt name is found out before the optimizer is waited for.
+        let wanted: Vec<_> = functions.function.iter().map(|name| defined(&before, name)).collect::<Result<_>>()?;
+        let after = match (&self.after, optimizer) {
+            (Some(path), _) => Arc::new(input::load_verified(path)?),
+            (None, Some(optimizer)) => match optimizer.optimize(&before)? {
+                Ok(output) => output,
+                Err(breakdown) => return Ok(Err(breakdown)),
+            },
+            (None, None) => before.clone(),
+        };
+        let modules = Modules::new(before.clone(), after.clone());
+        let pairs = if functions.src_fn.is_some() || functions.tgt_fn.is_some() {
+            let (src, tgt) = (functions.src_fn.as_deref(), functions.tgt_fn.as_deref());
+            vec![Pair {
+                before: defined(&before, src.unwrap_or("src"))?,
+                after: defined(&after, tgt.unwrap_or("tgt"))?,
+            }]
+        } else if Arc::ptr_eq(&before, &after) {
+            by_prefix(&before, wanted)?
+        } else {
+            let names = if wanted.is_empty() { check::names(&modules) } else { wanted };
+            if names.is_empty() {
+                bail!(NothingToCompare(nothing_shared(&before, &after)));
+            }
+            let pair = |name: String| Ok(Pair { after: defined(&after, &name)?, before: name });
+            names.into_iter().map(pair).collect::<Result<_>>()?
+        };
+        Ok(Ok(Sides { before, after, modules, pairs }))
+    }
+}
+
+/// In order. There is at least one.
+pub fn ir_files(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries: Vec<_> = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().collect::<Result<_, _>>()?;
+    let is_ir = |path: &PathBuf| !path.is_dir() && path.extension().is_some_and(|end| end == "ll" || end == "bc");
+    let files: Vec<_> = entries.into_iter().map(|entry| entry.into_path()).filter(is_ir).collect();
+    ensure!(!files.is_empty(), "there is no .ll or .bc file in {}", shown(folder));
+    Ok(files)
+}
+
+/// Each `@srcX` with its `@tgtX`.
+fn by_prefix(module: &Module, mut names: Vec<String>) -> Result<Vec<Pair>> {
+    let file = &module.source.name;
+    if names.is_empty() {
+        names.extend(definitions(module).filter(|name| name.starts_with("src")).map(String::from));
+    }
+    if names.is_empty() || names.iter().any(|name| !name.starts_with("src")) {
+        let advice = "give a second file, or --passes to optimize it, or --src-fn and --tgt-fn";
+        bail!(NothingToCompare(format!("one file is compared as @src against @tgt; for {file}, {advice}")));
+    }
+    let pair = |before: &String| {
+        let after = before.replacen("src", "tgt", 1);
+        definitions(module).any(|name| name == after).then(|| Pair { before: before.clone(), after })
+    };
+    // A helper may well be called @src_helper.
+    let pairs: Vec<_> = names.iter().filter_map(pair).collect();
+    let (src, tgt) = (print_name("@", &names[0]), print_name("@", &names[0].replacen("src", "tgt", 1)));
+    ensure!(!pairs.is_empty(), "{file} defines {src}, and no {tgt} to compare it with");
+    Ok(pairs)
+}
+
+fn definitions(module: &Module) -> impl Iterator<Item = &str> {
+    module.defined_functions().map(|(_, global, _)| &*global.name)
+}
+
+/// The module's spelling of a function that the user named.
+pub fn defined(module: &Module, given: &str) -> Result<String> {
+    let given = given.strip_prefix('@').unwrap_or(given).trim_matches('"');
+    let exact = module.global_named(given).map(|id| module.global(id));
+    let exact =
+        exact.filter(|global| global.as_function().is_some() && global.is_defined()).map(|global| &*global.name);
+    let found = exact.or_else(|| definitions(module).find(|name| name_bytes(name.as_bytes()) == given.as_bytes()));
+    let missing = || NothingToCompare(format!("@{} is not defined: {}", printable(given.as_bytes()), listing(module)));
+    Ok(found.ok_or_else(missing)?.into())
+}
+
+fn listing(module: &Module) -> String {
+    let mut names: Vec<_> = definitions(module).take(NAMED + 1).map(|name| print_name("@", name)).collect();
+    names.iter_mut().skip(NAMED).for_each(|name| *name = "…".into());
+    let names = if names.is_empty() { "no function".into() } else { names.join(", ") };
+    format!("{} defines {names}", module.source.name)
+}
+
+fn nothing_shared(before: &Module, after: &Module) -> String {
+    let advice = "to compare two of different names, give --src-fn and --tgt-fn";
+    format!("no function can be compared in both files: {}, and {}; {advice}", listing(before), listing(after))
+}

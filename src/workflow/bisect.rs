@@ -1,0 +1,187 @@
+//! Finds the first execution of a pass after which the module no longer refines the input.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use rustc_hash::FxHashMap;
+
+use super::check::{Case, Checker, Failure};
+use super::excerpt;
+use super::optimizer::Optimized;
+use super::pipeline::{self, Element};
+use crate::ir::Module;
+
+/// Stands for a pass's name where the failure comes with every pass skipped that `opt` can skip.
+const UNSKIPPABLE: &str = "unskippable";
+
+pub struct Guilty {
+    /// As a pipeline names it.
+    pub pass: String,
+    pub unit: String,
+    /// The least `-opt-bisect-limit` that fails.
+    pub limit: usize,
+    pub executions: usize,
+    /// Whether each earlier change was checked too. If not, a later pass may be hiding an earlier failure.
+    pub is_first: bool,
+    /// The module just before the pass.
+    pub before: Arc<Module>,
+    /// How the pipeline up to the pass fails on the input.
+    pub failure: Failure,
+    /// `before`, with a pipeline of this pass alone, if that fails too.
+    pub isolated: Option<Case>,
+}
+
+impl Guilty {
+    /// The text of the failing function, or else of the module, before and after the pass.
+    pub fn excerpts(&self) -> (Vec<u8>, Option<Vec<u8>>) {
+        let text = |module: &Arc<Module>| {
+            let function = self.failure.function().filter(|_| self.changes_function());
+            let definition = function.and_then(|name| excerpt::definition(module, name));
+            excerpt::tidy(definition.unwrap_or(&module.source.text))
+        };
+        (text(&self.before), self.failure.output().map(text))
+    }
+
+    fn changes_function(&self) -> bool {
+        let sides = self.failure.function().zip(self.failure.output());
+        sides.is_some_and(|(name, after)| excerpt::definition(&self.before, name) != excerpt::definition(after, name))
+    }
+}
+
+/// `patience` is the time for checking the changes that the binary search passed over.
+pub fn bisect(case: &Case, patience: Duration) -> Result<Guilty> {
+    let optimizer = &case.checker.optimizer;
+    ensure!(optimizer.opt().is_some(), "only the passes of `opt` can be bisected; give --passes");
+    let executions = pipeline::executions(&optimizer.run(&case.input.source.text, &["-opt-bisect-limit=-1"])?.stderr);
+    let mut search = Search { case, outputs: FxHashMap::default(), failures: FxHashMap::default() };
+
+    // Every limit below `low` that was tried is fine, and `high` fails.
+    let (mut low, mut high) = (0, executions.len());
+    // The pass that was running when `opt` broke down is nearly always the guilty one.
+    let mut guess = matches!(case.failure, Failure::Breakdown(_)).then(|| high.saturating_sub(1));
+    while low < high {
+        let middle = guess.take().unwrap_or((low + high) / 2);
+        if search.failure(middle)?.is_some() { high = middle } else { low = middle + 1 }
+    }
+    let (limit, is_first) = match search.sweep(0, high, Instant::now() + patience)? {
+        Sweep::Fails(limit) => (limit, true),
+        Sweep::Fine => (high, true),
+        Sweep::OutOfTime => (high, false),
+    };
+    let failure =
+        search.failure(limit)?.context("the failure goes away under -opt-bisect-limit, or does not repeat")?;
+    let Some(execution) = limit.checked_sub(1).map(|index| &executions[index]) else {
+        let (pass, unit, before) = (UNSKIPPABLE.into(), "[module]".into(), case.input.clone());
+        return Ok(Guilty {
+            pass,
+            unit,
+            limit,
+            executions: executions.len(),
+            is_first,
+            before,
+            failure,
+            isolated: None,
+        });
+    };
+    let before = search.output(limit - 1)?.unwrap_or_else(|_| case.input.clone());
+    let elements = pipeline::locate(optimizer, &execution.pass, &before)?;
+    let isolated = isolate(&case.checker, &elements, &before, &execution.unit, &failure)?;
+    let pass = elements.first().map_or(&execution.pass, |element| &element.name).clone();
+    let unit = execution.unit.clone();
+    Ok(Guilty { pass, unit, limit, executions: executions.len(), is_first, before, failure, isolated })
+}
+
+/// Tries the pass by its bare name, and then in each form that the pipeline has it in.
+fn isolate(
+    checker: &Checker,
+    elements: &[Element],
+    before: &Arc<Module>,
+    unit: &str,
+    failure: &Failure,
+) -> Result<Option<Case>> {
+    // The function that the pass ran on makes a smaller case than a caller in which the damage showed.
+    let callee = failure.function().filter(|&name| name != unit).and(before.global_named(unit)).map(|_| Some(unit));
+    let bare = elements.first().map(|element| &element.name);
+    for passes in bare.into_iter().chain(elements.iter().map(|element| &element.alone)) {
+        let checker = Checker { optimizer: checker.optimizer.with_passes(passes), ..checker.clone() };
+        for function in callee.into_iter().chain([failure.function()]) {
+            let case = checker.case(before.clone(), function)?;
+            if case.as_ref().is_some_and(|case| is_alike(&case.failure, failure)) {
+                return Ok(case);
+            }
+        }
+    }
+    Ok(None)
+}
+
+/// Later passes may turn one kind of mismatch into another, so any two miscompilations are alike.
+fn is_alike(one: &Failure, other: &Failure) -> bool {
+    one.kind() == other.kind() || (one.output().is_some() && other.output().is_some())
+}
+
+enum Sweep {
+    Fails(usize),
+    Fine,
+    OutOfTime,
+}
+
+struct Search<'a> {
+    case: &'a Case,
+    outputs: FxHashMap<usize, Optimized>,
+    /// By the text of the output, which most passes leave as it is.
+    failures: FxHashMap<Vec<u8>, Option<Failure>>,
+}
+
+impl Search<'_> {
+    fn output(&mut self, limit: usize) -> Result<Optimized> {
+        if let Some(output) = self.outputs.get(&limit) {
+            return Ok(output.clone());
+        }
+        let (optimizer, input) = (&self.case.checker.optimizer, &self.case.input);
+        let output =
+            optimizer.judge(input, optimizer.run(&input.source.text, &[&format!("-opt-bisect-limit={limit}")])?)?;
+        self.outputs.insert(limit, output.clone());
+        Ok(output)
+    }
+
+    fn failure(&mut self, limit: usize) -> Result<Option<Failure>> {
+        let Case { checker, input, failure } = self.case;
+        let found = match self.output(limit)? {
+            Err(breakdown) => Some(Failure::Breakdown(breakdown)),
+            Ok(_) if failure.output().is_none() => None,
+            Ok(output) if failure.output().is_some_and(|last| last.source.text == output.source.text) => {
+                Some(failure.clone())
+            }
+            Ok(output) => {
+                let judge = || checker.judge(input, Ok(output.clone()), failure.function()).failure();
+                self.failures.entry(output.source.text.clone()).or_insert_with(judge).clone()
+            }
+        };
+        Ok(found.filter(|found| is_alike(found, failure)))
+    }
+
+    /// The first limit that fails, from `low` to `high`. The one before `low` is known to be fine.
+    fn sweep(&mut self, low: usize, high: usize, deadline: Instant) -> Result<Sweep> {
+        if self.case.failure.output().is_none() {
+            return Ok(Sweep::Fine);
+        }
+        if Instant::now() >= deadline {
+            return Ok(Sweep::OutOfTime);
+        }
+        if low == high {
+            return Ok(if self.failure(low)?.is_some() { Sweep::Fails(low) } else { Sweep::Fine });
+        }
+        if low > 0
+            && let (Ok(first), Ok(last)) = (self.output(low - 1)?, self.output(high)?)
+            && first.source.text == last.source.text
+        {
+            return Ok(Sweep::Fine);
+        }
+        let middle = (low + high) / 2;
+        match self.sweep(low, middle, deadline)? {
+            Sweep::Fine => self.sweep(middle + 1, high, deadline),
+            found => Ok(found),
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! The folder that a reduction ends with, and the report in it.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use bstr::ByteSlice;
+
+use super::check::{Case, Failure};
+use super::reduce::Reduced;
+use super::tools::shown;
+use super::{excerpt, words};
+use crate::ir::printable;
+
+pub const INPUT: &str = "input.ll";
+pub const REPORT: &str = "report.md";
+const OUTPUT: &str = "output.ll";
+
+/// A folder is never written over.
+pub fn require_vacant(folder: &Path) -> Result<()> {
+    let is_vacant = !folder.exists() || folder.read_dir().is_ok_and(|mut entries| entries.next().is_none());
+    ensure!(is_vacant, "{} is in use; remove it, or give another --out", shown(folder));
+    Ok(())
+}
+
+/// The folder appears whole, or not at all.
+pub fn write(reduced: &Reduced, folder: &Path) -> Result<()> {
+    let Case { checker, input, failure } = &reduced.case;
+    let mut files = vec![
+        (INPUT, input.source.text.clone()),
+        ("original.ll", reduced.original.input.source.text.clone()),
+        ("command.sh", format!("{}\n", checker.optimizer.line(INPUT)).into()),
+        (REPORT, markdown(reduced)?.into()),
+    ];
+    if let Failure::Miscompilation { output, .. } = failure {
+        files.push((OUTPUT, excerpt::tidy(&output.source.text)));
+    }
+    let save = || {
+        let folder = std::path::absolute(folder)?;
+        let parent = folder.parent().unwrap_or(&folder);
+        std::fs::create_dir_all(parent)?;
+        let draft = tempfile::tempdir_in(parent)?;
+        files.iter().try_for_each(|(name, text)| std::fs::write(draft.path().join(name), text))?;
+        std::fs::rename(draft.path(), &folder)
+    };
+    save().with_context(|| format!("cannot write {}", shown(folder)))
+}
+
+fn markdown(reduced: &Reduced) -> Result<String> {
+    let Case { checker, input, failure } = &reduced.case;
+    let optimizer = &checker.optimizer;
+    let culprit = reduced.pass.as_deref().map_or("The optimizer".into(), code);
+    let title = match failure {
+        Failure::Breakdown(_) => format!("# {culprit} fails on valid IR: {}", failure.kind()),
+        Failure::Miscompilation { .. } => format!("# {culprit} miscompiles a function: {}", failure.kind()),
+    };
+    let mut parts = vec![title];
+    parts.extend(optimizer.version()?.map(|version| format!("Seen with {}.", code(&version))));
+    parts.extend([
+        format!("`{INPUT}`:"),
+        block("llvm", &input.source.text),
+        block("sh", optimizer.line(INPUT).as_bytes()),
+    ]);
+    if let Some(output) = failure.output() {
+        parts.extend([format!("gives `{OUTPUT}`:"), block("llvm", &excerpt::tidy(&output.source.text))]);
+        parts.push("That does not refine the input:".into());
+    }
+    let compare = [["mayhap", "compare", INPUT, OUTPUT].map(String::from).into(), words::execution(&checker.settings)];
+    parts.push(block("text", anstream::adapter::strip_str(&failure.text(&compare.concat())).to_string().as_bytes()));
+    let origin = code(&reduced.original.checker.optimizer.line("original.ll"));
+    parts.push(format!("Reduced by mayhap {} from {origin}.", env!("CARGO_PKG_VERSION")));
+    Ok(parts.join("\n\n") + "\n")
+}
+
+/// More backticks than any run in `text`.
+fn fence(text: &str, least: usize) -> String {
+    "`".repeat(text.split(|character| character != '`').map(|run| run.len() + 1).fold(least, usize::max))
+}
+
+fn code(text: &str) -> String {
+    let (fence, space) = (fence(text, 1), if text.contains('`') { " " } else { "" });
+    format!("{fence}{space}{text}{space}{fence}")
+}
+
+fn block(language: &str, text: &[u8]) -> String {
+    let text = text.trim_end().lines().map(printable).collect::<Vec<_>>().join("\n");
+    let fence = fence(&text, 3);
+    format!("{fence}{language}\n{text}\n{fence}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn backticks_cannot_end_their_quotation() {
+        assert_eq!(code("a`b"), "`` a`b ``");
+        assert_eq!(block("llvm", b"@\"```\"\n"), "````llvm\n@\"```\"\n````");
+    }
+}

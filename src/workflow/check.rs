@@ -1,0 +1,180 @@
+//! Optimizes a module and looks for a failure: the step that bisecting, reducing and fuzzing repeat.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::excerpt;
+use super::optimizer::{self, Breakdown, Optimized, Optimizer, Refusal};
+use crate::compare::{Comparison, Modules, Settings, Verdict};
+use crate::ir::{Constant, Module};
+use crate::report;
+
+#[derive(Clone, Debug)]
+pub struct Checker {
+    pub optimizer: Optimizer,
+    pub settings: Settings,
+}
+
+#[derive(Clone)]
+pub enum Failure {
+    Breakdown(Breakdown),
+    /// The comparison holds a counterexample.
+    Miscompilation {
+        function: String,
+        output: Arc<Module>,
+        comparison: Arc<Comparison>,
+    },
+}
+
+pub enum Checked {
+    Failed(Failure),
+    /// The weakest verdict of the functions, and its reason.
+    Passed(Verdict, String),
+}
+
+/// An input on which an optimizer fails.
+#[derive(Clone)]
+pub struct Case {
+    pub checker: Checker,
+    pub input: Arc<Module>,
+    pub failure: Failure,
+}
+
+impl Failure {
+    /// Such as `more-poisonous` or `crash`.
+    pub fn kind(&self) -> String {
+        match self {
+            Self::Breakdown(breakdown) => breakdown.symptom.to_string(),
+            Self::Miscompilation { comparison, .. } => {
+                comparison.counterexample.iter().map(|found| found.kind.to_string()).collect()
+            }
+        }
+    }
+
+    pub fn function(&self) -> Option<&str> {
+        match self {
+            Self::Breakdown(_) => None,
+            Self::Miscompilation { function, .. } => Some(function),
+        }
+    }
+
+    pub fn output(&self) -> Option<&Arc<Module>> {
+        match self {
+            Self::Breakdown(_) => None,
+            Self::Miscompilation { output, .. } => Some(output),
+        }
+    }
+
+    pub fn reason(&self) -> &str {
+        match self {
+            Self::Breakdown(breakdown) => breakdown.message.lines().next().unwrap_or_default(),
+            Self::Miscompilation { comparison, .. } => &comparison.reason,
+        }
+    }
+
+    /// The whole story. `compare` is the command that compares the two sides, without the function's name.
+    pub fn text(&self, compare: &[String]) -> String {
+        match self {
+            Self::Breakdown(breakdown) => breakdown.message.clone(),
+            Self::Miscompilation { function, comparison, .. } => {
+                let words = compare.iter().map(String::as_str).chain(["--function", function, "--replay"]);
+                report::compare::text(comparison, &report::shell_line(words))
+            }
+        }
+    }
+}
+
+impl Checked {
+    pub fn failure(self) -> Option<Failure> {
+        match self {
+            Self::Failed(failure) => Some(failure),
+            Self::Passed(..) => None,
+        }
+    }
+}
+
+impl Checker {
+    /// Checks one function, or else all of them up to the first failure.
+    pub fn check(&self, input: &Arc<Module>, function: Option<&str>) -> Result<Checked> {
+        Ok(self.judge(input, self.optimizer.optimize(input)?, function))
+    }
+
+    pub fn judge(&self, input: &Arc<Module>, optimized: Optimized, function: Option<&str>) -> Checked {
+        let output = match optimized {
+            Ok(output) => output,
+            Err(breakdown) => return Checked::Failed(Failure::Breakdown(breakdown)),
+        };
+        let modules = Modules::new(input.clone(), output.clone());
+        let functions = function.map_or_else(|| names(&modules), |name| vec![name.into()]);
+        let mut passed = Vec::new();
+        for function in &functions {
+            match self.compare(&modules, &output, function) {
+                Checked::Passed(verdict, reason) => passed.push((verdict, reason)),
+                failed => return failed,
+            }
+        }
+        let nothing = || (Verdict::Inconclusive, "no function is defined both before and after".into());
+        let (verdict, reason) = passed.into_iter().max_by_key(|(verdict, _)| *verdict).unwrap_or_else(nothing);
+        Checked::Passed(verdict, reason)
+    }
+
+    pub fn compare(&self, modules: &Modules, output: &Arc<Module>, function: &str) -> Checked {
+        match modules.compare(function, function, &self.settings) {
+            Ok(comparison) if comparison.verdict == Verdict::Counterexample => {
+                let (function, output, comparison) = (function.into(), output.clone(), Arc::new(comparison));
+                Checked::Failed(Failure::Miscompilation { function, output, comparison })
+            }
+            Ok(comparison) => Checked::Passed(comparison.verdict, comparison.reason),
+            Err(error) => Checked::Passed(Verdict::Inconclusive, error.to_string()),
+        }
+    }
+
+    /// The case that `input` makes, if it fails. An input that the optimizer refuses makes none.
+    pub fn case(&self, input: Arc<Module>, function: Option<&str>) -> Result<Option<Case>> {
+        match self.check(&input, function) {
+            Err(error) if error.is::<Refusal>() => Ok(None),
+            checked => Ok(checked?.failure().map(|failure| Case { checker: self.clone(), input, failure })),
+        }
+    }
+}
+
+/// The functions to compare.
+pub fn names(modules: &Modules) -> Vec<String> {
+    modules.pairs().into_iter().map(|name| name.to_string()).collect()
+}
+
+impl Case {
+    /// The case with another text for its input, if that fails in the same way.
+    pub fn with_text(&self, text: Vec<u8>) -> Result<Option<Self>> {
+        let Ok(input) = optimizer::read(&self.input.source.name, text) else { return Ok(None) };
+        let case = self.checker.case(input, self.failure.function())?;
+        Ok(case.filter(|case| case.failure.kind() == self.failure.kind()))
+    }
+
+    /// Drops the functions that the failing one does not use, if the failure does not need them either.
+    pub fn alone(self) -> Result<Self> {
+        let Some(function) = self.failure.function() else { return Ok(self) };
+        Ok(self.with_text(excerpt::around(&self.input, &[function.into()]))?.unwrap_or(self))
+    }
+
+    /// Narrows the inputs as `change` says, if that leaves a counterexample.
+    pub fn narrowed(mut self, change: impl Fn(&mut Settings)) -> Self {
+        let Some(output) = self.failure.output().cloned() else { return self };
+        let mut checker = self.checker.clone();
+        change(&mut checker.settings);
+        if let Checked::Failed(failure) = checker.judge(&self.input, Ok(output), self.failure.function()) {
+            (self.checker, self.failure) = (checker, failure);
+        }
+        self
+    }
+}
+
+/// How many times a module spells out a constant such as `undef`.
+pub fn mentions(module: &Module, wanted: &Constant) -> usize {
+    let mut count = 0;
+    for operand in module.globals.iter().flat_map(excerpt::operands) {
+        operand.for_each_constant(&mut |_, constant| count += usize::from(constant == wanted));
+    }
+    count
+}

@@ -1,0 +1,211 @@
+//! Campaigns: many functions through an optimizer, with what fails sorted, kept and reduced.
+//!
+//! The cases are numbered, and cut into batches. What a batch holds depends on nothing but the campaign's
+//! settings and the batch's number, which is all that resuming and sharding need.
+
+mod batch;
+pub mod generate;
+pub mod journal;
+mod mutate;
+pub mod source;
+pub mod summary;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::sync::Mutex;
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+use serde_json::json;
+
+use self::journal::{Class, Finding, Identity, Journal, Record, Results};
+use self::source::Source;
+use self::summary::reduction_folder;
+use super::check::Checker;
+use super::parallel::map_in_order;
+use super::reduce::Reducer;
+use super::tools::shown;
+use super::{bug_report, optimizer, words};
+use crate::report::shell_line;
+use crate::solver::interrupted;
+
+type Random = rand_xoshiro::Xoshiro256PlusPlus;
+
+/// The batches whose number leaves the remainder `index` when divided by `count`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shard {
+    index: u64,
+    count: u64,
+}
+
+impl Shard {
+    pub fn has(self, batch: u64) -> bool {
+        batch % self.count == self.index
+    }
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    /// `N/N` is `0/N`, so that shards may be counted from 0 or from 1.
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let numbers =
+            text.split_once('/').and_then(|(index, count)| index.parse::<u64>().ok().zip(count.parse::<u64>().ok()));
+        match numbers {
+            Some((index, count @ 1..)) if index <= count => Ok(Self { index: index % count, count }),
+            _ => Err("expected I/N, with I from 1 to N or from 0 to N-1"),
+        }
+    }
+}
+
+pub struct Campaign {
+    pub checker: Checker,
+    pub source: Source,
+    pub batch_size: u64,
+    /// Of all shards together.
+    pub cases: u64,
+    /// No batch is begun after it.
+    pub deadline: Option<Instant>,
+    pub shard: Shard,
+    pub jobs: usize,
+    pub folder: PathBuf,
+    /// With how many findings of each class it is to reduce.
+    pub reducer: Option<(Reducer, usize)>,
+}
+
+pub enum Event<'a> {
+    /// How many cases this shard has in all, and how many of them were run before.
+    Started {
+        cases: u64,
+        done: u64,
+    },
+    /// This many more cases are done. The findings and their classes are totals.
+    Advanced {
+        cases: u64,
+        findings: usize,
+        classes: usize,
+    },
+    /// The first finding of a class.
+    Found(&'a Finding),
+    NotReduced(&'a Finding, anyhow::Error),
+}
+
+struct State {
+    journal: Journal,
+    results: Results,
+    counts: BTreeMap<Class, usize>,
+}
+
+impl State {
+    /// Counts a finding, and gives how many of its class came before it.
+    fn rank(&mut self, finding: &Finding) -> usize {
+        let count = self.counts.entry(finding.class.clone()).or_default();
+        std::mem::replace(count, *count + 1)
+    }
+}
+
+impl Campaign {
+    /// Runs what the journals in the folder do not have yet. The results are those of the whole folder.
+    pub fn run(&self, tell: &(dyn Fn(Event) + Sync)) -> Result<Results> {
+        let mut state = self.open()?;
+        let done = state.results.records.values().filter(|record| self.shard.has(record.batch));
+        let done: BTreeMap<_, _> = done.map(|record| (record.batch, record.cases)).collect();
+        tell(Event::Started { cases: self.own_cases(), done: done.values().sum() });
+
+        // An earlier run may have ended between a finding and its reduction.
+        let own = state.results.records.values().filter(|record| self.shard.has(record.batch));
+        let findings: Vec<_> = own.flat_map(|record| record.findings.clone()).collect();
+        let ranked: Vec<_> = findings.iter().map(|finding| (finding, state.rank(finding))).collect();
+        map_in_order(ranked.into_iter(), self.jobs, |(finding, rank)| self.reduce(finding, rank, tell), Ok)?;
+
+        let state = Mutex::new(state);
+        let length = |cases: Range<u64>| cases.end - cases.start;
+        let batches = (self.shard.index..self.cases.div_ceil(self.batch_size)).step_by(self.shard.count as usize);
+        let batches = batches.filter(|&batch| done.get(&batch).is_none_or(|&cases| cases < length(self.range(batch))));
+        let batches = batches.take_while(|_| self.deadline.is_none_or(|deadline| Instant::now() < deadline));
+        let result = map_in_order(batches, self.jobs, |batch| self.advance(batch, &state, tell), |result| result);
+        result.or_else(|error| if interrupted() { Ok(()) } else { Err(error) })?;
+        Ok(state.into_inner().expect("a panic has ended the campaign").results)
+    }
+
+    fn open(&self) -> Result<State> {
+        // A pipeline that `opt` does not know would have every batch taken apart in vain.
+        let trivial = optimizer::read("an empty function", "define void @f() {\n  ret void\n}\n")?;
+        _ = self.checker.optimizer.optimize(&trivial)?;
+        self.source.batch(self.checker.settings.seed, 0..1, self.checker.optimizer.timeout)?;
+
+        std::fs::create_dir_all(&self.folder).with_context(|| format!("cannot make {}", shown(&self.folder)))?;
+        let (identity, results) = (self.identity()?, Results::read(std::slice::from_ref(&self.folder))?);
+        results.require(&identity).map_err(|error| anyhow::anyhow!("{error}; give another --out"))?;
+        Ok(State { journal: Journal::open(&self.folder, self.shard, &identity)?, results, counts: BTreeMap::new() })
+    }
+
+    fn identity(&self) -> Result<Identity> {
+        let Checker { optimizer, settings } = &self.checker;
+        let entries = [
+            ("mayhap", json!(env!("CARGO_PKG_VERSION"))),
+            ("seed", json!(settings.seed)),
+            ("optimizer", json!(shell_line(words::optimizer(optimizer)))),
+            ("version", json!(optimizer.version()?)),
+            ("source", self.source.identity()),
+            ("batch-size", json!(self.batch_size)),
+            ("search", json!(shell_line(words::search(settings)))),
+        ];
+        Ok(entries.into_iter().map(|(key, value)| (key.into(), value)).collect())
+    }
+
+    fn range(&self, batch: u64) -> Range<u64> {
+        let start = batch * self.batch_size;
+        start..start.saturating_add(self.batch_size).min(self.cases)
+    }
+
+    fn own_cases(&self) -> u64 {
+        let (whole, rest) = (self.cases / self.batch_size, self.cases % self.batch_size);
+        whole.saturating_sub(self.shard.index).div_ceil(self.shard.count) * self.batch_size
+            + if self.shard.has(whole) { rest } else { 0 }
+    }
+
+    fn advance(&self, number: u64, state: &Mutex<State>, tell: &(dyn Fn(Event) + Sync)) -> Result<()> {
+        let (start, cases) = (Instant::now(), self.range(number));
+        let mut record = Record { batch: number, cases: cases.end - cases.start, ..Record::default() };
+        let batch = self.source.batch(self.checker.settings.seed, cases, self.checker.optimizer.timeout)?;
+        batch::run(&self.checker, &batch, &mut record)?;
+        record.seconds = start.elapsed().as_millis() as f64 / 1000.0;
+
+        let mut state = state.lock().expect("a panic has ended the campaign");
+        state.journal.append(&record)?;
+        let shorter = state.results.records.get(&number).cloned().unwrap_or_default();
+        let new: Vec<_> =
+            record.findings.iter().skip(shorter.findings.len()).map(|one| (one, state.rank(one))).collect();
+        state.results.add(record.clone());
+        let (findings, classes) = (state.counts.values().sum(), state.counts.len());
+        tell(Event::Advanced { cases: record.cases - shorter.cases, findings, classes });
+        drop(state);
+        for (finding, rank) in new {
+            if rank == 0 {
+                tell(Event::Found(finding));
+            }
+            self.reduce(finding, rank, tell);
+        }
+        Ok(())
+    }
+
+    /// Does nothing if enough of the class are reduced, here or by another shard.
+    fn reduce(&self, finding: &Finding, rank: usize, tell: &(dyn Fn(Event) + Sync)) {
+        let folder = reduction_folder(&self.folder, &finding.class, rank);
+        let is_wanted = |count| rank < count && !folder.exists() && finding.class.kind != batch::INTERNAL_ERROR;
+        let Some((reducer, _)) = self.reducer.as_ref().filter(|(_, count)| is_wanted(*count)) else { return };
+        let reduce = || {
+            let mut checker = self.checker.clone();
+            checker.settings.undef_inputs &= finding.class.undef;
+            let input = optimizer::read(bug_report::INPUT, finding.input.clone())?;
+            let case = checker.case(input, finding.function.as_deref())?.context("the failure does not repeat")?;
+            bug_report::write(&reducer.reduce(case, &|_| ())?, &folder)
+        };
+        if let Some(error) = reduce().err().filter(|_| !folder.exists() && !interrupted()) {
+            tell(Event::NotReduced(finding, error));
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! The optimizer under test, and the ways in which it fails to give IR back.
+
+use std::path::PathBuf;
+use std::process::{Command, ExitStatus};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Result, anyhow};
+use bstr::ByteSlice;
+
+use super::process::{self, Finished, complaint};
+use super::tools;
+use crate::ir::{Module, printable};
+use crate::report::shell_line;
+use crate::syntax;
+use crate::verify::{Check, verify};
+
+/// What starts each line of the log that `-opt-bisect-limit` turns on.
+pub const LOG_PREFIX: &str = "BISECT: ";
+
+#[derive(Clone, Debug)]
+pub struct Optimizer {
+    pub tool: Tool,
+    /// A run that takes longer is a hang.
+    pub timeout: Duration,
+}
+
+#[derive(Clone, Debug)]
+pub enum Tool {
+    Opt(Opt),
+    /// A command line that reads IR on standard input and writes it on standard output.
+    Shell(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct Opt {
+    pub program: PathBuf,
+    pub passes: String,
+    pub arguments: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Symptom {
+    Crash,
+    Hang,
+    InvalidOutput,
+}
+
+/// A fault of the optimizer that leaves nothing to compare.
+#[derive(Clone, Debug)]
+pub struct Breakdown {
+    pub symptom: Symptom,
+    /// A line that says what happened, and then what the optimizer said.
+    pub message: String,
+}
+
+/// The optimizer declined the input or its arguments, which is no fault of its own.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Refusal(String);
+
+pub type Optimized = Result<Arc<Module>, Breakdown>;
+
+impl Optimizer {
+    pub fn opt(&self) -> Option<&Opt> {
+        match &self.tool {
+            Tool::Opt(opt) => Some(opt),
+            Tool::Shell(_) => None,
+        }
+    }
+
+    /// The same `opt` with another pipeline.
+    pub fn with_passes(&self, passes: &str) -> Self {
+        let mut changed = self.clone();
+        if let Tool::Opt(opt) = &mut changed.tool {
+            opt.passes = passes.into();
+        }
+        changed
+    }
+
+    pub fn name(&self) -> String {
+        match &self.tool {
+            Tool::Opt(opt) => tools::short_name(&opt.program),
+            Tool::Shell(line) => printable(line.as_bytes()),
+        }
+    }
+
+    /// The command line that optimizes `file` and prints the result.
+    pub fn line(&self, file: &str) -> String {
+        match &self.tool {
+            Tool::Opt(opt) => shell_line([self.name()].into_iter().chain(opt.words()).chain([file.into()])),
+            Tool::Shell(line) => format!("{} < {}", shell_line(["sh", "-c", line]), shell_line([file])),
+        }
+    }
+
+    /// Such as `Debian LLVM version 22.1.8`. Only `opt` is asked.
+    pub fn version(&self) -> Result<Option<String>> {
+        let Some(opt) = self.opt() else { return Ok(None) };
+        let finished = process::run(Command::new(&opt.program).arg("--version"), b"", self.timeout)?;
+        Ok(finished.stdout.lines().find(|line| line.contains_str("LLVM version")).map(|line| printable(line.trim())))
+    }
+
+    /// The error is a [`Refusal`] where the optimizer ran and declined.
+    pub fn optimize(&self, input: &Module) -> Result<Optimized> {
+        self.judge(input, self.run(&input.source.text, &[])?)
+    }
+
+    pub(super) fn run(&self, text: &[u8], more: &[&str]) -> Result<Finished> {
+        let mut command = match &self.tool {
+            Tool::Opt(opt) => Command::new(&opt.program),
+            Tool::Shell(line) => process::shell(line),
+        };
+        command.args(self.opt().into_iter().flat_map(Opt::words)).args(more);
+        process::run(&mut command, text, self.timeout)
+    }
+
+    pub(super) fn judge(&self, input: &Module, finished: Finished) -> Result<Optimized> {
+        let breakdown = |symptom, what| Ok(Err(Breakdown { symptom, message: format!("`{}` {what}", self.name()) }));
+        let Some(status) = finished.status else {
+            return breakdown(Symptom::Hang, format!("did not finish within {:?} (--tool-timeout)", self.timeout));
+        };
+        if !status.success() {
+            let said = finished.stderr.lines().filter(|line| !line.starts_with_str(LOG_PREFIX));
+            let said = complaint(said.take_while(|line| !line.starts_with_str("Stack dump without")));
+            if is_crash(status) || finished.stderr.contains_str("LLVM ERROR:") {
+                return breakdown(Symptom::Crash, format!("crashed ({status}){said}"));
+            }
+            return Err(Refusal(format!("`{}` failed on {} ({status}){said}", self.name(), input.source.name)).into());
+        }
+        if finished.stdout.trim().is_empty() {
+            return Err(anyhow!("`{}` printed nothing; it must write IR as text on standard output", self.name()));
+        }
+        match read(&format!("{} (optimized)", input.source.name), finished.stdout) {
+            Ok(module) => Ok(Ok(module)),
+            Err(error) => breakdown(Symptom::InvalidOutput, format!("wrote invalid IR{error}")),
+        }
+    }
+}
+
+impl Opt {
+    fn words(&self) -> impl Iterator<Item = String> {
+        self.arguments.iter().cloned().chain([format!("-passes={}", self.passes), "-S".into()])
+    }
+}
+
+/// A signal ended the program, or the program that a shell ran.
+fn is_crash(status: ExitStatus) -> bool {
+    status.code().is_none_or(|code| (129..=192).contains(&code))
+}
+
+/// Parses and verifies IR that a program made. The error is indented, and starts with a line break.
+pub fn read(name: &str, text: impl Into<Vec<u8>>) -> Result<Arc<Module>> {
+    let quoted = |rendered: String| anyhow!("{}", complaint(rendered.as_bytes().lines()));
+    let module = syntax::parse(name, text.into()).map_err(|error| quoted(error.render(false)))?;
+    match verify(&module, &Check::WELL_FORMED).first() {
+        Some(violation) => Err(quoted(violation.diagnostic.render(&module.source, violation.check.into(), false))),
+        None => Ok(Arc::new(module)),
+    }
+}

@@ -1,0 +1,108 @@
+//! Runs another program, which may crash or hang.
+
+use std::fs::File;
+use std::io::{Read, Seek, Write};
+use std::process::{Child, Command, ExitStatus};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail, ensure};
+use bstr::ByteSlice;
+use wait_timeout::ChildExt;
+
+use super::tools::shown;
+use crate::ir::printable;
+use crate::report::shorten;
+use crate::solver::interrupted;
+use crate::syntax::limits::FILE_BYTES;
+
+/// How often a wait looks for Ctrl-C and for runaway output.
+const POLL: Duration = Duration::from_millis(100);
+/// How much of a program's complaint is passed on.
+const COMPLAINT_LINES: usize = 12;
+const COMPLAINT_COLUMNS: usize = 300;
+
+pub struct Finished {
+    /// Absent if the time ran out.
+    pub status: Option<ExitStatus>,
+    pub stdout: Vec<u8>,
+    pub stderr: Vec<u8>,
+}
+
+impl Finished {
+    /// Its output, if it succeeded.
+    pub fn output(self, name: &str) -> Result<Vec<u8>> {
+        match self.status {
+            Some(status) if status.success() => Ok(self.stdout),
+            Some(status) => bail!("`{name}` failed ({status}){}", complaint(self.stderr.lines())),
+            None => bail!("`{name}` did not finish within --tool-timeout"),
+        }
+    }
+}
+
+/// The first lines of a program's messages, indented, each after a line break.
+pub fn complaint<'a>(lines: impl Iterator<Item = &'a [u8]>) -> String {
+    lines.take(COMPLAINT_LINES).map(|line| format!("\n  {}", shorten(&printable(line), COMPLAINT_COLUMNS))).collect()
+}
+
+pub fn shell(line: &str) -> Command {
+    let mut command = Command::new("sh");
+    command.arg("-c").arg(line);
+    command
+}
+
+/// The streams are files and not pipes, so that nothing which the program leaves running can keep us waiting.
+pub fn run(command: &mut Command, input: &[u8], timeout: Duration) -> Result<Finished> {
+    let name = shown(command.get_program().as_ref());
+    let scratch = || tempfile::tempfile().context("cannot make a temporary file");
+    let (mut stdin, stdout, stderr) = (scratch()?, scratch()?, scratch()?);
+    stdin.write_all(input).and_then(|()| stdin.rewind()).context("cannot write a temporary file")?;
+    command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+    // Naming the frames of a crash takes LLVM far longer than crashing.
+    command.env("LLVM_DISABLE_SYMBOLIZATION", "1");
+    let mut group = Group::spawn(command).with_context(|| format!("cannot start `{name}`"))?;
+    let deadline = Instant::now() + timeout;
+    let status = loop {
+        let status = group.0.wait_timeout(POLL.min(deadline.saturating_duration_since(Instant::now())))?;
+        ensure!(!interrupted(), "interrupted");
+        let written = stdout.metadata()?.len().max(stderr.metadata()?.len());
+        ensure!(written <= FILE_BYTES as u64, "`{name}` wrote more than the limit of {FILE_BYTES} bytes");
+        if status.is_some() || Instant::now() >= deadline {
+            break status;
+        }
+    };
+    drop(group);
+    Ok(Finished { status, stdout: contents(stdout)?, stderr: contents(stderr)? })
+}
+
+fn contents(mut file: File) -> std::io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    file.rewind()?;
+    file.read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// A child, and whatever it starts. Dropping it ends them if the child is still running.
+struct Group(Child);
+
+impl Group {
+    fn spawn(command: &mut Command) -> std::io::Result<Self> {
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(command, 0);
+        command.spawn().map(Self)
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        if matches!(self.0.try_wait(), Ok(None)) {
+            // SAFETY: `killpg` touches no memory. The child leads the group and has not been reaped, so the
+            // number is no other group's. The standard library can only kill the shell of a hanging pipeline.
+            #[cfg(unix)]
+            unsafe {
+                libc::killpg(self.0.id() as libc::pid_t, libc::SIGKILL)
+            };
+            _ = self.0.kill();
+            _ = self.0.wait();
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! Settings as the command-line words that give them, for replay commands and for the reducer's test.
+
+use super::optimizer::{Optimizer, Tool};
+use crate::compare::Settings;
+use crate::rules::Semantics;
+
+fn option(name: &str, value: impl ToString) -> [String; 2] {
+    [format!("--{name}"), value.to_string()]
+}
+
+/// Nothing where the value is the default.
+fn changed<T: PartialEq + ToString>(name: &str, value: T, default: T) -> Vec<String> {
+    if value == default { Vec::new() } else { option(name, value).into() }
+}
+
+pub fn optimizer(optimizer: &Optimizer) -> Vec<String> {
+    match &optimizer.tool {
+        Tool::Opt(opt) => {
+            let arguments = opt.arguments.iter().map(|argument| format!("--opt-arg={argument}"));
+            option("opt", optimizer.name()).into_iter().chain(arguments).chain(option("passes", &opt.passes)).collect()
+        }
+        Tool::Shell(line) => option("optimizer", line).into(),
+    }
+}
+
+fn semantics(semantics: Semantics) -> Vec<String> {
+    if let Some(&profile) = Semantics::PROFILES.iter().find(|name| Semantics::profile(name) == Ok(semantics)) {
+        return changed("semantics", profile, Semantics::PROFILES[0]);
+    }
+    let [switches, defaults] = [semantics, Semantics::default()].map(|switches| serde_json::json!(switches));
+    let keys = Semantics::KEYS.iter().filter(|&&key| switches[key] != defaults[key]);
+    keys.flat_map(|&key| option("set", format!("{key}={}", switches[key].as_str().unwrap_or_default()))).collect()
+}
+
+/// What one execution depends on.
+pub fn execution(settings: &Settings) -> Vec<String> {
+    let (given, default) = (&settings.machine, Settings::default().machine);
+    [
+        semantics(given.semantics),
+        settings.vscale.into_iter().flat_map(|vscale| option("vscale", vscale)).collect(),
+        changed("max-steps", given.max_steps, default.max_steps),
+        changed("max-memory", given.max_memory, default.max_memory),
+        changed("max-depth", given.max_depth, default.max_depth),
+        changed("max-output", given.max_output, default.max_output),
+    ]
+    .concat()
+}
+
+/// What a whole search depends on, but for the number of threads.
+pub fn search(settings: &Settings) -> Vec<String> {
+    let default = Settings::default();
+    let switches = [
+        ("--no-undef-input", settings.undef_inputs),
+        ("--no-poison-input", settings.poison_inputs),
+        ("--no-prove", settings.proves),
+        ("--no-identity-shortcut", settings.uses_identity),
+    ];
+    [
+        execution(settings),
+        switches.into_iter().filter(|(_, is_on)| !is_on).map(|(word, _)| word.into()).collect(),
+        settings.max_inputs.into_iter().flat_map(|count| option("max-inputs", count)).collect(),
+        changed("seed", settings.seed, default.seed),
+        changed("timeout", settings.timeout.as_secs_f64(), default.timeout.as_secs_f64()),
+    ]
+    .concat()
+}
