@@ -29,7 +29,7 @@ use std::sync::OnceLock;
 pub use cxx::exception::select_handler;
 pub use guest::{Clause, Flow, Guest, Stream};
 pub use known::is_library;
-pub use prelude::{link, start};
+pub use prelude::{is_embedded, link, start};
 pub use table::{Function, Reach, find};
 
 use crate::memory::Lane;
@@ -48,6 +48,15 @@ pub struct State {
     next_token: Option<Lane>,
     random: Option<time::Random>,
     nanoseconds: u64,
+}
+
+impl State {
+    /// Every pointer of the program that the library holds.
+    pub fn kept_pointers(&self) -> impl Iterator<Item = &Lane> {
+        let handlers = self.exit_handlers.iter().flat_map(|(handler, argument)| [handler].into_iter().chain(argument));
+        let strings = self.environment.values().chain(self.error_messages.values()).chain(&self.next_token);
+        handlers.chain(strings).chain(self.exceptions.pointers())
+    }
 }
 
 /// What a program is started with, the same for all its executions.

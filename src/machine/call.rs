@@ -8,11 +8,11 @@ use super::registers::{Frame, Slot};
 use super::unknown::Stranger;
 use super::{Ending, Machine};
 use crate::domain::{Bits, Term};
-use crate::host::{self, Flow};
+use crate::host;
 use crate::lower::{Call, Callee, Contract, Op, OpKind, Source, SymbolId};
 use crate::memory::{Lane, ObjectKind, Provenance, Value};
 use crate::rules::{Domain, Trap, Ub, float};
-use crate::stop::{Cut, Limit, Step, Stop};
+use crate::stop::{Limit, Step, Stop};
 
 /// What only some calls need, kept apart from the frames.
 #[derive(Clone, Default)]
@@ -23,7 +23,7 @@ pub struct Calls {
     /// Each with the depth of its frame: the variadic arguments, and the `returned` one.
     pub variadic: Vec<(usize, Lane)>,
     returned: Vec<(usize, Value)>,
-    host_functions: rustc_hash::FxHashMap<SymbolId, Option<&'static host::Function>>,
+    pub(super) host_functions: rustc_hash::FxHashMap<SymbolId, Option<&'static host::Function>>,
 }
 
 impl<'a> Machine<'a> {
@@ -80,44 +80,7 @@ impl<'a> Machine<'a> {
             self.ub_if(&Term::truth(!fits), Ub::SignatureMismatch)?;
             return self.call_defined(call, symbol, arguments);
         }
-        if fits {
-            self.check_arguments(declared, &mut arguments)?;
-        }
-        let is_builtin = self.world.is_none() || !call.no_builtin;
-        // A declaration with no prototype says nothing, so the call's own type has to do.
-        let library = if fits && declared.fixed == call.contract.fixed {
-            self.host_function(symbol)
-        } else {
-            host::find(&global.name, &call.contract, self.program)
-        };
-        match (library.filter(|function| is_builtin && self.can_run(function)), &self.world) {
-            (Some(function), _) => self.call_host(op, call, declared, function, arguments),
-            (None, None) => Err(Cut::Missing(global.name.to_string()).into()),
-            (None, Some(_)) => {
-                if !fits || declared.allocator || is_builtin && host::is_library(&global.name) {
-                    self.state.record.caveats.unmodelled = Some("the optimizer may know what a callee does");
-                }
-                self.call_unknown(
-                    call,
-                    Stranger { name: global.name.clone(), target: None, declared: fits.then_some(declared) },
-                    arguments,
-                )
-            }
-        }
-    }
-
-    pub(super) fn host_function(&mut self, symbol: SymbolId) -> Option<&'static host::Function> {
-        let program = self.program;
-        let find = || host::find(&program.global(symbol).name, program.contract(symbol).ok()?, program);
-        *self.state.calls.host_functions.entry(symbol).or_insert_with(find)
-    }
-
-    fn can_run(&self, function: &host::Function) -> bool {
-        match (&self.world, &function.reach) {
-            (None, _) | (_, host::Reach::Symbolic) => true,
-            (Some(world), host::Reach::Concrete) => !world.is_symbolic(),
-            (Some(_), host::Reach::Program) => false,
-        }
+        self.call_declared(op, call, symbol, arguments)
     }
 
     /// The function that an indirect call reaches, or nothing for unknown code.
@@ -146,7 +109,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn check_arguments(&mut self, contract: &Contract, arguments: &mut [Value]) -> Step {
+    pub(super) fn check_arguments(&mut self, contract: &Contract, arguments: &mut [Value]) -> Step {
         let null_is_valid = contract.null_is_valid
             || self
                 .state
@@ -317,7 +280,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Runs a callee that has no frame, within the promise of `tail`.
-    fn frameless<T>(&mut self, call: &Call, callee: impl FnOnce(&mut Self) -> Step<T>) -> Step<T> {
+    pub(super) fn frameless<T>(&mut self, call: &Call, callee: impl FnOnce(&mut Self) -> Step<T>) -> Step<T> {
         let scopes = self.state.loans.scopes.len();
         if call.tail {
             self.open_tail_scope(self.state.addresses.stack.len());
@@ -343,55 +306,6 @@ impl<'a> Machine<'a> {
             Callee::Direct(_) | Callee::Indirect | Callee::UnknownAssembly(_) => unreachable!("these are not built in"),
         };
         self.complete(value)
-    }
-
-    fn call_host(
-        &mut self,
-        op: &Op,
-        call: &Call,
-        declared: &Contract,
-        function: &host::Function,
-        arguments: Vec<Value>,
-    ) -> Step {
-        let lanes: Vec<Lane> = arguments.into_iter().flatten().collect();
-        if op.flags.intersects(
-            crate::ir::Flags::REASSOC | crate::ir::Flags::ARCP | crate::ir::Flags::CONTRACT | crate::ir::Flags::AFN,
-        ) {
-            self.state.record.caveats.unmodelled = Some("a library call has fast-math flags");
-            self.state.record.caveats.fast_math = true;
-        }
-        if let Some(context) = call.float_flags {
-            let is_float = |ty: &crate::lower::LaneType| ty.kind == crate::lower::LaneKind::Float(context.format);
-            let types = call.contract.parameters.iter().flat_map(|parameter| &parameter.shape.lanes);
-            let mut flagged = lanes.clone();
-            for (lane, _) in flagged.iter_mut().zip(types).filter(|(_, ty)| is_float(ty)) {
-                *lane = float::apply_flags(self, context, lane.scalar())?.into();
-            }
-            return self.run_host(op, call, declared, function, &flagged);
-        }
-        self.run_host(op, call, declared, function, &lanes)
-    }
-
-    fn run_host(
-        &mut self,
-        op: &Op,
-        call: &Call,
-        declared: &Contract,
-        function: &host::Function,
-        lanes: &[Lane],
-    ) -> Step {
-        match self.frameless(call, |machine| (function.run)(machine, lanes, &op.shape))? {
-            Flow::Return(value) => {
-                let value = if declared.result_shape.lanes == op.shape.lanes {
-                    self.check_result(declared, value)?
-                } else {
-                    value
-                };
-                self.complete(value)
-            }
-            Flow::Unwind(exception) => self.throw(exception),
-            Flow::Jump { mark, value } => self.long_jump(mark, value),
-        }
     }
 
     /// Whether a call in progress has promised to come back.

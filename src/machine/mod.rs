@@ -23,6 +23,7 @@ mod footprint;
 mod globals;
 mod guest;
 mod invariant;
+mod library;
 mod loans;
 mod masked;
 mod options;

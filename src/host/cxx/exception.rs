@@ -105,6 +105,14 @@ pub struct Exceptions {
     in_flight: u64,
 }
 
+impl Exceptions {
+    pub fn pointers(&self) -> impl Iterator<Item = &Lane> {
+        let live =
+            self.live.values().flat_map(|live| [&live.object, &live.type_info, &live.destructor, &live.adjusted]);
+        live.chain(&self.caught)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 struct Exception {
     object: Lane,

@@ -28,6 +28,11 @@ pub fn link(mut modules: Vec<Arc<Module>>, target: Target) -> Result<Program, Li
     Program::link(modules, target)
 }
 
+/// Whether the library's IR defines it, rather than the user's.
+pub fn is_embedded(program: &Program, symbol: SymbolId) -> bool {
+    program.module(symbol).source.name == FILE_NAME
+}
+
 /// The function of no parameters that runs the constructors, `main` and `exit`.
 pub fn start(program: &Program) -> Option<SymbolId> {
     program.named(startup::NAME)
