@@ -1,9 +1,12 @@
 //! Laws of integer multiplication and division that optimizers rely on and that SAT cannot find in circuits.
 
-use crate::domain::{Bits, Op, Term};
+use num_bigint::BigUint;
+
+use crate::domain::{BitVec, Bits, Op, Term};
 
 /// A product is multiplied out if neither factor has more parts than this.
 const MAX_PARTS: u32 = 4;
+const MAX_RECIPROCAL_WIDTH: u32 = 256;
 
 /// Conditions that hold of a product, a quotient, a remainder or a test for overflow.
 pub fn lemmas(result: &Term) -> Vec<Term> {
@@ -15,7 +18,7 @@ pub fn lemmas(result: &Term) -> Vec<Term> {
         Op::UMulOverflows => for_each_factor(&|a, b| {
             vec![a.ule(&a.like(1)).implies(&result.not()), result.or(&is(b, 0)).or(&a.ule(&a.mul(b)))]
         }),
-        Op::SMulOverflows => {
+        Op::SMulOverflows if a.width() > 1 => {
             let (product, any_zero) = (a.mul(b), is(a, 0).or(&is(b, 0)));
             let has_sign = is(&product, 0).not().and(&product.sign_bit().equals(&a.sign_bit().xor(&b.sign_bit())));
             vec![any_zero.or(&is(a, 1)).or(&is(b, 1)).implies(&result.not()), result.or(&any_zero).or(&has_sign)]
@@ -41,8 +44,12 @@ pub fn lemmas(result: &Term) -> Vec<Term> {
             }
             lemmas.extend([false, true].into_iter().filter_map(|signed| of_extended_factors(result, a, b, signed)));
         }
+        Op::Mul => lemmas.extend(of_reciprocal(result, a, b)),
         Op::UDiv | Op::URem | Op::SDiv | Op::SRem => lemmas.extend(of_divided_product(op, result, a, b)),
         _ => {}
+    }
+    if op == Op::UDiv && b.is_true() && b.trailing_zeros().is_true() {
+        lemmas.push(result.equals(&a.udiv(&b.lshr(&b.trailing_zeros())).lshr(&b.trailing_zeros())));
     }
     lemmas
 }
@@ -97,6 +104,21 @@ fn of_extended_factors(product: &Term, a: &Term, b: &Term, signed: bool) -> Opti
     let (fits, is_extended) = (overflows(&a, &b, signed).not(), product.equals(&low.resize(wide, signed)));
     let link = if 2 * narrow <= wide { fits.equals(&is_extended) } else { fits.implies(&is_extended) };
     Some(low.equals(&a.mul(&b)).and(&link))
+}
+
+/// The high bits of a product are a quotient, if the factor is close enough above a power of two over the divisor.
+fn of_reciprocal(product: &Term, a: &Term, factor: &Term) -> Option<Term> {
+    let (factor, most, width) = (factor.as_constant()?.to_biguint(), a.range().1.to_biguint(), a.width());
+    if (&factor * &most).bits() > width.into() || width > MAX_RECIPROCAL_WIDTH {
+        return None;
+    }
+    (factor.bits()..width.into()).find_map(|shift| {
+        let power = BigUint::from(1u8) << shift;
+        let divisor = (&power + &factor - 1u8) / &factor;
+        let is_exact = divisor < most && (&divisor * &factor - &power) * &most < power;
+        is_exact
+            .then(|| product.lshr(&a.like(shift.into())).equals(&a.udiv(&BitVec::from_biguint(width, &divisor).into())))
+    })
 }
 
 /// A factor cancels from a product that does not overflow.

@@ -189,6 +189,7 @@ fn the_laws_of_products_hold_for_every_value() {
         terms.push(op.apply(4, &[&x.mul(y), y]));
         terms.extend((0..256).map(|both| op.apply(4, &[&x.mul(&x.like(both / 16)), &x.like(both)])));
     }
+    terms.extend((0..256).map(|factor| x.concat(y).zext(16).mul(&Term::constant(16, factor))));
     for seed in 0..400 {
         terms.extend(Recipe::integers(&mut random(seed), &leaves, 20).run(&leaves));
     }
@@ -244,6 +245,7 @@ fn equal_operands_prove_wide_arithmetic_without_circuits() {
         (disguised.mul(&z), z.mul(&x.add(&y))),
         (x.mul(&y).add(&x.mul(&z)), x.mul(&y.add(&z))),
         (x.smul_overflows(&y).or(&y.ule(&y.like(1))).select(&x, &x.mul(&y).sdiv(&y)), x.clone()),
+        (x.zext(128).mul(&Term::constant(128, 0xCCCC_CCCC_CCCC_CCCD)).extract(67, 61).zext(64), x.udiv(&x.like(10))),
         (disguised.srem(&z), x.add(&y).srem(&z)),
         (float(FloatOp::Div, &negated(&x), &negated(&y)), float(FloatOp::Div, &x, &y)),
         (float(FloatOp::Mul, &negated(&x), &y), float(FloatOp::Mul, &x, &negated(&y))),
