@@ -21,8 +21,9 @@ use crate::report::outcomes::output_json;
 use crate::report::run::{CANNOT_RUN, Report};
 use crate::solver::Solver;
 
-/// How many steps pass between writes of the program's output.
-const FUEL: u64 = 1 << 18;
+/// The most steps between writes of the program's output. There are fewer while it prints more than this.
+const MAX_FUEL: u64 = 1 << 18;
+const MUCH_OUTPUT: usize = 1 << 20;
 /// What `--deterministic` may spend, besides some multiples of the time that the run took.
 const CHECK_PATHS: [usize; 2] = [2, 1024];
 const CHECK_TIME: Duration = Duration::from_secs(10);
@@ -120,11 +121,15 @@ impl Arguments {
         let (program, started) = (subject.program, Instant::now());
         let (mut chooser, mut solver) = (self.chooser(), Solver::new(subject.options.deadline));
         let (mut machine, mut kept) = (subject.start(&mut *chooser, &mut solver), Output::new());
+        let mut fuel = 1;
         let ending = loop {
-            machine.run(FUEL);
+            machine.run(fuel);
+            let output = machine.take_output();
+            let printed: usize = output.iter().map(|(_, bytes)| bytes.len()).sum();
+            fuel = if printed > MUCH_OUTPUT { fuel / 2 } else { fuel * 2 }.clamp(1, MAX_FUEL);
             match self.report.format {
-                Format::Json => kept.extend(machine.take_output()),
-                Format::Text => write(&machine.take_output())?,
+                Format::Json => kept.extend(output),
+                Format::Text => write(&output)?,
             }
             if let Some(ending) = machine.ending() {
                 break ending.clone();

@@ -2,8 +2,10 @@
 
 use std::time::{Duration, Instant};
 
+use rustc_hash::FxHashSet;
+
 use super::quantified::{Claim, Decision, decide};
-use super::values::{Alternative, all, satisfy, unused_id};
+use super::values::{Alternative, Concrete, all, satisfy, unused_id};
 use crate::domain::{BitVec, Bits, FloatFormat, Term, Variable, VariableKind, variables};
 use crate::lower::{LaneKind, LaneType};
 use crate::memory::Lane;
@@ -12,12 +14,15 @@ use crate::solver::Solver;
 
 /// A summary is still true, so a description is not worth more time than this for each of its stages.
 const PATIENCE: Duration = Duration::from_secs(1);
+const MAX_BISECTIONS: usize = 1024;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ValueSet {
     pub scalars: Vec<ScalarSet>,
     /// Whether every combination of the scalars' values occurs. If not, the set is some part of them.
     pub exact: bool,
+    /// One that does not, if one was found.
+    pub lacks: Option<Concrete>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -74,7 +79,12 @@ pub fn bound(
     let union = Union::new(alternatives);
     solver.set_deadline(soon());
     let scalars: Vec<_> = union.scalars.iter().zip(types).map(|(scalar, ty)| union.hull(scalar, *ty, solver)).collect();
-    let exact = matches!(decide(&union.fills(&scalars), solver, 1, soon()), Decision::Holds);
+    let (claim, wanted) = union.fills(&scalars);
+    let (exact, lacks) = match decide(&claim, solver, 1, soon()) {
+        Decision::Holds => (true, None),
+        Decision::Fails(models) => (false, models.first().map(|model| wanted.evaluate(model))),
+        Decision::Unknown => (false, None),
+    };
     solver.set_deadline(deadline);
     let concise = |(set, ty): (ScalarSet, &LaneType)| ScalarSet {
         facts: set.facts.map(|mut facts| {
@@ -83,7 +93,26 @@ pub fn bound(
         }),
         ..set
     };
-    ValueSet { scalars: scalars.into_iter().zip(types).map(concise).collect(), exact }
+    ValueSet { scalars: scalars.into_iter().zip(types).map(concise).collect(), exact, lacks }
+}
+
+/// What the terms know of themselves, which takes no solver.
+pub fn outline(alternative: &Alternative) -> ValueSet {
+    let own = |scalar: &Scalar<Term>| {
+        let (zeros, ones) = scalar.bits.known_bits();
+        let known = zeros.or(&ones);
+        let facts = match scalar.bits.is_constant() {
+            true => vec![Fact::Equals(ones)],
+            false => Vec::from_iter(known.is_true().then_some(Fact::Pattern { known, ones })),
+        };
+        ScalarSet { may_be_poison: !scalar.poison.is_false(), facts: (!scalar.poison.is_true()).then_some(facts) }
+    };
+    let mut seen = FxHashSet::default();
+    let is_free = |bits: &Term| bits.is_constant() || bits.as_variable().is_some_and(|own| seen.insert(own));
+    let exact = alternative.path.is_empty()
+        && alternative.scalars.iter().all(|scalar| scalar.poison.is_constant())
+        && alternative.scalars.iter().map(|scalar| &scalar.bits).all(is_free);
+    ValueSet { scalars: alternative.scalars.iter().map(own).collect(), exact, lacks: None }
 }
 
 /// The values that one lane can have.
@@ -123,19 +152,21 @@ impl Union {
         ScalarSet { may_be_poison, facts }
     }
 
-    /// That each value within the sets is one of the union's.
-    fn fills(&self, sets: &[ScalarSet]) -> Claim {
+    /// That each value within the sets is one of the union's, and the variables for such a value.
+    fn fills(&self, sets: &[ScalarSet]) -> (Claim, Alternative) {
+        let mut value = Alternative { execution: 0, path: Vec::new(), scalars: Vec::new() };
         let (mut premises, mut matches) = (Vec::new(), vec![self.path.clone()]);
         for ((own, set), id) in self.scalars.iter().zip(sets).zip((self.unused_id..).step_by(2)) {
             let poison = fixed(id + 1, 1).and(&Term::truth(set.may_be_poison));
             let wanted = Scalar { bits: fixed(id, own.bits.width()), poison };
             premises.push(set.contains(&wanted));
             matches.push(wanted.poison.select(&own.poison, &own.is_defined_and(&own.bits.equals(&wanted.bits))));
+            value.scalars.push(wanted);
         }
         let allowed = all(matches);
         let mut before_loose = variables(std::slice::from_ref(&allowed));
         before_loose.retain(|variable| variable.id < self.unused_id);
-        Claim { premises, allowed, before_loose, ..Claim::default() }
+        (Claim { premises, allowed, before_loose, ..Claim::default() }, value)
     }
 }
 
@@ -190,7 +221,10 @@ impl Probe<'_> {
     fn nearest(&mut self, end: BitVec, first: &BitVec) -> BitVec {
         let distance = self.bits.xor(&end.clone().into());
         let (mut low, mut high, mut middle) = (first.like(0), first.xor(&end), first.like(0));
-        while low != high {
+        for _ in 0..MAX_BISECTIONS {
+            if low == high {
+                break;
+            }
             match self.value_where(distance.ule(&middle.clone().into())) {
                 Ok(Some(value)) => high = value.xor(&end),
                 Ok(None) => low = middle.add(&middle.like(1)),

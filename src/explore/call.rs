@@ -58,8 +58,3 @@ impl Call {
         if has_hooks || has_parameters { self.whole(options) } else { self.direct(options) }
     }
 }
-
-/// Whether the host library's IR defines it, rather than the user's.
-pub fn is_embedded(program: &Program, symbol: SymbolId) -> bool {
-    program.module(symbol).source.name == "<host library>"
-}

@@ -14,8 +14,8 @@ mod survey;
 mod values;
 mod witness;
 
-pub use bounds::{Fact, ScalarSet, ValueSet, hull};
-pub use call::{Call, is_embedded};
+pub use bounds::{Fact, ScalarSet, ValueSet, bound, hull};
+pub use call::Call;
 pub use enumerate::{Enumeration, Limits, enumerate};
 pub use leaks::{Leak, leaks};
 pub use outcome::{End, Gap, Outcome, Outcomes, Output, output};
@@ -23,5 +23,5 @@ pub use pointee::{Pointee, Pointees};
 pub use questions::{Allowance, Determinism};
 pub use sample::{Ordinary, Sampler};
 pub use survey::{MAX_OUTPUT, MAX_PATHS, Subject, Survey};
-pub use values::{Concrete, Values};
+pub use values::{Alternative, Concrete, Values, satisfy};
 pub use witness::{Replay, Witness, WitnessError};

@@ -8,8 +8,9 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::outcome::output;
 use super::values::{Alternative, Collector, satisfy};
-use super::{End, Gap, Limits, Outcome, Outcomes, Output, Pointees, Sampler, Values, Witness, enumerate, is_embedded};
+use super::{End, Gap, Limits, Outcome, Outcomes, Output, Pointees, Sampler, Values, Witness, enumerate};
 use crate::domain::{BitVec, Model, Term, variables};
+use crate::host::is_embedded;
 use crate::lower::{LaneType, Program, Source, SymbolId};
 use crate::machine::{Chooser, Ending, Execution, Hazard, Machine, Options, Record};
 use crate::memory::Lane;

@@ -6,7 +6,7 @@ use std::time::Instant;
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::bounds::{ValueSet, bound};
+use super::bounds::{ValueSet, bound, outline};
 use crate::domain::{BitVec, Bits, Model, Tape, Term, Variable, rename_loose, variables};
 use crate::lower::LaneType;
 use crate::rules::Scalar;
@@ -17,6 +17,8 @@ use crate::stop::Limit;
 pub const MAX_LISTED: usize = 256;
 /// How many executions get a description each, where no one description fits them all.
 const MAX_APART: usize = 16;
+/// A result with more bits that are not constants is only outlined.
+const MAX_OPEN_BITS: u64 = 1 << 13;
 /// How many operations to evaluate at random in the hope of showing that a set is large.
 const SAMPLING_WORK: usize = 1 << 18;
 
@@ -55,6 +57,10 @@ impl Alternative {
     /// Each scalar's poison and then its bits.
     fn terms(&self) -> Vec<Term> {
         self.scalars.iter().flat_map(|scalar| [scalar.poison.clone(), scalar.bits.clone()]).collect()
+    }
+
+    fn open_bits(&self) -> u64 {
+        self.terms().iter().filter(|term| !term.is_constant()).map(|term| u64::from(term.width())).sum()
     }
 
     pub fn evaluate(&self, model: &Model) -> Concrete {
@@ -117,6 +123,11 @@ impl Collector<'_> {
     pub fn collect(&mut self, alternatives: &[Alternative]) {
         let mut kinds: [Vec<Alternative>; 3] = Default::default();
         for alternative in alternatives {
+            if alternative.open_bits() > MAX_OPEN_BITS {
+                let undef = alternative.scalars.iter().any(|scalar| scalar.bits.has_loose());
+                self.add_set(outline(alternative), undef, alternative);
+                continue;
+            }
             let is_poison = all(alternative.scalars.iter().map(|scalar| scalar.poison.clone()));
             let defined = alternative.given(is_poison.not());
             let is_undef = self.satisfy(&defined.given(defined.varies()).path).is_some();
@@ -143,7 +154,11 @@ impl Collector<'_> {
         if !set.exact && (2..=MAX_APART).contains(&alternatives.len()) {
             return alternatives.chunks(1).for_each(|one| self.add(one, undef));
         }
-        let (values, first) = (Values::Many(set), &alternatives[0]);
+        self.add_set(set, undef, &alternatives[0]);
+    }
+
+    fn add_set(&mut self, set: ValueSet, undef: bool, first: &Alternative) {
+        let values = Values::Many(set);
         if self.found.iter().all(|found| found.values != values)
             && let Some(model) = self.satisfy(&first.path)
         {

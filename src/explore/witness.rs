@@ -2,7 +2,8 @@
 //!
 //! The word is `w1` and then fields, each after a dash: `lSEED` for the layout, `aSYMBOL.OP` for a site
 //! whose addresses are chosen, and `STEPS.ORDINAL.VALUE` for an answer that is not zero. `STEPS` counts
-//! from the answer before, and `VALUE` is in hexadecimal.
+//! from the answer before, and `VALUE` is in hexadecimal. An answer that ends in `xCOUNT` stands for as
+//! many like it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -16,6 +17,8 @@ use crate::machine::{ChoicePoint, Chooser, Record};
 use crate::rules::Choice;
 
 const VERSION: &str = "w1";
+/// It keeps a short word from standing for a great many answers.
+const MAX_RUN: usize = 256;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Witness {
@@ -45,10 +48,13 @@ impl Witness {
             let (symbol, op) = site.split_once('.')?;
             self.sites.insert(Site { symbol: SymbolId(symbol.parse().ok()?), op: op.parse().ok()? });
         } else {
+            let (field, count) = field.split_once('x').unwrap_or((field, "1"));
             let [steps, ordinal, value] = field.split('.').collect::<Vec<_>>()[..] else { return None };
-            let last = self.answers.last_key_value().map_or(0, |((step, _), _)| *step);
-            let point = (last.checked_add(steps.parse().ok()?)?, ordinal.parse().ok()?);
-            self.answers.insert(point, BigUint::parse_bytes(value.as_bytes(), 16)?);
+            for _ in 0..count.parse().ok().filter(|count| (1..=MAX_RUN).contains(count))? {
+                let last = self.answers.last_key_value().map_or(0, |((step, _), _)| *step);
+                let point = (last.checked_add(steps.parse().ok()?)?, ordinal.parse().ok()?);
+                self.answers.insert(point, BigUint::parse_bytes(value.as_bytes(), 16)?);
+            }
         }
         Some(())
     }
@@ -62,8 +68,12 @@ impl fmt::Display for Witness {
         }
         self.sites.iter().try_for_each(|site| write!(f, "-a{}.{}", site.symbol.0, site.op))?;
         let mut last = 0;
-        self.answers.iter().try_for_each(|(&(step, ordinal), value)| {
-            write!(f, "-{}.{ordinal}.{value:x}", step - std::mem::replace(&mut last, step))
+        let relative = |(&(step, ordinal), value)| (step - std::mem::replace(&mut last, step), ordinal, value);
+        let answers: Vec<(u64, u32, &BigUint)> = self.answers.iter().map(relative).collect();
+        answers.chunk_by(PartialEq::eq).flat_map(|run| run.chunks(MAX_RUN)).try_for_each(|run| {
+            let (steps, ordinal, value) = run[0];
+            write!(f, "-{steps}.{ordinal}.{value:x}")?;
+            if run.len() > 1 { write!(f, "x{}", run.len()) } else { Ok(()) }
         })
     }
 }
@@ -111,7 +121,12 @@ mod tests {
 
     #[test]
     fn a_witness_survives_being_written() {
-        for text in ["w1", "w1-l7", "w1-a2.4294967295-a3.0-5.0.ff-0.1.1-12.0.123456789abcdef0123456789abcdef01"] {
+        for text in [
+            "w1",
+            "w1-l7",
+            "w1-2.0.1x256-2.0.1x3",
+            "w1-a2.4294967295-a3.0-5.0.ff-0.1.1-12.0.123456789abcdef0123456789abcdef01",
+        ] {
             assert_eq!(text.parse::<Witness>().unwrap().to_string(), text);
         }
     }
@@ -119,7 +134,7 @@ mod tests {
     #[test]
     fn a_damaged_witness_is_refused() {
         assert_eq!("w2-l1".parse::<Witness>(), Err(WitnessError::Version));
-        for text in ["w1-", "w1-1.2", "w1-1.2.x", "w1-a1", "w1-18446744073709551615.0.1-1.0.1"] {
+        for text in ["w1-", "w1-1.2", "w1-1.2.x", "w1-a1", "w1-1.0.1x257", "w1-18446744073709551615.0.1-1.0.1"] {
             assert!(matches!(text.parse::<Witness>(), Err(WitnessError::Field(_))), "{text}");
         }
     }

@@ -29,7 +29,10 @@ impl<'a> Writer<'a> {
         match values {
             Values::One(value) => self.product(&value.iter().map(single).collect::<Vec<_>>()),
             Values::Many(set) if set.exact => self.product(&set.scalars),
-            Values::Many(set) => format!("some of {}", self.product(&set.scalars)),
+            Values::Many(set) => {
+                let lacks = set.lacks.clone().map(|value| format!(", but never {}", self.values(&Values::One(value))));
+                format!("some of {}{}", self.product(&set.scalars), lacks.unwrap_or_default())
+            }
         }
     }
 

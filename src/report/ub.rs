@@ -7,8 +7,8 @@ use strum::EnumMessage;
 
 use super::outcomes::site_json;
 use super::{counted, place, shorten, value};
-use crate::explore::is_embedded;
 use crate::explore::origin::{Operand, Origin, Scene};
+use crate::host::is_embedded;
 use crate::lower::{Program, Site};
 use crate::rules::Ub;
 use crate::syntax::{Diagnostic, print_name};

@@ -126,9 +126,9 @@ impl<I: Iterator<Item = String>> Composer<'_, I> {
         match &self.module.types[ty] {
             Type::Void => String::new(),
             Type::Token => "none".into(),
+            _ if self.module.alloc_size(ty, self.vscale) == Some(0) => "zeroinitializer".into(),
             Type::Struct { fields, packed: true, .. } => self.members(fields, ["<{ ", " }>"]),
             Type::Struct { fields, .. } => self.members(fields, ["{ ", " }"]),
-            _ if self.module.alloc_size(ty, self.vscale) == Some(0) => "zeroinitializer".into(),
             &Type::Array { element, length } => self.members(&vec![element; length as usize], ["[", "]"]),
             &Type::Vector { element, length, scalable } => {
                 let length = length as usize * if scalable { self.vscale as usize } else { 1 };

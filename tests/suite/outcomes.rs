@@ -41,6 +41,7 @@ fn sets_are_written_for_people() {
         ("i64", "%r = urem i64 undef, 1000", "i64 0..=999 (undef)"),
         ("i8", "%r = shl i8 undef, 2", "i8 0b????_??00 (undef)"),
         ("i16", "%r = mul i16 undef, 6", "i16 0b????_????_????_???0 (undef)"),
+        ("[9999 x i32]", "%r = freeze [9999 x i32] undef", "any [9999 x i32] (a fixed choice)"),
         ("half", "%r = fadd half undef, 0xH7E00", "half any NaN (undef)"),
         ("<2 x i8>", "%r = and <2 x i8> undef, <i8 3, i8 4>", "<2 x i8> <i8 0..=3, i8 0 or 4> (undef)"),
     ] {
@@ -52,7 +53,10 @@ fn sets_are_written_for_people() {
 #[test]
 fn a_summary_is_not_called_exact() {
     let square = function("i16", "%x = freeze i16 undef; %r = mul i16 %x, %x");
-    assert_says(&mayhap_on("outcomes -", &square).stdout, &["can do only this", "some of i16", "not exact"]);
+    assert_says(
+        &mayhap_on("outcomes -", &square).stdout,
+        &["can do only this", "some of i16", "but never i16", "not exact"],
+    );
     assert_eq!(mayhap_on("outcomes - --format json", &square).json()["outcomes"][0]["exact"], false);
 }
 

@@ -57,7 +57,7 @@ pub fn outcomes(Program(body): &Program, switches: Switches) -> Outcomes {
     for (_, result) in model.block(body, State::default()) {
         found.all.extend(result.iter().flatten().map(text));
         found.all.extend(result.is_none().then(|| format!("i{width} poison")));
-        found.undef.extend(result.iter().filter(|set| set.len() > 1).flatten().map(text));
+        found.undef.extend(result.iter().filter(|set| set.len() > 1 && !switches.per_value).flatten().map(text));
     }
     found.all.extend(model.has_ub.then(|| "ub".into()));
     found
