@@ -54,7 +54,7 @@ impl Printer<'_> {
         joined("\n", opening.into_iter().chain(globals).chain([lines(named.chain(nodes))]))
     }
 
-    fn type_definitions(self) -> String {
+    pub(super) fn type_definitions(self) -> String {
         let definition = |(id, ty): (_, &Type)| match ty {
             Type::Opaque(_) => Some(format!("{} = type opaque", self.ty(id))),
             Type::Struct { name: Some(_), fields, packed } => {
@@ -67,7 +67,7 @@ impl Printer<'_> {
         lines(definitions)
     }
 
-    fn global(self, global: &Global) -> String {
+    pub(super) fn global(self, global: &Global) -> String {
         let indirect =
             |kind, target: &Operand| format!("{kind} {}, {}", self.ty(global.value_type), self.aliasee(target));
         let (definition, attributes) = match &global.kind {

@@ -5,10 +5,24 @@ mod globals;
 mod instructions;
 mod values;
 
-use crate::ir::{Attribute, Function, Instruction, Module, Operand, TypeId};
+use crate::ir::{Attribute, Function, Global, Instruction, MetadataNode, Module, Operand, TypeId};
 
 pub fn print_module(module: &Module) -> String {
     Printer::new(module).module()
+}
+
+/// A definition or a declaration.
+pub fn print_global(module: &Module, global: &Global) -> String {
+    Printer::new(module).global(global)
+}
+
+/// A line for each named struct.
+pub fn print_type_definitions(module: &Module) -> String {
+    Printer::new(module).type_definitions()
+}
+
+pub fn print_metadata(module: &Module, node: &MetadataNode) -> String {
+    Printer::new(module).node(node)
 }
 
 pub fn print_type(module: &Module, ty: TypeId) -> String {
