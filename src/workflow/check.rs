@@ -158,13 +158,19 @@ impl Case {
         Ok(self.with_text(excerpt::around(&self.input, &[function.into()]))?.unwrap_or(self))
     }
 
-    /// Narrows the inputs as `change` says, if that leaves a counterexample.
-    pub fn narrowed(mut self, change: impl Fn(&mut Settings)) -> Self {
+    /// Leaves undef out of the inputs, and then poison too, as far as a counterexample remains.
+    pub fn narrowed(mut self) -> Self {
         let Some(output) = self.failure.output().cloned() else { return self };
-        let mut checker = self.checker.clone();
-        change(&mut checker.settings);
-        if let Checked::Failed(failure) = checker.judge(&self.input, Ok(output), self.failure.function()) {
-            (self.checker, self.failure) = (checker, failure);
+        for poison_inputs in [self.checker.settings.poison_inputs, false] {
+            let settings = Settings { undef_inputs: false, poison_inputs, ..self.checker.settings.clone() };
+            if !self.checker.settings.undef_inputs && self.checker.settings.poison_inputs == poison_inputs {
+                continue;
+            }
+            let checker = Checker { settings, ..self.checker.clone() };
+            match checker.judge(&self.input, Ok(output.clone()), self.failure.function()) {
+                Checked::Failed(failure) => (self.checker, self.failure) = (checker, failure),
+                Checked::Passed(..) => break,
+            }
         }
         self
     }

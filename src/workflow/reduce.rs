@@ -70,7 +70,7 @@ impl Reducer {
     /// `tell` hears of each stage.
     pub fn reduce(&self, original: Case, tell: &dyn Fn(&str)) -> Result<Reduced> {
         let deadline = Instant::now() + self.time;
-        let case = original.clone().alone()?.narrowed(|settings| settings.undef_inputs = false);
+        let case = original.clone().alone()?.narrowed();
         let mut reduced = Reduced { original, case, pass: None, shortfall: None };
         let is_isolated = reduced.isolate(tell)?;
         self.shrink(&mut reduced, deadline, tell)?;
@@ -78,7 +78,7 @@ impl Reducer {
         if !is_isolated && reduced.isolate(tell)? {
             self.shrink(&mut reduced, deadline, tell)?;
         }
-        reduced.case = reduced.case.narrowed(|settings| settings.poison_inputs = false);
+        reduced.case = reduced.case.narrowed();
         Ok(reduced)
     }
 

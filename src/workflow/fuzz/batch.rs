@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use super::journal::{Class, Finding, Record};
+use super::journal::{Class, Finding, Needs, Record};
 use super::source::Batch;
 use crate::compare::{Modules, Verdict};
 use crate::ir::{Constant, Module};
@@ -69,21 +69,25 @@ fn text(module: &Module) -> String {
 }
 
 fn classify(case: Case) -> Result<Finding> {
-    let case = case.alone()?.narrowed(|settings| settings.undef_inputs = false);
-    let uses_undef = case.checker.settings.undef_inputs || mentions(&case.input, &Constant::Undef) > 0;
+    let case = case.alone()?.narrowed();
+    let settings = &case.checker.settings;
+    let needs = match settings.undef_inputs || mentions(&case.input, &Constant::Undef) > 0 {
+        true => Some(Needs::Undef),
+        false => settings.poison_inputs.then_some(Needs::Poison),
+    };
     // A failure that does not repeat is a finding all the same.
     let guilty = case.checker.optimizer.opt().and_then(|_| bisect(&case, Duration::ZERO).ok());
     let isolated = guilty.as_ref().and_then(|guilty| guilty.isolated.as_ref());
     let failure = &isolated.unwrap_or(&case).failure;
     let (kind, reason) = (failure.kind(), failure.reason().into());
-    let class = Class { undef: uses_undef && failure.output().is_some(), pass: guilty.map(|guilty| guilty.pass), kind };
+    let class = Class { needs: failure.output().and(needs), pass: guilty.map(|guilty| guilty.pass), kind };
     Ok(Finding { class, function: case.failure.function().map(Into::into), reason, input: text(&case.input) })
 }
 
 /// A campaign that ended at a panic could never be resumed past it.
 fn internal_error(module: &Arc<Module>, function: &str) -> Finding {
     Finding {
-        class: Class { undef: false, pass: None, kind: INTERNAL_ERROR.into() },
+        class: Class { needs: None, pass: None, kind: INTERNAL_ERROR.into() },
         function: Some(function.into()),
         reason: "mayhap panicked on this function; please report that to mayhap".into(),
         input: text(&part(module, &[function.into()])),

@@ -57,16 +57,26 @@ pub struct Finding {
 /// Findings of one class are taken to be one bug.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Class {
-    /// Whether undef takes part. Such findings are many and well known, and would bury the others.
-    pub undef: bool,
+    pub needs: Option<Needs>,
     pub pass: Option<String>,
     pub kind: String,
+}
+
+/// What a failure does not show without. Such findings are many and often known, and would bury the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::IntoStaticStr)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Needs {
+    /// Among the inputs.
+    Poison,
+    /// Among the inputs or the constants.
+    Undef,
 }
 
 impl Class {
     /// Such as `instcombine-more-poisonous`. It is safe as the name of a file.
     pub fn name(&self) -> String {
-        let parts = [self.pass.as_deref(), Some(&self.kind), self.undef.then_some("undef")];
+        let parts = [self.pass.as_deref(), Some(&self.kind), self.needs.map(Into::into)];
         let name = parts.into_iter().flatten().collect::<Vec<_>>().join("-");
         name.replace(|character: char| !character.is_ascii_alphanumeric(), "-")
     }

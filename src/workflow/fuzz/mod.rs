@@ -20,7 +20,7 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use self::journal::{Class, Finding, Identity, Journal, Record, Results};
+use self::journal::{Class, Finding, Identity, Journal, Needs, Record, Results};
 use self::source::Source;
 use self::summary::reduction_folder;
 use super::check::Checker;
@@ -199,7 +199,8 @@ impl Campaign {
         let Some((reducer, _)) = self.reducer.as_ref().filter(|(_, count)| is_wanted(*count)) else { return };
         let reduce = || {
             let mut checker = self.checker.clone();
-            checker.settings.undef_inputs &= finding.class.undef;
+            checker.settings.undef_inputs &= finding.class.needs == Some(Needs::Undef);
+            checker.settings.poison_inputs &= finding.class.needs.is_some();
             let input = optimizer::read(bug_report::INPUT, finding.input.clone())?;
             let case = checker.case(input, finding.function.as_deref())?.context("the failure does not repeat")?;
             bug_report::write(&reducer.reduce(case, &|_| ())?, &folder)

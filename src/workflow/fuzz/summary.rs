@@ -83,7 +83,7 @@ impl<'a> Summary<'a> {
             json!({
                 "pass": class.pass,
                 "kind": class.kind,
-                "undef": class.undef,
+                "needs": class.needs,
                 "count": findings.len(),
                 "functions": findings.iter().filter_map(|finding| finding.function.as_ref()).collect::<Vec<_>>(),
                 "reports": reports(folders, class),

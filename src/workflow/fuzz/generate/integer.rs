@@ -48,7 +48,8 @@ impl<'a> Builder<'a> {
             return self.binary("xor", &[], operands);
         }
         let opcode = self.pick(&["and", "and", "or", "or", "xor"]);
-        let operands = if ty.scalar == Scalar::BOOL { [self.value(ty), self.value(ty)] } else { self.operands(ty) };
+        let combines_tests = ty.scalar == Scalar::BOOL && self.chance(0.8);
+        let operands = if combines_tests { [self.value(ty), self.comparison(ty)] } else { self.operands(ty) };
         self.binary(opcode, if opcode == "or" { &[("disjoint", 18)] } else { &[] }, operands)
     }
 

@@ -237,8 +237,12 @@ impl<'a> Builder<'a> {
 
     /// The operands of a binary operation.
     fn operands(&mut self, ty: Ty) -> [Value; 2] {
-        let operands = [self.value(ty), self.operand(ty, 0.5)];
-        self.maybe_swapped(operands, 0.2)
+        let (left, mut right) = (self.value(ty), self.operand(ty, 0.45));
+        // The first pass would fold the operation away.
+        if left.text == right.text && self.chance(0.85) {
+            right = if self.fuel > 0 { self.instruction(ty) } else { self.constant(ty) };
+        }
+        self.maybe_swapped([left, right], 0.2)
     }
 
     fn maybe_swapped(&mut self, [first, second]: [Value; 2], probability: f64) -> [Value; 2] {
