@@ -60,7 +60,8 @@ impl<'a> Tracer<'a> {
             now: Hop { step: 0, site: Site::global(subject.function) },
         };
         if let (0, [_], Ok(code)) = (machine.steps(), &tracer.frames[..], subject.program.code(subject.function)) {
-            for (index, &register) in code.registers.iter().take(subject.arguments.len()).enumerate() {
+            let parameters = subject.program.function(subject.function).map_or(0, |own| own.parameters.len());
+            for (index, &register) in code.registers.iter().take(parameters).enumerate() {
                 tracer.assign(machine, register, &[], Origin::Argument(index));
             }
         }
@@ -94,10 +95,10 @@ impl<'a> Tracer<'a> {
         let Some(op) = self.program.op(site).filter(|_| frames > 0) else { return machine.step() };
         (self.frames[frames - 1].0, self.now) = (site, Hop { step: machine.steps() + 1, site });
         let mut inherited: Vec<_> = op.operands.iter().map(|operand| self.taint(site, operand)).collect();
-        let own = self.before(machine, site, op, &mut inherited);
         if !machine.step() {
             return false;
         }
+        let own = self.follow(machine, site, op, &mut inherited);
         self.frames.resize_with(machine.depth(), || (machine.site(), FxHashMap::default()));
         if self.frames.len() > frames {
             let parameters = self.program.function(machine.site().symbol).map_or(0, |callee| callee.parameters.len());
@@ -119,8 +120,8 @@ impl<'a> Tracer<'a> {
         true
     }
 
-    /// Does what needs the operands as they are now, and says where a new taint would be from.
-    fn before(&mut self, machine: &Machine, site: Site, op: &Op, inherited: &mut Vec<Option<Taint>>) -> Origin {
+    /// Follows taints through the `select` or the access just executed, and says where a new taint would be from.
+    fn follow(&mut self, machine: &Machine, site: Site, op: &Op, inherited: &mut Vec<Option<Taint>>) -> Origin {
         let depth = self.frames.len() - 1;
         let lane = |index: usize| match op.operands.get(index)? {
             Source::Register(register) => machine.register(depth, *register).first().cloned(),
