@@ -15,7 +15,7 @@ use crate::lower::{Program, Site};
 use crate::solver::interrupted;
 use crate::stop::{Cut, Limit};
 
-/// Unless each is asked for, more values than this share a line, and only so many lines are shown.
+/// Unless each is asked for, more fixed values than this share a line, and only so many lines are shown.
 const FEW_VALUES: usize = 2;
 const FEW_ROWS: usize = 32;
 const OUTPUT_CHARACTERS: usize = 240;
@@ -104,11 +104,11 @@ impl Report<'_> {
         let mut rows = Vec::new();
         for group in self.outcomes.list.chunk_by(shares_line) {
             let values: Vec<_> = group.iter().filter_map(|outcome| Some(listed(outcome)?.0)).collect();
-            match (values.len() > FEW_VALUES).then(|| writer.together(&values)).flatten() {
-                Some(set) => rows.push((annotated(format!("return {set}"), &group[0].end, true), &group[0])),
-                None => {
-                    rows.extend(group.iter().map(|one| (annotated(end_text(&writer, &one.end), &one.end, false), one)))
-                }
+            let is_undef = listed(&group[0]).is_some_and(|(_, undef)| undef);
+            let is_many = values.len() > if is_undef { 1 } else { FEW_VALUES };
+            match is_many.then(|| writer.together(&values)).flatten() {
+                Some(set) => rows.push((row(&writer, &group[0].end, Some(set)), &group[0])),
+                None => rows.extend(group.iter().map(|one| (row(&writer, &one.end, None), one))),
             }
         }
         rows
@@ -128,13 +128,22 @@ impl Report<'_> {
     }
 }
 
-/// Adds what kind of set a row is. It `is_merged` if it stands for several outcomes.
-fn annotated(row: String, end: &End, is_merged: bool) -> String {
-    let End::Return { values, undef } = end else { return row };
-    let is_set = is_merged || matches!(values, Values::Many(_));
-    let kind = if *undef { Some("undef") } else { is_set.then_some("a fixed choice") };
-    let notes: Vec<_> = kind.into_iter().chain(is_summary(end).then_some("a summary, not exact")).collect();
-    if notes.is_empty() { row } else { format!("{row} ({})", notes.join("; ")) }
+/// With a `merged` set of values, it stands for several outcomes like `end`.
+fn row(writer: &Writer, end: &End, merged: Option<String>) -> String {
+    let (values, undef) = match end {
+        End::Return { values, undef } => (values, undef),
+        End::Exit(status) => return format!("exit {status}"),
+        End::Ub(rule, _) => return format!("ub: {rule}"),
+        End::Trap | End::Unwind | End::Diverge => return end.kind().into(),
+    };
+    let is_set = merged.is_some() || matches!(values, Values::Many(_));
+    let notes = [
+        writer.meaning(values),
+        if *undef { Some("undef".into()) } else { is_set.then(|| "a fixed choice".into()) },
+        is_summary(end).then(|| "a summary, not exact".into()),
+    ];
+    let (set, notes) = (merged.unwrap_or_else(|| writer.values(values)), Vec::from_iter(notes.into_iter().flatten()));
+    if notes.is_empty() { format!("return {set}") } else { format!("return {set} ({})", notes.join("; ")) }
 }
 
 fn is_summary(end: &End) -> bool {
@@ -145,15 +154,6 @@ fn is_summary(end: &End) -> bool {
 fn listed(outcome: &Outcome) -> Option<(&Concrete, bool)> {
     let End::Return { values: Values::One(value), undef } = &outcome.end else { return None };
     value.iter().any(Option::is_some).then_some((value, *undef))
-}
-
-fn end_text(writer: &Writer, end: &End) -> String {
-    match end {
-        End::Return { values, .. } => format!("return {}", writer.values(values)),
-        End::Exit(status) => format!("exit {status}"),
-        End::Ub(rule, _) => format!("ub: {rule}"),
-        End::Trap | End::Unwind | End::Diverge => end.kind().into(),
-    }
 }
 
 fn end_json(program: &Program, writer: &Writer, end: &End) -> Map<String, Value> {

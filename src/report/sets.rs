@@ -36,6 +36,14 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// What a value is, if it is one float and its spelling hides that.
+    pub fn meaning(&self, values: &Values) -> Option<String> {
+        let (Values::One(value), [LaneType { kind: LaneKind::Float(format), .. }]) = (values, &self.types[..]) else {
+            return None;
+        };
+        value::float_meaning(*format, value[0].as_ref()?)
+    }
+
     /// Distinct values in one description, if they are all the combinations of their lanes' integers.
     pub fn together(&self, values: &[&Concrete]) -> Option<String> {
         let (mut texts, mut combinations) = (Vec::new(), 1usize);

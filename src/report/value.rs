@@ -1,7 +1,7 @@
 //! Values, written as LLVM writes constants wherever there is such a constant.
 
 use super::place;
-use crate::domain::{BitVec, Bits, Term};
+use crate::domain::{BitVec, Bits, FloatFormat, Rounding, Term};
 use crate::explore::Pointee;
 use crate::ir::{Module, Type, TypeId};
 use crate::lower::{LaneKind, LaneType, Program, SymbolId};
@@ -67,6 +67,21 @@ pub fn bits(ty: LaneType, value: &BitVec) -> String {
             format!("inttoptr (i{} {} to ptr{space})", ty.width, value.to_bigint())
         }
     }
+}
+
+/// What a float is, where LLVM's spelling hides that: `0.1`, `-inf`, `signaling NaN, payload 1`.
+pub fn float_meaning(format: FloatFormat, value: &BitVec) -> Option<String> {
+    if format.width() > 64 || !print_float(format, value.to_u128()?).starts_with("0x") {
+        return None;
+    }
+    if value.is_nan(format).is_true() {
+        let quiet_bit = format.fraction_width() - 1;
+        let (sign, payload) = (if value.is_negative() { "-" } else { "" }, value.trunc(quiet_bit).low_u64());
+        let kind = if value.bit(quiet_bit) { "" } else { "signaling " };
+        return Some(if payload == 0 { format!("{sign}NaN") } else { format!("{kind}{sign}NaN, payload {payload}") });
+    }
+    let number = f64::from_bits(value.float_convert(format, FloatFormat::Double, Rounding::default()).low_u64());
+    Some(if format == FloatFormat::Double { format!("{number:?}") } else { format!("{:?}", number as f32) })
 }
 
 /// Such as `0b????_??00`.

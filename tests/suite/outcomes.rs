@@ -42,6 +42,8 @@ fn sets_are_written_for_people() {
         ("i8", "%r = shl i8 undef, 2", "i8 0b????_??00 (undef)"),
         ("i16", "%r = mul i16 undef, 6", "i16 0b????_????_????_???0 (undef)"),
         ("[9999 x i32]", "%r = freeze [9999 x i32] undef", "any [9999 x i32] (a fixed choice)"),
+        ("float", "%r = fdiv float 1.0, 10.0", "float 0x3FB99999A0000000 (0.1)"),
+        ("half", "%r = fneg half 0xH7C01", "half 0xHFC01 (signaling -NaN, payload 1)"),
         ("half", "%r = fadd half undef, 0xH7E00", "half any NaN (undef)"),
         ("<2 x i8>", "%r = and <2 x i8> undef, <i8 3, i8 4>", "<2 x i8> <i8 0..=3, i8 0 or 4> (undef)"),
     ] {
@@ -178,7 +180,7 @@ fn a_profile_is_a_name_or_a_file() {
     let path = folder.path().join("mine.toml");
     let line = format!("outcomes - --semantics {}", shlex::try_quote(path.to_str().unwrap()).unwrap());
     std::fs::write(&path, "poison = 'undef'").unwrap();
-    assert_says(&mayhap_on(&line, &text).stdout, &["i1 false (undef)", "i1 true (undef)"]);
+    assert_says(&mayhap_on(&line, &text).stdout, &["any i1 (undef)"]);
     assert_says(&mayhap_on(&format!("{line} --set poison=poison"), &text).stdout, &["i1 poison"]);
     std::fs::write(&path, "poison = 'none'").unwrap();
     for (line, help) in [
