@@ -1,6 +1,7 @@
 //! Register code. There is one operation for each instruction other than a phi.
 
-use std::sync::Arc;
+use std::any::Any;
+use std::sync::{Arc, OnceLock};
 
 use super::{Contract, LaneType, Promises, Shape, SymbolId};
 use crate::domain::BitVec;
@@ -18,6 +19,10 @@ pub struct Code {
     pub registers: Vec<Register>,
     /// The first operation of each block.
     pub blocks: Vec<u32>,
+    /// The slots that a frame takes up, with more for the memory that wide lanes need beside them.
+    pub frame_size: u32,
+    /// What the machine's fast path has made of it.
+    pub translation: OnceLock<Box<dyn Any + Send + Sync>>,
 }
 
 /// The slots of one value, a lane in each.

@@ -13,6 +13,8 @@ use crate::rules::Environment;
 
 /// The most slots in one frame.
 const MAX_SLOTS: usize = 1 << 24;
+/// The bits that a slot takes up.
+const SLOT_WIDTH: u32 = 128;
 
 struct Lowering<'a> {
     constants: Constants<'a>,
@@ -55,7 +57,12 @@ pub fn lower(program: &Program, symbol: SymbolId) -> Lowered<Code> {
         ops.extend(executed.map(|(index, instruction)| lowering.op(id, index, instruction)));
     }
     let registers = lowering.constants.registers.into_iter().map(Result::unwrap_or_default).collect();
-    Ok(Code { symbol, ops, slots, registers, blocks: lowering.blocks })
+    let frame_size = slots.iter().map(|lane| lane.width.div_ceil(SLOT_WIDTH) as usize).sum::<usize>();
+    if frame_size > MAX_SLOTS {
+        return Err(format!("a function whose values take more than {} bytes", MAX_SLOTS * SLOT_WIDTH as usize / 8));
+    }
+    let (blocks, frame_size) = (lowering.blocks, frame_size as u32);
+    Ok(Code { symbol, ops, slots, registers, blocks, frame_size, translation: Default::default() })
 }
 
 impl Lowering<'_> {

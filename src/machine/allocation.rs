@@ -58,24 +58,44 @@ impl Addresses {
     pub fn expose(&mut self, object: &Object) {
         self.exposed.insert((object.base, object.tag));
     }
+
+    #[inline(never)]
+    fn conceal(&mut self, object: &Object) {
+        self.exposed.remove(&(object.base, object.tag));
+    }
 }
 
 impl Machine<'_> {
-    pub(super) fn allocate(&mut self, kind: ObjectKind, size: u64, align: u64, site: Site, life: Life) -> Step<Tag> {
-        if size > self.options.max_memory.saturating_sub(self.state.objects.live_bytes) {
-            return Err(Limit::Memory.into());
+    /// A new object, at an address that the machine picks, unless there is no memory for it.
+    #[inline(always)]
+    pub(super) fn place(
+        &mut self,
+        kind: ObjectKind,
+        size: u64,
+        align: u64,
+        site: Site,
+        life: Life,
+    ) -> Option<&mut Object> {
+        let (addresses, objects) = (&mut self.state.addresses, &mut self.state.objects);
+        if size > self.options.max_memory.saturating_sub(objects.live_bytes) {
+            return None;
         }
-        let (addresses, poison) =
-            (&mut self.state.addresses, self.options.semantics.uninitialized == Uninitialized::Poison);
         let stack_top = addresses.stack_top;
-        let base = addresses.pick(kind, size, align).ok_or(Limit::Memory)?;
-        let object = self.state.objects.allocate(kind, size, align, site).ok_or(Limit::Memory)?;
+        let base = addresses.pick(kind, size, align)?;
+        let object = objects.allocate(kind, size, align, site)?;
         (object.base, object.life) = (base, life);
-        object.contents.reset(size as usize, poison);
-        let tag = object.tag;
+        object.contents.reset(size as usize, self.options.semantics.uninitialized == Uninitialized::Poison);
         if kind == ObjectKind::Stack {
-            addresses.stack.push((tag, stack_top));
+            addresses.stack.push((object.tag, stack_top));
         }
+        Some(object)
+    }
+
+    pub(super) fn allocate(&mut self, kind: ObjectKind, size: u64, align: u64, site: Site, life: Life) -> Step<Tag> {
+        let missing = matches!(kind, ObjectKind::Global(symbol) if !self.program.global(symbol).is_defined());
+        let object = self.place(kind, size, align, site, life).ok_or(Limit::Memory)?;
+        object.missing = missing;
+        let tag = object.tag;
         let point = super::ChoicePoint { site, ..self.next_point(Choice::Address, self.program.pointer_width()) };
         if self.chooser.chooses_address(site) {
             self.choose_address(tag, point)?;
@@ -179,10 +199,11 @@ impl Machine<'_> {
         }
     }
 
+    #[inline(always)]
     fn destroy(&mut self, tag: Tag) {
         let object = &self.state.objects[tag];
         if object.exposed {
-            self.state.addresses.exposed.remove(&(object.base, object.tag));
+            self.state.addresses.conceal(object);
         }
         self.state.objects.free(tag);
     }

@@ -22,7 +22,7 @@ pub struct Calls {
     pub running: Vec<bool>,
     /// Each with the depth of its frame: the variadic arguments, and the `returned` one.
     pub variadic: Vec<(usize, Lane)>,
-    returned: Vec<(usize, Value)>,
+    pub returned: Vec<(usize, Value)>,
     pub(super) host_functions: rustc_hash::FxHashMap<SymbolId, Option<&'static host::Function>>,
 }
 
@@ -143,13 +143,13 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    fn call_defined(&mut self, call: &Call, symbol: SymbolId, mut arguments: Vec<Value>) -> Step {
+    fn call_defined(&mut self, call: &'a Call, symbol: SymbolId, mut arguments: Vec<Value>) -> Step {
         let callee = self.contract(symbol)?;
         let (stack_objects, scopes) = (self.state.addresses.stack.len(), self.state.loans.scopes.len());
         self.check_arguments(callee, &mut arguments)?;
         self.copy_by_value(&call.contract, callee, &mut arguments)?;
         if call.tail {
-            self.open_tail_scope(stack_objects);
+            self.state.open_tail_scope(stack_objects);
         }
         self.open_scope(&call.contract, &mut arguments)?;
         let depth = self.state.frames.len() + 1;
@@ -166,11 +166,8 @@ impl<'a> Machine<'a> {
     fn push_frame(&mut self, symbol: SymbolId, mut arguments: Vec<Value>, stack_objects: usize, scopes: usize) -> Step {
         let (contract, code) = (self.contract(symbol)?, self.program.code(symbol).map_err(Stop::unsupported)?);
         let (depth, base) = (self.state.frames.len() + 1, self.state.frames.last().map_or(0, Frame::end));
-        if depth > self.options.max_depth {
-            return Err(Limit::Depth.into());
-        }
-        if ((base + code.slots.len()) * size_of::<Slot>()) as u64 > self.options.max_memory.min(u32::MAX.into()) {
-            return Err(Limit::Memory.into());
+        if let Some(limit) = self.limit_on_frame(base as u32 + code.frame_size) {
+            return Err(limit.into());
         }
         if contract.norecurse {
             let running = &mut self.state.calls.running;
@@ -184,16 +181,24 @@ impl<'a> Machine<'a> {
             self.state.calls.returned.push((depth, arguments[index].clone()));
         }
         let (stack_objects, scopes, born) = (stack_objects as u32, scopes as u32, self.state.steps);
-        let frame = Frame { code, pc: 0, base: base as u32, stack_objects, scopes, born };
-        if self.state.registers.slots.len() < frame.end() {
-            self.state.registers.slots.resize(frame.end(), Slot { bits: 0, tag: Slot::POISON });
-        }
+        let frame = Frame { code, pc: 0, base: base as u32, stack_objects, scopes, born, caller: None };
+        self.state.registers.make_room(frame.end());
         self.state.frames.push(frame);
         code.registers
             .iter()
             .zip(arguments)
             .take(contract.fixed)
             .try_for_each(|(register, value)| self.write(*register, value))
+    }
+
+    /// The limit that one more frame would pass, if its slots end at `end`.
+    #[inline(always)]
+    pub(super) fn limit_on_frame(&self, end: u32) -> Option<Limit> {
+        if self.state.frames.len() >= self.options.max_depth {
+            return Some(Limit::Depth);
+        }
+        let bytes = u64::from(end) * size_of::<Slot>() as u64;
+        (bytes > self.options.max_memory.min(u32::MAX.into())).then_some(Limit::Memory)
     }
 
     /// LangRef, `ret`.
@@ -220,6 +225,7 @@ impl<'a> Machine<'a> {
         Err(Stop::Finished)
     }
 
+    #[inline(always)]
     pub(super) fn pop_frame(&mut self) {
         let Some(frame) = self.state.frames.pop() else { return };
         let (depth, calls) = (self.state.frames.len(), &mut self.state.calls);
@@ -283,7 +289,7 @@ impl<'a> Machine<'a> {
     pub(super) fn frameless<T>(&mut self, call: &Call, callee: impl FnOnce(&mut Self) -> Step<T>) -> Step<T> {
         let scopes = self.state.loans.scopes.len();
         if call.tail {
-            self.open_tail_scope(self.state.addresses.stack.len());
+            self.state.open_tail_scope(self.state.addresses.stack.len());
         }
         let result = callee(self)?;
         self.close_scopes(scopes, None)?;

@@ -19,6 +19,7 @@ mod divergence;
 mod effects;
 mod escape;
 mod execution;
+mod fast;
 mod footprint;
 mod globals;
 mod guest;
@@ -47,13 +48,15 @@ pub use trace::Trace;
 
 use self::registers::{Frame, Registers};
 use crate::host::{self, Stream};
-use crate::lower::{Op, Program, Register, Site, Source, SymbolId};
+use crate::lower::{Op, OpKind, Program, Register, Site, Source, SymbolId};
 use crate::memory::{Objects, Value, World};
 use crate::solver::{self, Solver};
 use crate::stop::{Limit, Step, Stop};
 
 /// How many steps pass between looks at the clock.
 const CLOCK_INTERVAL: u64 = 1 << 10;
+/// A step that gives or stores more bytes than this is worth a look at the clock.
+const LARGE_VALUE: u64 = 256;
 
 pub struct Machine<'a> {
     program: &'a Program,
@@ -64,6 +67,9 @@ pub struct Machine<'a> {
     state: State<'a>,
     watch: divergence::Watch<'a>,
     trace: Option<&'a mut Trace>,
+    fast: fast::Context<'a>,
+    /// The step at which to look at the clock, at the latest.
+    clock_due: u64,
 }
 
 /// All that changes as the machine runs.
@@ -75,7 +81,7 @@ struct State<'a> {
     objects: Objects,
     addresses: allocation::Addresses,
     globals: globals::Globals,
-    loans: loans::Loans,
+    loans: loans::Loans<'a>,
     aliasing: aliasing::Log,
     view: View,
     outside: escape::Dealings,
@@ -102,9 +108,11 @@ impl<'a> Machine<'a> {
         let state = State {
             addresses: allocation::Addresses::new(program.pointer_width(), options.layout_seed),
             names: choice::Names::starting_at(options.first_variable),
+            loans: loans::Loans::new(world.is_none()),
             ..State::default()
         };
-        Self { program, options, chooser, solver, world, state, watch: divergence::Watch::default(), trace: None }
+        let (watch, fast) = (divergence::Watch::default(), fast::Context::new(options, world.is_some()));
+        Self { program, options, chooser, solver, world, state, watch, trace: None, fast, clock_due: CLOCK_INTERVAL }
     }
 
     /// Makes the outermost call. The world gives the arguments if `arguments` does not.
@@ -129,7 +137,12 @@ impl<'a> Machine<'a> {
     /// Executes up to `fuel` instructions, and says whether there is more to do.
     pub fn run(&mut self, fuel: u64) -> bool {
         let end = self.state.steps.saturating_add(fuel);
-        while self.state.steps < end && self.step() {}
+        while self.state.steps < end && self.state.ending.is_none() {
+            self.run_fast(end);
+            if self.state.steps < end {
+                self.step();
+            }
+        }
         self.state.ending.is_none()
     }
 
@@ -192,6 +205,7 @@ impl<'a> Machine<'a> {
             .collect()
     }
 
+    #[inline(always)]
     fn frame(&self) -> &Frame<'a> {
         self.state.frames.last().expect("a running machine has a frame")
     }
@@ -204,11 +218,16 @@ impl<'a> Machine<'a> {
         self.frame().op()
     }
 
-    fn check_limits(&self) -> Step {
+    fn check_limits(&mut self) -> Step {
         if self.state.steps >= self.options.max_steps {
             return Err(Limit::Steps.into());
         }
-        if self.state.steps % CLOCK_INTERVAL == CLOCK_INTERVAL - 1 || !self.state.record.path.is_empty() {
+        let op = self.op();
+        let size = if let OpKind::Store(access) = &op.kind { access.shape.size } else { op.shape.size };
+        let may_be_slow =
+            size > LARGE_VALUE || matches!(op.kind, OpKind::Call(_)) || !self.state.record.path.is_empty();
+        if may_be_slow || self.state.steps >= self.clock_due {
+            self.clock_due = self.state.steps + CLOCK_INTERVAL;
             self.check_clock()?;
         }
         Ok(())

@@ -3,11 +3,14 @@
 use smallvec::smallvec;
 
 use super::Machine;
-use crate::domain::{Bits, Term};
+use super::fast::Position;
+use crate::domain::{Bits, Term, Variable, VariableKind};
 use crate::lower::{Code, Op, OpKind, Register, Site, Source};
 use crate::memory::{Lane, Provenance, Renaming, Tag, Value};
 use crate::rules::PoisonMode;
 use crate::stop::{Step, Stop};
+
+const MAX_SPARE_SLOTS: usize = 1 << 16;
 
 /// One lane. A defined scalar of up to 64 bits is held in place, with its provenance for a tag.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -22,6 +25,24 @@ impl Slot {
     pub const POISON: u64 = 1 << 63;
     /// The lane is beside the slots: it is wide, or has undef or an open choice in it.
     pub const BOXED: u64 = Self::POISON | 1;
+    /// Any value at all, whatever the other lanes are. None of these three tags names an object.
+    pub const UNDEF: u64 = Self::POISON | 1 << 62;
+
+    #[inline(always)]
+    pub fn number(bits: u64) -> Self {
+        Self { bits, tag: Tag::NONE.0 }
+    }
+
+    /// A pointer that is made of an integer.
+    #[inline(always)]
+    pub fn address(bits: u64) -> Self {
+        Self { bits, tag: if bits == 0 { Tag::NONE } else { Tag::WILDCARD }.0 }
+    }
+
+    #[inline(always)]
+    pub fn is_defined(self) -> bool {
+        self.tag & Self::POISON == 0
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -36,6 +57,8 @@ pub struct Frame<'a> {
     pub scopes: u32,
     /// The step that called it, which no other frame shares.
     pub born: u64,
+    /// The call, if the fast path made it and can end it.
+    pub caller: Option<Position<'a>>,
 }
 
 impl<'a> Frame<'a> {
@@ -48,7 +71,7 @@ impl<'a> Frame<'a> {
     }
 
     pub fn end(&self) -> usize {
-        self.base as usize + self.code.slots.len()
+        (self.base + self.code.frame_size) as usize
     }
 }
 
@@ -61,43 +84,75 @@ pub struct Registers {
 
 impl Registers {
     pub fn get(&self, frame: &Frame, register: Register) -> Value {
-        register.slots().map(|slot| self.lane(frame.base as usize + slot, frame.code.slots[slot].width)).collect()
+        register.slots().map(|slot| self.lane(frame, slot)).collect()
     }
 
-    fn lane(&self, index: usize, width: u32) -> Lane {
+    fn lane(&self, frame: &Frame, slot: usize) -> Lane {
+        let (index, width) = (frame.base as usize + slot, frame.code.slots[slot].width);
         match self.slots[index] {
             // A slot that has not been written yet may hold anything that an earlier frame left.
             Slot { tag: Slot::BOXED, .. } => {
                 self.boxed[index].clone().filter(|lane| lane.width() == width).unwrap_or_else(|| Lane::poison(width))
             }
             Slot { tag: Slot::POISON, .. } => Lane::poison(width),
+            // Each use renames it, so its name only has to differ from those of the other lanes.
+            Slot { tag: Slot::UNDEF, .. } => {
+                Lane::defined(Term::variable(Variable { kind: VariableKind::Loose, id: u32::MAX - slot as u32, width }))
+            }
             Slot { bits, tag } => Lane::pointer(Term::constant(width, bits.into()), Provenance::Known(Tag(tag))),
         }
     }
 
     pub fn set(&mut self, frame: &Frame, register: Register, value: Value) {
+        let undef_is_apart = has_only_separate_undef(&value);
         for (index, lane) in register.slots().map(|slot| frame.base as usize + slot).zip(value) {
             self.slots[index] = match (lane.bits.as_u64(), lane.provenance.as_tag()) {
                 _ if lane.poison.is_true() => Slot { bits: 0, tag: Slot::POISON },
                 (Some(bits), Some(tag)) if lane.poison.is_false() && lane.width() <= 64 => Slot { bits, tag: tag.0 },
+                _ if undef_is_apart && lane.bits.has_loose() => Slot { bits: 0, tag: Slot::UNDEF },
                 _ => {
-                    if self.boxed.len() <= index {
-                        self.boxed.resize(index + 1, None);
-                    }
-                    self.boxed[index] = Some(lane);
+                    self.set_boxed(index, Some(lane));
                     Slot { bits: 0, tag: Slot::BOXED }
                 }
             };
         }
     }
 
-    /// A copy of one frame's slots, with nothing stale beside them.
-    pub fn of_frame(&self, frame: &Frame) -> Self {
-        let range = frame.base as usize..frame.end();
-        let boxed =
-            range.clone().filter(|index| self.slots[*index].tag == Slot::BOXED).map(|index| self.boxed[index].clone());
-        Self { boxed: boxed.collect(), slots: self.slots[range].to_vec() }
+    fn set_boxed(&mut self, index: usize, lane: Option<Lane>) {
+        if self.boxed.len() <= index {
+            self.boxed.resize(index + 1, None);
+        }
+        self.boxed[index] = lane;
     }
+
+    /// Copies what is beside a slot, but not the slot.
+    pub fn copy_boxed(&mut self, target: usize, source: usize) {
+        self.set_boxed(target, self.boxed[source].clone());
+    }
+
+    /// Makes it at least `count` slots, with some to spare so that the calls to come need not ask.
+    #[inline]
+    pub fn make_room(&mut self, count: usize) {
+        if self.slots.len() < count {
+            self.slots.resize(count + count.min(MAX_SPARE_SLOTS), Slot { bits: 0, tag: Slot::POISON });
+        }
+    }
+
+    /// The tag of each pointer in a frame, and of some that are stale.
+    pub fn for_each_tag(&self, visit: &mut dyn FnMut(Tag)) {
+        self.slots.iter().filter(|slot| slot.is_defined()).for_each(|slot| visit(Tag(slot.tag)));
+        self.boxed.iter().flatten().for_each(|lane| lane.provenance.for_each_tag(visit));
+    }
+}
+
+/// Whether each lane that has undef in it is only a variable of its own, as they are when freshly named.
+fn has_only_separate_undef(value: &Value) -> bool {
+    let mut last = None;
+    value.iter().filter(|lane| lane.has_loose()).all(|lane| {
+        let id =
+            lane.bits.as_variable().filter(|_| lane.poison.is_false() && lane.provenance.is_none()).map(|own| own.id);
+        std::mem::replace(&mut last, id) < id
+    })
 }
 
 impl Machine<'_> {

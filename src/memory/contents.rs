@@ -1,7 +1,8 @@
 //! The bytes of one object, with data, definedness and provenance kept apart.
 //!
 //! A byte is the first of these that applies: plain, if its bit in `plain` is set; part of a whole
-//! pointer, if its word has a tag in `pointers`; what `others` holds for it; or else blank.
+//! pointer, if its word has no plain byte and a tag in `pointers`; what `others` holds for it; or
+//! else blank. So a store of plain bytes need not clear what they cover. No byte past the end is plain.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -9,62 +10,155 @@ use std::ops::Range;
 use super::{Byte, Tag};
 use crate::domain::{Bits, Term};
 
-const WORD: usize = 8;
+#[cfg(test)]
+mod tests;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+const WORD: usize = 8;
+const ALL_PLAIN: u8 = 0xff;
+
+#[derive(Clone, Debug, Default)]
 pub struct Contents {
-    data: Vec<u8>,
+    data: Vec<[u8; WORD]>,
     /// One bit for each byte, so one element for each word.
     plain: Vec<u8>,
     /// One tag for each word. It stays empty until a pointer is stored.
     pointers: Vec<u64>,
     others: BTreeMap<usize, Byte>,
+    size: usize,
     blank_is_poison: bool,
 }
 
+impl PartialEq for Contents {
+    fn eq(&self, other: &Self) -> bool {
+        (self.size, self.blank_is_poison) == (other.size, other.blank_is_poison)
+            && (0..self.size).all(|offset| self.get(offset) == other.get(offset))
+    }
+}
+
+impl Eq for Contents {}
+
 impl Contents {
     /// Makes it `size` bytes of undef or poison. Large contents stay untouched zero pages.
+    #[inline(always)]
     pub fn reset(&mut self, size: usize, poison: bool) {
-        if size > self.data.capacity() {
-            (self.data, self.plain) = (vec![0; size], vec![0; size.div_ceil(WORD)]);
+        (self.size, self.blank_is_poison) = (size, poison);
+        if let ([plain], 1..=WORD, true) = (&mut self.plain[..], size, self.others.is_empty()) {
+            *plain = 0;
+            if let Some(tag) = self.pointers.first_mut() {
+                *tag = 0;
+            }
         } else {
-            self.data.resize(size, 0);
+            self.clear();
+        }
+    }
+
+    fn clear(&mut self) {
+        let words = self.size.div_ceil(WORD);
+        if words > self.data.capacity() {
+            (self.data, self.plain) = (vec![[0; WORD]; words], vec![0; words]);
+        } else {
+            self.data.resize(words, [0; WORD]);
             self.plain.clear();
-            self.plain.resize(size.div_ceil(WORD), 0);
+            self.plain.resize(words, 0);
         }
         self.pointers.clear();
-        self.others.clear();
-        self.blank_is_poison = poison;
+        if !self.others.is_empty() {
+            self.others.clear();
+        }
+    }
+
+    /// Gives its memory back.
+    #[cold]
+    pub fn release(&mut self) {
+        *self = Self::default();
     }
 
     pub fn zeroed(size: usize) -> Self {
-        Self { data: vec![0; size], plain: vec![0xff; size.div_ceil(WORD)], ..Self::default() }
+        let mut contents = Self::default();
+        contents.reset(size, false);
+        contents.mark_plain(0..size);
+        contents
     }
 
     pub fn len(&self) -> usize {
-        self.data.len()
+        self.size
     }
 
     pub fn blank(&self) -> Byte {
         if self.blank_is_poison { Byte::Poison } else { Byte::Undef }
     }
 
+    #[inline]
     pub fn get(&self, offset: usize) -> Byte {
-        if self.plain[offset / WORD] >> (offset % WORD) & 1 == 1 {
-            return Byte::plain(self.data[offset]);
+        let (word, position) = (offset / WORD, offset % WORD);
+        if self.plain[word] >> position & 1 == 1 {
+            return Byte::plain(self.data[word][position]);
         }
-        match self.pointers.get(offset / WORD) {
-            Some(&tag) if tag != 0 => Byte::Known(self.data[offset], Tag(tag)),
-            _ => self.others.get(&offset).cloned().unwrap_or_else(|| self.blank()),
+        match self.pointer_in(word) {
+            Some(tag) => Byte::Known(self.data[word][position], tag),
+            None => self.others.get(&offset).cloned().unwrap_or_else(|| self.blank()),
         }
+    }
+
+    /// The little-endian number at a multiple of `size`, which divides a word, if it is in bounds and plain.
+    #[inline(always)]
+    pub fn number(&self, offset: usize, size: usize) -> Option<u64> {
+        let (word, position, mask) = part_of_word(offset, size);
+        if self.plain.get(word)? & mask != mask {
+            return None;
+        }
+        let mut bytes = [0; WORD];
+        bytes[..size].copy_from_slice(&self.data.get(word)?[position..][..size]);
+        Some(u64::from_le_bytes(bytes))
+    }
+
+    /// Stores such a number, unless it is out of bounds or would break up a pointer.
+    #[inline(always)]
+    pub fn set_number(&mut self, offset: usize, size: usize, value: u64) -> Option<()> {
+        let (word, position, mask) = part_of_word(offset, size);
+        if self.plain.get(word)? & mask != mask {
+            if offset + size > self.size || size < WORD && self.pointer_in(word).is_some() {
+                return None;
+            }
+            self.plain[word] |= mask;
+        }
+        self.data.get_mut(word)?[position..][..size].copy_from_slice(&value.to_le_bytes()[..size]);
+        Some(())
+    }
+
+    /// The little-endian address and the tag in the word at `offset`, if that is a whole pointer or plain.
+    #[inline(always)]
+    pub fn pointer(&self, offset: usize) -> Option<(u64, Tag)> {
+        let word = offset / WORD;
+        let tag = if *self.plain.get(word)? == ALL_PLAIN { Tag::NONE } else { self.pointer_in(word)? };
+        Some((u64::from_le_bytes(*self.data.get(word)?), tag))
+    }
+
+    /// Stores a pointer that has provenance in the word at `offset`, if there is room for its tag.
+    #[inline(always)]
+    pub fn set_pointer(&mut self, offset: usize, address: u64, tag: Tag) -> Option<()> {
+        let word = offset / WORD;
+        *self.pointers.get_mut(word).filter(|_| word < self.size / WORD)? = tag.0;
+        *self.plain.get_mut(word)? = 0;
+        *self.data.get_mut(word)? = address.to_le_bytes();
+        Some(())
+    }
+
+    #[inline]
+    pub fn make_room_for_tags(&mut self) {
+        if self.pointers.capacity() < self.plain.len() {
+            self.pointers = vec![0; self.plain.len()];
+        }
+        self.pointers.resize(self.plain.len(), 0);
     }
 
     pub fn write(&mut self, offset: usize, bytes: &[Byte]) {
         let mut done = 0;
         while done < bytes.len() {
-            match whole_pointer(&bytes[done..]).filter(|_| (offset + done) % WORD == 0) {
+            match whole_pointer(&bytes[done..]).filter(|_| (offset + done).is_multiple_of(WORD)) {
                 Some((address, tag)) => {
-                    self.write_pointer(offset + done, address, tag);
+                    self.make_room_for_tags();
+                    self.set_pointer(offset + done, u64::from_le_bytes(address), tag);
                     done += WORD;
                 }
                 None => {
@@ -76,39 +170,78 @@ impl Contents {
     }
 
     pub fn fill(&mut self, range: Range<usize>, byte: &Byte) {
+        if let Byte::Known(value, Tag::NONE) = byte {
+            self.mark_plain(range.clone());
+            return self.data.as_flattened_mut()[range].fill(*value);
+        }
         let words = range.start.div_ceil(WORD)..range.end / WORD;
-        let bulk = match byte {
-            Byte::Known(value, Tag::NONE) => Some((*value, 0xff)),
-            _ => (*byte == self.blank()).then_some((0, 0)),
-        };
-        let Some((value, plain)) = bulk.filter(|_| !words.is_empty()) else {
+        if words.is_empty() || *byte != self.blank() {
             return range.for_each(|offset| self.set(offset, byte));
-        };
-        let middle = words.start * WORD..words.end * WORD;
-        (range.start..middle.start).chain(middle.end..range.end).for_each(|offset| self.set(offset, byte));
-        self.forget(middle.clone());
-        self.data[middle].fill(value);
-        self.plain[words].fill(plain);
+        }
+        (range.start..words.start * WORD).chain(words.end * WORD..range.end).for_each(|offset| self.set(offset, byte));
+        self.blank_out(words);
     }
 
     /// The bytes in `range`, if all are plain.
+    #[inline]
     pub fn plain(&self, range: Range<usize>) -> Option<&[u8]> {
-        let mut offset = range.start;
-        while offset < range.end {
-            let count = (WORD - offset % WORD).min(range.end - offset);
-            let mask = (0xff >> (WORD - count)) << (offset % WORD);
-            if self.plain[offset / WORD] & mask != mask {
-                return None;
-            }
-            offset += count;
-        }
-        Some(&self.data[range])
+        let is_plain = ends(&range).is_none_or(|(ends, middle)| {
+            ends.iter().all(|&(word, mask)| self.plain[word] & mask == mask)
+                && self.plain[middle].iter().fold(ALL_PLAIN, |all, word| all & word) == ALL_PLAIN
+        });
+        is_plain.then(|| &self.data.as_flattened()[range])
     }
 
+    #[inline]
     pub fn write_plain(&mut self, offset: usize, bytes: &[u8]) {
         let range = offset..offset + bytes.len();
-        self.fill(range.clone(), &Byte::plain(0));
-        self.data[range].copy_from_slice(bytes);
+        self.mark_plain(range.clone());
+        self.data.as_flattened_mut()[range].copy_from_slice(bytes);
+    }
+
+    /// Copies bytes as they are. It does nothing if they hold terms with undef, which each copy has to rename.
+    pub fn copy_from(&mut self, offset: usize, source: &Self, range: Range<usize>) -> Option<()> {
+        if let Some(bytes) = source.plain(range.clone()) {
+            self.write_plain(offset, bytes);
+            return Some(());
+        }
+        let mut is_simple = source.blank_is_poison == self.blank_is_poison;
+        for (&at, _) in source.others.range(range.clone()) {
+            if matches!(source.get(at), Byte::Term(parts) if parts.has_loose()) {
+                return None;
+            }
+            is_simple = false;
+        }
+        let (mut from, mut to) = (range.start, offset);
+        while from < range.end {
+            let size = if is_simple && (from | to) % WORD == 0 && range.end - from >= WORD { WORD } else { 1 };
+            if size == WORD {
+                self.copy_word(to / WORD, source, from / WORD);
+            } else {
+                self.set(to, &source.get(from));
+            }
+            (from, to) = (from + size, to + size);
+        }
+        Some(())
+    }
+
+    /// The same within these contents, by way of `buffer` so that the ranges may overlap.
+    pub fn copy_within(&mut self, offset: usize, range: Range<usize>, buffer: &mut Self) -> Option<()> {
+        if self.plain(range.clone()).is_some() {
+            self.mark_plain(offset..offset + range.len());
+            self.data.as_flattened_mut().copy_within(range, offset);
+            return Some(());
+        }
+        let kept = range.start % WORD..range.start % WORD + range.len();
+        buffer.reset(kept.end, self.blank_is_poison);
+        buffer.copy_from(kept.start, self, range)?;
+        self.copy_from(offset, buffer, kept)
+    }
+
+    /// The tag of each pointer in it, and perhaps of some that were overwritten.
+    pub fn for_each_tag(&self, visit: &mut dyn FnMut(Tag)) {
+        self.pointers.iter().for_each(|tag| visit(Tag(*tag)));
+        self.others.values().for_each(|byte| byte.provenance().for_each_tag(visit));
     }
 
     /// The byte at an offset that may be symbolic. It is known to be in bounds.
@@ -137,49 +270,96 @@ impl Contents {
         (0..self.len()).map(condition).filter(|(_, here)| !here.is_false()).collect()
     }
 
+    #[inline(always)]
+    fn pointer_in(&self, word: usize) -> Option<Tag> {
+        self.pointers.get(word).filter(|tag| **tag != 0 && self.plain.get(word) == Some(&0)).copied().map(Tag)
+    }
+
     fn set(&mut self, offset: usize, byte: &Byte) {
-        self.break_pointer(offset / WORD);
-        self.others.remove(&offset);
-        let bit = 1 << (offset % WORD);
+        let (word, position) = (offset / WORD, offset % WORD);
+        self.break_pointer(word);
         if let Byte::Known(value, Tag::NONE) = byte {
-            self.data[offset] = *value;
-            self.plain[offset / WORD] |= bit;
+            self.data[word][position] = *value;
+            self.plain[word] |= 1 << position;
+            return;
+        }
+        self.plain[word] &= !(1 << position);
+        if *byte == self.blank() {
+            self.others.remove(&offset);
         } else {
-            self.plain[offset / WORD] &= !bit;
-            if *byte != self.blank() {
-                self.others.insert(offset, byte.clone());
-            }
+            self.others.insert(offset, byte.clone());
         }
     }
 
-    fn write_pointer(&mut self, offset: usize, address: [u8; WORD], tag: Tag) {
-        self.forget(offset..offset + WORD);
-        if self.pointers.is_empty() {
-            self.pointers = vec![0; self.plain.len()];
+    #[inline]
+    fn mark_plain(&mut self, range: Range<usize>) {
+        let Some((ends, middle)) = ends(&range) else { return };
+        for (word, mask) in ends {
+            if mask != ALL_PLAIN {
+                self.break_pointer(word);
+            }
+            self.plain[word] |= mask;
         }
-        self.data[offset..offset + WORD].copy_from_slice(&address);
-        self.plain[offset / WORD] = 0;
-        self.pointers[offset / WORD] = tag.0;
+        if !middle.is_empty() {
+            self.plain[middle].fill(ALL_PLAIN);
+        }
+    }
+
+    /// The source has no other bytes in that word.
+    #[inline]
+    fn copy_word(&mut self, word: usize, source: &Self, from: usize) {
+        let tag = source.pointer_in(from);
+        if tag.is_some() {
+            self.make_room_for_tags();
+        } else if !self.others.is_empty() {
+            self.blank_out(word..word + 1);
+        }
+        if let Some(own) = self.pointers.get_mut(word) {
+            *own = tag.unwrap_or(Tag::NONE).0;
+        }
+        (self.data[word], self.plain[word]) = (source.data[from], source.plain[from]);
     }
 
     /// Turns a whole pointer into separate bytes, before one of them changes.
+    #[inline]
     fn break_pointer(&mut self, word: usize) {
-        if let Some(tag) = self.pointers.get_mut(word).map(std::mem::take).filter(|tag| *tag != 0) {
-            let bytes =
-                (word * WORD..(word + 1) * WORD).map(|offset| (offset, Byte::Known(self.data[offset], Tag(tag))));
-            self.others.extend(bytes);
+        if let Some(tag) = self.pointer_in(word) {
+            self.others.extend((word * WORD..).zip(self.data[word].map(|value| Byte::Known(value, tag))));
+        }
+        if let Some(tag) = self.pointers.get_mut(word) {
+            *tag = 0;
         }
     }
 
-    /// Drops the pointers and other bytes in a range of whole words.
-    fn forget(&mut self, range: Range<usize>) {
-        if let Some(pointers) = self.pointers.get_mut(range.start / WORD..range.end / WORD) {
+    fn blank_out(&mut self, words: Range<usize>) {
+        self.plain[words.clone()].fill(0);
+        if let Some(pointers) = self.pointers.get_mut(words.clone()) {
             pointers.fill(0);
         }
-        while let Some((&offset, _)) = self.others.range(range.clone()).next() {
+        while let Some((&offset, _)) = self.others.range(words.start * WORD..words.end * WORD).next() {
             self.others.remove(&offset);
         }
     }
+}
+
+/// The word of a naturally aligned number, where it starts in that, and its bits in `plain`.
+#[inline(always)]
+fn part_of_word(offset: usize, size: usize) -> (usize, usize, u8) {
+    let position = offset & (WORD - size);
+    (offset / WORD, position, ALL_PLAIN >> (WORD - size) << position)
+}
+
+/// The first and last word of a range, each with the range's bits in `plain`, and the words between.
+#[inline(always)]
+fn ends(range: &Range<usize>) -> Option<([(usize, u8); 2], Range<usize>)> {
+    let last_byte = range.clone().next_back()?;
+    let (first, head) = (range.start / WORD, ALL_PLAIN << (range.start % WORD));
+    let (last, tail) = (last_byte / WORD, ALL_PLAIN >> (WORD - 1 - last_byte % WORD));
+    Some(if first == last {
+        ([(first, head & tail); 2], 0..0)
+    } else {
+        ([(first, head), (last, tail)], first + 1..last)
+    })
 }
 
 fn whole_pointer(bytes: &[Byte]) -> Option<([u8; WORD], Tag)> {
@@ -192,38 +372,4 @@ fn whole_pointer(bytes: &[Byte]) -> Option<([u8; WORD], Tag)> {
         }
     }
     Some((address, tag))
-}
-
-#[cfg(test)]
-mod tests {
-    use rand::{Rng, SeedableRng, rngs::StdRng};
-
-    use super::*;
-
-    #[test]
-    fn behaves_as_a_vector_of_bytes() {
-        let mut random = StdRng::seed_from_u64(1);
-        for _ in 0..300 {
-            let size = random.random_range(1..50);
-            let mut contents = Contents::default();
-            contents.reset(size, random.random());
-            let mut naive = vec![contents.blank(); size];
-            for _ in 0..40 {
-                let start = random.random_range(0..size) & if random.random() { !7 } else { !0 };
-                let range = start..random.random_range(start..=size);
-                let kinds =
-                    [Byte::Undef, Byte::Poison, Byte::plain(random.random()), Byte::Known(random.random(), Tag(5))];
-                let byte = kinds[random.random_range(0..4)].clone();
-                naive[range.clone()].fill(byte.clone());
-                match (random.random_range(0..3), &byte) {
-                    (0, Byte::Known(value, Tag::NONE)) => contents.write_plain(start, &vec![*value; range.len()]),
-                    (1, _) => contents.fill(range.clone(), &byte),
-                    _ => contents.write(start, &naive[range.clone()]),
-                }
-                assert_eq!((0..size).map(|offset| contents.get(offset)).collect::<Vec<_>>(), naive);
-                let all_plain = naive[start..].iter().all(|byte| matches!(byte, Byte::Known(_, Tag::NONE)));
-                assert_eq!(contents.plain(start..size).is_some(), all_plain);
-            }
-        }
-    }
 }

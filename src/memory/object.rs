@@ -59,12 +59,93 @@ pub struct Object {
     pub serial: u64,
     pub site: Site,
     pub contents: Contents,
+    /// Whether it is a global that is only declared.
+    pub missing: bool,
+    /// Whether its frame is in a `tail` call, whose callee may not access it.
+    pub barred: bool,
+    /// The newest ledger of accesses to it, or zero.
+    pub ledger: u32,
+    pass: Pass,
 }
+
+/// A summary of the other fields, so that the fast path has one thing to test.
+///
+/// Every mutable borrow from [`Objects`] revokes it, except those that say otherwise.
+#[derive(Clone, Copy, Debug)]
+struct Pass {
+    /// To read and to write: the object's tag, if there is nothing more to check of the object.
+    keys: [Tag; 2],
+    rank: u64,
+}
+
+impl Pass {
+    const NO_KEY: Tag = Tag(u64::MAX);
+    const REVOKED: Self = Self { keys: [Self::NO_KEY; 2], rank: 0 };
+}
+
+impl PartialEq for Pass {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for Pass {}
 
 impl Object {
     /// 64 bits wide.
     pub fn address(&self) -> Term {
         self.open_base.clone().unwrap_or_else(|| Term::constant(64, self.base.into()))
+    }
+
+    /// The rank of what was there before any call.
+    pub const OLDEST: u64 = 1;
+    /// The rank of constants and of the library's own state, which no call's promises are about.
+    pub const EXEMPT: u64 = u64::MAX - 1;
+
+    /// What a call promises about memory holds for the objects of lower rank than its first own one.
+    #[inline(always)]
+    pub fn rank(&self) -> u64 {
+        match self.kind {
+            ObjectKind::Stack | ObjectKind::Heap(_) => Self::OLDEST + 1 + self.serial,
+            ObjectKind::Global(_) if self.writable => Self::OLDEST,
+            ObjectKind::Global(_) | ObjectKind::Static => Self::EXEMPT,
+        }
+    }
+
+    /// Whether it is alive, with its bytes in `contents` and its address in `base`.
+    #[inline(always)]
+    pub fn is_ordinary(&self) -> bool {
+        self.life == Life::Alive && self.escaped.is_none() && !self.missing && !self.chosen
+    }
+
+    #[inline(always)]
+    pub fn renew_pass(&mut self) {
+        let is_open = self.is_ordinary() && !self.barred && self.ledger == 0;
+        let key = |allowed| if allowed { self.tag } else { Pass::NO_KEY };
+        self.pass = Pass { keys: [key(is_open), key(is_open && self.writable)], rank: self.rank() };
+    }
+
+    fn vacant(tag: Tag) -> Self {
+        Self {
+            tag,
+            kind: ObjectKind::Static,
+            life: Life::Freed,
+            base: 0,
+            open_base: None,
+            chosen: false,
+            size: 0,
+            align: 1,
+            writable: false,
+            exposed: false,
+            escaped: None,
+            serial: 0,
+            site: Site::default(),
+            contents: Contents::default(),
+            missing: false,
+            barred: false,
+            ledger: 0,
+            pass: Pass::REVOKED,
+        }
     }
 }
 
@@ -76,47 +157,58 @@ pub struct Objects {
     dead: [VecDeque<u32>; 2],
     pub allocated: u64,
     pub live_bytes: u64,
+    /// For copies within one object.
+    buffer: Contents,
 }
 
 impl Objects {
     const FIRST: usize = 2;
 
     /// A live, writable object with no address or contents yet, unless there are too many.
+    #[inline(always)]
     pub fn allocate(&mut self, kind: ObjectKind, size: u64, align: u64, site: Site) -> Option<&mut Object> {
-        let mut object = Object {
-            tag: Tag((self.all.len() + Self::FIRST) as u64),
-            kind,
-            life: Life::Alive,
-            base: 0,
-            open_base: None,
-            chosen: false,
-            size,
-            align,
-            writable: true,
-            exposed: false,
-            escaped: None,
-            serial: self.allocated,
-            site,
-            contents: Contents::default(),
-        };
+        let place = self.reuse(kind).or_else(|| self.grow())?;
+        let object = &mut self.all[place];
+        (object.kind, object.size, object.align, object.site) = (kind, size, align, site);
+        (object.life, object.writable, object.serial) = (Life::Alive, true, self.allocated);
+        (object.exposed, object.barred, object.ledger) = (false, false, 0);
+        if object.chosen {
+            (object.chosen, object.open_base) = (false, None);
+        }
         self.allocated += 1;
         self.live_bytes += size;
-        while let Some(dead) = Self::pool(kind).map(|pool| &mut self.dead[pool]).filter(|dead| dead.len() > QUARANTINE)
-        {
-            let place = dead.pop_front()? as usize;
-            if let Some(tag) = self.all[place].tag.successor() {
-                (object.tag, object.contents) = (tag, std::mem::take(&mut self.all[place].contents));
-                self.all[place] = object;
-                return Some(&mut self.all[place]);
-            }
-        }
-        if object.tag.0 > Tag::MAX_INDEX as u64 {
-            return None;
-        }
-        self.all.push(object);
-        self.all.last_mut()
+        Some(object)
     }
 
+    #[inline(always)]
+    fn reuse(&mut self, kind: ObjectKind) -> Option<usize> {
+        let dead = &mut self.dead[Self::pool(kind)?];
+        while dead.len() > QUARANTINE {
+            let place = dead.pop_front()? as usize;
+            let object = &mut self.all[place];
+            if let Some(tag) = object.tag.successor() {
+                object.tag = tag;
+                return Some(place);
+            }
+            object.contents.release();
+        }
+        None
+    }
+
+    #[cold]
+    fn grow(&mut self) -> Option<usize> {
+        let index = Some(self.all.len() + Self::FIRST).filter(|index| *index <= Tag::MAX_INDEX)?;
+        self.all.push(Object::vacant(Tag(index as u64)));
+        Some(index - Self::FIRST)
+    }
+
+    /// The rank of the next object.
+    #[inline(always)]
+    pub fn next_rank(&self) -> u64 {
+        Object::OLDEST + 1 + self.allocated
+    }
+
+    #[inline(always)]
     fn pool(kind: ObjectKind) -> Option<usize> {
         match kind {
             ObjectKind::Stack => Some(0),
@@ -125,13 +217,14 @@ impl Objects {
         }
     }
 
+    #[inline(always)]
     pub fn free(&mut self, tag: Tag) {
         let place = tag.index() - Self::FIRST;
         let object = &mut self.all[place];
-        object.life = Life::Freed;
+        (object.life, object.pass.keys) = (Life::Freed, Pass::REVOKED.keys);
         self.live_bytes -= object.size;
         if object.contents.len() > KEPT_BUFFER {
-            object.contents = Contents::default();
+            object.contents.release();
         }
         if let Some(pool) = Self::pool(object.kind).filter(|_| object.escaped.is_none()) {
             self.dead[pool].push_back(place as u32);
@@ -146,12 +239,46 @@ impl Objects {
 
     #[inline(always)]
     pub fn get_mut(&mut self, tag: Tag) -> Option<&mut Object> {
-        self.all.get_mut(tag.index().wrapping_sub(Self::FIRST)).filter(|object| object.tag == tag.with_loan(0))
+        let object = self.all.get_mut(tag.index().wrapping_sub(Self::FIRST));
+        let object = object.filter(|object| object.tag == tag.with_loan(0))?;
+        object.pass.keys = Pass::REVOKED.keys;
+        Some(object)
+    }
+
+    /// The address and contents of the object that `tag`, with no loan, names, if its pass allows the
+    /// access and its rank is at least `floor`. The pass stays.
+    #[inline(always)]
+    pub fn admit(&mut self, tag: Tag, writes: bool, floor: u64) -> Option<(u64, &mut Contents)> {
+        let object = self.all.get_mut(tag.index().wrapping_sub(Self::FIRST))?;
+        let is_admitted = object.pass.keys[usize::from(writes)] == tag && object.pass.rank >= floor;
+        is_admitted.then_some((object.base, &mut object.contents))
+    }
+
+    /// The pass stays.
+    #[inline(always)]
+    pub fn contents_mut(&mut self, tag: Tag) -> &mut Contents {
+        &mut self.all[tag.index() - Self::FIRST].contents
+    }
+
+    /// Copies bytes as they are, or does nothing if they hold terms with undef. The passes stay.
+    pub fn copy(&mut self, (target, to): (Tag, usize), (source, from): (Tag, usize), size: usize) -> Option<()> {
+        match self.all.get_disjoint_mut([target, source].map(|tag| tag.index() - Self::FIRST)) {
+            Ok([target, source]) => target.contents.copy_from(to, &source.contents, from..from + size),
+            Err(_) => {
+                let contents = &mut self.all[target.index() - Self::FIRST].contents;
+                contents.copy_within(to, from..from + size, &mut self.buffer)
+            }
+        }
     }
 
     /// The kind of a local object, which a place keeps when it is reused.
     pub fn kind(&self, tag: Tag) -> ObjectKind {
         self.all[tag.index() - Self::FIRST].kind
+    }
+
+    /// How many objects there are, counting the dead ones whose places have not been reused.
+    pub fn places(&self) -> usize {
+        self.all.len()
     }
 
     pub fn live(&self) -> impl Iterator<Item = &Object> {
@@ -162,13 +289,17 @@ impl Objects {
 impl std::ops::Index<Tag> for Objects {
     type Output = Object;
 
+    #[inline(always)]
     fn index(&self, tag: Tag) -> &Object {
         &self.all[tag.index() - Self::FIRST]
     }
 }
 
 impl std::ops::IndexMut<Tag> for Objects {
+    #[inline(always)]
     fn index_mut(&mut self, tag: Tag) -> &mut Object {
-        &mut self.all[tag.index() - Self::FIRST]
+        let object = &mut self.all[tag.index() - Self::FIRST];
+        object.pass.keys = Pass::REVOKED.keys;
+        object
     }
 }

@@ -115,7 +115,7 @@ pub struct LaneRule {
     result_context: Context,
     /// Of the last field of the result.
     pub width: u32,
-    dynamic_rounding: bool,
+    pub dynamic_rounding: bool,
 }
 
 /// The fields of a lane's result.

@@ -1,0 +1,370 @@
+//! Loads and stores.
+
+use super::builder::{Builder, Operand};
+use super::cursor::{Cursor, Position};
+use super::guard::Guards;
+use super::handler::{Handler, require};
+use super::instruction::{Detail, Instruction, Local, Transfer};
+use crate::ir::Flags;
+use crate::lower::{Access, LaneKind, Op, Piece, Source};
+use crate::machine::Machine;
+use crate::machine::footprint::Span;
+use crate::machine::loans::Use;
+use crate::machine::registers::Slot;
+use crate::memory::{Byte, Contents, Life, Object, Tag};
+
+const POINTER: usize = 8;
+
+/// What is known of an address before the program runs.
+#[derive(Clone, Copy, PartialEq)]
+enum Address {
+    Any,
+    /// The start of one of the frame's own allocas, which is aligned for the access and under no call's promises.
+    Variable,
+}
+
+impl Builder<'_> {
+    pub fn load(&mut self, op: &Op, access: &Access) -> Option<()> {
+        let guards = Guards::of_value(&access.shape, &access.promises)?;
+        let (pointer, address) = self.prepare_access(access, &op.operands[0], false)?;
+        let (result, is_strict) = (Local::first_of(op.result), !guards.is_empty());
+        let mut lanes = result;
+        for piece in &access.shape.pieces {
+            let transfer = Transfer { is_strict, ..transfer(access, piece)? };
+            let handler = specialize! {
+                SIZE: usize = usize::from(transfer.size), in [1, 2, 4, 8];
+                ADDRESS: Address = address, in [Address::Any, Address::Variable];
+                => quick!(|machine, at| load_number(machine, at, SIZE, ADDRESS), else any_load)
+            };
+            let of_pointer = specialize! {
+                ADDRESS: Address = address, in [Address::Any, Address::Variable];
+                => quick!(|machine, at| load_pointer(machine, at, ADDRESS), else any_load)
+            };
+            let handler = if transfer.is_pointer { of_pointer } else { handler }.filter(|_| piece.count == 1);
+            let pointer = self.piece_pointer(pointer, piece);
+            describe(self.emit(handler.unwrap_or(any_load), &[lanes, pointer]), transfer);
+            lanes = lanes.plus(piece.count as usize);
+        }
+        self.guard_value(guards, result, is_strict);
+        Some(())
+    }
+
+    pub fn store(&mut self, op: &Op, access: &Access) -> Option<()> {
+        require(access.promises.gap.is_none())?;
+        let value = self.lanes(&op.operands[0])?;
+        let (pointer, address) = self.prepare_access(access, &op.operands[1], true)?;
+        let mut rest = &value[..];
+        for piece in &access.shape.pieces {
+            let (transfer, lanes) = (transfer(access, piece)?, rest.split_off(..piece.count as usize)?);
+            let number = if let &[Operand::Number(number)] = lanes { u32::try_from(number).ok() } else { None };
+            let handler = specialize! {
+                SIZE: usize = usize::from(transfer.size), in [1, 2, 4, 8];
+                ADDRESS: Address = address, in [Address::Any, Address::Variable];
+                IMMEDIATE: bool = number.is_some(), in [false, true];
+                => quick!(|machine, at| store(machine, at, SIZE, ADDRESS, IMMEDIATE), else any_store)
+            };
+            let slots =
+                [if number.is_some() { pointer } else { self.slots(lanes) }, self.piece_pointer(pointer, piece)];
+            let instruction = self.emit(handler.filter(|_| piece.count == 1).unwrap_or(any_store), &slots);
+            describe(instruction, transfer);
+            instruction.constant |= u64::from(number.unwrap_or(0)) << u32::BITS;
+            instruction.is_immediate = number.is_some();
+        }
+        Some(())
+    }
+
+    /// Adds what the access's own markers and metadata ask for, and gives its pointer.
+    fn prepare_access(&mut self, access: &Access, source: &Source, writes: bool) -> Option<(Local, Address)> {
+        let shape = &access.shape;
+        let has_padding = shape.pieces.iter().map(Piece::size).sum::<u64>() != shape.size;
+        require(shape.size > 0 && !has_padding && self.handles_memory() && self.width_of(source)? == 64)?;
+        let pointer = self.slot_of(source)?;
+        if access.volatile || access.atomic {
+            self.emit(interact, &[pointer]).constant = access.volatile.into();
+        }
+        if let Some(aliasing) = &access.aliasing {
+            require(
+                aliasing.scopes.is_empty() && aliasing.excluded.is_empty() && aliasing.typed.is_empty() && !writes,
+            )?;
+            self.emit(
+                quick!(|machine, at| require(!machine.placed_object(at.get(0)).is_none_or(|own| own.writable))),
+                &[pointer],
+            );
+        }
+        let variable = self.variables.get(&(pointer.index() as u32));
+        let is_variable = variable.is_some_and(|(_, align)| access.align <= *align) && shape.pieces.len() == 1;
+        Some((pointer, if is_variable { Address::Variable } else { Address::Any }))
+    }
+
+    fn piece_pointer(&mut self, pointer: Local, piece: &Piece) -> Local {
+        if piece.offset == 0 {
+            return pointer;
+        }
+        let moved = self.scratch(1);
+        self.step(Flags::empty(), moved, Operand::Slot(pointer), Operand::Number(piece.offset), 1);
+        moved
+    }
+
+    /// Whether the target's numbers and pointers lie in memory as the handlers take them to.
+    pub fn handles_memory(&self) -> bool {
+        !self.program.big_endian() && self.program.pointer_width() == 64
+    }
+}
+
+fn transfer(access: &Access, piece: &Piece) -> Option<Transfer> {
+    let (width, is_pointer) = (piece.lane.width, piece.lane.is_pointer());
+    require(width % 8 == 0 && width <= 64 && piece.lane.kind != LaneKind::Byte && (width == 64 || !is_pointer))?;
+    let align_log = if piece.offset == 0 { u32::try_from(access.align).ok()?.max(1).ilog2() as u8 } else { 0 };
+    Some(Transfer {
+        count: piece.count.try_into().ok()?,
+        size: (width / 8) as u8,
+        is_pointer,
+        align_log,
+        is_strict: false,
+    })
+}
+
+/// The low half of `constant` has the bits that a quick handler needs clear in the address and in the offset.
+fn describe(instruction: &mut Instruction, transfer: Transfer) {
+    instruction.constant = u64::from(transfer.size).max(1 << transfer.align_log) - 1;
+    instruction.detail = Detail::Transfer(transfer);
+}
+
+impl Machine<'_> {
+    /// The contents and the offset for an access that has only its bounds left to check.
+    ///
+    /// An address that the machine picks has no more alignment than its object, so this one is not observed.
+    #[inline(always)]
+    fn admit(&mut self, at: Cursor, writes: bool, address: Address) -> Option<(&mut Contents, usize)> {
+        let (pointer, state) = (at.get(1), &mut self.state);
+        let tag = Tag(pointer.tag);
+        require(!writes || !self.fast.watches_stores)?;
+        state.stores += u64::from(writes);
+        if address == Address::Variable {
+            return Some((state.objects.admit(tag, writes, 0)?.1, 0));
+        }
+        let (base, contents) =
+            state.objects.admit(tag.with_loan(0), writes, state.loans.floor(tag.loan(), Use::of(writes)))?;
+        let offset = pointer.bits.wrapping_sub(base);
+        require((pointer.bits | offset) as u32 & at.constant as u32 == 0)?;
+        Some((contents, usize::try_from(offset).ok()?))
+    }
+
+    /// The object in which a pointer has `size` bytes, if it is an ordinary one and the pointer is aligned.
+    #[inline(always)]
+    pub(super) fn object_at(&self, pointer: Slot, size: u64, align: u64) -> Option<&Object> {
+        let object = self.state.objects.get(Tag(pointer.tag)).or_else(|| self.exposed_at(pointer))?;
+        let is_within =
+            object.size.checked_sub(size).is_some_and(|last| pointer.bits.wrapping_sub(object.base) <= last);
+        let is_aligned = pointer.bits & align.saturating_sub(1) == 0 && (align <= object.align || self.fast.is_plain);
+        (object.is_ordinary() && is_within && is_aligned).then_some(object)
+    }
+
+    /// The object for a pointer from `inttoptr`.
+    #[cold]
+    fn exposed_at(&self, pointer: Slot) -> Option<&Object> {
+        require(pointer.tag == Tag::WILDCARD.0 && self.fast.is_plain)?;
+        let (_, tag) = self.state.addresses.exposed.range(..=(pointer.bits, Tag(u64::MAX))).next_back()?;
+        self.state.objects.get(*tag).filter(|object| object.life == Life::Alive)
+    }
+
+    /// The object and the offset of an access that breaks no promise, which is entered wherever one has to see it.
+    #[inline(always)]
+    pub(super) fn reach(&mut self, pointer: Slot, size: u64, align: u64, writes: bool) -> Option<(Tag, usize)> {
+        let object = self.object_at(pointer, size, align)?;
+        require(!object.barred && (!writes || object.writable && !self.fast.watches_stores))?;
+        let (start, rank, newest) = (pointer.bits - object.base, object.rank(), object.ledger);
+        let span = Span { object: object.tag, start, end: start + size };
+        let loans = &mut self.state.loans;
+        let loan = (pointer.tag != Tag::WILDCARD.0).then(|| loans.shorten(Tag(pointer.tag).loan()));
+        if rank < loans.floor(loan.unwrap_or(0), Use::of(writes)) {
+            self.pass_scopes(span, loan, rank, writes)?;
+        }
+        let loans = &mut self.state.loans;
+        if newest == 0 {
+            self.state.objects[span.object].renew_pass();
+        } else if let Some(own) = loan.map(|loan| loans.ledger_of(loan)) {
+            require(writes || loans.ledgers.shows(own, span))?;
+            if loans.ledgers.is_sole(newest, own) {
+                loans.ledgers.enter_sole(own, &span, writes);
+            } else {
+                self.pass_ledgers(span, newest, own, writes)?;
+            }
+        }
+        self.state.stores += u64::from(writes);
+        Some((span.object, start as usize))
+    }
+
+    #[inline(never)]
+    fn pass_scopes(&mut self, span: Span, loan: Option<u32>, rank: u64, writes: bool) -> Option<()> {
+        let ruling = self.state.loans.rule_on(loan, rank, Use::of(writes));
+        require(!ruling.captured && !ruling.forbidden_by_loan && !ruling.forbidden_by_scope)?;
+        for scope in ruling.write_only {
+            let written = self.state.loans.scopes[scope].written.get_or_insert_default();
+            if writes { written.insert_span(span) } else { require(written.covers(span))? }
+        }
+        Some(())
+    }
+
+    #[inline(never)]
+    fn pass_ledgers(&mut self, span: Span, newest: u32, own: u32, writes: bool) -> Option<()> {
+        let ledgers = &mut self.state.loans.ledgers;
+        ledgers.complete(newest);
+        (ledgers.conflict(newest, own, &span, writes).value() == 0).then(|| ledgers.enter(newest, own, &span, writes))
+    }
+}
+
+thorough! {
+    /// Before an atomic access, or a volatile one, which is an event where there is a world.
+    fn interact(machine, at) {
+        let pointer = Some(at.get(0)).filter(|pointer| pointer.is_defined())?;
+        let loans = &machine.state.loans;
+        let mut ledgers = loans.ledgers.lineage(loans.ledger_of(Tag(pointer.tag).loan()));
+        require((at.constant == 0 || machine.world.is_none()) && ledgers.all(|own| own.terms.initializes.is_empty()))?;
+        drop(ledgers);
+        machine.state.interactions += 1;
+        Some(())
+    }
+}
+
+#[inline(always)]
+fn load_number(machine: &mut Machine, at: Cursor, size: usize, address: Address) -> Option<()> {
+    let (contents, offset) = machine.admit(at, false, address)?;
+    contents.number(offset, size).map(|number| at.set(0, Slot::number(number)))
+}
+
+#[inline(always)]
+fn load_pointer(machine: &mut Machine, at: Cursor, address: Address) -> Option<()> {
+    let (contents, offset) = machine.admit(at, false, address)?;
+    contents.pointer(offset).map(|(bits, tag)| at.set(0, pointer_slot(bits, tag)))
+}
+
+#[inline(always)]
+fn pointer_slot(bits: u64, tag: Tag) -> Slot {
+    if tag == Tag::NONE { Slot::address(bits) } else { Slot { bits, tag: tag.0 } }
+}
+
+#[inline(always)]
+fn stored(at: Cursor, is_immediate: bool) -> Slot {
+    if is_immediate { Slot::number(at.constant >> u32::BITS) } else { at.get(0) }
+}
+
+#[inline(always)]
+fn store(machine: &mut Machine, at: Cursor, size: usize, address: Address, is_immediate: bool) -> Option<()> {
+    let (contents, offset) = machine.admit(at, true, address)?;
+    store_aligned(contents, offset, size, stored(at, is_immediate))
+}
+
+#[inline(always)]
+fn store_aligned(contents: &mut Contents, offset: usize, size: usize, value: Slot) -> Option<()> {
+    match value.tag {
+        0 => contents.set_number(offset, size, value.bits),
+        tag if size == POINTER && value.is_defined() => contents.set_pointer(offset, value.bits, Tag(tag)),
+        _ => None,
+    }
+}
+
+/// Evaluates `$body` with `$size` a constant, if it is that of a machine number and `$offset` a multiple of it.
+macro_rules! if_aligned {
+    ($offset:expr, $size:ident, $body:expr) => {
+        match $size {
+            1 => {
+                let $size = 1;
+                $body
+            }
+            2 if $offset % 2 == 0 => {
+                let $size = 2;
+                $body
+            }
+            4 if $offset % 4 == 0 => {
+                let $size = 4;
+                $body
+            }
+            8 if $offset % 8 == 0 => {
+                let $size = 8;
+                $body
+            }
+            _ => None,
+        }
+    };
+}
+
+thorough! {
+    fn any_load(machine, at) {
+        let Detail::Transfer(transfer @ Transfer { count, size, align_log, .. }) = at.detail else { return None };
+        let (count, size) = (usize::from(count), usize::from(size));
+        let (object, start) = machine.reach(at.get(1), (count * size) as u64, 1 << align_log, false)?;
+        for lane in 0..count {
+            let (contents, offset) = (&machine.state.objects[object].contents, start + lane * size);
+            let slot = match transfer.is_pointer {
+                true => (offset % POINTER == 0).then(|| contents.pointer(offset)).flatten().map(|(bits, tag)| pointer_slot(bits, tag)),
+                false => if_aligned!(offset, size, contents.number(offset, size)).map(Slot::number),
+            };
+            at.write(at.slots[0].plus(lane), slot.or_else(|| load_bytes(machine, object, offset, transfer))?);
+        }
+        Some(())
+    }
+}
+
+/// A lane that is not aligned, or not all plain.
+#[inline(never)]
+fn load_bytes(machine: &mut Machine, object: Tag, offset: usize, transfer: Transfer) -> Option<Slot> {
+    let (contents, size) = (&machine.state.objects[object].contents, usize::from(transfer.size));
+    let mut bytes = [0; POINTER];
+    let mut tag = Tag::NONE;
+    if let Some(plain) = contents.plain(offset..offset + size) {
+        bytes[..size].copy_from_slice(plain);
+    } else if let Byte::Known(_, first) = contents.get(offset) {
+        tag = first;
+        for (index, byte) in bytes[..size].iter_mut().enumerate() {
+            let Byte::Known(value, own) = contents.get(offset + index) else { return None };
+            *byte = (own == tag).then_some(value)?;
+        }
+    } else {
+        let are_all = |byte: Byte| (offset..offset + size).all(|offset| contents.get(offset) == byte);
+        require(!transfer.is_strict)?;
+        return if are_all(Byte::Poison) {
+            machine.fast.poison()
+        } else {
+            machine.fast.undef().filter(|_| are_all(Byte::Undef) && !transfer.is_pointer)
+        };
+    }
+    let bits = u64::from_le_bytes(bytes);
+    if transfer.is_pointer {
+        Some(pointer_slot(bits, tag))
+    } else {
+        machine.expose_quietly(tag).map(|()| Slot::number(bits))
+    }
+}
+
+thorough! {
+    fn any_store(machine, at) {
+        let Detail::Transfer(Transfer { count, size, align_log, .. }) = at.detail else { return None };
+        let (count, size) = (usize::from(count), usize::from(size));
+        let (object, start) = machine.reach(at.get(1), (count * size) as u64, 1 << align_log, true)?;
+        let contents = machine.state.objects.contents_mut(object);
+        for lane in 0..count {
+            let value = if lane == 0 { stored(at, at.is_immediate) } else { at.read(at.slots[0].plus(lane)) };
+            let offset = start + lane * size;
+            if_aligned!(offset, size, store_aligned(contents, offset, size, value))
+                .or_else(|| store_bytes(contents, offset, size, value))?;
+        }
+        Some(())
+    }
+}
+
+#[inline(never)]
+fn store_bytes(contents: &mut Contents, offset: usize, size: usize, value: Slot) -> Option<()> {
+    match value.tag {
+        0 => contents.write_plain(offset, &value.bits.to_le_bytes()[..size]),
+        Slot::BOXED => return None,
+        Slot::POISON => contents.fill(offset..offset + size, &Byte::Poison),
+        Slot::UNDEF => contents.fill(offset..offset + size, &Byte::Undef),
+        tag if offset.is_multiple_of(POINTER) => {
+            contents.make_room_for_tags();
+            contents.set_pointer(offset, value.bits, Tag(tag))?;
+        }
+        tag => contents.write(offset, &value.bits.to_le_bytes().map(|byte| Byte::Known(byte, Tag(tag)))),
+    }
+    Some(())
+}

@@ -1,0 +1,128 @@
+//! Allocas, their lifetimes, and operations on blocks of memory.
+
+use super::builder::{Builder, Operand};
+use super::cursor::{Cursor, Position};
+use super::handler::{Handler, require};
+use super::instruction::Local;
+use crate::lower::{Call, Op, Site};
+use crate::machine::Machine;
+use crate::machine::registers::Slot;
+use crate::memory::{Byte, Life, ObjectKind, Tag};
+use crate::rules::Uninitialized;
+use crate::rules::intrinsic::Effect;
+
+/// A larger block is worth a step of the general path, which looks at the clock.
+const MAX_BLOCK: u64 = 1 << 16;
+
+impl Builder<'_> {
+    pub fn alloca(&mut self, op: &Op, size: u64, align: u64, starts_dormant: bool) -> Option<()> {
+        require(op.operands.is_empty() && op.shape.lanes.first()?.width == 64)?;
+        let instruction = self.emit(alloca, &[Local::first_of(op.result)]);
+        (instruction.constant, instruction.width) = (size, align.checked_ilog2()? as u8);
+        instruction.is_immediate = starts_dormant;
+        Some(())
+    }
+
+    pub fn lifetime(&mut self, life: Life, pointer: Operand) {
+        let pointer = self.slot(pointer);
+        self.emit(if life == Life::Alive { start_lifetime } else { end_lifetime }, &[pointer]);
+    }
+
+    pub fn block(&mut self, effect: Effect, call: &Call, arguments: &[Operand]) -> Option<()> {
+        let &[target, source, size, Operand::Number(0)] = arguments else { return None };
+        let is_wide = |index: usize| call.contract.parameters[index].shape.size == 8;
+        require(
+            self.handles_memory() && is_wide(0) && (effect == Effect::Memset || is_wide(1)) && call.aliasing.is_none(),
+        )?;
+        let slots = [target, source, size].map(|operand| self.slot(operand));
+        if call.tail {
+            self.emit(spares_frame, &slots);
+        }
+        self.emit(if effect == Effect::Memset { fill } else { copy }, &slots).is_immediate = effect == Effect::Memmove;
+        Some(())
+    }
+}
+
+thorough! {
+    fn alloca(machine, at) {
+        let site = Site { op: at.op, ..machine.frame().site() };
+        require(machine.fast.is_plain || !machine.chooser.chooses_address(site))?;
+        let life = if at.is_immediate { Life::Dormant } else { Life::Alive };
+        let object = machine.place(ObjectKind::Stack, at.constant, 1 << at.width, site, life)?;
+        object.renew_pass();
+        at.set(0, Slot { bits: object.base, tag: object.tag.0 });
+        Some(())
+    }
+}
+
+#[inline(always)]
+fn set_life(machine: &mut Machine, pointer: Slot, life: Life) -> Option<()> {
+    let object = machine.state.objects.get_mut(Tag(pointer.tag))?;
+    require(
+        object.kind == ObjectKind::Stack && object.life != Life::Freed && object.escaped.is_none() && !object.chosen,
+    )?;
+    object.life = life;
+    if life == Life::Alive {
+        object.contents.reset(object.size as usize, machine.options.semantics.uninitialized == Uninitialized::Poison);
+        object.renew_pass();
+    }
+    machine.state.stores += 1;
+    Some(())
+}
+
+thorough! {
+    fn start_lifetime(machine, at) {
+        set_life(machine, at.get(0), Life::Alive)
+    }
+}
+
+thorough! {
+    fn end_lifetime(machine, at) {
+        set_life(machine, at.get(0), Life::Dormant)
+    }
+}
+
+impl Machine<'_> {
+    /// Whether a pointer may be to one of the innermost frame's allocas.
+    #[inline]
+    pub(super) fn may_be_in_frame(&self, pointer: Slot) -> bool {
+        let Some((first, _)) = self.state.addresses.stack.get(self.frame().stack_objects as usize) else {
+            return false;
+        };
+        let object = self.state.objects.get(Tag(pointer.tag));
+        pointer.tag == Tag::WILDCARD.0
+            || object
+                .is_some_and(|own| own.kind == ObjectKind::Stack && own.serial >= self.state.objects[*first].serial)
+    }
+}
+
+thorough! {
+    /// The promise of `tail`, for the first two operands.
+    fn spares_frame(machine, at) {
+        require(!machine.may_be_in_frame(at.get(0)) && !machine.may_be_in_frame(at.get(1)))
+    }
+}
+
+fn block_size(at: Cursor) -> Option<u64> {
+    Some(at.get(2)).filter(|size| size.tag == 0 && size.bits <= MAX_BLOCK).map(|size| size.bits)
+}
+
+thorough! {
+    fn copy(machine, at) {
+        let size @ 1.. = block_size(at)? else { return Some(()) };
+        let source = machine.reach(at.get(1), size, 1, false)?;
+        let target = machine.reach(at.get(0), size, 1, true)?;
+        require(at.is_immediate || source.0 != target.0 || !(1..size as usize).contains(&source.1.abs_diff(target.1)))?;
+        machine.state.objects.copy(target, source, size as usize)
+    }
+}
+
+thorough! {
+    fn fill(machine, at) {
+        let size @ 1.. = block_size(at)? else { return Some(()) };
+        let value = Some(at.get(1)).filter(|value| value.tag == 0)?;
+        let (object, offset) = machine.reach(at.get(0), size, 1, true)?;
+        machine.state.objects.contents_mut(object).fill(offset..offset + size as usize, &Byte::plain(value.bits as u8));
+        Some(())
+    }
+}

@@ -1,0 +1,338 @@
+//! From register code to threaded code: operands, runs and labels. Each kind of operation is
+//! translated beside its handlers, by a method that gives nothing if the general path has to do.
+
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
+
+use super::call::Entrance;
+use super::cursor::{Cursor, Position, Threaded};
+use super::handler::{Handler, decline, require};
+use super::instruction::{Instruction, Local, Routine};
+use crate::domain::Bits;
+use crate::lower::{Call, Callee, Code, Computation, Contract, Op, OpKind, Program, Register, Source, SymbolId};
+use crate::machine::Machine;
+use crate::machine::registers::Slot;
+use crate::memory::Tag;
+
+/// The most operations in a run, which is paid for at once and left only at its end.
+const MAX_RUN: usize = 64;
+/// The most lanes of a value.
+const MAX_LANES: usize = 64;
+
+/// One lane of an operand.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Operand {
+    Slot(Local),
+    Number(u64),
+    Poison,
+    Undef,
+    /// With an offset that is within it.
+    Global(SymbolId, u64),
+}
+
+pub type Operands = SmallVec<[Operand; 2]>;
+
+#[derive(Clone, Copy)]
+pub enum Label {
+    /// The start of a run.
+    Op(u32),
+    /// More of the current operation.
+    Instruction(usize),
+}
+
+pub struct Builder<'p> {
+    pub program: &'p Program,
+    pub code: &'p Code,
+    pub contract: &'p Contract,
+    pub instructions: Vec<Instruction>,
+    /// The current operation.
+    pub op: u32,
+    /// By operation, the steps to the end of its run.
+    rests: Vec<u8>,
+    /// The next free slot past the frame, and the end of all that were used.
+    scratch: Local,
+    extent: Local,
+    /// An instruction, one of its ways, and where that leads.
+    jumps: Vec<(usize, usize, Label)>,
+    /// A handler for the last instruction that also executes a branch on its result.
+    pub branching: Option<Handler>,
+    /// The size and alignment of the allocas with no count, by their slots.
+    pub variables: FxHashMap<u32, (u64, u64)>,
+}
+
+impl<'p> Builder<'p> {
+    pub fn translate(program: &'p Program, code: &'p Code) -> Option<Routine> {
+        let end = Local::new(code.frame_size);
+        let variable = |op: &Op| match op.kind {
+            OpKind::Alloca { size, align, .. } if op.operands.is_empty() => Some((op.result.first, (size, align))),
+            _ => None,
+        };
+        let mut builder = Self {
+            program,
+            code,
+            contract: program.contract(code.symbol).ok()?,
+            instructions: Vec::with_capacity(code.ops.len() * 5 / 4 + 1),
+            op: 0,
+            rests: rests(&code.ops),
+            scratch: end,
+            extent: end.plus(1),
+            jumps: Vec::new(),
+            branching: None,
+            variables: code.ops.iter().filter_map(variable).collect(),
+        };
+        let entries: Vec<u32> = (0..).zip(&code.ops).map(|(index, op)| builder.add(index, op)).collect();
+        for (index, way, label) in builder.jumps {
+            let instruction = &mut builder.instructions[index];
+            (instruction.ways[way], instruction.costs[way]) = match label {
+                Label::Op(op) => (entries[op as usize] as i32, builder.rests[op as usize]),
+                Label::Instruction(index) => (index as i32, 0),
+            };
+        }
+        let threaded = Threaded::new(builder.instructions, builder.extent)?;
+        Some(Routine::new(threaded, entries, Entrance::of(builder.contract)))
+    }
+
+    /// Gives the operation's first instruction.
+    fn add(&mut self, index: u32, op: &Op) -> u32 {
+        (self.op, self.scratch) = (index, Local::new(self.code.frame_size));
+        let start = self.instructions.len();
+        self.or_decline(|builder| builder.operation(op));
+        if self.instructions.len() == start {
+            self.emit(|machine, at| at.next().run(machine), &[]);
+        }
+        if self.rests[index as usize] == 1 && !ends_run(op) {
+            self.jump_to(Label::Op(index + 1));
+        }
+        start as u32
+    }
+
+    /// Adds the instructions of `part`, or else one that declines.
+    pub fn or_decline(&mut self, part: impl FnOnce(&mut Self) -> Option<()>) {
+        let (instructions, jumps) = (self.instructions.len(), self.jumps.len());
+        if part(self).is_none() {
+            self.instructions.truncate(instructions);
+            self.jumps.truncate(jumps);
+            self.emit(decline, &[]).is_general = true;
+        }
+    }
+
+    fn operation(&mut self, op: &Op) -> Option<()> {
+        require(op.shape.lanes.len() <= MAX_LANES)?;
+        match &op.kind {
+            OpKind::Compute(computation) => self.compute(op, computation, Local::first_of(op.result)),
+            &OpKind::Alloca { size, align, starts_dormant } => self.alloca(op, size, align, starts_dormant),
+            OpKind::Load(access) => self.load(op, access),
+            OpKind::Store(access) => self.store(op, access),
+            OpKind::Call(call) if has_frame(call) => self.call(op, call),
+            OpKind::Call(call) => self.intrinsic(op, call),
+            OpKind::Return => self.leave(op),
+            OpKind::Jump(edge) => self.edge(edge),
+            OpKind::Branch(edges) => self.branch(&op.operands[0], edges),
+            OpKind::Switch { cases, default } => self.switch(&op.operands[0], cases, default),
+            _ => None,
+        }
+    }
+
+    fn compute(&mut self, op: &Op, computation: &Computation, result: Local) -> Option<()> {
+        let operands = op.operands.iter().map(|operand| self.lanes(operand)).collect::<Option<SmallVec<[_; 3]>>>()?;
+        let (count, result_width) = (op.shape.lanes.len(), op.shape.lanes.first()?.width);
+        let width = self.width_of(op.operands.first()?);
+        match computation {
+            Computation::Rearrange(picks) => return self.rearrange(picks, &operands, result),
+            Computation::ExtractElement => return self.extract_element(op, &operands, result),
+            Computation::InsertElement => return self.insert_element(&operands, result),
+            Computation::Bitcast(from) => return self.bitcast(from, &op.shape, &operands[0], result),
+            Computation::Freeze | Computation::Select(None) => {}
+            _ => require(width? <= 64 && result_width <= 64)?,
+        }
+        for index in 0..count {
+            // A scalar beside vectors stands for each of their lanes.
+            let lanes = operands.iter().map(|lanes| lanes.get(index * lanes.len() / count).copied());
+            let (lanes, result) = (lanes.collect::<Option<SmallVec<[_; 3]>>>()?, result.plus(index));
+            match *computation {
+                Computation::Integer(binary) => self.binary(binary, op.flags, width?, result, &lanes),
+                Computation::Compare(predicate) => self.compare(predicate, op.flags, width?, result, &lanes),
+                Computation::Resize(cast) => self.resize(cast, op.flags, [width?, result_width], result, lanes[0]),
+                Computation::Select(None) => self.select(result, &lanes),
+                Computation::Freeze => self.freeze(result, lanes[0]),
+                Computation::Float(..)
+                | Computation::Negate(_)
+                | Computation::CompareFloats(..)
+                | Computation::Convert(_) => self.float(computation, width?, count == 1, result, &lanes),
+                Computation::ComparePointers(predicate) if width == Some(64) => {
+                    self.compare_pointers(predicate, op.flags, result, &lanes);
+                }
+                Computation::PointerToInt { exposes: true } => self.pointer_to_int(result_width, result, lanes[0]),
+                Computation::IntToPointer => self.int_to_pointer(result_width, result, lanes[0]),
+                Computation::Offset { ref strides, index_width: 64, null_is_valid } if result_width == 64 => {
+                    self.offset(op, strides, null_is_valid, result, &lanes)?;
+                }
+                _ => return None,
+            }
+        }
+        Some(())
+    }
+
+    pub fn emit(&mut self, handler: Handler, slots: &[Local]) -> &mut Instruction {
+        let mut instruction = Instruction::new(handler, self.op, self.rests[self.op as usize]);
+        instruction.slots[..slots.len()].copy_from_slice(slots);
+        self.instructions.push(instruction);
+        self.branching = None;
+        self.instructions.last_mut().expect("one was just added")
+    }
+
+    /// An instruction with a result and two operands, of which the second is immediate if it is a number.
+    pub fn emit_binary(&mut self, handler: Handler, result: Local, a: Operand, b: Operand) -> &mut Instruction {
+        let a = self.slot(a);
+        let Operand::Number(number) = b else {
+            let b = self.slot(b);
+            return self.emit(handler, &[result, a, b]);
+        };
+        let instruction = self.emit(handler, &[result, a]);
+        (instruction.constant, instruction.is_immediate) = (number, true);
+        instruction
+    }
+
+    pub fn link(&mut self, instruction: usize, way: usize, label: Label) {
+        self.jumps.push((instruction, way, label));
+    }
+
+    /// Slots that keep their contents for the rest of the operation.
+    pub fn scratch(&mut self, count: usize) -> Local {
+        let first = self.scratch;
+        self.scratch = first.plus(count);
+        self.extent = self.extent.max(self.scratch.plus(1));
+        first
+    }
+
+    /// The width of an operand's first lane.
+    pub fn width_of(&self, source: &Source) -> Option<u32> {
+        match source {
+            Source::Register(register) => self.code.slots[register.slots()].first().map(|lane| lane.width),
+            Source::Bits(bits) => Some(bits.width()),
+            Source::Undef(width) | Source::Poison(width) | Source::Symbol(_, width) | Source::Label(_, _, width) => {
+                Some(*width)
+            }
+            Source::Aggregate(parts) => parts.iter().find_map(|part| self.width_of(part)),
+            Source::Expression(op) => op.shape.lanes.first().map(|lane| lane.width),
+        }
+    }
+
+    /// A constant expression is computed by instructions that this adds.
+    pub fn lanes(&mut self, source: &Source) -> Option<Operands> {
+        let slots = |first: Local, count: usize| {
+            (count <= MAX_LANES).then(|| (0..count).map(|lane| Operand::Slot(first.plus(lane))).collect())
+        };
+        let lane = match source {
+            &Source::Register(register @ Register { count, .. }) => {
+                return slots(Local::first_of(register), count as usize);
+            }
+            Source::Bits(bits) => Operand::Number(bits.to_u64().filter(|_| bits.width() <= 64)?),
+            Source::Undef(_) => Operand::Undef,
+            Source::Poison(_) => Operand::Poison,
+            Source::Aggregate(parts) => {
+                let parts = parts.get(..MAX_LANES + 1).is_none().then_some(parts)?;
+                let parts = parts.iter().map(|part| self.lanes(part)).collect::<Option<Vec<_>>>()?;
+                return Some(parts.into_iter().flatten().collect::<Operands>())
+                    .filter(|lanes| lanes.len() <= MAX_LANES);
+            }
+            _ if self.global(source).is_some() => self.global(source)?,
+            Source::Expression(op) => {
+                let OpKind::Compute(computation) = &op.kind else { return None };
+                let first = self.scratch(op.shape.lanes.len().min(MAX_LANES));
+                let lanes = slots(first, op.shape.lanes.len())?;
+                return self.compute(op, computation, first).map(|()| lanes);
+            }
+            Source::Symbol(..) | Source::Label(..) => return None,
+        };
+        Some(smallvec![lane])
+    }
+
+    pub fn lane(&mut self, source: &Source) -> Option<Operand> {
+        self.lanes(source).filter(|lanes| lanes.len() == 1).map(|lanes| lanes[0])
+    }
+
+    /// A slot that holds the operand.
+    pub fn slot(&mut self, operand: Operand) -> Local {
+        if let Operand::Slot(slot) = operand {
+            return slot;
+        }
+        let slot = self.scratch(1);
+        self.put(slot, operand);
+        slot
+    }
+
+    pub fn slot_of(&mut self, source: &Source) -> Option<Local> {
+        self.lane(source).map(|operand| self.slot(operand))
+    }
+
+    /// The first of consecutive slots that hold the lanes.
+    pub fn slots(&mut self, lanes: &[Operand]) -> Local {
+        if let Some(&Operand::Slot(first)) = lanes.first()
+            && lanes.iter().enumerate().all(|(index, lane)| *lane == Operand::Slot(first.plus(index)))
+        {
+            return first;
+        }
+        let first = self.scratch(lanes.len());
+        lanes.iter().enumerate().for_each(|(index, lane)| self.put(first.plus(index), *lane));
+        first
+    }
+
+    /// Writes an operand to a slot. It declines a lane that is not held in place.
+    pub fn put(&mut self, result: Local, operand: Operand) {
+        match operand {
+            Operand::Slot(slot) => _ = self.emit(quick!(|machine, at| copy_in_place(at)), &[result, slot]),
+            Operand::Number(number) => {
+                self.emit(quick!(|machine, at| put(at, Some(Slot::number(at.constant)))), &[result]).constant = number;
+            }
+            Operand::Poison => _ = self.emit(quick!(|machine, at| put(at, machine.fast.poison())), &[result]),
+            Operand::Undef => _ = self.emit(quick!(|machine, at| put(at, machine.fast.undef())), &[result]),
+            Operand::Global(symbol, offset) => {
+                self.emit(quick!(|machine, at| put(at, global(machine, at.constant))), &[result]).constant =
+                    offset << u32::BITS | u64::from(symbol.0);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn put(at: Cursor, slot: Option<Slot>) -> Option<()> {
+    slot.map(|slot| at.set(0, slot))
+}
+
+#[inline(always)]
+fn copy_in_place(at: Cursor) -> Option<()> {
+    put(at, Some(at.get(1)).filter(|slot| slot.tag != Slot::BOXED))
+}
+
+/// An address in a global that has been made, given as an offset above a symbol.
+#[inline(always)]
+fn global(machine: &Machine, place: u64) -> Option<Slot> {
+    let tag: Tag = *machine.state.globals.tags.get(place as u32 as usize)?;
+    let object = machine.state.objects.get(tag).filter(|object| !object.chosen)?;
+    Some(Slot { bits: object.base + (place >> u32::BITS), tag: tag.0 })
+}
+
+fn has_frame(call: &Call) -> bool {
+    matches!(call.callee, Callee::Direct(_) | Callee::Indirect)
+}
+
+fn ends_run(op: &Op) -> bool {
+    match &op.kind {
+        OpKind::Call(call) => has_frame(call) || call.edges.is_some(),
+        OpKind::Return
+        | OpKind::Resume
+        | OpKind::Jump(_)
+        | OpKind::Branch(_)
+        | OpKind::Switch { .. }
+        | OpKind::IndirectBranch(_)
+        | OpKind::Unreachable
+        | OpKind::Unsupported(_) => true,
+        _ => false,
+    }
+}
+
+fn rests(ops: &[Op]) -> Vec<u8> {
+    let runs = ops.split_inclusive(ends_run).flat_map(|run| run.chunks(MAX_RUN));
+    runs.flat_map(|run| (1..=run.len() as u8).rev()).collect()
+}

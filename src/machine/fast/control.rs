@@ -1,0 +1,200 @@
+//! Jumps, branches and switches, and the phi moves on their edges.
+
+use super::builder::{Builder, Label, Operand};
+use super::cursor::{Cursor, Position};
+use super::handler::{Handler, decline, require};
+use super::instruction::{Detail, Local};
+use crate::domain::{BitVec, Bits};
+use crate::lower::{Edge, Source};
+use crate::machine::Machine;
+use crate::machine::registers::Slot;
+
+/// The most moves in one instruction.
+const MOVES: usize = 3;
+/// A switch gets a dense table if that has no more than this many entries for each case.
+const SPARSENESS: u64 = 8;
+
+/// From a value to an entry of the switch's table, where entry 0 is the default.
+pub enum Cases {
+    Dense { least: u64, entries: Vec<u32> },
+    Sorted(Vec<(u64, u32)>),
+}
+
+impl Builder<'_> {
+    pub fn jump_to(&mut self, label: Label) {
+        self.emit(jump::<0>, &[]);
+        self.link(self.instructions.len() - 1, 0, label);
+    }
+
+    /// All that can decline comes before the first move, since a move may overwrite what the edge reads.
+    pub fn edge(&mut self, edge: &Edge) -> Option<()> {
+        let (mut pending, mut numbers) = (Vec::new(), Vec::new());
+        for (register, source) in &edge.moves {
+            for (index, lane) in self.lanes(source)?.into_iter().enumerate() {
+                let target = Local::first_of(*register).plus(index);
+                match lane {
+                    Operand::Number(_) => numbers.push((target, lane)),
+                    _ => pending.push([target, self.slot(lane)]),
+                }
+            }
+        }
+        let is_read = |target: &Local| pending.iter().any(|[_, source]| source == target);
+        let (late, early): (Vec<_>, Vec<_>) = numbers.into_iter().partition(|(target, _)| is_read(target));
+        early.into_iter().for_each(|(target, number)| self.put(target, number));
+        let moves = self.in_sequence(pending)?;
+        let (first, last) = moves.split_at(moves.len().saturating_sub(if late.is_empty() { MOVES } else { 0 }));
+        for moves in first.chunks(MOVES) {
+            self.emit([moving::<1>, moving::<2>, moving::<3>][moves.len() - 1], moves.as_flattened());
+        }
+        late.into_iter().for_each(|(target, number)| self.put(target, number));
+        self.emit([jump::<0>, jump::<1>, jump::<2>, jump::<3>][last.len()], last.as_flattened());
+        self.link(self.instructions.len() - 1, 0, Label::Op(edge.target));
+        Some(())
+    }
+
+    /// Orders moves, each a target and a source, so that none overwrites what a later one reads.
+    fn in_sequence(&mut self, mut pending: Vec<[Local; 2]>) -> Option<Vec<[Local; 2]>> {
+        // This takes quadratic time.
+        require(pending.len() <= 256)?;
+        pending.retain(|[target, source]| target != source);
+        let mut moves = Vec::new();
+        while !pending.is_empty() {
+            match pending.iter().position(|[target, _]| pending.iter().all(|[_, source]| source != target)) {
+                Some(free) => moves.push(pending.swap_remove(free)),
+                None => {
+                    let spare = self.scratch(1);
+                    moves.push([spare, std::mem::replace(&mut pending[0][1], spare)]);
+                }
+            }
+        }
+        Some(moves)
+    }
+
+    /// Makes one way of an instruction follow an edge, by instructions that this adds if it has moves.
+    pub fn link_edge(&mut self, instruction: usize, way: usize, edge: &Edge) {
+        if edge.moves.is_empty() {
+            return self.link(instruction, way, Label::Op(edge.target));
+        }
+        self.link(instruction, way, Label::Instruction(self.instructions.len()));
+        self.or_decline(|builder| builder.edge(edge));
+    }
+
+    pub fn branch(&mut self, condition: &Source, edges: &[Edge; 2]) -> Option<()> {
+        let condition = self.slot_of(condition)?;
+        if let (Some(branching), Some(last)) = (self.branching, self.instructions.last_mut())
+            && last.slots[0] == condition
+        {
+            last.handler = branching;
+        }
+        let index = self.instructions.len();
+        self.emit(branch, &[condition]);
+        edges.iter().enumerate().for_each(|(way, edge)| self.link_edge(index, way, edge));
+        Some(())
+    }
+
+    pub fn switch(&mut self, value: &Source, cases: &[(BitVec, Edge)], default: &Edge) -> Option<()> {
+        let (value, mut edges) = (self.slot_of(value)?, indexmap::IndexMap::from([(default.target, default)]));
+        let mut sorted = Vec::new();
+        for (case, edge) in cases {
+            sorted.push((case.to_u64().filter(|_| case.width() <= 64)?, edges.insert_full(edge.target, edge).0 as u32));
+        }
+        let cases = match (sorted.first(), sorted.last()) {
+            (Some(&(least, _)), Some(&(most, _))) if (most - least) / SPARSENESS < sorted.len() as u64 => {
+                let mut entries = vec![0; (most - least) as usize + 1];
+                sorted.iter().for_each(|(case, entry)| entries[(case - least) as usize] = *entry);
+                Cases::Dense { least, entries }
+            }
+            _ => Cases::Sorted(sorted),
+        };
+        let instruction = self.emit(switch, &[value]);
+        (instruction.table, instruction.detail) = (edges.len() as u32, Detail::Cases(Box::new(cases)));
+        let table = self.instructions.len();
+        edges.iter().for_each(|_| _ = self.emit(jump::<0>, &[]));
+        (table..).zip(edges.values()).for_each(|(entry, edge)| self.link_edge(entry, 0, edge));
+        Some(())
+    }
+}
+
+/// Makes the instruction's first `count` moves, or those before the first of a lane that is not held in place.
+#[inline(always)]
+fn move_in_place(at: Cursor, count: usize) -> Result<(), usize> {
+    for index in 0..count {
+        let slot = at.get(2 * index + 1);
+        if slot.tag == Slot::BOXED {
+            return Err(index);
+        }
+        at.set(2 * index, slot);
+    }
+    Ok(())
+}
+
+/// Each read of a register renames its undef, so two registers may hold the same variables.
+#[cold]
+#[inline(never)]
+fn move_boxed(machine: &mut Machine, at: Cursor, first: usize, count: usize) {
+    let base = machine.frame().base as usize;
+    for index in first..count {
+        let (slot, target, source) = (at.get(2 * index + 1), at.slots[2 * index], at.slots[2 * index + 1]);
+        if slot.tag == Slot::BOXED {
+            machine.state.registers.copy_boxed(base + target.index(), base + source.index());
+        }
+        at.set(2 * index, slot);
+    }
+}
+
+fn moving<'a, const COUNT: usize>(machine: &mut Machine<'a>, at: Cursor<'a>) -> Position<'a> {
+    #[cold]
+    #[inline(never)]
+    fn finish<'a>(machine: &mut Machine<'a>, at: Cursor<'a>, first: usize, count: usize) -> Position<'a> {
+        move_boxed(machine, at, first, count);
+        at.next().run(machine)
+    }
+    match move_in_place(at, COUNT) {
+        Ok(()) => at.next().run(machine),
+        Err(first) => finish(machine, at, first, COUNT),
+    }
+}
+
+fn jump<'a, const COUNT: usize>(machine: &mut Machine<'a>, at: Cursor<'a>) -> Position<'a> {
+    #[cold]
+    #[inline(never)]
+    fn finish<'a>(machine: &mut Machine<'a>, at: Cursor<'a>, first: usize, count: usize) -> Position<'a> {
+        move_boxed(machine, at, first, count);
+        at.take(machine, 0)
+    }
+    match move_in_place(at, COUNT) {
+        Ok(()) => at.take(machine, 0),
+        Err(first) => finish(machine, at, first, COUNT),
+    }
+}
+
+fn branch<'a>(machine: &mut Machine<'a>, at: Cursor<'a>) -> Position<'a> {
+    match at.get(0) {
+        Slot { bits, tag: 0 } => branch_on(machine, at, bits),
+        _ => decline(machine, at),
+    }
+}
+
+#[inline(always)]
+pub fn branch_on<'a>(machine: &mut Machine<'a>, at: Cursor<'a>, condition: u64) -> Position<'a> {
+    if condition == 0 {
+        return at.take(machine, 1);
+    }
+    // Were the two ways merged into a conditional move, all that follows would wait for the condition.
+    std::hint::black_box(());
+    at.take(machine, 0)
+}
+
+fn switch<'a>(machine: &mut Machine<'a>, at: Cursor<'a>) -> Position<'a> {
+    let (Slot { bits, tag: 0 }, Detail::Cases(cases)) = (at.get(0), &at.detail) else { return decline(machine, at) };
+    let entry = match &**cases {
+        Cases::Dense { least, entries } => {
+            usize::try_from(bits.wrapping_sub(*least)).ok().and_then(|index| entries.get(index)).copied()
+        }
+        Cases::Sorted(cases) => cases.binary_search_by_key(&bits, |(case, _)| *case).ok().map(|found| cases[found].1),
+    };
+    match at.table_entry(entry.unwrap_or(0)) {
+        Some(entry) => entry.take(machine, 0),
+        None => decline(machine, at),
+    }
+}

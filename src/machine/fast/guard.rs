@@ -1,0 +1,178 @@
+//! Tests that a value keeps what attributes and metadata promise, so that they leave it as it is.
+
+use super::builder::{Builder, Operand, Operands};
+use super::cursor::{Cursor, Position};
+use super::handler::{Handler, require};
+use super::instruction::{Detail, Local};
+use crate::domain::{Bits, FloatFormat, Word};
+use crate::ir::FloatClasses;
+use crate::lower::{Contract, LaneKind, LaneType, Promises, Shape};
+use crate::machine::Machine;
+use crate::machine::registers::Slot;
+use crate::memory::Tag;
+use crate::rules::float;
+
+/// Each also asks for the lane to be defined.
+#[derive(Clone, PartialEq)]
+pub enum Guard {
+    /// Wrapping ranges, each with its start and its length, of which the value is in one.
+    Ranges(u32, Vec<(u64, u64)>),
+    Outside(FloatFormat, FloatClasses),
+    Pointer(PointerGuard),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct PointerGuard {
+    nonnull: bool,
+    align: u64,
+    /// The bytes that it reaches, unless it is null and that is allowed.
+    size: u64,
+    may_be_null: bool,
+    writable: bool,
+}
+
+/// The tests of consecutive lanes, each with its position among them.
+#[derive(Default, PartialEq)]
+pub struct Guards {
+    defined: Vec<usize>,
+    pub others: Vec<(usize, Guard)>,
+    lanes: usize,
+}
+
+impl Guards {
+    pub fn of_value(shape: &Shape, promises: &Promises) -> Option<Self> {
+        let mut guards = Self::default();
+        guards.add(shape, promises, false).map(|()| guards)
+    }
+
+    pub fn of_arguments(contract: &Contract) -> Option<Self> {
+        let mut guards = Self::default();
+        for parameter in &contract.parameters {
+            guards.add(&parameter.shape, &parameter.promises, parameter.writable)?;
+        }
+        Some(guards)
+    }
+
+    fn add(&mut self, shape: &Shape, promises: &Promises, writable: bool) -> Option<()> {
+        require(promises.gap.is_none())?;
+        for &ty in &shape.lanes {
+            let guard = if promises.ask_only_definedness() { None } else { Guard::of(ty, promises, writable)? };
+            match guard {
+                Some(guard) => self.others.push((self.lanes, guard)),
+                None if promises.needs_defined() || promises.nopoison => self.defined.push(self.lanes),
+                None => {}
+            }
+            self.lanes += 1;
+        }
+        Some(())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.defined.is_empty() && self.others.is_empty()
+    }
+
+    /// Drops the test that the address of an alloca is not null.
+    pub fn trust_variable(&mut self) {
+        self.others.retain(|(_, guard)| !matches!(guard, Guard::Pointer(PointerGuard { align: ..=1, size: 0, .. })));
+    }
+
+    /// `are_defined` says that all the lanes are known to be.
+    #[inline(always)]
+    pub fn hold(&self, machine: &Machine, at: Cursor, first: Local, are_defined: bool) -> bool {
+        (are_defined || self.defined.iter().all(|lane| at.read(first.plus(*lane)).is_defined()))
+            && self.others.iter().all(|(lane, guard)| guard.holds(machine, at.read(first.plus(*lane))))
+    }
+}
+
+impl Guard {
+    /// Nothing where there is no such test, and no guard where none is needed.
+    fn of(ty: LaneType, promises: &Promises, writable: bool) -> Option<Option<Self>> {
+        require(ty.width <= 64)?;
+        Some(match ty.kind {
+            LaneKind::Pointer(_) => Some(Self::Pointer(PointerGuard {
+                nonnull: promises.nonnull,
+                align: promises.align,
+                size: promises.dereferenceable.max(promises.dereferenceable_or_null),
+                may_be_null: promises.dereferenceable == 0,
+                writable,
+            })),
+            LaneKind::Int => {
+                let ranges = promises.ranges.iter().filter(|(low, _)| low.width() == ty.width);
+                let ranges: Vec<_> = ranges.map(|(low, high)| (low.low_u64(), high.sub(low).low_u64())).collect();
+                (!ranges.is_empty()).then_some(Self::Ranges(ty.width, ranges))
+            }
+            LaneKind::Float(format) => promises.excluded_classes.map(|classes| Self::Outside(format, classes)),
+            LaneKind::Byte => None,
+        })
+    }
+
+    #[inline(always)]
+    pub fn holds(&self, machine: &Machine, slot: Slot) -> bool {
+        slot.is_defined()
+            && match self {
+                Self::Ranges(width, ranges) => {
+                    ranges.iter().any(|(low, length)| Word::new(*width, slot.bits.wrapping_sub(*low)).value() < *length)
+                }
+                Self::Pointer(guard) => guard.holds(machine, slot),
+                Self::Outside(format, classes) => is_outside(*format, *classes, slot.bits),
+            }
+    }
+}
+
+#[inline(never)]
+fn is_outside(format: FloatFormat, classes: FloatClasses, bits: u64) -> bool {
+    float::is_class(format, &Word::new(format.width(), bits), classes).value() == 0
+}
+
+impl PointerGuard {
+    #[inline(always)]
+    fn holds(&self, machine: &Machine, pointer: Slot) -> bool {
+        if pointer.bits == 0 {
+            return pointer.tag == 0 && !self.nonnull && self.may_be_null;
+        }
+        let is_aligned = pointer.bits & self.align.saturating_sub(1) == 0;
+        if self.size == 0 && (machine.fast.is_plain || !Tag(pointer.tag).is_local()) {
+            return is_aligned;
+        }
+        machine.object_at(pointer, self.size, self.align).is_some_and(|object| object.writable || !self.writable)
+    }
+}
+
+impl Builder<'_> {
+    /// Adds instructions that decline unless the lanes pass.
+    pub fn guard(&mut self, guards: Guards, lanes: &[Operand]) {
+        for lane in guards.defined.into_iter().map(|lane| lanes[lane]) {
+            if !matches!(lane, Operand::Number(_) | Operand::Global(..)) {
+                let slot = self.slot(lane);
+                self.emit(quick!(|machine, at| require(at.get(0).is_defined())), &[slot]);
+            }
+        }
+        guards.others.into_iter().for_each(|(lane, guard)| self.emit_guard(guard, lanes[lane]));
+    }
+
+    /// The same for a value in consecutive slots, which are known to be defined if `is_defined`.
+    pub fn guard_value(&mut self, mut guards: Guards, first: Local, is_defined: bool) {
+        guards.defined.retain(|_| !is_defined);
+        if !guards.is_empty() {
+            let lanes: Operands = (0..guards.lanes).map(|lane| Operand::Slot(first.plus(lane))).collect();
+            self.guard(guards, &lanes);
+        }
+    }
+
+    pub fn guard_pointer(&mut self, pointer: Operand, nonnull: bool, align: u64) {
+        let guard = PointerGuard { nonnull, align, size: 0, may_be_null: true, writable: false };
+        self.emit_guard(Guard::Pointer(guard), pointer);
+    }
+
+    fn emit_guard(&mut self, guard: Guard, lane: Operand) {
+        let slot = self.slot(lane);
+        self.emit(any_guard, &[slot]).detail = Detail::Guard(Box::new(guard));
+    }
+}
+
+thorough! {
+    fn any_guard(machine, at) {
+        let Detail::Guard(guard) = &at.detail else { return None };
+        require(guard.holds(machine, at.get(0)))
+    }
+}

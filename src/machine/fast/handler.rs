@@ -1,0 +1,110 @@
+//! The shape of a handler, and how one text becomes many specialized ones.
+
+use super::cursor::{Cursor, Position};
+use crate::machine::Machine;
+
+/// Executes one instruction and goes on to the next. It gives the place where that ended.
+pub type Handler = for<'a> fn(&mut Machine<'a>, Cursor<'a>) -> Position<'a>;
+
+impl<'a> Cursor<'a> {
+    /// An optimized build makes this a jump. Any other would make it a call, so it goes by way of the loop.
+    #[inline(always)]
+    pub fn run(self, machine: &mut Machine<'a>) -> Position<'a> {
+        if cfg!(debug_assertions) {
+            machine.fast.goes_on = true;
+            return self.position();
+        }
+        (self.handler)(machine, self)
+    }
+
+    /// Pays `cost` for the run that starts here, and goes on if the fuel was enough.
+    #[inline(always)]
+    pub fn enter(self, machine: &mut Machine<'a>, cost: u8) -> Position<'a> {
+        machine.fast.fuel -= i64::from(cost);
+        if machine.fast.fuel < 0 { decline(machine, self) } else { self.run(machine) }
+    }
+
+    /// Takes one of the instruction's two ways.
+    #[inline(always)]
+    pub fn take(self, machine: &mut Machine<'a>, way: usize) -> Position<'a> {
+        self.target(way).enter(machine, self.costs[way])
+    }
+}
+
+/// Leaves the instruction to the general path.
+#[inline(always)]
+pub fn decline<'a>(_: &mut Machine<'a>, at: Cursor<'a>) -> Position<'a> {
+    rarely();
+    at.position()
+}
+
+#[cold]
+#[inline(always)]
+pub fn rarely() {}
+
+#[inline(always)]
+pub fn require(condition: bool) -> Option<()> {
+    condition.then_some(())
+}
+
+/// A handler that tries `body`, and calls `otherwise` if that gives nothing.
+macro_rules! quick {
+    (|$machine:ident, $at:ident| $body:expr) => {
+        quick!(|$machine, $at| $body, else $crate::machine::fast::handler::decline)
+    };
+    (|$machine:ident, $at:ident| $body:expr, else $otherwise:path) => {{
+        fn quick<'a>($machine: &mut Machine<'a>, $at: Cursor<'a>) -> Position<'a> {
+            if $body.is_some() {
+                return $at.next().run($machine);
+            }
+            $crate::machine::fast::handler::rarely();
+            $otherwise($machine, $at)
+        }
+        quick as Handler
+    }};
+}
+
+/// Two quick handlers for a `body` that gives its result. The second also executes the branch that follows.
+macro_rules! condition {
+    (|$machine:ident, $at:ident| $body:expr, else $otherwise:path) => {{
+        fn branching<'a>($machine: &mut Machine<'a>, $at: Cursor<'a>) -> Position<'a> {
+            if let Some(result) = $body {
+                return $crate::machine::fast::control::branch_on($machine, $at.next(), result);
+            }
+            $crate::machine::fast::handler::rarely();
+            $otherwise($machine, $at)
+        }
+        [quick!(|$machine, $at| $body, else $otherwise), branching as Handler]
+    }};
+}
+
+/// Defines a handler whose body has a stack frame of its own, so that going on stays a jump.
+macro_rules! thorough {
+    ($(#[$doc:meta])* fn $name:ident($machine:ident, $at:ident) $body:block) => {
+        $(#[$doc])*
+        #[inline(never)]
+        fn $name<'a>(machine: &mut Machine<'a>, at: Cursor<'a>) -> Position<'a> {
+            #[inline(never)]
+            fn body<'a>($machine: &mut Machine<'a>, $at: Cursor<'a>) -> Option<()> $body
+            if body(machine, at).is_some() { at.next().run(machine) } else { at.position() }
+        }
+    };
+}
+
+/// A copy of the handler for each combination of cases, with each name a constant. It gives the one
+/// that matches the values, if any does.
+macro_rules! specialize {
+    (=> $handler:expr) => { Some($handler) };
+    ($name:ident: $ty:ty = $value:expr, in [$($case:expr),+]; $($rest:tt)+) => {
+        specialize!(@cases $name: $ty = $value, [$($case),+] { $($rest)+ })
+    };
+    (@cases $name:ident: $ty:ty = $value:expr, [$($case:expr),+] $rest:tt) => {
+        match $value {
+            $(value if value == $case => {
+                const $name: $ty = $case;
+                specialize! $rest
+            })+
+            _ => None,
+        }
+    };
+}

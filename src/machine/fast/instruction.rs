@@ -1,0 +1,168 @@
+//! Threaded code. An operation becomes any number of instructions, of which only the last writes
+//! anything that the operation reads, so each of them may still decline.
+
+use super::builder::Builder;
+use super::call::{CallPlan, Entrance};
+use super::control::Cases;
+use super::cursor::{Position, Threaded};
+use super::guard::Guard;
+use super::handler::{Handler, decline};
+use crate::ir::{BinaryOp, CastOp, Flags, IntPredicate};
+use crate::lower::{Code, Computation, Program, Register};
+use crate::machine::registers::Slot;
+use crate::rules::intrinsic::Pure;
+
+/// A slot of the frame, or one of those past its end, which hold what one operation needs in passing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Local(u32);
+
+impl Local {
+    #[inline(always)]
+    pub fn new(index: u32) -> Self {
+        Self(index * size_of::<Slot>() as u32)
+    }
+
+    pub fn first_of(register: Register) -> Self {
+        Self::new(register.first)
+    }
+
+    #[inline(always)]
+    pub fn plus(self, lanes: usize) -> Self {
+        Self(self.0 + (lanes * size_of::<Slot>()) as u32)
+    }
+
+    #[inline(always)]
+    pub fn bytes(self) -> usize {
+        self.0 as usize
+    }
+
+    #[inline(always)]
+    pub fn index(self) -> usize {
+        self.bytes() / size_of::<Slot>()
+    }
+}
+
+pub struct Instruction {
+    pub handler: Handler,
+    /// The result, if there is one, and then the operands.
+    pub slots: [Local; 6],
+    pub constant: u64,
+    /// Where it may jump, and the fuel that each way costs.
+    pub ways: [i32; 2],
+    pub costs: [u8; 2],
+    /// The operation that it is part of, and the steps from that one to the end of its run.
+    pub op: u32,
+    pub rest: u8,
+    /// How many instructions after it are its table.
+    pub table: u32,
+    pub extent: Local,
+    /// That of the operands, and that of the result where it differs.
+    pub width: u8,
+    pub result_width: u8,
+    pub flags: Flags,
+    /// Whether the last operand is `constant` and not a slot.
+    pub is_immediate: bool,
+    /// Whether it always declines.
+    pub is_general: bool,
+    pub detail: Detail,
+}
+
+/// What a handler that is not specialized has to be told.
+#[derive(Default)]
+pub enum Detail {
+    #[default]
+    None,
+    Binary(BinaryOp),
+    Compare(IntPredicate),
+    Resize(CastOp),
+    /// Whether it is all of its `getelementptr`, and whether null is a valid address there.
+    Offset {
+        is_whole: bool,
+        null_is_valid: bool,
+    },
+    Transfer(Transfer),
+    /// With whether it may make choices.
+    Float(Box<Computation>, bool),
+    Pure(Box<PureCall>),
+    Guard(Box<Guard>),
+    Cases(Box<Cases>),
+    Call(Box<CallPlan>),
+}
+
+/// The lanes that a load or a store moves.
+#[derive(Clone, Copy)]
+pub struct Transfer {
+    pub count: u8,
+    pub size: u8,
+    pub is_pointer: bool,
+    pub align_log: u8,
+    /// Whether to decline rather than give poison or undef.
+    pub is_strict: bool,
+}
+
+pub struct PureCall {
+    pub rule: Pure,
+    /// For each argument, its first slot, its lanes and their width.
+    pub arguments: Vec<(Local, usize, u32)>,
+    pub may_choose: bool,
+}
+
+impl Instruction {
+    pub fn new(handler: Handler, op: u32, rest: u8) -> Self {
+        Self {
+            handler,
+            slots: Default::default(),
+            constant: 0,
+            ways: [0; 2],
+            costs: [0; 2],
+            op,
+            rest,
+            table: 0,
+            extent: Local::default(),
+            width: 64,
+            result_width: 64,
+            flags: Flags::empty(),
+            is_immediate: false,
+            is_general: false,
+            detail: Detail::None,
+        }
+    }
+
+    /// How many slots its frame needs.
+    #[inline(always)]
+    pub fn extent(&self) -> usize {
+        self.extent.index()
+    }
+}
+
+/// The threaded code of one function.
+pub struct Routine {
+    code: Threaded,
+    /// The first instruction of each operation. It is empty for a function that is all left to the general path.
+    entries: Vec<u32>,
+    /// Absent where only the general path can call it.
+    pub entrance: Option<Entrance>,
+}
+
+impl Routine {
+    /// It is made when it is first needed, and shared by all the machines that run the program.
+    #[inline]
+    pub fn of<'a>(program: &Program, code: &'a Code) -> &'a Self {
+        let make = || Box::new(Builder::translate(program, code).unwrap_or_else(Self::general)) as _;
+        code.translation.get_or_init(make).downcast_ref().expect("code has no other translation")
+    }
+
+    pub fn new(code: Threaded, entries: Vec<u32>, entrance: Option<Entrance>) -> Self {
+        Self { code, entries, entrance }
+    }
+
+    fn general() -> Self {
+        let only = Instruction { is_general: true, ..Instruction::new(decline, 0, 0) };
+        Self::new(Threaded::new(vec![only], Local::new(1)).expect("one instruction fits"), Vec::new(), None)
+    }
+
+    #[inline(always)]
+    pub fn entry(&self, op: u32) -> Position<'_> {
+        self.code.at(self.entries.get(op as usize).map_or(0, |entry| *entry as usize))
+    }
+}

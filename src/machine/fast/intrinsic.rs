@@ -1,0 +1,202 @@
+//! Calls to intrinsics.
+
+use smallvec::SmallVec;
+
+use super::builder::{Builder, Operand, Operands};
+use super::cursor::{Cursor, Position};
+use super::float::usual;
+use super::guard::Guards;
+use super::handler::{Handler, require};
+use super::instruction::{Detail, Local, PureCall};
+use super::words::{Form, Words, scalar};
+use crate::domain::{FloatFormat, Word};
+use crate::ir::Flags;
+use crate::lower::{Call, Callee, Op};
+use crate::machine::Machine;
+use crate::machine::registers::Slot;
+use crate::memory::Life;
+use crate::rules::Scalar;
+use crate::rules::float::library;
+use crate::rules::integer::{Arithmetic, Sign, bitwise, bounded};
+use crate::rules::intrinsic::{Effect, LaneRule, Operation, Pure};
+
+impl Builder<'_> {
+    pub fn intrinsic(&mut self, op: &Op, call: &Call) -> Option<()> {
+        let is_pure = matches!(call.callee, Callee::Pure(_));
+        require(call.edges.is_none() && !call.contract.noreturn && (is_pure || call.float_flags.is_none()))?;
+        let arguments = op.operands.iter().map(|operand| self.lanes(operand)).collect::<Option<Vec<_>>>()?;
+        let (lanes, result) = (arguments.iter().flatten().copied().collect::<Vec<_>>(), Local::first_of(op.result));
+        let mut guards = Guards::of_arguments(&call.contract)?;
+        if let (Callee::Effect(Effect::LifetimeStart | Effect::LifetimeEnd), &[Operand::Slot(pointer)]) =
+            (&call.callee, &lanes[..])
+            && self.variables.contains_key(&(pointer.index() as u32))
+        {
+            guards.trust_variable();
+        }
+        self.guard(guards, &lanes);
+        match &call.callee {
+            Callee::Pure(rule) => self.pure(op, call, rule, &arguments, result)?,
+            Callee::Rearrange(picks) => self.rearrange(picks, &arguments, result)?,
+            Callee::Effect(Effect::Identity) if op.result.count == 1 => self.put(result, *lanes.first()?),
+            Callee::Effect(effect) if op.result.count == 0 => self.effect(*effect, call, &lanes)?,
+            _ => return None,
+        }
+        self.guard_value(Guards::of_value(&op.shape, &call.contract.result)?, result, false);
+        Some(())
+    }
+
+    fn effect(&mut self, effect: Effect, call: &Call, arguments: &[Operand]) -> Option<()> {
+        match effect {
+            Effect::Memcpy | Effect::Memmove | Effect::Memset => self.block(effect, call, arguments)?,
+            Effect::LifetimeStart => self.lifetime(Life::Alive, *arguments.first()?),
+            Effect::LifetimeEnd => self.lifetime(Life::Dormant, *arguments.first()?),
+            Effect::Assume => self.assume(call, *arguments.first()?)?,
+            Effect::Nothing => {}
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn assume(&mut self, call: &Call, condition: Operand) -> Option<()> {
+        if condition != Operand::Number(1) {
+            let condition = self.slot(condition);
+            self.emit(quick!(|machine, at| require(at.get(0) == Slot::number(1))), &[condition]);
+        }
+        for (tag, operands) in &call.bundles {
+            let lanes = operands.iter().map(|operand| self.lane(operand)).collect::<Option<Vec<_>>>()?;
+            match (&**tag, &lanes[..]) {
+                ("nonnull", &[pointer]) => self.guard_pointer(pointer, true, 1),
+                ("align", &[pointer, Operand::Number(align)]) if align.is_power_of_two() => {
+                    self.guard_pointer(pointer, false, align)
+                }
+                _ => return None,
+            }
+        }
+        Some(())
+    }
+
+    fn pure(&mut self, op: &Op, call: &Call, rule: &Pure, arguments: &[Operands], result: Local) -> Option<()> {
+        require(rule.fits_word())?;
+        let mut placed = Vec::new();
+        for (lanes, source) in arguments.iter().zip(&op.operands) {
+            placed.push((self.slots(lanes), lanes.len(), self.width_of(source).unwrap_or(1)));
+        }
+        let scalar = placed.first().filter(|(_, count, _)| *count == 1);
+        let handler = scalar.zip(rule.lane_rule()).and_then(|((.., width), rule)| quick_handler(rule, *width));
+        let slots: SmallVec<[_; 4]> =
+            [result].into_iter().chain(placed.iter().take(3).map(|(first, ..)| *first)).collect();
+        // A promise that makes the result poison would decline after the choice.
+        let may_choose = call.contract.result.ask_only_definedness();
+        self.emit(handler.unwrap_or(any_pure), &slots).detail =
+            Detail::Pure(Box::new(PureCall { rule: rule.clone(), arguments: placed, may_choose }));
+        Some(())
+    }
+}
+
+/// A quick handler for a rule with one result.
+macro_rules! applying {
+    ($width:expr, |$words:ident, $operands:pat_param| $result:expr) => {
+        quick!(|machine, at| apply(machine, at, $width, #[inline(always)] |$words, $operands| $result), else any_pure)
+    };
+}
+
+fn quick_handler(rule: &LaneRule, width: u32) -> Option<Handler> {
+    use Sign::{Signed, Unsigned};
+    macro_rules! on_integers {
+        ($(for $name:ident: $ty:ty = $value:expr, in $cases:tt;)* |$operands:pat_param| $result:expr) => {
+            specialize! {
+                $($name: $ty = $value, in $cases;)*
+                WIDTH: u32 = width, in [32, 64];
+                => applying!(WIDTH, |_words, $operands| Some($result))
+            }
+        };
+    }
+    macro_rules! on_floats {
+        (|$words:ident, $context:ident, $operands:pat_param| $result:expr) => {
+            specialize! {
+                FORMAT: FloatFormat = rule.context.format, in [FloatFormat::Float, FloatFormat::Double];
+                => applying!(FORMAT.width(), |$words, $operands| {
+                    let $context = usual(FORMAT);
+                    $result.ok()
+                })
+            }
+            .filter(|_| rule.context == usual(rule.context.format) && !rule.dynamic_rounding)
+        };
+    }
+    let flag = rule.immediate != 0;
+    match rule.operation {
+        Operation::Min(sign) => {
+            on_integers!(for SIGN: Sign = sign, in [Signed, Unsigned]; |[a, b]| bounded::min(SIGN, &a, &b))
+        }
+        Operation::Max(sign) => {
+            on_integers!(for SIGN: Sign = sign, in [Signed, Unsigned]; |[a, b]| bounded::max(SIGN, &a, &b))
+        }
+        Operation::Abs => on_integers!(for FLAG: bool = flag, in [false, true]; |[a]| bounded::abs(&a, FLAG)),
+        Operation::SaturatingSub(Unsigned) => on_integers!(|[a, b]| bounded::saturating_sub(Unsigned, &a, &b)),
+        Operation::FunnelShiftLeft => on_integers!(|[a, b, c]| bitwise::funnel_shift_left(&a, &b, &c)),
+        Operation::WithOverflow(op, sign) => specialize! {
+            OP: Arithmetic = op, in [Arithmetic::Add, Arithmetic::Sub, Arithmetic::Mul];
+            SIGN: Sign = sign, in [Signed, Unsigned];
+            WIDTH: u32 = width, in [32, 64];
+            => quick!(|machine, at| with_overflow(at, OP, SIGN, WIDTH), else any_pure)
+        },
+        Operation::FloatAbs => on_floats!(|words, context, [a]| library::abs(words, context, &a)),
+        Operation::Sqrt => on_floats!(|words, context, [a]| library::sqrt(words, context, &a)),
+        Operation::MultiplyAdd => {
+            on_floats!(|words, context, [a, b, c]| library::multiply_add(words, context, [&a, &b, &c]))
+        }
+        _ => None,
+    }
+}
+
+#[inline(always)]
+fn apply<'a, const N: usize>(
+    machine: &mut Machine<'a>,
+    at: Cursor<'a>,
+    width: u32,
+    rule: impl FnOnce(&mut Words<'_, 'a>, [Scalar<Word>; N]) -> Option<Scalar<Word>>,
+) -> Option<u64> {
+    let form = Form::quick(width, Flags::empty(), false);
+    let result = rule(&mut Words::new(machine), form.operands(at)?)?;
+    form.give(&machine.fast, at, result)
+}
+
+#[inline(always)]
+fn with_overflow(at: Cursor, op: Arithmetic, sign: Sign, width: u32) -> Option<()> {
+    let [a, b] = Form::quick(width, Flags::empty(), false).operands(at)?;
+    let [wrapped, overflowed] = bounded::with_overflow(op, sign, &a, &b);
+    at.set(0, Slot::number(wrapped.bits.value()));
+    at.write(at.slots[0].plus(1), Slot::number(overflowed.bits.value()));
+    Some(())
+}
+
+thorough! {
+    fn any_pure(machine, at) {
+        let Detail::Pure(call) = &at.detail else { return None };
+        let lane = |&(first, count, width): &(Local, usize, u32), index: usize| {
+            scalar(at.read(first.plus(if count == 1 { 0 } else { index })), width)
+        };
+        let lanes = |argument: &(Local, usize, u32)| (0..argument.1).map(|index| lane(argument, index)).collect::<Option<Vec<_>>>();
+        let mut words = Words::choosing(machine, at, call.may_choose);
+        let (Some(rule), Some(&(_, count, _))) = (call.rule.lane_rule(), call.arguments.first()) else {
+            let arguments = call.arguments.iter().map(lanes).collect::<Option<Vec<_>>>()?;
+            for (index, result) in call.rule.apply(&mut words, &arguments).ok()?.into_iter().enumerate() {
+                at.write(at.slots[0].plus(index), words.context().slot(result)?);
+            }
+            return Some(());
+        };
+        let arguments = || call.arguments.iter().filter(|(_, count, _)| *count > 0);
+        // No lane may decline once an earlier one has made a choice.
+        require((1..count).all(|index| arguments().all(|argument| lane(argument, index).is_some())))?;
+        for index in 0..count {
+            let (mut operands, mut given) = ([Scalar::poison(1); 3], 0);
+            for (operand, argument) in operands.iter_mut().zip(arguments()) {
+                (*operand, given) = (lane(argument, index)?, given + 1);
+            }
+            for (field, result) in rule.apply(&mut words, &operands[..given]).ok()?.iter().enumerate() {
+                at.write(at.slots[0].plus(field * count + index), words.context().slot(*result)?);
+            }
+        }
+        Some(())
+    }
+}
