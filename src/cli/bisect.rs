@@ -99,7 +99,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
 fn text(case: &Case, guilty: &Guilty, file: String) -> String {
     let Guilty { pass, unit, limit, executions, failure, .. } = guilty;
     let fault = match failure {
-        Failure::Breakdown(_) => format!("ends in a {}", failure.kind()),
+        Failure::Breakdown(_) => format!("breaks down ({})", failure.kind()),
         Failure::Miscompilation { .. } => "breaks refinement".into(),
     };
     let mut parts = vec![format!("{pass} on {unit} {fault}: execution {limit} of {executions}")];

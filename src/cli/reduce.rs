@@ -104,8 +104,8 @@ fn print(reduced: &Reduced, arguments: &Arguments) -> Result<()> {
     let [input, report] = [INPUT, REPORT].map(|name| shown(&arguments.out.join(name)));
     let (kind, command) = (case.failure.kind(), case.checker.optimizer.line(&input));
     let (before, after) = (lines(&original.input), lines(&case.input));
-    let culprit = pass.as_ref().map(|pass| format!(" in {pass}")).unwrap_or_default();
-    let mut parts = vec![format!("{kind}{culprit}, reduced from {before} lines to {after}")];
+    let (culprit, reason) = (pass.as_deref().unwrap_or("the optimizer"), case.failure.reason());
+    let mut parts = vec![format!("{culprit} fails: {reason}\nreduced from {before} lines to {after}")];
     let listing = || case.input.source.text.lines().map(printable).collect::<Vec<_>>().join("\n");
     parts.extend((after <= SHOWN_LINES).then(listing));
     parts.push(format!("command: {command}\nreport:  {report}"));

@@ -51,7 +51,7 @@ fn markdown(reduced: &Reduced) -> Result<String> {
     let culprit = reduced.pass.as_deref().map_or("The optimizer".into(), code);
     let title = match failure {
         Failure::Breakdown(_) => format!("# {culprit} fails on valid IR: {}", failure.kind()),
-        Failure::Miscompilation { .. } => format!("# {culprit} miscompiles a function: {}", failure.kind()),
+        Failure::Miscompilation { .. } => format!("# {culprit} miscompiles a function: {}", failure.reason()),
     };
     let mut parts = vec![title];
     parts.extend(optimizer.version()?.map(|version| format!("Seen with {}.", code(&version))));

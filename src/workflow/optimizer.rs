@@ -89,7 +89,10 @@ impl Optimizer {
     /// The command line that optimizes `file` and prints the result.
     pub fn line(&self, file: &str) -> String {
         match &self.tool {
-            Tool::Opt(opt) => shell_line([self.name()].into_iter().chain(opt.words()).chain([file.into()])),
+            Tool::Opt(opt) => {
+                let start = shell_line([&self.name()].into_iter().chain(&opt.arguments));
+                format!("{start} -passes={} -S {}", shell_line([&opt.passes]), shell_line([file]))
+            }
             Tool::Shell(line) => format!("{} < {}", shell_line(["sh", "-c", line]), shell_line([file])),
         }
     }
@@ -106,12 +109,16 @@ impl Optimizer {
         self.judge(input, self.run(&input.source.text, &[])?)
     }
 
+    /// `more` are further arguments for `opt`.
     pub(super) fn run(&self, text: &[u8], more: &[&str]) -> Result<Finished> {
         let mut command = match &self.tool {
-            Tool::Opt(opt) => Command::new(&opt.program),
+            Tool::Opt(opt) => {
+                let mut command = Command::new(&opt.program);
+                command.args(&opt.arguments).arg(format!("-passes={}", opt.passes)).arg("-S").args(more);
+                command
+            }
             Tool::Shell(line) => process::shell(line),
         };
-        command.args(self.opt().into_iter().flat_map(Opt::words)).args(more);
         process::run(&mut command, text, self.timeout)
     }
 
@@ -135,12 +142,6 @@ impl Optimizer {
             Ok(module) => Ok(Ok(module)),
             Err(error) => breakdown(Symptom::InvalidOutput, format!("wrote invalid IR{error}")),
         }
-    }
-}
-
-impl Opt {
-    fn words(&self) -> impl Iterator<Item = String> {
-        self.arguments.iter().cloned().chain([format!("-passes={}", self.passes), "-S".into()])
     }
 }
 

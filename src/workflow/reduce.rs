@@ -91,6 +91,8 @@ impl Reducer {
 
         let mut command = Command::new(&self.program);
         command.arg("--test").arg(std::env::current_exe()?).arg("--output").arg(&end).arg(&start);
+        // Older versions go through their passes once, which leaves dead code behind.
+        command.arg("--max-pass-iterations=5");
         command.args(test_words(case)?.iter().map(|word| format!("--test-arg={word}"))).env("TMPDIR", scratch.path());
         let finished = process::run(&mut command, b"", deadline.saturating_duration_since(Instant::now()))?;
         let name = tools::short_name(&self.program);
