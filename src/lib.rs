@@ -2,7 +2,7 @@
 //!
 //! It links no LLVM. A [`Module`] is parsed from text and verified. A [`Call`] to one of its functions lists every
 //! outcome that the semantics allows, or starts a [`Machine`] that steps through one execution and asks you at each
-//! choice.
+//! choice. [`compare()`] says whether one function is a correct replacement for another.
 //!
 //! ```
 //! use mayhap::{Call, Ending, Module, Options};
@@ -44,7 +44,9 @@ mod verify;
 mod workflow;
 
 pub use api::{
-    Call, ChoicePoint, Diagnostic, Ending, Error, Machine, Module, Options, Outcome, Outcomes, Semantics, Step,
+    Call, ChoicePoint, Comparison, Diagnostic, Ending, Error, Machine, Module, Options, Outcome, Outcomes, Semantics,
+    Step, compare,
 };
+pub use compare::{Mismatch, Verdict};
 pub use rules::Choice;
 pub use verify::Check;

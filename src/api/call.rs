@@ -74,7 +74,8 @@ impl Call {
     /// # Ok::<(), mayhap::Error>(())
     /// ```
     pub fn start<'a>(&'a self, chooser: impl FnMut(&ChoicePoint) -> u128 + 'a) -> Machine<'a> {
-        let options = machine::Options { records_choices: false, repeats_choices: false, ..self.options.for_machine() };
+        let (layout_seed, defaults) = (self.options.seed, self.options.for_machine());
+        let options = machine::Options { layout_seed, records_choices: false, repeats_choices: false, ..defaults };
         Machine::new(self.linked.plainest(options), chooser)
     }
 }

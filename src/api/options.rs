@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::Error;
+use crate::compare::Settings;
 use crate::lower::Target;
 use crate::{machine, rules};
 
@@ -39,8 +40,9 @@ fn refusal(error: impl ToString) -> Error {
 pub struct Options {
     /// The rules in force.
     pub semantics: Semantics,
-    /// How many times scalable vectors repeat their least length. The default is 1.
-    pub vscale: u32,
+    /// How many times scalable vectors repeat their least length. If it is not given, a call takes 1, and a comparison
+    /// takes every value that the functions allow.
+    pub vscale: Option<u32>,
     /// The time for one search, after which its answer is weaker. The default is 10 seconds.
     pub timeout: Duration,
     /// The most instructions in one execution. By default there is no limit.
@@ -49,24 +51,37 @@ pub struct Options {
     pub max_memory: u64,
     /// The seed of random inputs, and of the addresses that a [`Machine`](crate::Machine) picks.
     pub seed: u64,
+    /// The most threads for a comparison. The default is 1.
+    pub jobs: usize,
+    /// Whether the inputs of a comparison include undef, as they do by default.
+    pub undef_inputs: bool,
+    /// Whether the inputs of a comparison include poison, as they do by default.
+    pub poison_inputs: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
+        let Settings { timeout, seed, jobs, undef_inputs, poison_inputs, vscale, .. } = Settings::default();
         let machine::Options { max_steps, max_memory, .. } = Default::default();
-        let timeout = Duration::from_secs(10);
-        Self { semantics: Semantics::default(), vscale: 1, timeout, max_steps, max_memory, seed: 0 }
+        let semantics = Semantics::default();
+        Self { semantics, vscale, timeout, max_steps, max_memory, seed, jobs, undef_inputs, poison_inputs }
     }
 }
 
 impl Options {
     pub(super) fn for_machine(&self) -> machine::Options {
         let Self { semantics: Semantics(semantics), max_steps, max_memory, .. } = *self;
-        machine::Options { semantics, max_steps, max_memory, layout_seed: self.seed, ..Default::default() }
+        machine::Options { semantics, max_steps, max_memory, ..Default::default() }
+    }
+
+    pub(super) fn for_comparison(&self) -> Settings {
+        let Self { timeout, seed, undef_inputs, poison_inputs, .. } = *self;
+        let (machine, jobs, vscale) = (self.for_machine(), self.jobs.max(1), self.vscale.map(|vscale| vscale.max(1)));
+        Settings { machine, timeout, seed, jobs, undef_inputs, poison_inputs, vscale, ..Settings::default() }
     }
 
     pub(super) fn target(&self) -> Target {
-        Target { vscale: self.vscale.max(1), ..Target::default() }
+        Target { vscale: self.vscale.unwrap_or(1).max(1), ..Target::default() }
     }
 
     /// When so many fifths of the time will have passed.

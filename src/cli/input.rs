@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -11,6 +11,7 @@ use bstr::ByteSlice;
 use crate::ir::{Module, printable};
 use crate::syntax::{self, limits};
 use crate::verify::{Check, Violation, verify};
+use crate::workflow::tools;
 
 /// How many violations a text report shows in full.
 const SHOWN: usize = 50;
@@ -74,13 +75,6 @@ pub fn describe(error: &anyhow::Error) -> String {
     }
 }
 
-/// One of LLVM's programs. Of the numbered ones that Debian installs, the newest is preferred.
-pub fn llvm_tool(name: &str) -> Result<PathBuf> {
-    let numbered = (13..=40).rev().map(|version| format!("{name}-{version}"));
-    let found = numbered.chain([name.into()]).find_map(|name| which::which(name).ok());
-    found.with_context(|| format!("`{name}` is not on the PATH: install LLVM"))
-}
-
 fn read(source: impl Read) -> Result<Vec<u8>> {
     let mut text = Vec::new();
     source.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut text)?;
@@ -89,7 +83,7 @@ fn read(source: impl Read) -> Result<Vec<u8>> {
 }
 
 fn disassemble(bitcode: File) -> Result<Vec<u8>> {
-    let output = Command::new(llvm_tool("llvm-dis")?).stdin(bitcode).output().context("cannot run `llvm-dis`")?;
+    let output = Command::new(tools::find("llvm-dis")?).stdin(bitcode).output().context("cannot run `llvm-dis`")?;
     if !output.status.success() {
         bail!("{}", printable(output.stderr.lines().next().unwrap_or(b"`llvm-dis` failed")));
     }

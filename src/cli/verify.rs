@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use super::Format;
 use super::input::{self, Invalid};
 use crate::ir::Source;
+use crate::report::SCHEMA;
 use crate::syntax::{Diagnostic, ParseError};
 use crate::verify::{Check, verify};
 
@@ -29,6 +30,7 @@ pub struct Arguments {
     /// Run only these checks [default: cfg,types,ssa]
     #[arg(long, value_name = "CHECK", value_delimiter = ',', value_parser = check_parser())]
     only: Vec<Check>,
+    /// How to report
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
@@ -76,6 +78,9 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
 }
 
 fn to_json<'a>(file: &Source, errors: impl Iterator<Item = (&'a str, &'a Diagnostic)>) -> Value {
-    let entry = |(check, error): (&str, &Diagnostic)| json!({"check": check, "line": error.span.line, "column": file.column(error.span), "message": error.message});
-    json!({"schema": 1, "errors": errors.map(entry).collect::<Vec<_>>()})
+    let entry = |(check, Diagnostic { span, message, .. }): (&str, &Diagnostic)| {
+        let column = file.column(*span);
+        json!({"check": check, "line": span.line, "column": column, "message": message})
+    };
+    json!({"schema": SCHEMA, "errors": errors.map(entry).collect::<Vec<_>>()})
 }
