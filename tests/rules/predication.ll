@@ -89,3 +89,12 @@ define i8 @cttz_elts(i32 %length) {
   %r = call i8 @llvm.vp.cttz.elts.i8.v4i8(<4 x i8> <i8 0, i8 1, i8 0, i8 1>, i1 false, <4 x i1> <i1 true, i1 false, i1 true, i1 true>, i32 %length)
   ret i8 %r
 }
+
+; A lane that is off counts as -0.0, and adding that may change a NaN.
+; check: outcomes --function reduce_nothing --arg -0.0 => i16 -32768
+; check: outcomes --function reduce_nothing --arg 0xH7E00 => i16 32256 | i16 -512
+define i16 @reduce_nothing(half %start) {
+  %sum = call half @llvm.vp.reduce.fadd.v2f16(half %start, <2 x half> poison, <2 x i1> zeroinitializer, i32 2)
+  %r = bitcast half %sum to i16
+  ret i16 %r
+}

@@ -39,7 +39,7 @@ pub(super) fn only<B: Bits>(active: &[Scalar<B>], lanes: &[Scalar<B>]) -> Vec<Sc
 }
 
 /// Gives the lanes that are surely not active an operand on which `rule` cannot be UB.
-pub(super) fn shield<B: Bits>(rule: &LaneRule, active: &Scalar<B>, operand: &Scalar<B>) -> Scalar<B> {
+fn shield<B: Bits>(rule: &LaneRule, active: &Scalar<B>, operand: &Scalar<B>) -> Scalar<B> {
     Scalar::defined(active.bits.or(&active.poison)).select(operand, &rule.harmless(operand.bits.width()))
 }
 

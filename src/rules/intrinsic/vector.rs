@@ -1,6 +1,6 @@
 //! The intrinsics whose lanes depend on one another, or on their positions.
 
-use super::predicated::{active_lanes, below, check_length, index, is_below, only, shield};
+use super::predicated::{active_lanes, below, check_length, index, is_below, only};
 use super::site::{Element, Site};
 use super::{LaneRule, Lanes, Operation};
 use crate::domain::Bits;
@@ -173,8 +173,7 @@ impl VectorRule {
         let mut result = values[0].clone();
         for (lane, value) in values[1..].iter().enumerate() {
             let active = active.map_or(&always, |active| &active[lane]);
-            let (a, b) = (shield(&self.fold, active, &result), shield(&self.fold, active, value));
-            result = active.select(&self.fold.combine(d, &a, &b)?, &result);
+            result = self.fold.combine(d, &result, &active.select(value, &self.neutral(&result)))?;
         }
         // With a signaling NaN these are not associative, and LangRef gives no order.
         if let Operation::FloatMin(OnNan::NumberIfQuiet) | Operation::FloatMax(OnNan::NumberIfQuiet) =
@@ -185,6 +184,18 @@ impl VectorRule {
             return d.approximate(Approximation::TargetDependent, &result.is_defined_and(&any), result);
         }
         Ok(result)
+    }
+
+    /// What a lane that is off counts as. It leaves a number as it is, but a NaN can still change.
+    fn neutral<B: Bits>(&self, result: &Scalar<B>) -> Scalar<B> {
+        let format = self.fold.context.format;
+        Scalar::defined(match self.fold.operation {
+            Operation::Binary(BinaryOp::Add | BinaryOp::Xor) => result.bits.like(0),
+            Operation::Binary(BinaryOp::Mul) => result.bits.like(1),
+            Operation::Binary(BinaryOp::FAdd) => B::truth(true).to_signed_zero(format),
+            Operation::Binary(BinaryOp::FMul) => B::number(format, 1),
+            _ => return result.clone(),
+        })
     }
 
     /// LangRef, `llvm.vector.partial.reduce.*`, which leaves open how the terms are dealt to the lanes.

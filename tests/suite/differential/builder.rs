@@ -165,13 +165,18 @@ impl Builder {
         if value.ty == ty { value.clone() } else { self.emit(ty, format!("{op} {value} to {ty}")) }
     }
 
+    /// Adds a function that cases share.
+    pub fn require(&mut self, text: String) {
+        self.declarations.insert(text);
+    }
+
     /// The text of a call to an intrinsic, given the type and the value of each argument.
     pub fn call_text(&mut self, name: &str, result: &str, arguments: &[(String, String)]) -> String {
         let types = arguments.iter().map(|argument| argument.0.as_str()).collect::<Vec<_>>().join(", ");
         // LLVM corrects the suffix, so it only has to tell the overloads apart.
         let suffix =
             format!("{result}_{types}").replace(',', "_").replace(|c: char| !c.is_alphanumeric() && c != '_', "");
-        self.declarations.insert(format!("declare {result} @llvm.{name}.t{suffix}({types})\n"));
+        self.require(format!("declare {result} @llvm.{name}.t{suffix}({types})\n"));
         let arguments: Vec<_> = arguments.iter().map(|(ty, value)| format!("{ty} {value}")).collect();
         format!("call {result} @llvm.{name}.t{suffix}({})", arguments.join(", "))
     }

@@ -2,9 +2,9 @@
 
 use super::arithmetic::{any_type, some_lanes};
 use super::builder::{Builder, I1, I32, I64, Value};
-use super::types::{Type, X86_FP80};
+use super::types::{DOUBLE, FLOAT, Type, X86_FP80};
 
-pub const STEPS: &[fn(&mut Builder)] = &[bytes, bytes, fields, branch, repeat];
+pub const STEPS: &[fn(&mut Builder)] = &[bytes, bytes, fields, branch, repeat, calls, addresses];
 
 /// The widest access is to half of a buffer.
 const BUFFER: u32 = 128;
@@ -34,7 +34,7 @@ fn bytes(b: &mut Builder) {
     let buffer = b.named(format!("alloca [{BUFFER} x i8], align 16"));
     fill(b, &buffer, Value::splat(I32, BUFFER));
     for _ in 0..2 + b.below(3) {
-        let access = b.pick(&[store, store, copy, atomic, masked]);
+        let access = b.pick(&[store, store, copy, atomic, float_atomic, masked, scattered]);
         access(b, &buffer);
     }
     let (ty, from) = (plain_type(b), address(b, &buffer, 1));
@@ -96,6 +96,80 @@ fn masked(b: &mut Builder, buffer: &str) {
         let call = b.call_text(name, "void", &[lanes, at, mask]);
         b.line(call);
     }
+}
+
+fn float_atomic(b: &mut Builder, buffer: &str) {
+    let ty = Type { element: b.pick(&[FLOAT, DOUBLE]), lanes: None };
+    let (at, value) = (address(b, buffer, 8), b.value(ty));
+    let op = b.pick_word("xchg fadd fsub fminimum fmaximum");
+    b.named(format!("atomicrmw {op} ptr {at}, {value} seq_cst"));
+}
+
+fn scattered(b: &mut Builder, buffer: &str) {
+    let ty = Type { lanes: some_lanes(b), ..Type::int(b.pick(&[8, 16, 32, 64])) };
+    let indices = b.value_below(ty.of_ints(32), 3);
+    let pointers = b.named(format!("getelementptr i64, ptr {buffer}, {indices}"));
+    let (pointers, mask) = ((format!("<{} x ptr>", ty.count()), pointers), argument(b.value(ty.of_ints(1))));
+    let (name, arguments) = match b.pick_word("gather scatter add uadd.sat umax umin") {
+        "gather" => {
+            let arguments = [pointers, mask, argument(b.value(ty))];
+            let call = b.call_text("masked.gather", &ty.to_string(), &arguments);
+            let loaded = b.emit(ty, call);
+            return b.keep(loaded);
+        }
+        "scatter" => ("masked.scatter".into(), [argument(b.value(ty)), pointers, mask]),
+        tally => (format!("experimental.vector.histogram.{tally}"), [pointers, argument(b.value(ty.scalar())), mask]),
+    };
+    let call = b.call_text(&name, "void", &arguments);
+    b.line(call);
+}
+
+/// Compares and masks two pointers into one object, after one has been through an integer.
+fn addresses(b: &mut Builder) {
+    let buffer = b.named(format!("alloca [{BUFFER} x i8], align 16"));
+    let (left, right) = (address(b, &buffer, 1), address(b, &buffer, 2));
+    let number = b.emit(I64, format!("ptrtoint ptr {left} to i64"));
+    let left = b.named(format!("inttoptr {number} to ptr"));
+    let mask = Value::splat(I64, b.pick(&[-1, -2, -8]));
+    let call = b.call_text("ptrmask", "ptr", &[pointer(&right), argument(mask)]);
+    let (right, predicate) = (b.named(call), b.pick_word("eq ne ult ule ugt uge"));
+    let holds = b.emit(I1, format!("icmp {predicate} ptr {left}, {right}"));
+    b.keep(holds);
+}
+
+/// Passes a copy by `byval`, and a number through a variadic list.
+fn calls(b: &mut Builder) {
+    let ty = b.pick(&[I32, I64, Type { element: DOUBLE, lanes: None }]);
+    let (name, count) = (format!("@pick_{ty}"), b.value_below(I32, 10));
+    b.require(format!(
+        "define {ty} {name}(ptr byval({ty}) align 8 %copy, i32 %count, ...) {{
+entry:
+  %list = alloca [24 x i8], align 8
+  call void @llvm.va_start.p0(ptr %list)
+  br label %test
+test:
+  %done = phi i32 [ 0, %entry ], [ %next, %take ]
+  %more = icmp ult i32 %done, %count
+  br i1 %more, label %take, label %end
+take:
+  %taken = va_arg ptr %list, {ty}
+  store {ty} %taken, ptr %copy
+  %next = add i32 %done, 1
+  br label %test
+end:
+  %last = load {ty}, ptr %copy
+  ret {ty} %last
+}}
+"
+    ));
+    let (slot, first) = (b.named(format!("alloca {ty}, align 8")), b.value(ty));
+    b.line(format!("store {first}, ptr {slot}"));
+    let rest = [(); 9].map(|()| b.value(ty).to_string()).join(", ");
+    let picked =
+        b.emit(ty, format!("call {ty} (ptr, i32, ...) {name}(ptr byval({ty}) align 8 {slot}, {count}, {rest})"));
+    let original = b.emit(ty, format!("load {ty}, ptr {slot}"));
+    b.keep(picked);
+    b.absorb(&original);
 }
 
 /// Builds a struct, stores it whole, and reads one field and its offset.
