@@ -8,6 +8,9 @@ use crate::ir::{Module, Type, TypeId};
 
 /// The most lanes in one value.
 const MAX_LANES: usize = 1 << 16;
+/// Of one integer or vector. Some operations take time that is quadratic in it.
+const MAX_PIECE_BITS: u64 = 1 << 17;
+const MAX_BYTES: u64 = 1 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum LaneKind {
@@ -74,6 +77,9 @@ impl Shape {
     /// Void, labels, tokens and metadata have no lanes.
     pub fn of(module: &Module, ty: TypeId, vscale: u32) -> Lowered<Self> {
         let mut shape = Self { size: module.store_size(ty, vscale).unwrap_or(0), ..Self::default() };
+        if shape.size > MAX_BYTES {
+            return Err(format!("a value larger than the limit of {MAX_BYTES} bytes"));
+        }
         shape.append(module, ty, vscale, 0)?;
         Ok(shape)
     }
@@ -81,6 +87,7 @@ impl Shape {
     fn append(&mut self, module: &Module, ty: TypeId, vscale: u32, offset: u64) -> Lowered<()> {
         match &module.types[ty] {
             Type::Void | Type::Label | Type::Metadata | Type::Token => Ok(()),
+            Type::Struct { .. } | Type::Array { .. } if module.store_size(ty, vscale) == Some(0) => Ok(()),
             Type::Struct { fields, .. } => {
                 let offsets = module.field_offsets(ty, vscale).ok_or("a value of a struct with no size")?;
                 fields
@@ -88,13 +95,10 @@ impl Shape {
                     .zip(offsets)
                     .try_for_each(|(field, own)| self.append(module, *field, vscale, offset + own))
             }
-            &Type::Array { element, length } => match module.alloc_size(element, vscale) {
-                Some(0) => Ok(()),
-                Some(stride) => {
-                    (0..length).try_for_each(|index| self.append(module, element, vscale, offset + index * stride))
-                }
-                None => Err("a value of an array with no size".into()),
-            },
+            &Type::Array { element, length } => {
+                let stride = module.alloc_size(element, vscale).ok_or("a value of an array with no size")?;
+                (0..length).try_for_each(|index| self.append(module, element, vscale, offset + index * stride))
+            }
             &Type::Vector { element, length, scalable } => {
                 self.push(module, element, length.saturating_mul(if scalable { vscale } else { 1 }), offset)
             }
@@ -115,6 +119,9 @@ impl Shape {
             }
             _ => return Err("a value of a target-specific, opaque or fractional byte type".into()),
         };
+        if u64::from(lane.width) * u64::from(count) > MAX_PIECE_BITS {
+            return Err(format!("an integer or vector wider than the limit of {MAX_PIECE_BITS} bits"));
+        }
         if self.lanes.len() + count as usize > MAX_LANES {
             return Err(format!("a value of more than {MAX_LANES} scalars"));
         }

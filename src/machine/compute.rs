@@ -4,7 +4,7 @@ use super::Machine;
 use crate::domain::{Bits, Term};
 use crate::lower::{Computation, LaneKind, Op, Shape};
 use crate::memory::{Lane, Value, decode, encode};
-use crate::rules::intrinsic::Pure;
+use crate::rules::intrinsic::{POINTER_NUMBER_WIDTH, Pure};
 use crate::rules::{Choice, IcmpUndef, float, integer};
 use crate::stop::Step;
 
@@ -111,9 +111,19 @@ impl Machine<'_> {
     }
 
     pub(super) fn apply_pure(&mut self, rule: &Pure, arguments: &[Value]) -> Step<Value> {
-        let arguments: Vec<Vec<_>> =
+        let mut scalars: Vec<Vec<_>> =
             arguments.iter().map(|argument| argument.iter().map(Lane::scalar).collect()).collect();
-        Ok(rule.apply(self, &arguments)?.into_iter().map(Lane::from).collect())
+        let mut pointers = Value::new();
+        for &index in &rule.pointers {
+            let numbers = (pointers.len() as u64..).map(|number| Lane::constant(POINTER_NUMBER_WIDTH, number).scalar());
+            scalars[index] = numbers.take(arguments[index].len()).collect();
+            pointers.extend(arguments[index].iter().cloned());
+        }
+        let result = rule.apply(self, &scalars)?.into_iter().map(Lane::from);
+        if pointers.is_empty() {
+            return Ok(result.collect());
+        }
+        Ok(result.flat_map(|number| extract_element(&pointers, &number, 1)).collect())
     }
 }
 

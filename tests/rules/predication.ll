@@ -98,3 +98,15 @@ define i16 @reduce_nothing(half %start) {
   %r = bitcast half %sum to i16
   ret i16 %r
 }
+
+@first = constant i8 1
+@second = constant i8 2
+
+; check: outcomes --function merge_pointers --arg 2 => i8 1
+; check: outcomes --function merge_pointers --arg 1 => i8 2
+define i8 @merge_pointers(i32 %length) {
+  %all = call <2 x ptr> @llvm.vp.merge.v2p0(<2 x i1> splat (i1 true), <2 x ptr> <ptr null, ptr @first>, <2 x ptr> <ptr null, ptr @second>, i32 %length)
+  %pointer = extractelement <2 x ptr> %all, i32 1
+  %r = load i8, ptr %pointer
+  ret i8 %r
+}

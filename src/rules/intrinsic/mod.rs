@@ -13,7 +13,7 @@ mod vector;
 
 pub use lane::{LaneRule, Operation};
 pub use predicated::active_lanes;
-use site::Site;
+use site::{Element, Site};
 use table::Entry;
 use vector::VectorRule;
 
@@ -138,11 +138,16 @@ pub fn resolve(module: &Module, name: &str, call: &Call, environment: &Environme
 /// The flattened lanes of one argument, or of a result.
 pub type Lanes<D> = Vec<Scalar<<D as Domain>::Bits>>;
 
-/// A call whose result depends only on its arguments, none of which is a pointer.
+/// Of the numbers that stand for pointers in a pure rule.
+pub const POINTER_NUMBER_WIDTH: u32 = 32;
+
+/// A call whose result depends only on its arguments.
 #[derive(Clone, Debug)]
 pub struct Pure {
     form: Form,
     widest: u32,
+    /// The arguments that are pointers. If there are any, each lane of the result is one of their lanes.
+    pub pointers: Vec<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -172,9 +177,11 @@ impl Form {
 impl Pure {
     fn new(site: Site, form: impl FnOnce(Site) -> Option<Form>) -> Option<Self> {
         let widest = site.widest();
+        let is_pointer = |index: &usize| matches!(site.arguments[*index].element, Element::Pointer(_));
+        let pointers = (0..site.arguments.len()).filter(is_pointer).collect();
         let form = form(site)?;
         let working = if let Form::Lanewise(rule) = &form { rule.working_width() } else { 0 };
-        Some(Self { form, widest: widest.max(working) })
+        Some(Self { form, widest: widest.max(working), pointers })
     }
 
     /// A function on scalars of `format` and integers of `width` bits, for the C library.
@@ -193,7 +200,7 @@ impl Pure {
 
     /// Whether no value on the way to the result is wider than a machine word.
     pub fn fits_word(&self) -> bool {
-        self.widest <= u64::BITS
+        self.widest <= u64::BITS && self.pointers.is_empty()
     }
 
     /// The lanes of the result, field after field. A metadata argument has no lanes.

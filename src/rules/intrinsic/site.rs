@@ -16,7 +16,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Call;
+use super::{Call, POINTER_NUMBER_WIDTH};
 use crate::domain::{FloatFormat, Rounding};
 use crate::ir::{Constant, Flags, Operand, Type, TypeId, Types};
 use crate::rules::Environment;
@@ -33,12 +33,12 @@ pub(super) enum Element {
 }
 
 impl Element {
-    /// A pointer's bits are no concern of a pure rule.
+    /// A pure rule only moves pointers, so it is given a number for each.
     pub fn width(self) -> u32 {
         match self {
             Self::Int(width) => width,
             Self::Float(format) => format.width(),
-            Self::Pointer(_) => 0,
+            Self::Pointer(_) => POINTER_NUMBER_WIDTH,
         }
     }
 
