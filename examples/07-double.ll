@@ -1,6 +1,7 @@
 ; Lesson 7. Is x * 2 the same as x + x?
 ;
-; For every number, yes.
+; For every number it is. `compare` takes @src as the function before an optimization,
+; and @tgt as the one after.
 
 define i8 @src(i8 %x) {
   %r = mul i8 %x, 2
@@ -12,17 +13,20 @@ define i8 @tgt(i8 %x) {
   ret i8 %r
 }
 
-; Predict: may the optimizer replace @src by @tgt?
+; Predict: may @tgt replace @src? May @src replace @tgt?
 
-; $ mayhap outcomes examples/07-double.ll --function src --arg undef
-; error: unrecognized subcommand 'outcomes'
+; $ mayhap compare examples/07-double.ll
+; ...
+; $ mayhap compare examples/07-double.ll --src-fn tgt --tgt-fn src
+; ...
+
+; Only the second. @src is even whatever it is given, but @tgt uses %x twice, and two
+; picks from undef can add up to an odd number.
 ;
-; Usage: mayhap <COMMAND>
-;
-; For more information, try '--help'.
-; $ mayhap outcomes examples/07-double.ll --function tgt --arg undef
-; error: unrecognized subcommand 'outcomes'
-;
-; Usage: mayhap <COMMAND>
-;
-; For more information, try '--help'.
+; This is the price of undef: a rewrite may not add a use of a value, unless it freezes
+; the value first or knows that it is `noundef`. Poison has no such trouble:
+
+; $ mayhap compare examples/07-double.ll --no-undef-input
+; ...
+
+; Rules: undef, refinement.
