@@ -1,1 +1,11 @@
-//! Explanations of rules and executions.
+//! Explanations: the entries of the specification, and executions taken one step at a time.
+
+mod alternatives;
+pub mod html;
+pub mod manual;
+mod picture;
+mod recorder;
+pub mod text;
+mod walk;
+
+pub use walk::Guide;

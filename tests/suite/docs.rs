@@ -3,6 +3,7 @@
 //! `BLESS=1` rewrites the outputs that differ. `MAYHAP_DOCS` keeps only the files whose paths contain it.
 #![cfg(unix)]
 
+mod links;
 mod transcript;
 
 use std::path::{Path, PathBuf};
@@ -50,7 +51,7 @@ fn check(path: &Path) -> Result<(), String> {
             if shown.matches(&printed) {
                 continue;
             }
-            if blesses && !shown.has_wildcard() {
+            if blesses && !shown.skips_lines() {
                 corrections.push((shown, printed));
             } else {
                 let (name, expected) = (path.strip_prefix(root()).unwrap().display(), shown.output.join("\n"));

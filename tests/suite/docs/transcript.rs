@@ -81,8 +81,14 @@ fn unindented<'a>(line: &'a str, margin: &str) -> &'a str {
 }
 
 impl Shown {
-    pub fn has_wildcard(&self) -> bool {
-        self.output.iter().any(|line| line.ends_with(WILDCARD))
+    /// Then only its author knows what is worth showing.
+    pub fn skips_lines(&self) -> bool {
+        self.output.iter().any(|line| line.trim() == WILDCARD)
+    }
+
+    /// The line, or the start of it that is shown already.
+    fn shortened<'a>(&'a self, line: &'a str) -> &'a str {
+        self.output.iter().find(|pattern| fits(pattern, line)).map_or(line, String::as_str)
     }
 
     pub fn matches(&self, printed: &str) -> bool {
@@ -96,15 +102,19 @@ fn matches(patterns: &[String], lines: &[&str]) -> bool {
     if pattern.trim() == WILDCARD {
         return (0..=lines.len()).any(|skipped| matches(later, &lines[skipped..]));
     }
-    let fits = |line: &str| pattern.strip_suffix(WILDCARD).map_or(line == pattern, |start| line.starts_with(start));
-    lines.split_first().is_some_and(|(line, rest)| fits(line) && matches(later, rest))
+    lines.split_first().is_some_and(|(line, rest)| fits(pattern, line) && matches(later, rest))
+}
+
+fn fits(pattern: &str, line: &str) -> bool {
+    pattern.strip_suffix(WILDCARD).map_or(line == pattern, |start| line.starts_with(start))
 }
 
 /// The document, with other outputs for some of its commands. They are in its order.
 pub fn corrected(text: &str, corrections: &[(&Shown, String)]) -> String {
     let mut lines: Vec<String> = text.lines().map(Into::into).collect();
     for (shown, printed) in corrections.iter().rev() {
-        let output = printed.trim_end().lines().map(|line| format!("{}{line}", shown.margin).trim_end().into());
+        let output = printed.trim_end().lines().map(|line| shown.shortened(line));
+        let output = output.map(|line| format!("{}{line}", shown.margin).trim_end().into());
         lines.splice(shown.lines.clone(), output);
     }
     lines.join("\n") + "\n"
@@ -119,11 +129,11 @@ fn only_wildcards_match_loosely() {
 
 #[test]
 fn a_correction_leaves_the_rest_alone() {
-    let text = "; Prose.\n; $ first\n; old\n; $ second\n\n; More prose.\n";
+    let text = "; Prose.\n; $ first\n; old\n; took ...\n; $ second\n\n; More prose.\n";
     let commands = in_comments(text);
-    let corrections = [(&commands[0], "new\n\n  lines\n".into()), (&commands[1], "last\n".into())];
+    let corrections = [(&commands[0], "new\n\n  lines\ntook 1 s\n".into()), (&commands[1], "last\n".into())];
     assert_eq!(
         corrected(text, &corrections),
-        "; Prose.\n; $ first\n; new\n;\n;   lines\n; $ second\n; last\n\n; More prose.\n"
+        "; Prose.\n; $ first\n; new\n;\n;   lines\n; took ...\n; $ second\n; last\n\n; More prose.\n"
     );
 }

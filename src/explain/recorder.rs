@@ -1,0 +1,254 @@
+//! Steps a machine, and says what each step changed.
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use super::picture::{ObjectPicture, Painter, ValuePicture};
+use crate::explore::Subject;
+use crate::explore::origin::Tracer;
+use crate::host::is_embedded;
+
+use crate::ir::{LocalId, Operation, TypeId, printable};
+use crate::lower::{OpKind, Program, Site};
+use crate::machine::{ChoicePoint, Ending, Machine};
+use crate::memory::{Life, ObjectKind, Tag};
+use crate::report::{place, shorten};
+use crate::rules::Choice;
+use crate::syntax::print_name;
+
+const MAX_OBJECTS: usize = 24;
+/// Globals are looked for among this many objects.
+const FIRST_OBJECTS: usize = 256;
+const OUTPUT_CHARACTERS: usize = 2000;
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Step {
+    /// Zero for the outermost call.
+    pub number: u64,
+    /// How many steps are left out before it, other than those of the host library.
+    pub skipped: u64,
+    pub line: u32,
+    pub instruction: String,
+    /// Its result, the way that it went, or how it ended the execution.
+    pub effect: String,
+    /// The innermost frame after it, and whether that is a new one.
+    pub depth: usize,
+    function: String,
+    is_call: bool,
+    pub registers: Vec<Binding>,
+    /// Those that changed.
+    pub objects: Vec<ObjectPicture>,
+    pub output: String,
+    pub choice: Option<Made>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Binding {
+    name: String,
+    /// Where it is defined.
+    line: u32,
+    #[serde(flatten)]
+    pub value: ValuePicture,
+}
+
+/// The choices of one step.
+#[derive(Clone, Debug, Serialize)]
+pub struct Made {
+    pub kinds: Vec<String>,
+    /// What came of them.
+    pub taken: String,
+    #[serde(skip)]
+    pub points: Vec<ChoicePoint>,
+}
+
+pub struct Recorder<'a> {
+    painter: &'a Painter<'a>,
+    subject: &'a Subject<'a>,
+    pub tracer: Tracer<'a>,
+    /// Where each frame is, outermost first.
+    frames: Vec<Site>,
+    /// The objects that are on show, each as it was last seen.
+    objects: IndexMap<Tag, Option<ObjectPicture>>,
+}
+
+impl<'a> Recorder<'a> {
+    pub fn new(painter: &'a Painter<'a>, subject: &'a Subject<'a>, machine: &Machine) -> Self {
+        let tracer = Tracer::new(subject, machine);
+        Self { painter, subject, tracer, frames: machine.stack(), objects: IndexMap::new() }
+    }
+
+    fn program(&self) -> &'a Program {
+        self.subject.program
+    }
+
+    fn is_own(&self, site: Site) -> bool {
+        !is_embedded(self.program(), site.symbol)
+    }
+
+    /// The outermost call, of a machine that has just made it.
+    pub fn entry(&mut self, machine: &mut Machine) -> Option<Step> {
+        let site = Site::global(self.subject.function);
+        self.is_own(site).then(|| self.describe(machine, site, true, 0))
+    }
+
+    /// Takes note of where the machine is, after steps that only the tracer saw.
+    pub fn catch_up(&mut self, machine: &mut Machine) {
+        machine.take_output();
+        (self.frames, self.objects) = (machine.stack(), IndexMap::new());
+    }
+
+    /// Nothing for a step that stays inside the host library.
+    pub fn step(&mut self, machine: &mut Machine) -> Option<Step> {
+        let (site, depth, choices) = (machine.site(), machine.depth(), machine.record().choices.len());
+        *self.frames.last_mut()? = site;
+        self.tracer.step(machine);
+        self.frames.resize(machine.depth().max(1), Site::global(machine.site().symbol));
+        let shown = match machine.ending() {
+            _ if self.is_own(site) => site,
+            Some(_) => self.frames.iter().copied().rfind(|&frame| self.is_own(frame))?,
+            None => self.frames.last().copied().filter(|&frame| self.is_own(frame))?,
+        };
+        Some(self.describe(machine, shown, machine.depth() > depth, choices))
+    }
+
+    fn describe(&mut self, machine: &mut Machine, site: Site, is_call: bool, earlier_choices: usize) -> Step {
+        let (program, now) = (self.program(), machine.site());
+        let (mut parts, mut registers) = (Vec::new(), Vec::new());
+        match machine.ending() {
+            Some(ending) => parts.push(self.ending(machine, ending)),
+            None if !self.is_own(now) => {}
+            None => {
+                let (way, locals) = if is_call { self.parameters(now) } else { self.results(now) };
+                registers.extend(locals.into_iter().filter_map(|(local, line)| self.bind(machine, local, line)));
+                let is_plain = way.is_none() && !is_call && self.frames.last() == Some(&site);
+                parts.extend(way.map(|way| format!("→ {way}")));
+                parts.extend(registers.iter().map(|Binding { name, value, .. }| match is_plain {
+                    true => value.text.clone(),
+                    false => format!("{name} = {}", value.text),
+                }));
+            }
+        }
+        let effect = parts.join(", ");
+        let output: Vec<u8> = machine.take_output().into_iter().flat_map(|(_, bytes)| bytes).collect();
+        let lines: Vec<_> = output.split(|&byte| byte == b'\n').map(printable).collect();
+        Step {
+            number: machine.steps(),
+            skipped: 0,
+            line: program.span(site).line,
+            instruction: instruction(program, site),
+            depth: machine.depth(),
+            function: place::name(program, now.symbol),
+            is_call,
+            registers,
+            objects: self.changed_objects(machine),
+            output: shorten(&lines.join("\n"), OUTPUT_CHARACTERS),
+            choice: self.made(machine, earlier_choices, &effect),
+            effect,
+        }
+    }
+
+    pub fn ending(&self, machine: &Machine, ending: &Ending) -> String {
+        match ending {
+            Ending::Return(lanes) => {
+                let function = self.subject.function;
+                let ty = self.program().function(function).map_or(TypeId::VOID, |own| own.result);
+                format!("return {}", self.painter.value(function, ty, lanes, machine.objects()).text)
+            }
+            Ending::Unwind(_) => "unwind".into(),
+            Ending::Exit(status) => format!("exit {status}"),
+            Ending::Trap => "trap".into(),
+            Ending::Diverge => "diverge".into(),
+            Ending::Ub(rule) => format!("ub: {rule}"),
+            Ending::Cut(cut) => format!("stopped: {}", printable(cut.to_string().as_bytes())),
+        }
+    }
+
+    /// The callee unless it is the outermost, and its parameters with their line.
+    fn parameters(&self, now: Site) -> (Option<String>, Vec<(LocalId, u32)>) {
+        let program = self.program();
+        let count = program.function(now.symbol).map_or(0, |callee| callee.parameters.len() as u32);
+        let line = program.global(now.symbol).span.line;
+        let callee = (self.frames.len() > 1).then(|| place::name(program, now.symbol));
+        (callee, (0..count).map(|index| (LocalId(index), line)).collect())
+    }
+
+    /// The block that the innermost frame jumped to, if any, and the locals that it set.
+    fn results(&self, now: Site) -> (Option<String>, Vec<(LocalId, u32)>) {
+        let program = self.program();
+        let finished = self.frames.last().and_then(|&site| Some((site, program.instruction(site)?, program.op(site)?)));
+        let (Some((site, instruction, op)), Some(function), Some(next)) =
+            (finished, program.function(now.symbol), program.op(now))
+        else {
+            return (None, Vec::new());
+        };
+        let normal = match &op.kind {
+            OpKind::Call(call) => call.edges.as_ref().map(|edges| edges[0].target),
+            _ => None,
+        };
+        let has_result = now.op == normal.unwrap_or(site.op + 1);
+        let block = (!instruction.operation.successors().is_empty()).then(|| function.block(next.block));
+        let phis = block.iter().flat_map(|block| &block.instructions);
+        let phis = phis.take_while(|phi| matches!(phi.operation, Operation::Phi(_)));
+        let set = has_result.then_some(instruction).into_iter().chain(phis);
+        let locals = set.filter_map(|own| Some((own.result?, own.span.line))).collect();
+        (block.map(|block| print_name("%", &block.name)), locals)
+    }
+
+    fn bind(&mut self, machine: &Machine, local: LocalId, line: u32) -> Option<Binding> {
+        let (program, symbol) = (self.program(), machine.site().symbol);
+        let lanes = machine.register(machine.depth() - 1, program.code(symbol).ok()?.registers[local.index()]);
+        let local = program.function(symbol)?.local(local);
+        lanes.iter().for_each(|lane| lane.provenance.for_each_tag(&mut |tag| self.watch(machine, tag)));
+        let value = self.painter.value(symbol, local.ty, &lanes, machine.objects());
+        Some(Binding { name: print_name("%", &local.name), line, value })
+    }
+
+    fn watch(&mut self, machine: &Machine, tag: Tag) {
+        let object = machine.objects().get(tag).filter(|object| tag.is_local() && object.life != Life::Freed);
+        let is_data = |kind| !matches!(kind, ObjectKind::Global(symbol) if self.program().function(symbol).is_some());
+        if let Some(object) = object.filter(|object| is_data(object.kind) && self.objects.len() < MAX_OBJECTS) {
+            self.objects.entry(object.tag).or_default();
+        }
+    }
+
+    fn changed_objects(&mut self, machine: &Machine) -> Vec<ObjectPicture> {
+        for object in machine.objects().live().take(FIRST_OBJECTS) {
+            if matches!(object.kind, ObjectKind::Global(_)) && self.is_own(object.site) {
+                self.watch(machine, object.tag);
+            }
+        }
+        let (painter, mut changed) = (self.painter, Vec::new());
+        self.objects.retain(|&tag, last| {
+            let Some(object) = machine.objects().get(tag) else { return false };
+            let picture = painter.object(object);
+            let before = last.replace(picture.clone());
+            if before.as_ref() != Some(&picture) {
+                changed.push(ObjectPicture { is_new: before.is_none(), ..picture });
+            }
+            object.life != Life::Freed
+        });
+        changed
+    }
+
+    fn made(&self, machine: &Machine, earlier: usize, effect: &str) -> Option<Made> {
+        let choices = machine.record().choices.get(earlier..).filter(|choices| !choices.is_empty())?;
+        let mut kinds: Vec<_> = choices.iter().map(|(point, _)| point.choice.to_string()).collect();
+        kinds.dedup();
+        // A global is placed by the step that first mentions it, so no result shows where.
+        let globals = choices.iter().filter_map(|(point, answer)| {
+            let is_global = point.choice == Choice::Address && point.site == Site::global(point.site.symbol);
+            let address = answer.as_u64().filter(|_| is_global)?;
+            Some(format!("{} at {address:#x}", place::name(self.program(), point.site.symbol)))
+        });
+        let taken: Vec<_> = globals.chain((!effect.is_empty()).then(|| effect.into())).collect();
+        Some(Made { kinds, taken: taken.join(", "), points: choices.iter().map(|(point, _)| *point).collect() })
+    }
+}
+
+/// As it was written. A function stands for the call that enters it.
+pub fn instruction(program: &Program, site: Site) -> String {
+    match program.instruction(site) {
+        Some(_) => place::text(program, site),
+        None => format!("enter {}", place::name(program, site.symbol)),
+    }
+}

@@ -1,0 +1,168 @@
+//! One execution, step by step, for a terminal and as JSON.
+
+use std::fmt::Write;
+
+use anstyle::{AnsiColor, Style};
+use serde_json::{Value, json};
+
+use super::Guide;
+use super::alternatives::Alternatives;
+use super::picture::{ObjectPicture, State};
+use super::recorder::{Made, Step};
+use super::walk::{Path, Walk};
+use crate::report::outcomes::{Report, reasons};
+use crate::report::{SCHEMA, counted};
+
+/// A longer instruction pushes its effect to the right.
+const INSTRUCTION_WIDTH: usize = 48;
+const SHOWN_ALTERNATIVES: usize = 5;
+const SHOWN_OUTCOMES: usize = 12;
+const SHOWN_BYTES: usize = 16;
+const MAX_INDENT: usize = 8;
+
+const CHOICE: Style = AnsiColor::Cyan.on_default();
+const UB: Style = AnsiColor::Red.on_default().bold();
+const QUIET: Style = Style::new().dimmed();
+
+pub struct Account<'a> {
+    walk: &'a Walk,
+    /// For each step that made a choice.
+    alternatives: Vec<Option<Alternatives>>,
+}
+
+impl<'a> Account<'a> {
+    pub fn new(guide: &Guide, walk: &'a Walk) -> Self {
+        let alternatives = |step: &Step| Some(guide.alternatives(&walk.witness, step.choice.as_ref()?));
+        Self { walk, alternatives: walk.steps.iter().map(alternatives).collect() }
+    }
+
+    pub fn text(&self) -> String {
+        let (walk, mut text) = (self.walk, String::new());
+        let instructions = indented_instructions(&walk.steps);
+        let lengths = instructions.iter().map(|instruction| instruction.chars().count());
+        let width = lengths.filter(|&length| length <= INSTRUCTION_WIDTH).max().unwrap_or(0);
+        for ((step, instruction), alternatives) in walk.steps.iter().zip(instructions).zip(&self.alternatives) {
+            if step.skipped > 0 {
+                _ = writeln!(text, "   …  {} left out (--steps shows more)", counted(step.skipped, "step"));
+            }
+            let (style, effect) = (style_of(step), effect(step));
+            _ = match effect.is_empty() {
+                true => writeln!(text, "{QUIET}{:4}{QUIET:#}  {instruction}", step.line),
+                false => {
+                    writeln!(text, "{QUIET}{:4}{QUIET:#}  {instruction:width$}  {style}{effect}{style:#}", step.line)
+                }
+            };
+            if let Some((made, alternatives)) = step.choice.as_ref().zip(alternatives.as_ref()) {
+                text += &choice(made, alternatives);
+            }
+        }
+        if let Some(path) = &walk.path {
+            text += &path_text(path);
+        }
+        let style = if walk.rule.is_some() { UB } else { Style::new() };
+        _ = write!(text, "\nOutcome: {style}{}{style:#}", walk.outcome);
+        walk.rule.iter().for_each(|rule| _ = write!(text, "\nFor more on this rule: mayhap explain {rule}"));
+        text
+    }
+
+    pub fn json(&self) -> Value {
+        let step = |(step, alternatives): (&Step, &Option<Alternatives>)| {
+            let mut entry = json!({"step": step.number, "line": step.line, "instruction": step.instruction, "effect": effect(step)});
+            if let Some((made, found)) = step.choice.as_ref().zip(alternatives.as_ref()) {
+                let others = found
+                    .others
+                    .iter()
+                    .map(|(taken, witness)| json!({"effect": taken, "witness": witness.to_string()}));
+                entry["choice"] = json!({"kinds": made.kinds, "alternatives": others.collect::<Vec<_>>(), "complete": found.is_complete});
+            }
+            entry
+        };
+        let walk = self.walk;
+        json!({
+            "schema": SCHEMA,
+            "complete": walk.is_complete,
+            "witness": walk.witness.to_string(),
+            "outcome": walk.outcome,
+            "rule": walk.rule,
+            "steps": walk.steps.iter().zip(&self.alternatives).map(step).collect::<Vec<_>>(),
+            "path": walk.path.iter().flat_map(|path| &path.stops).map(|stop| stop.step).collect::<Vec<_>>(),
+        })
+    }
+}
+
+/// What can come of other choices. It is empty where one execution says all.
+pub fn all_outcomes(report: &Report) -> String {
+    let (rows, gaps, mut text) = (report.rows(false), &report.outcomes.gaps, String::new());
+    if rows.len() > 1 {
+        let shown = &rows[..rows.len().min(SHOWN_OUTCOMES)];
+        let width = shown.iter().map(|(row, _)| row.chars().count()).max().unwrap_or(0);
+        _ = write!(text, "\n\n{}", report.heading());
+        shown.iter().for_each(|(row, outcome)| _ = write!(text, "\n  {row:width$}  --replay {}", outcome.witness));
+    }
+    if rows.len() > SHOWN_OUTCOMES {
+        _ = write!(text, "\n  and {} more (`mayhap outcomes` lists them)", rows.len() - SHOWN_OUTCOMES);
+    }
+    if !gaps.is_empty() {
+        _ = write!(text, "\nThere may be other outcomes: {}", reasons(report.subject.program, gaps));
+    }
+    text
+}
+
+/// Each call stands further to the right than its caller.
+fn indented_instructions(steps: &[Step]) -> Vec<String> {
+    let outermost = steps.iter().map(|step| step.depth).min().unwrap_or(0);
+    let before = steps.first().into_iter().chain(steps);
+    let indented = |(step, before): (&Step, &Step)| {
+        let depth = if step.skipped > 0 { step.depth } else { before.depth };
+        "  ".repeat((depth - outermost).min(MAX_INDENT)) + &step.instruction
+    };
+    steps.iter().zip(before).map(indented).collect()
+}
+
+fn style_of(step: &Step) -> Style {
+    match step.registers.iter().map(|register| register.value.state).max() {
+        _ if step.effect.starts_with("ub: ") => UB,
+        Some(State::Poison) => AnsiColor::Magenta.on_default(),
+        Some(State::Undef) => AnsiColor::Yellow.on_default(),
+        Some(State::Defined) | None => Style::new(),
+    }
+}
+
+/// With what it wrote and printed.
+fn effect(step: &Step) -> String {
+    let object = |object: &ObjectPicture| {
+        let more = if object.size > SHOWN_BYTES as u64 { " …" } else { "" };
+        format!("{} holds [{}{more}]", object.name, object.bytes[..object.bytes.len().min(SHOWN_BYTES)].join(" "))
+    };
+    // What a step only brings into view, it did not change.
+    let objects = step.objects.iter().filter(|object| object.alive && !object.is_new).map(object);
+    let output = (!step.output.is_empty()).then(|| format!("prints {:?}", step.output));
+    let parts = (!step.effect.is_empty()).then(|| step.effect.clone()).into_iter().chain(objects).chain(output);
+    parts.collect::<Vec<_>>().join(", ")
+}
+
+fn choice(made: &Made, Alternatives { others, is_complete }: &Alternatives) -> String {
+    let mut lines = vec![format!("choice: {}", made.kinds.join(", "))];
+    let shown = || others.iter().take(SHOWN_ALTERNATIVES);
+    let width = shown().map(|(taken, _)| taken.chars().count()).max().unwrap_or(0);
+    lines.extend(shown().map(|(taken, witness)| format!("  or {taken:width$}  --replay {witness}")));
+    match (others.len(), is_complete) {
+        (0, true) => lines[0] += ", which makes no difference here",
+        (0, false) => lines[0] += ", one of many",
+        (_, false) => lines.push("  and perhaps others".into()),
+        (..=SHOWN_ALTERNATIVES, true) => {}
+        (count, true) => lines.push(format!("  and {}", counted(count - SHOWN_ALTERNATIVES, "other"))),
+    }
+    lines.iter().map(|line| format!("        {CHOICE}{line}{CHOICE:#}\n")).collect()
+}
+
+fn path_text(Path { state, origin, stops }: &Path) -> String {
+    let mut text = format!("\nThe path of the {state}, {origin}:\n");
+    for stop in stops {
+        if stop.skipped > 0 {
+            _ = writeln!(text, "   …  {} left out", counted(stop.skipped, "step"));
+        }
+        _ = writeln!(text, "{QUIET}{:4}{QUIET:#}  {}", stop.line, stop.instruction);
+    }
+    text
+}

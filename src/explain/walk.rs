@@ -1,0 +1,165 @@
+//! One execution from its call to its end, with the middle of a long one left out.
+
+use std::time::Instant;
+
+use serde::Serialize;
+
+use super::picture::{Painter, State};
+use super::recorder::{Recorder, Step, instruction};
+use crate::explore::origin::{Origin, Scene};
+use crate::explore::{Replay, Subject, Witness};
+use crate::host::is_embedded;
+use crate::machine::{Chooser, Ending, Machine, Options};
+use crate::solver::Solver;
+
+/// Poison is followed through this many of the steps that are left out.
+const TRACED_STEPS: u64 = 1 << 18;
+/// A longer path is shown by its two ends.
+const MAX_HOPS: usize = 40;
+
+/// Takes the executions of one call apart.
+pub struct Guide<'a> {
+    pub(super) subject: &'a Subject<'a>,
+    pub(super) painter: Painter<'a>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Walk {
+    #[serde(serialize_with = "as_word")]
+    pub witness: Witness,
+    pub steps: Vec<Step>,
+    pub outcome: String,
+    /// The kind of UB, if that is the outcome.
+    pub rule: Option<String>,
+    /// Whether it came to an outcome, rather than to a limit or to something unsupported.
+    pub is_complete: bool,
+    pub path: Option<Path>,
+}
+
+/// How poison or undef came to the last instruction.
+#[derive(Clone, Debug, Serialize)]
+pub struct Path {
+    pub state: State,
+    /// Such as "from an argument".
+    pub origin: &'static str,
+    /// Oldest first. The last instruction is among them.
+    pub stops: Vec<Stop>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Stop {
+    pub step: u64,
+    /// How many are left out before it.
+    pub skipped: usize,
+    pub line: u32,
+    pub instruction: String,
+}
+
+fn as_word<S: serde::Serializer>(witness: &Witness, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(witness)
+}
+
+impl<'a> Guide<'a> {
+    /// After the `deadline` it still walks, but no longer works out sets of values or alternatives.
+    pub fn new(subject: &'a Subject<'a>, deadline: Instant) -> Self {
+        Self { subject, painter: Painter { program: subject.program, deadline } }
+    }
+
+    pub(super) fn is_late(&self) -> bool {
+        Instant::now() >= self.painter.deadline || crate::solver::interrupted()
+    }
+
+    /// Starts a machine for `watch` to run. With a number of `steps`, that is its limit and time is none.
+    pub(super) fn play<T>(
+        &self,
+        witness: &Witness,
+        steps: Option<u64>,
+        chooser: &mut dyn Chooser,
+        watch: impl FnOnce(&mut Machine) -> T,
+    ) -> T {
+        let deadline = steps.is_none().then_some(self.painter.deadline);
+        let options = Options {
+            deadline,
+            max_steps: steps.unwrap_or(self.subject.options.max_steps),
+            layout_seed: witness.layout_seed,
+            records_choices: true,
+            ..self.subject.options.clone()
+        };
+        let subject = Subject { options, ..self.subject.clone() };
+        watch(&mut subject.start(chooser, &mut Solver::new(deadline)))
+    }
+
+    /// It shows about `length` steps: the first half of them, and the last.
+    pub fn walk(&self, witness: &Witness, length: usize) -> Walk {
+        let (total, ending) = self.play(witness, None, &mut Replay(witness), |machine| {
+            let execution = machine.finish();
+            (execution.steps, execution.ending)
+        });
+        // The step that finds a state repeated is not counted.
+        let limit = if matches!(ending, Ending::Cut(_)) { total } else { total + 1 };
+        self.play(witness, Some(limit), &mut Replay(witness), |machine| {
+            let mut recorder = Recorder::new(&self.painter, self.subject, machine);
+            let mut steps = Vec::from_iter(recorder.entry(machine));
+            let mut record_until = |end: u64, recorder: &mut Recorder, machine: &mut Machine, skipped: u64| {
+                let first = steps.len();
+                while machine.steps() < end && machine.ending().is_none() {
+                    steps.extend(recorder.step(machine));
+                }
+                steps.iter_mut().skip(first).take(1).for_each(|step| step.skipped = skipped);
+            };
+            let (head, tail) = (length as u64 / 2, length.div_ceil(2) as u64);
+            record_until(head.min(total), &mut recorder, machine, 0);
+            let skipped = total.saturating_sub(tail).saturating_sub(machine.steps());
+            if skipped > TRACED_STEPS {
+                machine.run(skipped - TRACED_STEPS);
+                recorder = Recorder::new(&self.painter, self.subject, machine);
+            }
+            if skipped > 0 {
+                while machine.steps() < total - tail && recorder.tracer.step(machine) {}
+                recorder.catch_up(machine);
+            }
+            record_until(total, &mut recorder, machine, skipped);
+            Walk {
+                witness: witness.clone(),
+                steps,
+                outcome: recorder.ending(machine, &ending),
+                rule: if let Ending::Ub(rule) = ending { Some(rule.to_string()) } else { None },
+                is_complete: !matches!(ending, Ending::Cut(_)),
+                path: matches!(machine.ending(), Some(Ending::Ub(_) | Ending::Return(_)))
+                    .then(|| self.path(&recorder, machine))
+                    .flatten(),
+            }
+        })
+    }
+
+    /// That of the last operand that has one, as a divisor and the address of a store come last.
+    fn path(&self, recorder: &Recorder, machine: &Machine) -> Option<Path> {
+        let (program, depth) = (self.subject.program, machine.depth().checked_sub(1)?);
+        let scene = Scene::of(program, machine);
+        let (operand, origin) =
+            scene.operands.iter().rev().find_map(|own| Some((own, recorder.tracer.origin(depth, own.register)?)))?;
+        let symbol = machine.site().symbol;
+        let ty = program.function(symbol)?.local(operand.local).ty;
+        let state = self.painter.value(symbol, ty, &operand.value, machine.objects()).state;
+        let hops = recorder.tracer.path(depth, operand.register).into_iter().map(|hop| (hop.step, hop.site));
+        let hops = hops.chain([(machine.steps(), machine.site())]);
+        let mut hops: Vec<_> = hops.filter(|(_, site)| !is_embedded(program, site.symbol)).collect();
+        let skipped = hops.len().saturating_sub(MAX_HOPS);
+        if skipped > 0 {
+            hops.drain(MAX_HOPS / 2..MAX_HOPS / 2 + skipped);
+        }
+        let stops = hops.into_iter().enumerate().map(|(index, (step, site))| Stop {
+            step,
+            skipped: if index == MAX_HOPS / 2 { skipped } else { 0 },
+            line: program.span(site).line,
+            instruction: instruction(program, site),
+        });
+        let origin = match origin {
+            Origin::Computed(_) => "from where it arose",
+            Origin::Written(_) => "from a constant",
+            Origin::Uninitialized(..) => "from uninitialized memory",
+            Origin::Argument(_) => "from an argument",
+        };
+        (state != State::Defined).then(|| Path { state, origin, stops: stops.collect() })
+    }
+}
