@@ -107,6 +107,18 @@ impl Modules {
         Ok(Comparison { coverage: Coverage { inputs: 1, undefined, undecided, ..Coverage::default() }, ..comparison })
     }
 
+    /// The two functions as the search runs them, unless they cannot be given the same input.
+    pub(super) fn stage(
+        &self,
+        before: &str,
+        after: &str,
+        settings: &Settings,
+    ) -> Result<Option<(Arc<Pair>, Hints)>, CompareError> {
+        let task = self.task(before, after, settings)?;
+        let pair = || task.whole_program().unwrap_or_else(|| task.pair(task.vscales().0[0]));
+        Ok(task.obstacle().is_none().then(|| (pair(), Hints::new(&task.closures))))
+    }
+
     fn find(&self, side: Side, name: &str) -> Result<GlobalId, CompareError> {
         let module = &self.modules[side as usize];
         let found = module.global_named(name).filter(|id| module.function(*id).is_some_and(|own| own.is_defined()));

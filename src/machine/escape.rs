@@ -178,6 +178,7 @@ impl<'a> Machine<'a> {
         let (on_heap, kept) = (object.kind != ObjectKind::Stack, Term::truth(false));
         view.escaped.push(Escaped {
             tag: object.tag,
+            site: object.site,
             address: object.address(),
             size: object.size,
             alive: true,

@@ -149,6 +149,8 @@ impl View {
 #[derive(Clone, Debug)]
 pub struct Escaped {
     pub tag: crate::memory::Tag,
+    /// Where it was allocated.
+    pub site: Site,
     pub address: Term,
     pub size: u64,
     pub alive: bool,
