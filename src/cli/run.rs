@@ -163,7 +163,7 @@ impl Arguments {
 fn write(output: &Output) -> std::io::Result<()> {
     output.iter().try_for_each(|(stream, bytes)| match stream {
         Stream::Stdout => std::io::stdout().write_all(bytes).and_then(|()| std::io::stdout().flush()),
-        Stream::Stderr => std::io::stderr().write_all(bytes),
+        Stream::Stderr | Stream::File(_) => std::io::stderr().write_all(bytes),
     })
 }
 

@@ -7,42 +7,42 @@ use super::{cxx, errno};
 use crate::memory::{Allocator, Lane, ObjectKind};
 use crate::stop::Step;
 
-const NEW: ObjectKind = ObjectKind::Heap(Allocator::New);
+pub const NEW: ObjectKind = ObjectKind::Heap(Allocator::New);
 const NEW_ARRAY: ObjectKind = ObjectKind::Heap(Allocator::NewArray);
 
 pub static FUNCTIONS: &[Function] = &[
-    function!(Symbolic, "p malloc(z)", |c| c.unsigned(0).and_then(|size| allocate(c, MALLOC, size.into(), 1, false))),
-    function!(Symbolic, "p calloc(zz)", |c| product(c, 0).and_then(|size| allocate(c, MALLOC, size, 1, true))),
-    function!(Symbolic, "p realloc(pz)", |c| c.unsigned(1).and_then(|size| reallocate(c, c.lane(0), size.into()))),
-    function!(Symbolic, "p reallocarray(pzz)", |c| product(c, 1).and_then(|size| reallocate(c, c.lane(0), size))),
-    function!(Symbolic, "p aligned_alloc|memalign(zz)", aligned_alloc),
-    function!(Concrete, "i posix_memalign(pzz)", posix_memalign),
-    function!(Symbolic, "v free|__mayhap_free(p)", |c| c.guest.free(c.lane(0), MALLOC)),
+    function!(Anywhere, "p malloc(z)", |c| c.unsigned(0).and_then(|size| allocate(c, MALLOC, size.into(), 1, false))),
+    function!(Anywhere, "p calloc(zz)", |c| product(c, 0).and_then(|size| allocate(c, MALLOC, size, 1, true))),
+    function!(Anywhere, "p realloc(pz)", |c| c.unsigned(1).and_then(|size| reallocate(c, c.lane(0), size.into()))),
+    function!(Anywhere, "p reallocarray(pzz)", |c| product(c, 1).and_then(|size| reallocate(c, c.lane(0), size))),
+    function!(Anywhere, "p aligned_alloc|memalign(zz)", aligned_alloc),
+    function!(Anywhere, "i posix_memalign(pzz)", posix_memalign),
+    function!(Anywhere, "v free|__mayhap_free(p)", |c| c.guest.free(c.lane(0), MALLOC)),
     function!(Program, "z malloc_usable_size(p)", |c| size_or_zero(c, c.lane(0))),
-    function!(Symbolic, "p _Znwm|_Znwj(z); p _ZnwmSt11align_val_t|_ZnwjSt11align_val_t(zz)", |c| new(c, NEW)),
-    function!(Symbolic, "p _Znam|_Znaj(z); p _ZnamSt11align_val_t|_ZnajSt11align_val_t(zz)", |c| new(c, NEW_ARRAY)),
+    function!(Anywhere, "p _Znwm|_Znwj(z); p _ZnwmSt11align_val_t|_ZnwjSt11align_val_t(zz)", |c| new(c, NEW)),
+    function!(Anywhere, "p _Znam|_Znaj(z); p _ZnamSt11align_val_t|_ZnajSt11align_val_t(zz)", |c| new(c, NEW_ARRAY)),
     function!(
-        Symbolic,
+        Anywhere,
         "p _ZnwmRKSt9nothrow_t|_ZnwjRKSt9nothrow_t(zp); p _ZnwmSt11align_val_tRKSt9nothrow_t(zzp)",
         |c| new_or_null(c, NEW)
     ),
     function!(
-        Symbolic,
+        Anywhere,
         "p _ZnamRKSt9nothrow_t|_ZnajRKSt9nothrow_t(zp); p _ZnamSt11align_val_tRKSt9nothrow_t(zzp)",
         |c| new_or_null(c, NEW_ARRAY)
     ),
     function!(
-        Symbolic,
+        Anywhere,
         "v _ZdlPv(p); v _ZdlPvRKSt9nothrow_t(pp); v _ZdlPvSt11align_val_t(pz); v _ZdlPvSt11align_val_tRKSt9nothrow_t(pzp)",
         |c| c.guest.free(c.lane(0), NEW)
     ),
     function!(
-        Symbolic,
+        Anywhere,
         "v _ZdaPv(p); v _ZdaPvRKSt9nothrow_t(pp); v _ZdaPvSt11align_val_t(pz); v _ZdaPvSt11align_val_tRKSt9nothrow_t(pzp)",
         |c| c.guest.free(c.lane(0), NEW_ARRAY)
     ),
-    function!(Symbolic, "v _ZdlPvm|_ZdlPvj(pz); v _ZdlPvmSt11align_val_t(pzz)", |c| sized_delete(c, NEW)),
-    function!(Symbolic, "v _ZdaPvm|_ZdaPvj(pz); v _ZdaPvmSt11align_val_t(pzz)", |c| sized_delete(c, NEW_ARRAY)),
+    function!(Anywhere, "v _ZdlPvm|_ZdlPvj(pz); v _ZdlPvmSt11align_val_t(pzz)", |c| sized_delete(c, NEW)),
+    function!(Anywhere, "v _ZdaPvm|_ZdaPvj(pz); v _ZdaPvmSt11align_val_t(pzz)", |c| sized_delete(c, NEW_ARRAY)),
 ];
 
 /// Of the argument at `first` and the next.
@@ -52,8 +52,11 @@ pub fn product(c: &mut Call, first: usize) -> Step<u128> {
 
 /// Nothing, where the allocation fails.
 pub fn allocate(c: &mut Call, kind: ObjectKind, size: u128, align: u64, zeroed: bool) -> Step<Option<Lane>> {
-    // No object takes more than half of the address space.
-    if size >> (c.pointer_width() - 1) != 0 || c.guest.allocation_fails(size)? {
+    // No object takes half of the address space, but the optimizer may drop the call and assume success.
+    if size >> (c.pointer_width() - 1) != 0 && c.guest.has_world() {
+        c.guest.approximate();
+    }
+    if c.guest.allocation_fails(size)? {
         errno::set(c, errno::NO_MEMORY)?;
         return Ok(None);
     }
@@ -78,6 +81,10 @@ pub fn reallocate(c: &mut Call, old: &Lane, size: u128) -> Step<Option<Lane>> {
 
 fn aligned_alloc(c: &mut Call) -> Step<Option<Lane>> {
     let (align, size) = (c.unsigned(0)?, c.unsigned(1)?);
+    // Libraries differ on a size that is no multiple of the alignment, and on an alignment that is none.
+    if c.guest.has_world() && !(align.is_power_of_two() && size.is_multiple_of(align)) {
+        c.guest.approximate();
+    }
     if align.is_power_of_two() { allocate(c, MALLOC, size.into(), align, false) } else { Ok(None) }
 }
 

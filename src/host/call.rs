@@ -3,7 +3,7 @@
 use smallvec::smallvec;
 
 use super::guest::{Flow, Guest};
-use super::{State, table};
+use super::{State, table, walk};
 use crate::domain::{Bits, FloatFormat, Term};
 use crate::lower::{LaneKind, LaneType, Shape};
 use crate::memory::{Allocator, Lane, ObjectKind, Value};
@@ -67,9 +67,21 @@ impl<'a> Call<'a> {
         Ok(self.unsigned(index)? as u8)
     }
 
+    /// Like [`Call::byte`], but it may be symbolic.
+    pub fn byte_term(&mut self, index: usize) -> Step<Term> {
+        Ok(self.guest.defined(self.lane(index))?.trunc(8))
+    }
+
     /// The argument that only some of a function's prototypes have.
     pub fn optional(&mut self, index: usize) -> Step<Option<u64>> {
         (index < self.arguments.len()).then(|| self.unsigned(index)).transpose()
+    }
+
+    /// The count at `index`, which may be symbolic, or else the largest.
+    pub fn limit(&mut self, index: usize) -> Step<Term> {
+        self.arguments
+            .get(index)
+            .map_or(Ok(walk::unlimited()), |count| Ok(self.guest.defined(count)?.resize(64, false)))
     }
 
     pub fn non_null(&mut self, index: usize) -> Step<Option<&'a Lane>> {
@@ -82,18 +94,8 @@ impl<'a> Call<'a> {
         self.guest.read_until(self.lane(index), 0, u64::MAX)
     }
 
-    /// The start of a string, as far as `keeps` holds. The cost does not grow with the rest.
-    pub fn string_while(&mut self, string: &Lane, mut keeps: impl FnMut(u8) -> bool) -> Step<Vec<u8>> {
-        const CHUNK: usize = 64;
-        let mut prefix = Vec::new();
-        loop {
-            let chunk = self.guest.read_until(&at(string, prefix.len() as u64), 0, CHUNK as u64)?;
-            let kept = chunk.iter().take_while(|&&byte| keeps(byte)).count();
-            prefix.extend(&chunk[..kept]);
-            if kept < CHUNK {
-                return Ok(prefix);
-            }
-        }
+    pub fn string_length(&mut self, index: usize) -> Step<u64> {
+        walk::length(self, self.lane(index), &walk::unlimited())
     }
 
     pub fn write_string(&mut self, target: &Lane, text: &[u8]) -> Step {
@@ -143,7 +145,11 @@ impl<'a> Call<'a> {
         if let Some(LaneKind::Float(format)) = self.result.lanes.first().map(|lane| lane.kind) {
             return format;
         }
-        match self.lane(0).width() {
+        self.format_of_width(self.lane(0).width())
+    }
+
+    pub fn format_of_width(&self, width: u32) -> FloatFormat {
+        match width {
             32 => FloatFormat::Float,
             64 => FloatFormat::Double,
             80 => FloatFormat::X86Fp80,
@@ -199,24 +205,33 @@ impl<'a> Call<'a> {
     }
 
     /// A result of which C fixes only the sign: glibc's in a program, and any in a comparison.
-    pub fn with_sign_of(&mut self, glibc: i64) -> Step<Lane> {
-        let width = self.result_width();
-        if glibc == 0 || !self.guest.has_world() {
-            return Ok(Lane::constant(width, glibc as u64));
-        }
-        let chosen = self.guest.choose(Choice::Unspecified, width - 1)?.zext(width);
-        Ok(Lane::defined(if glibc < 0 { chosen.not() } else { chosen.is_zero().select(&chosen.like(1), &chosen) }))
+    pub fn with_sign_of(&mut self, glibc: &Term) -> Step<Term> {
+        self.any_result(glibc, |chosen| chosen.sign_bit().equals(&glibc.sign_bit()))
     }
 
     /// A result of which C fixes only whether it is zero.
-    pub fn truth_of(&mut self, glibc: i64) -> Step<Lane> {
-        let width = self.result_width();
-        if glibc == 0 || !self.guest.has_world() {
-            return Ok(Lane::constant(width, glibc as u64));
-        }
-        let chosen = self.guest.choose(Choice::Unspecified, width)?;
-        Ok(Lane::defined(chosen.is_zero().select(&chosen.like(if glibc < 0 { u128::MAX } else { 1 }), &chosen)))
+    pub fn truth_of(&mut self, glibc: &Term) -> Step<Term> {
+        self.any_result(glibc, |_| Term::truth(true))
     }
+
+    fn any_result(&mut self, glibc: &Term, allows: impl FnOnce(&Term) -> Term) -> Step<Term> {
+        if glibc.is_zero().is_true() || !self.guest.has_world() {
+            return Ok(glibc.clone());
+        }
+        let chosen = self.guest.choose(Choice::Unspecified, glibc.width())?;
+        Ok(glibc.is_zero().or(&chosen.is_zero()).not().and(&allows(&chosen)).select(&chosen, glibc))
+    }
+
+    /// How far `end` is past `start`.
+    pub fn distance(&mut self, start: &Lane, end: &Lane) -> Step<u64> {
+        let distance = self.guest.defined(end)?.sub(&self.guest.defined(start)?);
+        Ok(self.guest.number(&Lane::defined(distance))?.low_u64())
+    }
+}
+
+/// Whether two pointers are equal, without observing their addresses.
+pub fn is_same(left: &Lane, right: &Lane) -> bool {
+    left.bits.sub(&right.bits).as_u64() == Some(0)
 }
 
 /// What the body of a host function may give.
@@ -241,6 +256,19 @@ impl Reply for () {
 impl Reply for Lane {
     fn into_flow(self, width: u32) -> Flow {
         Flow::Return(if width == 0 { Value::new() } else { smallvec![self] })
+    }
+}
+
+impl Reply for Term {
+    fn into_flow(self, width: u32) -> Flow {
+        Lane::defined(self).into_flow(width)
+    }
+}
+
+/// The scalars of an aggregate.
+impl Reply for [Lane; 2] {
+    fn into_flow(self, _: u32) -> Flow {
+        Flow::Return(self.into_iter().collect())
     }
 }
 

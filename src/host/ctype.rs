@@ -2,26 +2,36 @@
 
 use super::call::{Call, require};
 use super::table::{Function, function};
+use crate::domain::Bits;
 use crate::memory::Lane;
 use crate::stop::Step;
 
 pub static FUNCTIONS: &[Function] = &[
-    function!(Concrete, "i isupper(i)", |c| is_in_class(c, 0)),
-    function!(Concrete, "i islower(i)", |c| is_in_class(c, 1)),
-    function!(Concrete, "i isalpha(i)", |c| is_in_class(c, 2)),
-    function!(Concrete, "i isdigit(i)", |c| is_in_class(c, 3)),
-    function!(Concrete, "i isxdigit(i)", |c| is_in_class(c, 4)),
-    function!(Concrete, "i isspace(i)", |c| is_in_class(c, 5)),
-    function!(Concrete, "i isprint(i)", |c| is_in_class(c, 6)),
-    function!(Concrete, "i isgraph(i)", |c| is_in_class(c, 7)),
-    function!(Concrete, "i isblank(i)", |c| is_in_class(c, 8)),
-    function!(Concrete, "i iscntrl(i)", |c| is_in_class(c, 9)),
-    function!(Concrete, "i ispunct(i)", |c| is_in_class(c, 10)),
-    function!(Concrete, "i isalnum(i)", |c| is_in_class(c, 11)),
-    function!(Concrete, "i tolower(i)", |c| Ok(convert(character(c)?, u8::to_ascii_lowercase))),
-    function!(Concrete, "i toupper(i)", |c| Ok(convert(character(c)?, u8::to_ascii_uppercase))),
-    function!(Concrete, "i isascii(i)", |c| c.unsigned(0).and_then(|code| c.truth_of((code < 128).into()))),
-    function!(Concrete, "i toascii(i)", |c| Ok(c.unsigned(0)? & 127)),
+    function!(Program, "i isupper(i)", |c| is_in_class(c, 0)),
+    function!(Program, "i islower(i)", |c| is_in_class(c, 1)),
+    function!(Program, "i isalpha(i)", |c| is_in_class(c, 2)),
+    function!(Anywhere, "i isdigit(i)", |c| {
+        // The optimizer gives it a meaning for every `int`.
+        if c.guest.has_world() {
+            is_in_range(c, b'0', 10)
+        } else {
+            is_in_class(c, 3).map(|bit| Lane::constant(c.result_width(), bit))
+        }
+    }),
+    function!(Program, "i isxdigit(i)", |c| is_in_class(c, 4)),
+    function!(Program, "i isspace(i)", |c| is_in_class(c, 5)),
+    function!(Program, "i isprint(i)", |c| is_in_class(c, 6)),
+    function!(Program, "i isgraph(i)", |c| is_in_class(c, 7)),
+    function!(Program, "i isblank(i)", |c| is_in_class(c, 8)),
+    function!(Program, "i iscntrl(i)", |c| is_in_class(c, 9)),
+    function!(Program, "i ispunct(i)", |c| is_in_class(c, 10)),
+    function!(Program, "i isalnum(i)", |c| is_in_class(c, 11)),
+    function!(Program, "i tolower(i)", |c| Ok(convert(character(c)?, u8::to_ascii_lowercase))),
+    function!(Program, "i toupper(i)", |c| Ok(convert(character(c)?, u8::to_ascii_uppercase))),
+    function!(Anywhere, "i isascii(i)", |c| is_in_range(c, 0, 128)),
+    function!(Anywhere, "i toascii(i)", |c| {
+        Ok(Lane { bits: c.lane(0).bits.trunc(7).zext(c.result_width()), ..c.lane(0).clone() })
+    }),
 ];
 
 /// In the order of glibc's bits.
@@ -60,9 +70,14 @@ fn class_bit(code: i64, class: usize, big_endian: bool) -> u16 {
     if big_endian { bit } else { bit.swap_bytes() }
 }
 
-fn is_in_class(c: &mut Call, class: usize) -> Step<Lane> {
-    let bit = class_bit(character(c)?, class, c.guest.program().big_endian());
-    c.truth_of(bit.into())
+fn is_in_class(c: &mut Call, class: usize) -> Step<u64> {
+    Ok(class_bit(character(c)?, class, c.guest.program().big_endian()).into())
+}
+
+fn is_in_range(c: &mut Call, first: u8, count: u8) -> Step<Lane> {
+    let Lane { bits: code, poison, .. } = c.lane(0);
+    let is_in = code.sub(&code.like(first.into())).ult(&code.like(count.into()));
+    Ok(Lane::defined(c.truth_of(&is_in.zext(code.width()))?).poison_if(poison))
 }
 
 fn convert(code: i64, case: fn(&u8) -> u8) -> i64 {

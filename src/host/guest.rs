@@ -1,17 +1,31 @@
 //! What a host function may ask of the machine. Every request is checked as an instruction would be.
 
+use std::fmt;
+
 use super::{Setup, State};
 use crate::domain::{BitVec, Term};
 use crate::lower::{LaneType, Program, SymbolId};
 use crate::memory::{Lane, ObjectKind, Value};
+use crate::rules::Choice;
 use crate::rules::intrinsic::Pure;
-use crate::rules::{Choice, Ub};
 use crate::stop::Step;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Stream {
     Stdout,
     Stderr,
+    /// A `FILE` that a function under comparison was given, by its address.
+    File(u64),
+}
+
+impl fmt::Display for Stream {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Stdout => formatter.write_str("stdout"),
+            Self::Stderr => formatter.write_str("stderr"),
+            Self::File(address) => write!(formatter, "the stream at {address:#x}"),
+        }
+    }
 }
 
 /// How a host function ends, other than by stopping the program.
@@ -39,12 +53,15 @@ pub trait Guest {
     /// Whether a function is being compared on generated inputs, as opposed to a program being run.
     fn has_world(&self) -> bool;
 
-    /// The value of an argument. Poison and undef are UB, and an open choice forks.
+    /// The bits of a lane, which may be symbolic. Poison and undef are UB.
+    fn defined(&mut self, lane: &Lane) -> Step<Term>;
+    /// Forks on a condition that has no undef in it.
+    fn decide(&mut self, condition: &Term) -> Step<bool>;
+    /// Like [`Guest::defined`], but an open choice forks, and a symbolic input has too many paths.
     fn number(&mut self, lane: &Lane) -> Step<BitVec>;
     /// Like [`Guest::number`], and the address counts as observed.
     fn address(&mut self, pointer: &Lane) -> Step<u64>;
     fn is_null(&mut self, pointer: &Lane) -> Step<bool>;
-    fn ub_if(&mut self, condition: &Term, rule: Ub) -> Step;
     fn choose(&mut self, choice: Choice, width: u32) -> Step<Term>;
     fn apply(&mut self, rule: &Pure, arguments: &[Lane]) -> Step<Value>;
 
@@ -55,6 +72,10 @@ pub trait Guest {
     fn read(&mut self, pointer: &Lane, size: u64) -> Step<Vec<u8>>;
     /// Like [`Guest::read`], up to but without the first `terminator`, or `limit` bytes.
     fn read_until(&mut self, pointer: &Lane, terminator: u8, limit: u64) -> Step<Vec<u8>>;
+    /// Some of the next `most` bytes, as far as they are plainly known. This is a look, and no read.
+    fn look_ahead(&mut self, pointer: &Lane, most: u64) -> Step<Vec<u8>>;
+    /// Whether the size of the object is the same on all inputs.
+    fn has_fixed_size(&mut self, pointer: &Lane) -> Step<bool>;
     /// Bytes that are only passed on, so that poison and undef become choices.
     fn read_any(&mut self, pointer: &Lane, size: u64) -> Step<Vec<u8>>;
     fn write(&mut self, pointer: &Lane, bytes: &[u8]) -> Step;
@@ -80,6 +101,8 @@ pub trait Guest {
     /// A name for the call in progress, valid until its caller returns.
     fn mark(&mut self) -> u64;
     fn output(&mut self, stream: Stream, bytes: &[u8]) -> Step;
+    /// The condition under which output reports an error.
+    fn output_fails(&mut self) -> Term;
     /// Declares that the result is one of several that the library may give.
     fn approximate(&mut self);
 }

@@ -1,39 +1,44 @@
-//! Functions of integers: `abs`, `ffs` and the network byte order.
+//! Functions of integers: `abs`, `div`, `ffs` and the network byte order.
 
-use super::call::Call;
+use super::call::{Call, require};
 use super::table::{Function, function};
 use crate::domain::{Bits, Term};
 use crate::memory::Lane;
-use crate::rules::Ub;
 use crate::stop::Step;
 
 pub static FUNCTIONS: &[Function] = &[
-    function!(Symbolic, "i abs(i); l labs|imaxabs(l); q llabs(q)", |c| {
-        unary(c, |x| x.sign_bit().select(&x.neg(), x)).map(|result| {
-            let overflows = result.bits.sign_bit();
-            result.poison_if(&overflows)
-        })
+    function!(Anywhere, "i abs(i); l labs|imaxabs(l); q llabs(q)", |c| {
+        let overflows = c.lane(0).bits.equals(&Term::signed_min(c.lane(0).width()));
+        Ok(unary(c, |x| x.sign_bit().select(&x.neg(), x))?.poison_if(&overflows))
     }),
-    function!(Symbolic, "i ffs(i); i ffsl(l); i ffsll(q)", |c| {
+    function!(Program, "q div(uu)", |c| {
+        let [quotient, remainder] = divide(c)?;
+        Ok(if c.guest.program().big_endian() { quotient.concat(&remainder) } else { remainder.concat(&quotient) })
+    }),
+    function!(Program, "qq ldiv|lldiv|imaxdiv(qq)", |c| Ok(divide(c)?.map(Lane::defined))),
+    function!(Anywhere, "i ffs(i); i ffsl(l); i ffsll(q)", |c| {
         unary(c, |x| x.is_zero().select(x, &x.trailing_zeros().add(&x.like(1))))
     }),
-    function!(Symbolic, "i fls(i); i flsl(l); i flsll(q)", |c| {
+    function!(Anywhere, "i fls(i); i flsl(l); i flsll(q)", |c| {
         unary(c, |x| x.like(x.width().into()).sub(&x.leading_zeros()))
     }),
-    function!(Symbolic, "u htonl|ntohl(u); s htons|ntohs(s)", |c| {
+    function!(Anywhere, "u htonl|ntohl(u); s htons|ntohs(s)", |c| {
         let big_endian = c.guest.program().big_endian();
         unary(c, |x| if big_endian { x.clone() } else { swap_bytes(x) })
     }),
 ];
 
-/// The argument must be well defined, but may be symbolic.
 fn unary(c: &mut Call, operation: impl FnOnce(&Term) -> Term) -> Step<Lane> {
     let argument = c.lane(0);
-    c.guest.ub_if(&argument.poison, Ub::LibraryMisuse)?;
-    if argument.has_loose() {
-        c.guest.number(argument)?;
-    }
-    Ok(Lane::defined(operation(&argument.bits).resize(c.result_width(), false)))
+    Ok(Lane::defined(operation(&argument.bits).resize(c.result_width(), false)).poison_if(&argument.poison))
+}
+
+/// The quotient and the remainder.
+fn divide(c: &mut Call) -> Step<[Term; 2]> {
+    let (dividend, divisor) = (c.signed(0)?, c.signed(1)?);
+    let width = c.lane(0).width();
+    require(divisor != 0 && (divisor, dividend) != (-1, i64::MIN >> (64 - width)))?;
+    Ok([dividend / divisor, dividend % divisor].map(|part| Term::constant(width, part as u128)))
 }
 
 fn swap_bytes(value: &Term) -> Term {

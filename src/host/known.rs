@@ -4,6 +4,9 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
 
+use super::table;
+use crate::lower::Contract;
+
 /// The many forms of `operator new` and `operator delete`.
 const PREFIXES: &str = "??2@Y ??3@Y ??_U@Y ??_V@Y _Znwm _Znwj _Znam _Znaj _ZdlPv _ZdaPv __size_returning_new";
 
@@ -22,7 +25,7 @@ const OTHERS: &str = "\
     __small_sprintf __snprintf_chk __sprintf_chk __stpcpy_chk __stpncpy_chk __strcat_chk __strcpy_chk __strdup \
     __strlcat_chk __strlcpy_chk __strlen_chk __strncat_chk __strncpy_chk __strndup __strtok_r __vsnprintf_chk \
     __vsprintf_chk abort abs access aligned_alloc atexit atof atoi atol atoll bcmp bcopy bzero calloc chmod chown \
-    clearerr closedir ctermid execl execle execlp execv execvP execve execvp execvpe exit fclose fdopen feof ferror \
+    clearerr closedir ctermid execl execle execlp execv execvP execve execvp execvpe fclose fdopen feof ferror \
     fflush ffs ffsl ffsll fgetc fgetc_unlocked fgetpos fgets fgets_unlocked fileno fiprintf flockfile fls flsl flsll \
     fopen fopen64 fork fprintf fputc fputc_unlocked fputs fputs_unlocked fread fread_unlocked free fscanf fseek \
     fseeko fseeko64 fsetpos fstat fstat64 fstatvfs fstatvfs64 ftell ftello ftello64 ftrylockfile funlockfile fwrite \
@@ -43,7 +46,9 @@ static NAMES: LazyLock<FxHashSet<String>> = LazyLock::new(|| {
     math.chain(OTHERS.split(' ').map(String::from)).collect()
 });
 
-/// Whether the optimizer may act on what a function called `name` does.
-pub fn is_library(name: &str) -> bool {
-    NAMES.contains(super::table::without_finite(name)) || PREFIXES.split(' ').any(|prefix| name.starts_with(prefix))
+/// Whether the optimizer may act on what a function of this name and type does.
+pub fn is_library(name: &str, contract: &Contract) -> bool {
+    let is_listed =
+        NAMES.contains(table::without_finite(name)) || PREFIXES.split(' ').any(|prefix| name.starts_with(prefix));
+    is_listed && !table::contradicts(name, contract)
 }

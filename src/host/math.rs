@@ -15,7 +15,7 @@ use crate::stop::{Step, Stop};
 /// Functions that are named as their rules are.
 macro_rules! with_rules {
     ($($prototype:literal $rule:literal,)* ; $($other:expr,)*) => {
-        &[$(function!(Symbolic, $prototype, |c| checked(c, $rule)),)* $($other,)*]
+        &[$(function!(Anywhere, $prototype, |c| checked(c, $rule)),)* $($other,)*]
     };
 }
 
@@ -26,7 +26,7 @@ pub static FUNCTIONS: &[Function] = with_rules! {
     "F asinh(F)" "asinh", "F acosh(F)" "acosh", "F atanh(F)" "atanh",
     "F exp(F)" "exp", "F exp2(F)" "exp2", "F exp10(F)" "exp10", "F expm1(F)" "expm1",
     "F log(F)" "log", "F log2(F)" "log2", "F log10(F)" "log10", "F log1p(F)" "log1p",
-    "F pow(FF)" "pow", "F sqrt(F)" "sqrt", "F cbrt(F)" "cbrt", "F hypot(FF)" "hypot",
+    "F pow(FF)" "pow", "F sqrt(F)" "sqrt", "F cbrt(F)" "cbrt", "F hypot(FF); F cabs(*FF)" "hypot",
     "F erf(F)" "erf", "F erfc(F)" "erfc", "F tgamma(F)" "tgamma", "F lgamma(F)" "lgamma",
     "F fabs(F)" "fabs", "F copysign(FF)" "copysign", "F fmod(FF)" "frem", "F fma(FFF)" "fma",
     "F floor(F)" "floor", "F ceil(F)" "ceil", "F trunc(F)" "trunc", "F round(F)" "round",
@@ -36,24 +36,24 @@ pub static FUNCTIONS: &[Function] = with_rules! {
     "F fminimum_num(FF)" "minimumnum", "F fmaximum_num(FF)" "maximumnum",
     "F ldexp|scalbn(Fi); F scalbln(Fl)" "ldexp",
     ;
-    function!(Symbolic, "F fmin(FF)", |c| extremum(c, "minnum")),
-    function!(Symbolic, "F fmax(FF)", |c| extremum(c, "maxnum")),
-    function!(Symbolic, "F frexp(Fp)", |c| split(c, "frexp", LaneType::int(c.int_width()))),
-    function!(Symbolic, "F modf(Fp)", |c| split(c, "modf", LaneType::float(c.float_format()))),
-    function!(Symbolic, "v sincos(Fpp)", sincos),
-    function!(Concrete, "d remainder(dd); f remainderf(ff)", |c| in_double(c, libm::remainder)),
-    function!(Concrete, "d fdim(dd); f fdimf(ff)", |c| in_double(c, libm::fdim)),
-    function!(Concrete, "d nextafter(dd)", |c| in_double(c, libm::nextafter)),
-    function!(Concrete, "f nextafterf(ff)", |c| in_double(c, |x, y| libm::nextafterf(x as f32, y as f32).into())),
-    function!(Concrete, "d logb(d); f logbf(f)", |c| in_double(c, |x, _| logb(x))),
-    function!(Program, "i ilogb(d); i ilogbf(f)", |c| Ok(libm::ilogb(double(c, 0)?))),
-    function!(Program, "d remquo(ddp); f remquof(ffp)", remquo),
-    function!(Program, "F nan(p)", nan),
+    function!(Anywhere, "F fmin(FF)", |c| extremum(c, "minnum")),
+    function!(Anywhere, "F fmax(FF)", |c| extremum(c, "maxnum")),
+    function!(Anywhere, "F frexp(Fp)", |c| split(c, "frexp", LaneType::int(c.int_width()))),
+    function!(Anywhere, "F modf(Fp)", |c| split(c, "modf", LaneType::float(c.float_format()))),
+    function!(Anywhere, "v sincos(Fpp)", sincos),
+    function!(Anywhere, "d remainder(dd); f remainderf(ff)", |c| in_double(c, libm::remainder)),
+    function!(Anywhere, "d fdim(dd); f fdimf(ff)", |c| in_double(c, libm::fdim)),
+    function!(Anywhere, "d nextafter(dd)", |c| in_double(c, libm::nextafter)),
+    function!(Anywhere, "f nextafterf(ff)", |c| in_double(c, |x, y| libm::nextafterf(x as f32, y as f32).into())),
+    function!(Anywhere, "d logb(d); f logbf(f)", |c| in_double(c, |x, _| logb(x))),
+    function!(Anywhere, "i ilogb(d); i ilogbf(f)", |c| Ok(libm::ilogb(double(c, 0)?))),
+    function!(Anywhere, "d remquo(ddp); f remquof(ffp)", remquo),
+    function!(Anywhere, "F nan(p)", nan),
     function!(Program, "i __fpclassify(F)", classify),
     function!(Program, "i __isnan|isnan(F)", |c| Ok(parts(c, c.lane(0))?.class == Class::Nan)),
 };
 
-fn apply(c: &mut Call, name: &str, arguments: &[Lane], int_width: u32) -> Step<Value> {
+pub fn apply(c: &mut Call, name: &str, arguments: &[Lane], int_width: u32) -> Step<Value> {
     let environment = Environment::new(c.guest.program().main_module(), &Attributes::default(), 1);
     let rule = Pure::scalar(name, c.float_format(), int_width, &environment);
     c.guest.apply(&rule.ok_or_else(|| Stop::unsupported(format!("{name} of {}", c.float_format())))?, arguments)
@@ -112,13 +112,13 @@ fn sincos(c: &mut Call) -> Step {
     results.iter().zip(&c.arguments[1..]).try_for_each(|(result, target)| c.guest.store(target, ty, result))
 }
 
-fn double(c: &mut Call, index: usize) -> Step<f64> {
+pub fn double(c: &mut Call, index: usize) -> Step<f64> {
     let bits =
         c.guest.number(c.lane(index))?.float_convert(c.float_format(), FloatFormat::Double, Rounding::NearestEven);
     Ok(f64::from_bits(bits.low_u64()))
 }
 
-fn from_double(c: &mut Call, value: f64) -> u64 {
+pub fn from_double(c: &mut Call, value: f64) -> u64 {
     if value.is_nan() && c.guest.has_world() {
         c.guest.approximate();
     }
@@ -139,6 +139,9 @@ fn logb(x: f64) -> f64 {
 /// As in glibc, only three bits of the quotient are kept.
 fn remquo(c: &mut Call) -> Step<u64> {
     let (remainder, quotient) = libm::remquo(double(c, 0)?, double(c, 1)?);
+    if c.guest.has_world() {
+        c.guest.approximate();
+    }
     c.store_int(c.lane(2), c.int_width(), (quotient % 8) as u64)?;
     Ok(from_double(c, remainder))
 }

@@ -4,7 +4,9 @@
 //! is embedded IR. Nothing here reaches a real file, socket, process or clock.
 
 mod allocation;
+mod calendar;
 mod call;
+mod complex;
 mod ctype;
 mod cxx;
 mod errno;
@@ -21,6 +23,7 @@ mod stdio;
 mod string;
 mod table;
 mod time;
+mod walk;
 
 use std::collections::BTreeMap;
 use std::io::Read;
@@ -41,6 +44,8 @@ pub struct State {
     exceptions: cxx::exception::Exceptions,
     /// Each with its argument, if it takes one. The last runs first.
     exit_handlers: Vec<(Lane, Option<Lane>)>,
+    /// The destructors of thread-local objects, which run before those.
+    thread_exit_handlers: Vec<(Lane, Option<Lane>)>,
     /// By name, the strings `NAME=VALUE`.
     environment: BTreeMap<Vec<u8>, Lane>,
     error_messages: BTreeMap<i64, Lane>,
@@ -53,7 +58,11 @@ pub struct State {
 impl State {
     /// Every pointer of the program that the library holds.
     pub fn kept_pointers(&self) -> impl Iterator<Item = &Lane> {
-        let handlers = self.exit_handlers.iter().flat_map(|(handler, argument)| [handler].into_iter().chain(argument));
+        let handlers = self
+            .exit_handlers
+            .iter()
+            .chain(&self.thread_exit_handlers)
+            .flat_map(|(handler, argument)| [handler].into_iter().chain(argument));
         let strings = self.environment.values().chain(self.error_messages.values()).chain(&self.next_token);
         handlers.chain(strings).chain(self.exceptions.pointers())
     }

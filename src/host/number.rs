@@ -12,17 +12,17 @@ use crate::domain::FloatFormat;
 use crate::stop::Step;
 
 pub static FUNCTIONS: &[Function] = &[
-    function!(Concrete, "l strtol|strtoimax|__isoc23_strtol(ppi); q strtoll|__isoc23_strtoll(ppi)", |c| {
+    function!(Anywhere, "l strtol|strtoimax|__isoc23_strtol(ppi); q strtoll|__isoc23_strtoll(ppi)", |c| {
         string_to_integer(c, true)
     }),
-    function!(Concrete, "l strtoul|strtoumax|__isoc23_strtoul(ppi); q strtoull|__isoc23_strtoull(ppi)", |c| {
+    function!(Anywhere, "l strtoul|strtoumax|__isoc23_strtoul(ppi); q strtoull|__isoc23_strtoull(ppi)", |c| {
         string_to_integer(c, false)
     }),
-    function!(Concrete, "i atoi(p); l atol(p); q atoll(p)", |c| {
+    function!(Anywhere, "i atoi(p); l atol(p); q atoll(p)", |c| {
         let parsed = parse_integer(&candidate(c)?, 10, c.result_width(), true);
         require(!parsed.out_of_range).map(|()| parsed.bits)
     }),
-    function!(Concrete, "f strtof(pp); d strtod(pp); e strtold(pp); d atof(p)", |c| {
+    function!(Anywhere, "f strtof(pp); d strtod(pp); e strtold(pp); d atof(p)", |c| {
         let parsed = parse_float(&candidate(c)?, c.float_format());
         finish(c, parsed)
     }),
@@ -38,11 +38,15 @@ pub struct Parsed {
 
 /// The start of the first argument, as far as it could belong to a number.
 fn candidate(c: &mut Call) -> Step<Vec<u8>> {
-    let mut started = false;
-    c.string_while(c.lane(0), |byte| {
+    let (mut text, mut started) = (Vec::new(), false);
+    loop {
+        let byte = c.guest.read(&at(c.lane(0), text.len() as u64), 1)?[0];
         started |= !is_space(&byte);
-        !started || byte.is_ascii_alphanumeric() || b"+-.()_".contains(&byte)
-    })
+        if started && !byte.is_ascii_alphanumeric() && !b"+-.()_".contains(&byte) {
+            return Ok(text);
+        }
+        text.push(byte);
+    }
 }
 
 fn string_to_integer(c: &mut Call, signed: bool) -> Step<u128> {

@@ -12,15 +12,19 @@ use crate::stop::{Step, Stop};
 const JUMP_SEAL: i64 = 0x6a6d_7062;
 
 pub static FUNCTIONS: &[Function] = &[
-    // A whole program takes `exit` from the embedded IR, which runs the handlers first.
-    function!(Symbolic, "v exit|_exit|_Exit|quick_exit|__mayhap_halt(i)", |c| {
-        Err::<(), _>(Stop::Exit(c.signed(0)? as i32))
-    }),
-    function!(Symbolic, "v abort|__mayhap_abort|__stack_chk_fail|__chk_fail()", |_| Err::<(), _>(Stop::Trap)),
-    function!(Program, "v __assert_fail(ppip)", assertion_failed),
-    function!(Program, "i atexit(p); i __cxa_atexit|__cxa_thread_atexit|__cxa_thread_atexit_impl(ppp)", |c| {
+    // `exit` is embedded IR. Its handlers can read all memory, so in a comparison it is unknown code.
+    function!(Anywhere, "v _exit|_Exit|quick_exit|__mayhap_halt(i)", |c| Err::<(), _>(Stop::Exit(c.signed(0)? as i32))),
+    function!(Anywhere, "v abort|__mayhap_abort|__stack_chk_fail|__chk_fail()", |_| Err::<(), _>(Stop::Trap)),
+    function!(Program, "v __assert_fail(ppip)", |c| assertion_failed(c, [0, 1, 2, 3])),
+    function!(Program, "v _ZSt21__glibcxx_assert_failPKciS0_S0_(pipp)", |c| { assertion_failed(c, [3, 0, 1, 2]) }),
+    function!(Program, "i atexit(p); i __cxa_atexit(ppp)", |c| {
         let handler = (c.lane(0).clone(), c.arguments.get(1).cloned());
         c.state().exit_handlers.push(handler);
+        Ok(())
+    }),
+    function!(Program, "i __cxa_thread_atexit|__cxa_thread_atexit_impl(ppp)", |c| {
+        let handler = (c.lane(0).clone(), Some(c.lane(1).clone()));
+        c.state().thread_exit_handlers.push(handler);
         Ok(())
     }),
     function!(Program, "v __mayhap_at_exit(p)", |c| {
@@ -40,17 +44,20 @@ pub static FUNCTIONS: &[Function] = &[
     function!(Program, "v longjmp|_longjmp|siglongjmp|__longjmp_chk(pi)", longjmp),
 ];
 
-fn assertion_failed(c: &mut Call) -> Step {
-    let line = format!(":{}: ", c.unsigned(2)?);
-    let message =
-        [&c.string(1)?, line.as_bytes(), &c.string(3)?, b": Assertion `", &c.string(0)?, b"' failed.\n"].concat();
+/// With the index of each argument.
+fn assertion_failed(c: &mut Call, [condition, file, line, function]: [usize; 4]) -> Step {
+    let (file, line, function) = (c.string(file)?, format!(":{}: ", c.unsigned(line)?), c.string(function)?);
+    let message = [&file, line.as_bytes(), &function, b": Assertion `", &c.string(condition)?, b"' failed.\n"].concat();
     c.guest.output(Stream::Stderr, &message)?;
     Err(Stop::Trap)
 }
 
 /// Stores the newest handler and its argument, and says how many pointers that made.
 fn next_exit_handler(c: &mut Call) -> Step<i64> {
-    let Some((handler, argument)) = c.state().exit_handlers.pop() else { return Ok(0) };
+    let state = c.state();
+    let Some((handler, argument)) = state.thread_exit_handlers.pop().or_else(|| state.exit_handlers.pop()) else {
+        return Ok(0);
+    };
     c.store_pointer(c.lane(0), 0, &handler)?;
     argument.map_or(Ok(1), |argument| c.store_pointer(c.lane(0), 1, &argument).map(|()| 2))
 }

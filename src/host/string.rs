@@ -4,48 +4,49 @@ use bstr::ByteSlice;
 
 use super::allocation::allocate;
 use super::call::{Call, MALLOC, at};
-use super::memory::difference;
+use super::memory::last_position;
 use super::table::{Function, function};
+use super::walk::{self, unlimited, walk};
+use crate::domain::{Bits, Term};
 use crate::memory::Lane;
 use crate::stop::{Step, Stop};
 
 pub static FUNCTIONS: &[Function] = &[
-    function!(Concrete, "z strlen(p); z strnlen(pz)", |c| Ok(bounded(c, 0, 1)?.len())),
-    function!(Concrete, "z __strlen_chk(pz)", |c| {
-        let length = c.string(0)?.len() as u64;
+    function!(Anywhere, "z strlen(p); z strnlen(pz)", |c| bounded(c, 0, 1)),
+    function!(Anywhere, "z __strlen_chk(pz)", |c| {
+        let length = c.string_length(0)?;
         c.fortify(1, length + 1).map(|()| length)
     }),
-    function!(Concrete, "z wcslen(p)", wcslen),
-    function!(Concrete, "i strcmp|strcoll(pp); i strncmp(ppz)", |c| compare(c, |_| ())),
-    function!(Concrete, "i strcasecmp(pp); i strncasecmp(ppz)", |c| compare(c, <[u8]>::make_ascii_lowercase)),
-    function!(Concrete, "p strcpy(pp); p __strcpy_chk(ppz)", |c| copy(c).map(|_| c.lane(0).clone())),
-    function!(Concrete, "p stpcpy(pp); p __stpcpy_chk(ppz)", copy),
-    function!(Concrete, "p strncpy(ppz); p __strncpy_chk(ppzz)", |c| copy_padded(c).map(|_| c.lane(0).clone())),
-    function!(Concrete, "p stpncpy(ppz); p __stpncpy_chk(ppzz)", copy_padded),
-    function!(Concrete, "p strcat(pp); p __strcat_chk(ppz)", |c| append(c, u64::MAX, 2)),
-    function!(Concrete, "p strncat(ppz); p __strncat_chk(ppzz)", |c| c.unsigned(2).and_then(|most| append(c, most, 3))),
-    function!(Concrete, "z strlcpy|strxfrm(ppz); z __strlcpy_chk(ppzz)", |c| copy_truncated(c, 0)),
-    function!(Concrete, "z strlcat(ppz); z __strlcat_chk(ppzz)", |c| {
-        let start = bounded(c, 0, 2)?.len();
-        copy_truncated(c, start as u64)
-    }),
-    function!(Concrete, "p strdup|__strdup|__mayhap_strdup(p); p strndup|__strndup(pz)", duplicate),
-    function!(Concrete, "p strchr|index(pi)", |c| find_byte(c).map(|(place, found)| found.then_some(place))),
-    function!(Concrete, "p strchrnul(pi)", |c| Ok(find_byte(c)?.0)),
-    function!(Concrete, "p strrchr|rindex(pi)", strrchr),
-    function!(Concrete, "p strstr(pp)", strstr),
-    function!(Concrete, "z strspn(pp)", |c| span(c, c.lane(0), true)),
-    function!(Concrete, "z strcspn(pp)", |c| span(c, c.lane(0), false)),
-    function!(Concrete, "p strpbrk(pp)", |c| delimiter(c, c.lane(0))),
-    function!(Concrete, "p strtok_r|__strtok_r(ppp)", strtok_r),
+    function!(Anywhere, "z wcslen(p)", wcslen),
+    function!(Anywhere, "i strcmp(pp); i strncmp(ppz)", |c| compare(c, Term::clone)),
+    function!(Program, "i strcoll(pp)", |c| compare(c, Term::clone)),
+    function!(Program, "z strxfrm(ppz)", |c| copy_truncated(c, 0)),
+    function!(Anywhere, "i strcasecmp(pp); i strncasecmp(ppz)", |c| compare(c, lowercase)),
+    function!(Anywhere, "p strcpy(pp); p __strcpy_chk(ppz)", |c| copy(c).map(|_| c.lane(0).clone())),
+    function!(Anywhere, "p stpcpy(pp); p __stpcpy_chk(ppz)", copy),
+    function!(Anywhere, "p strncpy(ppz); p __strncpy_chk(ppzz)", |c| copy_padded(c).map(|_| c.lane(0).clone())),
+    function!(Anywhere, "p stpncpy(ppz); p __stpncpy_chk(ppzz)", copy_padded),
+    function!(Anywhere, "p strcat(pp); p __strcat_chk(ppz)", |c| append(c, &unlimited(), 2)),
+    function!(Anywhere, "p strncat(ppz); p __strncat_chk(ppzz)", |c| c.limit(2).and_then(|most| append(c, &most, 3))),
+    function!(Anywhere, "z strlcpy(ppz); z __strlcpy_chk(ppzz)", |c| copy_truncated(c, 0)),
+    function!(Anywhere, "z strlcat(ppz); z __strlcat_chk(ppzz)", |c| bounded(c, 0, 2)
+        .and_then(|start| copy_truncated(c, start))),
+    function!(Anywhere, "p strdup|__strdup|__mayhap_strdup(p); p strndup|__strndup(pz)", duplicate),
+    function!(Anywhere, "p strchr|index(pi)", |c| find_byte(c).map(|(place, found)| found.then_some(place))),
+    function!(Anywhere, "p strchrnul(pi)", |c| Ok(find_byte(c)?.0)),
+    function!(Anywhere, "p strrchr|rindex(pi)", |c| c.string_length(0).and_then(|length| last_position(c, length + 1))),
+    function!(Anywhere, "p strstr(pp)", strstr),
+    function!(Anywhere, "z strspn(pp)", |c| span(c, c.lane(0), true)),
+    function!(Anywhere, "z strcspn(pp)", |c| span(c, c.lane(0), false)),
+    function!(Anywhere, "p strpbrk(pp)", |c| delimiter(c, c.lane(0))),
+    function!(Anywhere, "p strtok_r|__strtok_r(ppp)", strtok_r),
     function!(Program, "p strtok(pp)", strtok),
-    function!(Concrete, "p strsep(pp)", strsep),
+    function!(Anywhere, "p strsep(pp)", strsep),
 ];
 
-/// The string at `index`, or as much of it as the argument at `limit` allows, if there is one.
-fn bounded(c: &mut Call, index: usize, limit: usize) -> Step<Vec<u8>> {
-    let limit = c.optional(limit)?.unwrap_or(u64::MAX);
-    c.guest.read_until(c.lane(index), 0, limit)
+/// The length of the string at `index`, as far as the argument at `limit` allows, if there is one.
+fn bounded(c: &mut Call, index: usize, limit: usize) -> Step<u64> {
+    c.limit(limit).and_then(|limit| walk::length(c, c.lane(index), &limit))
 }
 
 fn wcslen(c: &mut Call) -> Step<u64> {
@@ -71,11 +72,17 @@ fn wide_character_size(c: &Call) -> Option<u32> {
         .map(|size| size as u32)
 }
 
-fn compare(c: &mut Call, fold: fn(&mut [u8])) -> Step<Lane> {
-    let (mut left, mut right) = (bounded(c, 0, 2)?, bounded(c, 1, 2)?);
-    fold(&mut left);
-    fold(&mut right);
-    c.with_sign_of(difference(&left, &right))
+fn lowercase(byte: &Term) -> Term {
+    byte.sub(&byte.like(b'A'.into())).ult(&byte.like(26)).select(&byte.or(&byte.like(0x20)), byte)
+}
+
+fn compare(c: &mut Call, fold: fn(&Term) -> Term) -> Step<Term> {
+    let (limit, width) = (c.limit(2)?, c.result_width());
+    let stops = |[left, right]: &[Term; 2]| fold(left).differs(&fold(right)).or(&left.is_zero());
+    let (_, Some([left, right])) = walk(c, [c.lane(0), c.lane(1)], &limit, stops)? else {
+        return Ok(Term::zero(width));
+    };
+    c.with_sign_of(&fold(&left).zext(width).sub(&fold(&right).zext(width)))
 }
 
 /// Puts `length` bytes of the second argument and a terminator at `start` in the first. Gives their end.
@@ -86,29 +93,29 @@ fn place(c: &mut Call, start: u64, length: u64) -> Step<Lane> {
 }
 
 fn copy(c: &mut Call) -> Step<Lane> {
-    let length = c.string(1)?.len() as u64;
+    let length = c.string_length(1)?;
     c.fortify(2, length + 1)?;
     c.guest.copy(c.lane(0), c.lane(1), length + 1, false)?;
     Ok(at(c.lane(0), length))
 }
 
 fn copy_padded(c: &mut Call) -> Step<Lane> {
-    let (length, size) = (bounded(c, 1, 2)?.len() as u64, c.unsigned(2)?);
+    let (size, length) = (c.unsigned(2)?, bounded(c, 1, 2)?);
     c.fortify(3, size)?;
     let end = at(c.lane(0), length);
     c.guest.copy(c.lane(0), c.lane(1), length, false)?;
     c.zero(&end, size - length).map(|()| end)
 }
 
-fn append(c: &mut Call, most: u64, object_size: usize) -> Step<Lane> {
-    let (start, length) = (c.string(0)?.len() as u64, c.guest.read_until(c.lane(1), 0, most)?.len() as u64);
+fn append(c: &mut Call, most: &Term, object_size: usize) -> Step<Lane> {
+    let (start, length) = (c.string_length(0)?, walk::length(c, c.lane(1), most)?);
     c.fortify(object_size, start + length + 1)?;
     place(c, start, length).map(|_| c.lane(0).clone())
 }
 
 /// Gives the length that the whole result would have had.
 fn copy_truncated(c: &mut Call, start: u64) -> Step<u64> {
-    let (length, size) = (c.string(1)?.len() as u64, c.unsigned(2)?);
+    let (length, size) = (c.string_length(1)?, c.unsigned(2)?);
     c.fortify(3, size)?;
     if start < size {
         place(c, start, length.min(size - start - 1))?;
@@ -117,23 +124,17 @@ fn copy_truncated(c: &mut Call, start: u64) -> Step<u64> {
 }
 
 fn duplicate(c: &mut Call) -> Step<Option<Lane>> {
-    let text = bounded(c, 0, 1)?;
-    let Some(copy) = allocate(c, MALLOC, text.len() as u128 + 1, 1, false)? else { return Ok(None) };
-    c.write_string(&copy, &text).map(|()| Some(copy))
+    let length = bounded(c, 0, 1)?;
+    let Some(copy) = allocate(c, MALLOC, u128::from(length) + 1, 1, false)? else { return Ok(None) };
+    c.guest.copy(&copy, c.lane(0), length, false)?;
+    c.guest.write(&at(&copy, length), &[0]).map(|()| Some(copy))
 }
 
 /// Where the byte is, or else the terminator, and which of the two.
 fn find_byte(c: &mut Call) -> Step<(Lane, bool)> {
-    let wanted = c.byte(1)?;
-    let place = at(c.lane(0), c.string_while(c.lane(0), |byte| byte != wanted)?.len() as u64);
-    let found = c.load_int(&place, 8)? as u8 == wanted;
-    Ok((place, found))
-}
-
-fn strrchr(c: &mut Call) -> Step<Option<Lane>> {
-    let mut text = c.string(0)?;
-    text.push(0);
-    Ok(text.rfind_byte(c.byte(1)?).map(|offset| at(c.lane(0), offset as u64)))
+    let wanted = c.byte_term(1)?;
+    let (offset, last) = walk(c, [c.lane(0)], &unlimited(), |[byte]| byte.equals(&wanted).or(&byte.is_zero()))?;
+    Ok((at(c.lane(0), offset), last.map_or(Ok(false), |[byte]| c.guest.decide(&byte.equals(&wanted)))?))
 }
 
 fn strstr(c: &mut Call) -> Step<Option<Lane>> {
@@ -153,12 +154,16 @@ fn strstr(c: &mut Call) -> Step<Option<Lane>> {
 /// How many bytes at the start of `string` are, or are not, among those of the second argument.
 fn span(c: &mut Call, string: &Lane, among: bool) -> Step<u64> {
     let set = c.string(1)?;
-    Ok(c.string_while(string, |byte| set.contains(&byte) == among)?.len() as u64)
+    let stops = |[byte]: &[Term; 1]| {
+        let is_in = set.iter().fold(Term::truth(false), |any, &own| any.or(&byte.equals(&byte.like(own.into()))));
+        is_in.differs(&Term::truth(among)).or(&byte.is_zero())
+    };
+    Ok(walk(c, [string], &unlimited(), stops)?.0)
 }
 
 fn delimiter(c: &mut Call, string: &Lane) -> Step<Option<Lane>> {
     let place = at(string, span(c, string, false)?);
-    Ok((c.load_int(&place, 8)? != 0).then_some(place))
+    Ok((walk::length(c, &place, &Term::constant(64, 1))? > 0).then_some(place))
 }
 
 /// Ends `string` at its first delimiter, and gives what follows that.

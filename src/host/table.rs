@@ -9,25 +9,29 @@
 //! | `i`, `l`, `q` | `int`, `long`, `long long` | `f`, `d`, `e` | `float`, `double`, `long double` |
 //! | `z` | `size_t` | `F` | each of those three, as `NAMEf`, `NAME` and `NAMEl` |
 //! | `u` | `uint32_t` | `.` | variable arguments |
+//!
+//! A result has a letter for each of its scalars. So do parameters that start with `*`, however
+//! the target's ABI groups them. Mangled names are written as [`cxx::abbreviate`] gives them.
 
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
 use super::guest::{Flow, Guest};
-use super::{allocation, ctype, cxx, errno, integer, math, memory, number, posix, process, stdio, string, time};
+use super::{
+    allocation, calendar, complex, ctype, cxx, errno, integer, math, memory, number, posix, process, stdio, string,
+    time,
+};
 use crate::domain::FloatFormat;
-use crate::lower::{Contract, LaneKind, Program, Shape};
+use crate::lower::{Contract, LaneKind, LaneType, Program, Shape};
 use crate::memory::Lane;
 use crate::stop::Step;
 
 /// In which executions a function means what it does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reach {
-    /// Also on symbolic inputs, as it does not fork on data.
-    Symbolic,
-    /// Also on generated inputs, as it needs no state of the process.
-    Concrete,
+    /// Also where a function is compared on generated or symbolic inputs.
+    Anywhere,
     /// Only when a whole program runs.
     Program,
 }
@@ -42,7 +46,7 @@ pub struct Function {
 
 /// A [`Function`] whose body takes a [`super::call::Call`].
 macro_rules! function {
-    ($reach:ident, $prototypes:literal, $body:expr) => {
+    ($reach:ident, $prototypes:expr, $body:expr) => {
         $crate::host::Function {
             prototypes: $prototypes,
             run: |guest, arguments, result| $crate::host::call::Call { guest, arguments, result }.answer($body),
@@ -54,6 +58,8 @@ pub(super) use function;
 
 static AREAS: &[&[Function]] = &[
     allocation::FUNCTIONS,
+    calendar::FUNCTIONS,
+    complex::FUNCTIONS,
     ctype::FUNCTIONS,
     errno::FUNCTIONS,
     integer::FUNCTIONS,
@@ -69,7 +75,15 @@ static AREAS: &[&[Function]] = &[
     stdio::scanf::FUNCTIONS,
     stdio::stream::FUNCTIONS,
     cxx::exception::FUNCTIONS,
+    cxx::hash::FUNCTIONS,
+    cxx::ios::FUNCTIONS,
+    cxx::istream::FUNCTIONS,
+    cxx::ostream::FUNCTIONS,
     cxx::rtti::FUNCTIONS,
+    cxx::string::FUNCTIONS,
+    cxx::string::SEARCHES,
+    cxx::string_stream::FUNCTIONS,
+    cxx::tree::FUNCTIONS,
 ];
 
 struct Entry {
@@ -97,34 +111,53 @@ pub(super) fn without_finite(name: &str) -> &str {
 
 /// The entry for `name`, and the letter that its `F` stands for.
 fn entry(name: &str) -> Option<(&'static Entry, u8)> {
-    if let Some(entry) = ENTRIES.get(name) {
+    if let Some(entry) = ENTRIES.get(&*cxx::abbreviate(name)) {
         return Some((entry, b'd'));
     }
     let name = without_finite(name);
     [("", b'd'), ("f", b'f'), ("l", b'e')].into_iter().find_map(|(suffix, letter)| {
         let entry = ENTRIES.get(name.strip_suffix(suffix)?)?;
-        (entry.result == "F" || entry.parameters.contains('F')).then_some((entry, letter))
+        (entry.result.contains('F') || entry.parameters.contains('F')).then_some((entry, letter))
     })
+}
+
+impl Entry {
+    /// The letter for each scalar of `contract`, unless their numbers differ.
+    fn letters(&self, contract: &Contract) -> Option<Vec<(u8, LaneType)>> {
+        let (letters, results) = (self.parameters.trim_matches(['*', '.']), self.result.trim_start_matches('v'));
+        let fixed = contract.parameters.iter().take(if contract.variadic { letters.len() } else { usize::MAX });
+        let are_scalars = fixed.clone().all(|parameter| parameter.shape.lanes.len() == 1);
+        let lanes: Vec<_> = fixed.flat_map(|parameter| &parameter.shape.lanes).collect();
+        let agrees = (are_scalars || self.parameters.starts_with('*'))
+            && contract.variadic == self.parameters.ends_with('.')
+            && (lanes.len(), contract.result_shape.lanes.len()) == (letters.len(), results.len());
+        let lanes = lanes.into_iter().chain(&contract.result_shape.lanes).copied();
+        agrees.then(|| letters.bytes().chain(results.bytes()).zip(lanes).collect())
+    }
 }
 
 /// The library's function called `name`, if `contract` has its prototype.
 pub fn find(name: &str, contract: &Contract, program: &Program) -> Option<&'static Function> {
     let (entry, float) = entry(name)?;
-    let letters = entry.parameters.trim_end_matches('.');
-    let shapes = contract.parameters.iter().map(|parameter| &*parameter.shape);
-    // A call site lists its variable arguments too.
-    let counts_agree = if contract.variadic { shapes.len() >= letters.len() } else { shapes.len() == letters.len() };
     let mut floats = None;
-    let mut types = letters.bytes().zip(shapes).chain(entry.result.bytes().zip([&*contract.result_shape]));
-    let all_fit = types.all(|(letter, shape)| match letter {
-        b'F' => fits(float, shape, program) && *floats.get_or_insert(shape) == shape,
-        _ => fits(letter, shape, program),
+    let all_fit = entry.letters(contract)?.into_iter().all(|(letter, lane)| match letter {
+        b'F' => fits(float, lane, program) && *floats.get_or_insert(lane) == lane,
+        _ => fits(letter, lane, program),
     });
-    (counts_agree && all_fit && contract.variadic == entry.parameters.ends_with('.')).then_some(entry.function)
+    all_fit.then_some(entry.function)
 }
 
-fn fits(letter: u8, shape: &Shape, program: &Program) -> bool {
-    let [lane] = shape.lanes[..] else { return letter == b'v' && shape.lanes.is_empty() };
+/// Whether `contract` is not the prototype of `name` on any target, whatever the sizes of its types.
+pub(super) fn contradicts(name: &str, contract: &Contract) -> bool {
+    let is_of_kind = |&(letter, lane): &(u8, LaneType)| match lane.kind {
+        LaneKind::Pointer(_) => b"pw".contains(&letter),
+        LaneKind::Float(_) => b"fdeF".contains(&letter),
+        LaneKind::Int | LaneKind::Byte => !b"pfdeF".contains(&letter),
+    };
+    entry(name).is_some_and(|(entry, _)| !entry.letters(contract).is_some_and(|all| all.iter().all(is_of_kind)))
+}
+
+fn fits(letter: u8, lane: LaneType, program: &Program) -> bool {
     match (letter, lane.kind) {
         (b'p' | b'w', LaneKind::Pointer(0)) => true,
         (b'z' | b'w', LaneKind::Int) => lane.width == program.pointer_width(),
@@ -159,9 +192,9 @@ mod tests {
         let mut seen = rustc_hash::FxHashSet::default();
         for (name, entry) in entries() {
             assert!(seen.insert(name), "{name} is listed twice");
-            assert!(entry.result.len() == 1 && !name.contains(char::is_whitespace), "{name}");
+            assert!(!entry.result.is_empty() && !name.contains(char::is_whitespace), "{name}");
             assert!(
-                entry.result.chars().chain(entry.parameters.chars()).all(|c| "vbcsilqzupwfdeF.".contains(c)),
+                entry.result.chars().chain(entry.parameters.chars()).all(|c| "vbcsilqzupwfdeF.*".contains(c)),
                 "{name}"
             );
         }

@@ -2,13 +2,13 @@
 
 use smallvec::smallvec;
 
-use super::access::Demand;
+use super::access::{Demand, Holder};
 use super::pointer::advanced;
 use super::{Event, Machine};
 use crate::domain::{BitVec, Bits, Term};
 use crate::host::{Guest, Setup, State, Stream};
 use crate::lower::{LaneType, Program, Shape, SymbolId};
-use crate::memory::{Byte, Lane, ObjectKind, Question, Renaming, Value};
+use crate::memory::{Byte, Lane, ObjectKind, Question, Renaming, Tag, Value};
 use crate::rules::intrinsic::Pure;
 use crate::rules::{Choice, Domain, Ub};
 use crate::stop::{Limit, Step, Stop};
@@ -57,8 +57,17 @@ impl Guest for Machine<'_> {
         self.world.is_some()
     }
 
+    fn defined(&mut self, lane: &Lane) -> Step<Term> {
+        Ok(self.require_defined(lane, Ub::Noundef)?.bits)
+    }
+
+    fn decide(&mut self, condition: &Term) -> Step<bool> {
+        Machine::decide(self, condition)
+    }
+
     fn number(&mut self, lane: &Lane) -> Step<BitVec> {
-        self.require_number(lane, Ub::Noundef)
+        let bits = self.defined(lane)?;
+        if bits.has_input() { Err(Limit::Paths.into()) } else { self.concretize(&bits) }
     }
 
     fn address(&mut self, pointer: &Lane) -> Step<u64> {
@@ -68,10 +77,6 @@ impl Guest for Machine<'_> {
 
     fn is_null(&mut self, pointer: &Lane) -> Step<bool> {
         Machine::is_null(self, pointer, Ub::Noundef)
-    }
-
-    fn ub_if(&mut self, condition: &Term, rule: Ub) -> Step {
-        Domain::ub_if(self, condition, rule)
     }
 
     fn choose(&mut self, choice: Choice, width: u32) -> Step<Term> {
@@ -98,14 +103,31 @@ impl Guest for Machine<'_> {
         let mut text = Vec::new();
         while (text.len() as u64) < limit {
             let next = advanced(pointer, text.len() as u64);
-            let run = self.plain_run(&next, terminator, limit - text.len() as u64)?;
-            text.extend(Guest::read(self, &next, run)?);
+            let ahead = self.look_ahead(&next, limit - text.len() as u64)?;
+            let run = ahead.iter().position(|byte| *byte == terminator).map_or(ahead.len().max(1), |end| end + 1);
+            text.extend(Guest::read(self, &next, run as u64)?);
             if text.pop_if(|last| *last == terminator).is_some() {
                 break;
             }
-            self.check_clock()?;
         }
         Ok(text)
+    }
+
+    fn look_ahead(&mut self, pointer: &Lane, most: u64) -> Step<Vec<u8>> {
+        self.check_clock()?;
+        let mut place = self.locate(pointer, Demand::read(1))?;
+        let (Holder::Local(tag), Some(offset)) = (&place.holder, place.offset.as_u64()) else { return Ok(Vec::new()) };
+        let most = most.min(self.state.objects[*tag].size - offset);
+        let plain = [256, 32, 4].into_iter().find_map(|size| {
+            place.size = most.min(size);
+            self.plain_bytes(&place).map(<[u8]>::to_vec)
+        });
+        Ok(plain.unwrap_or_default())
+    }
+
+    fn has_fixed_size(&mut self, pointer: &Lane) -> Step<bool> {
+        let leaf = self.resolve(&pointer.provenance)?;
+        Ok(leaf.as_tag().is_some_and(Tag::is_local) || self.symbol_behind(&leaf).is_some())
     }
 
     fn read_any(&mut self, pointer: &Lane, size: u64) -> Step<Vec<u8>> {
@@ -189,25 +211,12 @@ impl Guest for Machine<'_> {
         if written.is_some() { Err(Stop::Diverge) } else { Ok(()) }
     }
 
+    /// An environment that is short of memory is short of room for output too.
+    fn output_fails(&mut self) -> Term {
+        self.world.as_deref_mut().map_or(Term::truth(false), |world| world.ask(Question::HeapIsShort, &[], 1))
+    }
+
     fn approximate(&mut self) {
         self.state.record.caveats.unmodelled = Some("a library function may give other results");
-    }
-}
-
-impl Machine<'_> {
-    /// How many bytes from `pointer` can be read at once on the way to `terminator`: at least one.
-    fn plain_run(&mut self, pointer: &Lane, terminator: u8, limit: u64) -> Step<u64> {
-        let mut place = self.locate(pointer, Demand::read(1))?;
-        let (super::access::Holder::Local(tag), Some(offset)) = (&place.holder, place.offset.as_u64()) else {
-            return Ok(1);
-        };
-        let most = limit.min(self.state.objects[*tag].size - offset);
-        for size in [256, 32, 4] {
-            place.size = most.min(size);
-            if let Some(bytes) = self.plain_bytes(&place) {
-                return Ok(bytes.iter().position(|byte| *byte == terminator).map_or(place.size, |end| end as u64 + 1));
-            }
-        }
-        Ok(1)
     }
 }

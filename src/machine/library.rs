@@ -2,100 +2,100 @@
 
 use super::Machine;
 use super::unknown::Stranger;
-use crate::host::{self, Flow};
-use crate::lower::{Call, Contract, Op, SymbolId};
+use crate::host::{self, Flow, Reach};
+use crate::ir::Flags;
+use crate::lower::{Call, Contract, LaneKind, Op, SymbolId};
 use crate::memory::{Lane, Value};
-use crate::rules::float;
-use crate::stop::{Cut, Step};
+use crate::rules::{Ub, float};
+use crate::stop::{Cut, Limit, Step, Stop};
 
-impl<'a> Machine<'a> {
+impl Machine<'_> {
     pub(super) fn call_declared(&mut self, op: &Op, call: &Call, symbol: SymbolId, mut arguments: Vec<Value>) -> Step {
-        let (global, declared) = (self.program.global(symbol), self.contract(symbol)?);
+        let (name, declared) = (&self.program.global(symbol).name, self.contract(symbol)?);
         let fits = call.contract.fits(declared);
         if fits {
             self.check_arguments(declared, &mut arguments)?;
         }
         let is_builtin = self.world.is_none() || !call.no_builtin;
-        // A declaration with no prototype says nothing, so the call's own type has to do.
-        let library = if fits && declared.fixed == call.contract.fixed {
-            self.host_function(symbol)
-        } else {
-            host::find(&global.name, &call.contract, self.program)
+        let function = match self.world {
+            _ if fits && declared.fixed == call.contract.fixed => self.host_function(symbol).filter(|_| is_builtin),
+            // A declaration with no prototype says nothing, so the call's own type has to do.
+            None => host::find(name, &call.contract, self.program),
+            Some(_) => None,
         };
-        match (library.filter(|function| is_builtin && self.can_run(function)), &self.world) {
-            (Some(function), _) => self.call_host(op, call, declared, function, arguments),
-            (None, None) => Err(Cut::Missing(global.name.to_string()).into()),
-            (None, Some(_)) => {
-                if !fits || declared.allocator || is_builtin && host::is_library(&global.name) {
-                    self.state.record.caveats.unmodelled = Some("the optimizer may know what a callee does");
-                }
-                self.call_unknown(
-                    call,
-                    Stranger { name: global.name.clone(), target: None, declared: fits.then_some(declared) },
-                    arguments,
-                )
-            }
+        if let Some(function) = function
+            && let Some(flow) = self.run_host(op, call, function, &arguments)?
+        {
+            return self.follow(op, declared, flow);
         }
+        if self.world.is_none() {
+            return Err(Cut::Missing(name.to_string()).into());
+        }
+        if !fits || declared.allocator || is_builtin && host::is_library(name, declared) {
+            self.state.record.caveats.unmodelled = Some("the optimizer may know what a callee does");
+        }
+        self.call_unknown(
+            call,
+            Stranger { name: name.clone(), target: None, declared: fits.then_some(declared) },
+            arguments,
+        )
     }
 
+    /// Where there is a world, only what the optimizer knows too has a meaning.
     pub(super) fn host_function(&mut self, symbol: SymbolId) -> Option<&'static host::Function> {
-        let program = self.program;
-        let find = || host::find(&program.global(symbol).name, program.contract(symbol).ok()?, program);
-        *self.state.calls.host_functions.entry(symbol).or_insert_with(find)
+        let (program, has_world) = (self.program, self.world.is_some());
+        *self.state.calls.host_functions.entry(symbol).or_insert_with(|| {
+            let (name, contract) = (&program.global(symbol).name, program.contract(symbol).ok()?);
+            let is_known =
+                |function: &&host::Function| function.reach == Reach::Anywhere && host::is_library(name, contract);
+            host::find(name, contract, program).filter(|function| !has_world || is_known(function))
+        })
     }
 
-    fn can_run(&self, function: &host::Function) -> bool {
-        match (&self.world, &function.reach) {
-            (None, _) | (_, host::Reach::Symbolic) => true,
-            (Some(world), host::Reach::Concrete) => !world.is_symbolic(),
-            (Some(_), host::Reach::Program) => false,
-        }
+    /// Nothing, where the function cannot say what it does and has done nothing yet. As unknown code
+    /// it then stands for all that it might do.
+    fn run_host(&mut self, op: &Op, call: &Call, function: &host::Function, arguments: &[Value]) -> Step<Option<Flow>> {
+        let lanes = self.flagged_lanes(op, call, arguments)?;
+        self.frameless(call, |machine| {
+            let effects = (machine.state.stores, machine.state.interactions);
+            let result = (function.run)(machine, &lanes, &op.shape);
+            let gives_up = match (&machine.world, &result) {
+                (Some(world), Err(Stop::Cut(cut))) if **cut == Cut::Limit(Limit::Paths) => world.is_symbolic(),
+                (Some(_), Err(Stop::Cut(cut))) => matches!(**cut, Cut::Unsupported(_)),
+                // It is C that forbids these calls, and the optimizer does not count on that.
+                (Some(_), Err(Stop::Ub(Ub::LibraryMisuse))) => true,
+                _ => false,
+            };
+            if gives_up && effects == (machine.state.stores, machine.state.interactions) {
+                Ok(None)
+            } else {
+                result.map(Some)
+            }
+        })
     }
 
-    fn call_host(
-        &mut self,
-        op: &Op,
-        call: &Call,
-        declared: &Contract,
-        function: &host::Function,
-        arguments: Vec<Value>,
-    ) -> Step {
-        let lanes: Vec<Lane> = arguments.into_iter().flatten().collect();
-        if op.flags.intersects(
-            crate::ir::Flags::REASSOC | crate::ir::Flags::ARCP | crate::ir::Flags::CONTRACT | crate::ir::Flags::AFN,
-        ) {
+    /// The arguments, under the call's fast-math flags.
+    fn flagged_lanes(&mut self, op: &Op, call: &Call, arguments: &[Value]) -> Step<Vec<Lane>> {
+        let mut lanes: Vec<Lane> = arguments.iter().flatten().cloned().collect();
+        if op.flags.intersects(Flags::REASSOC | Flags::ARCP | Flags::CONTRACT | Flags::AFN) {
             self.state.record.caveats.unmodelled = Some("a library call has fast-math flags");
             self.state.record.caveats.fast_math = true;
         }
         if let Some(context) = call.float_flags {
-            let is_float = |ty: &crate::lower::LaneType| ty.kind == crate::lower::LaneKind::Float(context.format);
             let types = call.contract.parameters.iter().flat_map(|parameter| &parameter.shape.lanes);
-            let mut flagged = lanes.clone();
-            for (lane, _) in flagged.iter_mut().zip(types).filter(|(_, ty)| is_float(ty)) {
+            for (lane, _) in lanes.iter_mut().zip(types).filter(|(_, ty)| ty.kind == LaneKind::Float(context.format)) {
                 *lane = float::apply_flags(self, context, lane.scalar())?.into();
             }
-            return self.run_host(op, call, declared, function, &flagged);
         }
-        self.run_host(op, call, declared, function, &lanes)
+        Ok(lanes)
     }
 
-    fn run_host(
-        &mut self,
-        op: &Op,
-        call: &Call,
-        declared: &Contract,
-        function: &host::Function,
-        lanes: &[Lane],
-    ) -> Step {
-        match self.frameless(call, |machine| (function.run)(machine, lanes, &op.shape))? {
-            Flow::Return(value) => {
-                let value = if declared.result_shape.lanes == op.shape.lanes {
-                    self.check_result(declared, value)?
-                } else {
-                    value
-                };
-                self.complete(value)
+    fn follow(&mut self, op: &Op, declared: &Contract, flow: Flow) -> Step {
+        match flow {
+            Flow::Return(value) if declared.result_shape.lanes == op.shape.lanes => {
+                self.check_result(declared, value).and_then(|value| self.complete(value))
             }
+            Flow::Return(value) => self.complete(value),
             Flow::Unwind(exception) => self.throw(exception),
             Flow::Jump { mark, value } => self.long_jump(mark, value),
         }

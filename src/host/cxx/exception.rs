@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use super::rtti;
-use crate::host::call::{Call, HEAP_ALIGN, MALLOC, at, require};
+use crate::host::call::{Call, HEAP_ALIGN, MALLOC, Reply, at, require};
 use crate::host::guest::{Clause, Flow, Guest};
 use crate::host::stdio::printf;
 use crate::host::table::{Function, function};
@@ -41,12 +41,9 @@ pub static FUNCTIONS: &[Function] = &[
         exceptions.caught.push(object);
         Ok(adjusted)
     }),
-    function!(Program, "p __mayhap_leave_handler()", |c| Ok(c
-        .state()
-        .exceptions
-        .caught
-        .pop()
-        .ok_or(Ub::LibraryMisuse)?)),
+    function!(Program, "p __mayhap_leave_handler()", |c| {
+        c.state().exceptions.caught.pop().ok_or(Ub::LibraryMisuse.into())
+    }),
     function!(Program, "p __mayhap_release_exception(p)", |c| {
         let record = record(c, c.lane(0))?;
         record.references = record.references.checked_sub(1).ok_or(Ub::LibraryMisuse)?;
@@ -84,6 +81,8 @@ pub static FUNCTIONS: &[Function] = &[
     function!(Program, "v _ZSt20__throw_out_of_rangePKc(p)", |c| throw_with_message(c, "St12out_of_range")),
     function!(Program, "v _ZSt21__throw_runtime_errorPKc(p)", |c| throw_with_message(c, "St13runtime_error")),
     function!(Program, "v _ZSt22__throw_overflow_errorPKc(p)", |c| throw_with_message(c, "St14overflow_error")),
+    function!(Program, "v _ZSt19__throw_range_errorPKc(p)", |c| throw_with_message(c, "St11range_error")),
+    function!(Program, "v _ZSt23__throw_underflow_errorPKc(p)", |c| throw_with_message(c, "St15underflow_error")),
     function!(Program, "v _ZSt24__throw_out_of_range_fmtPKcz(p.)", |c| {
         printf::render(c, 0, false).and_then(|message| throw_standard(c, "St12out_of_range", Some(&message)))
     }),
@@ -180,6 +179,37 @@ pub fn throw_standard(c: &mut Call, class: &str, message: Option<&[u8]>) -> Step
     register(c, &object, &type_info, &destructor)?;
     throw(c, &object)
 }
+
+/// Why a member of the standard library did not return.
+pub enum Failure {
+    Stop(Stop),
+    /// A standard exception by its mangled class, with its message.
+    Throw(&'static str, String),
+}
+
+pub type Attempt<T = ()> = Result<T, Failure>;
+
+impl From<Stop> for Failure {
+    fn from(stop: Stop) -> Self {
+        Self::Stop(stop)
+    }
+}
+
+pub fn attempt<'a, R: Reply>(c: &mut Call<'a>, body: impl FnOnce(&mut Call<'a>) -> Attempt<R>) -> Step<Flow> {
+    match body(c) {
+        Ok(reply) => Ok(reply.into_flow(c.result_width())),
+        Err(Failure::Stop(stop)) => Err(stop),
+        Err(Failure::Throw(class, message)) => throw_standard(c, class, Some(message.as_bytes())),
+    }
+}
+
+/// A [`Function`] for whole programs whose body gives an [`Attempt`].
+macro_rules! throwing {
+    ($prototypes:expr, $body:expr) => {
+        $crate::host::table::function!(Program, $prototypes, |c| $crate::host::cxx::exception::attempt(c, $body))
+    };
+}
+pub(super) use throwing;
 
 /// Which of a landing pad's clauses takes `exception`.
 pub fn select_handler(guest: &mut dyn Guest, exception: &Lane, clauses: &[Clause]) -> Step<Option<usize>> {

@@ -1,12 +1,50 @@
 //! The C++ runtime, after the Itanium ABI, and what libstdc++ keeps out of its headers.
 
+mod buffer;
 pub mod exception;
+pub mod hash;
+pub mod ios;
+pub mod istream;
+pub mod ostream;
 pub mod rtti;
+mod stream_data;
+pub mod string;
+pub mod string_stream;
+mod text;
+pub mod tree;
+
+use std::borrow::Cow;
 
 use crate::lower::Program;
 
 /// A global of the embedded IR that mentions all that host functions look up by name.
-pub const THROWN_BY_THE_HOST: &str = "__mayhap_thrown_by_the_host";
+pub const USED_BY_THE_HOST: &str = "__mayhap_used_by_the_host";
+
+/// The parts of mangled names that prototypes write in short, in the order in which they are replaced.
+const ABBREVIATIONS: &[(&str, &str)] = &[
+    ("St11char_traitsIcE", "~"),
+    ("_ZNKSt7__cxx11", "_ZNSt7__cxx11"),
+    ("_ZNSt7__cxx1112basic_stringIc~SaIcEE", "string:"),
+    ("_ZNSt7__cxx1115basic_stringbufIc~SaIcEE", "stringbuf:"),
+    ("_ZNSt7__cxx1118basic_stringstreamIc~SaIcEE", "ss:"),
+    ("_ZNSt7__cxx1119basic_istringstreamIc~SaIcEE", "iss:"),
+    ("_ZNSt7__cxx1119basic_ostringstreamIc~SaIcEE", "oss:"),
+    ("_ZNSt9basic_iosIc~E", "ios:"),
+    ("_ZNKSt9basic_iosIc~E", "ios:"),
+    ("string:C2E", "string:CE"),
+    ("string:D2E", "string:DE"),
+    (":C1E", ":CE"),
+    (":D1E", ":DE"),
+    ("_ZStlsI~ERSt13basic_ostreamIcT_ES5_", "<<"),
+    ("_ZStlsIc~ERSt13basic_ostreamIT_T0_ES6_", "<<"),
+    ("_ZStrsI~ERSt13basic_istreamIcT_ES5_", ">>"),
+    ("_ZStrsIc~ERSt13basic_istreamIT_T0_ES6_", ">>"),
+    ("NSt7__cxx1112basic_stringI", "<string>"),
+    ("RKNS_12basic_stringIcS2_S3_EE", "<contents>"),
+    ("N9__gnu_cxx17__normal_iteratorIPKcS4_EE", "<iterator>"),
+    ("St16initializer_listIcE", "<list>"),
+    ("St18_Rb_tree_node_base", "<node>"),
+];
 
 /// The standard exceptions, each with its base, and the text of `what` unless the object holds one.
 const EXCEPTIONS: &[(&str, Option<&str>, Option<&str>)] = &[
@@ -29,12 +67,24 @@ const EXCEPTIONS: &[(&str, Option<&str>, Option<&str>)] = &[
     ("St15underflow_error", Some("St13runtime_error"), None),
 ];
 
+/// A name as the prototypes of host functions write it.
+pub fn abbreviate(name: &str) -> Cow<'_, str> {
+    if !name.starts_with("_Z") {
+        return name.into();
+    }
+    ABBREVIATIONS.iter().fold(name.to_string(), |name, (long, short)| name.replace(long, short)).into()
+}
+
 /// The embedded IR for C++.
 pub fn library(program: &Program) -> String {
-    let mut text = [include_str!("runtime.ll"), &rtti::fundamental_types()].concat();
+    let mut text = [include_str!("runtime.ll"), include_str!("list.ll"), &rtti::fundamental_types()].concat();
     text.extend(EXCEPTIONS.iter().map(|&(class, base, what)| exception_class(class, base, what)));
-    let vtables: Vec<_> = EXCEPTIONS.iter().map(|(class, ..)| format!("ptr @_ZTV{class}")).collect();
-    text += &format!("@{THROWN_BY_THE_HOST} = constant [{} x ptr] [{}]\n", vtables.len(), vtables.join(", "));
+    let mut used: Vec<_> = EXCEPTIONS.iter().map(|(class, ..)| format!("_ZTV{class}")).collect();
+    if program.pointer_width() == 64 {
+        text += &stream_data::library();
+        used.extend(stream_data::names());
+    }
+    text += &stream_data::array(USED_BY_THE_HOST, "ptr", used.iter().map(|name| format!("ptr @{name}")));
     // The other forms of `new` and `delete` go through the plain ones, where a program replaces those.
     if program.pointer_width() == 64 && program.named("_Znwm").is_some_and(|new| program.global(new).is_defined()) {
         text += include_str!("replaced_new.ll");

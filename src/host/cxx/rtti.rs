@@ -11,7 +11,12 @@ use crate::stop::{Step, Stop};
 /// The most subobjects in one object, and levels in one pointer type.
 const MAX_PARTS: usize = 1 << 12;
 
-pub static FUNCTIONS: &[Function] = &[function!(Program, "p __dynamic_cast(pppz)", dynamic_cast)];
+pub static FUNCTIONS: &[Function] = &[
+    function!(Program, "p __dynamic_cast(pppz)", dynamic_cast),
+    function!(Program, "b _ZNSt19_Sp_make_shared_tag5_S_eqERKSt9type_info(p)", |c| {
+        Ok(Type::at(c, c.lane(0).clone())?.is_named(c, "_ZTISt19_Sp_make_shared_tag"))
+    }),
+];
 
 /// The IR of one `type_info`. The rest of its fields and of their types each start with a comma.
 pub fn type_info(name: &str, kind: &str, fields: &str, types: &str) -> String {

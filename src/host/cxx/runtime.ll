@@ -75,3 +75,35 @@ define void @__mayhap_start_exception(ptr %this, ptr %vtable, ptr %message) {
   store ptr %copy, ptr %field
   ret void
 }
+
+@_ZTSSt16nested_exception = weak constant [21 x i8] c"St16nested_exception\00"
+@_ZTISt16nested_exception = weak constant [2 x ptr] [ptr getelementptr (ptr, ptr @_ZTVN10__cxxabiv117__class_type_infoE, i32 2), ptr @_ZTSSt16nested_exception]
+@_ZTVSt16nested_exception = weak constant [4 x ptr] [ptr null, ptr @_ZTISt16nested_exception, ptr @_ZNSt16nested_exceptionD1Ev, ptr null]
+
+define weak void @_ZNSt16nested_exceptionD1Ev(ptr %this) {
+  call void @_ZNSt16nested_exceptionD2Ev(ptr %this)
+  ret void
+}
+
+define weak void @_ZNSt16nested_exceptionD2Ev(ptr %this) {
+entry:
+  %field = getelementptr ptr, ptr %this, i32 1
+  %nested = load ptr, ptr %field
+  %is_empty = icmp eq ptr %nested, null
+  br i1 %is_empty, label %done, label %drop
+drop:
+  call void @__mayhap_drop_exception(ptr %nested)
+  br label %done
+done:
+  ret void
+}
+
+; `std::call_once` passes its callable to `pthread_once` in these.
+@_ZSt15__once_callable = weak thread_local global ptr null
+@_ZSt11__once_call = weak thread_local global ptr null
+
+define weak void @__once_proxy() {
+  %call = load ptr, ptr @_ZSt11__once_call
+  call void %call()
+  ret void
+}

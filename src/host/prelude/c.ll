@@ -25,6 +25,19 @@ define weak void @perror(ptr %prefix) {
   ret void
 }
 
+define weak int @pthread_once(ptr %flag, ptr %routine) {
+entry:
+  %state = load int, ptr %flag
+  %is_first = icmp eq int %state, 0
+  br i1 %is_first, label %call, label %done
+call:
+  call void %routine()
+  store int 2, ptr %flag
+  br label %done
+done:
+  ret int 0
+}
+
 define weak void @exit(int %status) {
   call void @__mayhap_exit(int %status)
   unreachable
@@ -83,6 +96,8 @@ missing:
 define weak void @qsort(ptr %base, size_t %count, size_t %size, ptr %compare) {
   %bytes = mul size_t %count, %size
   %scratch = alloca i8, size_t %bytes
+  ; The whole array has to be there, also the elements that never move.
+  call void @llvm.memcpy.p0.p0.size_t(ptr %base, ptr %base, size_t %bytes, i1 false)
   call void @__mayhap_merge_sort(ptr %base, size_t %count, size_t %size, ptr %compare, ptr %scratch)
   ret void
 }

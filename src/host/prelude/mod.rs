@@ -45,7 +45,7 @@ fn text(program: &Program, mut wanted: Vec<&str>) -> String {
     }
     if wanted.iter().any(|name| name.starts_with("_Z") || name.starts_with("__cxa_")) {
         library += &cxx::library(program);
-        wanted.push(cxx::THROWN_BY_THE_HOST);
+        wanted.push(cxx::USED_BY_THE_HOST);
     }
     wanted.push(startup::NAME);
 

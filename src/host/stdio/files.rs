@@ -77,10 +77,6 @@ impl Files {
         &mut self.descriptors
     }
 
-    pub fn is_untouched(&self) -> bool {
-        self.descriptors.is_empty()
-    }
-
     pub fn get(&mut self, number: u64) -> Answer<&mut Descriptor> {
         self.descriptors().get_mut(number as usize).and_then(Option::as_mut).ok_or(errno::BAD_DESCRIPTOR)
     }

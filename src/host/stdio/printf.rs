@@ -3,7 +3,7 @@
 use super::float::{Class, Parts};
 use super::stream::{EOF, File, STDOUT};
 use super::varargs::{Format, Length, Varargs};
-use crate::domain::{Bits, FloatFormat};
+use crate::domain::{Bits, FloatFormat, Term};
 use crate::host::call::{Call, MALLOC, require};
 use crate::host::table::{Function, function};
 use crate::lower::LaneType;
@@ -11,37 +11,37 @@ use crate::rules::Ub;
 use crate::stop::{Limit, Step, Stop};
 
 /// The most that one call writes.
-const MAX_LENGTH: usize = 1 << 28;
+pub const MAX_LENGTH: usize = 1 << 28;
 
 pub static FUNCTIONS: &[Function] = &[
-    function!(Concrete, "i printf|iprintf|__small_printf(p.)", |c| print(c, File::standard(STDOUT), 0, false)),
-    function!(Concrete, "i __printf_chk(ip.)", |c| print(c, File::standard(STDOUT), 1, false)),
+    function!(Anywhere, "i printf|iprintf|__small_printf(p.)", |c| print(c, File::standard(STDOUT), 0, false)),
+    function!(Anywhere, "i __printf_chk(ip.)", |c| print(c, File::standard(STDOUT), 1, false)),
     function!(Program, "i vprintf(pp)", |c| print(c, File::standard(STDOUT), 0, true)),
     function!(Program, "i __vprintf_chk(ipp)", |c| print(c, File::standard(STDOUT), 1, true)),
-    function!(Program, "i fprintf|fiprintf|__small_fprintf(pp.)", |c| print_to_stream(c, 1, false)),
+    function!(Anywhere, "i fprintf|fiprintf|__small_fprintf(pp.)", |c| print_to_stream(c, 1, false)),
     function!(Program, "i __fprintf_chk(pip.)", |c| print_to_stream(c, 2, false)),
     function!(Program, "i vfprintf(ppp)", |c| print_to_stream(c, 1, true)),
     function!(Program, "i __vfprintf_chk(pipp)", |c| print_to_stream(c, 2, true)),
     function!(Program, "i dprintf(ip.)", |c| c.unsigned(0).and_then(|to| print(c, File::standard(to), 1, false))),
-    function!(Concrete, "i sprintf|siprintf|__small_sprintf(pp.)", |c| print_to_string(c, 1, false)),
-    function!(Concrete, "i __sprintf_chk(pizp.)", |c| print_to_string(c, 3, false)),
+    function!(Anywhere, "i sprintf|siprintf|__small_sprintf(pp.)", |c| print_to_string(c, 1, false)),
+    function!(Anywhere, "i __sprintf_chk(pizp.)", |c| print_to_string(c, 3, false)),
     function!(Program, "i vsprintf(ppp)", |c| print_to_string(c, 1, true)),
     function!(Program, "i __vsprintf_chk(pizpp)", |c| print_to_string(c, 3, true)),
-    function!(Concrete, "i snprintf(pzp.)", |c| print_truncated(c, 2, false)),
-    function!(Concrete, "i __snprintf_chk(pzizp.)", |c| print_truncated(c, 4, false)),
+    function!(Anywhere, "i snprintf(pzp.)", |c| print_truncated(c, 2, false)),
+    function!(Anywhere, "i __snprintf_chk(pzizp.)", |c| print_truncated(c, 4, false)),
     function!(Program, "i vsnprintf(pzpp)", |c| print_truncated(c, 2, true)),
     function!(Program, "i __vsnprintf_chk(pzizpp)", |c| print_truncated(c, 4, true)),
     function!(Program, "i asprintf(pp.)", |c| print_to_heap(c, false)),
     function!(Program, "i vasprintf(ppp)", |c| print_to_heap(c, true)),
 ];
 
-fn print(c: &mut Call, file: File, index: usize, in_list: bool) -> Step<i64> {
+fn print(c: &mut Call, file: File, index: usize, in_list: bool) -> Step<Term> {
     let text = render(c, index, in_list)?;
-    Ok(if text.is_empty() || file.write(c, &text)? { text.len() as i64 } else { EOF })
+    file.send(c, &text, [text.len() as i64, EOF])
 }
 
-fn print_to_stream(c: &mut Call, index: usize, in_list: bool) -> Step<i64> {
-    File::at(c, 0).and_then(|file| print(c, file, index, in_list))
+fn print_to_stream(c: &mut Call, index: usize, in_list: bool) -> Step<Term> {
+    File::target(c, 0).and_then(|file| print(c, file, index, in_list))
 }
 
 fn print_to_string(c: &mut Call, index: usize, in_list: bool) -> Step<usize> {
@@ -54,6 +54,7 @@ fn print_to_string(c: &mut Call, index: usize, in_list: bool) -> Step<usize> {
 
 fn print_truncated(c: &mut Call, index: usize, in_list: bool) -> Step<usize> {
     let room = c.unsigned(1)?;
+    c.guest.defined(c.lane(0))?;
     c.fortify(index - 1, room)?;
     let text = render(c, index, in_list)?;
     c.write_truncated(c.lane(0), &text, room).map(|()| text.len())

@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 
 use super::descriptor::on_files;
 use super::files::{self, flag};
-use crate::domain::Bits;
+use crate::domain::{Bits, Term};
 use crate::host::allocation::{product, reallocate};
 use crate::host::call::{Call, HEAP_ALIGN, MALLOC, at, require};
 use crate::host::errno;
@@ -56,15 +56,17 @@ pub static FUNCTIONS: &[Function] = &[
         position => c.store_size(c.lane(1), 0, position as u64).map(|()| 0),
     }),
     function!(Program, "i fsetpos|fsetpos64(pp)", |c| c.load_size(c.lane(1), 0).and_then(|to| seek(c, to, 0, AT_END))),
-    function!(Concrete, "i putchar|putchar_unlocked(i)", |c| File::standard(STDOUT).put(c, 0)),
-    function!(Program, "i fputc|putc|_IO_putc|fputc_unlocked|putc_unlocked(ip)", |c| File::at(c, 1)?.put(c, 0)),
+    function!(Anywhere, "i putchar|putchar_unlocked(i)", |c| File::standard(STDOUT).put(c, 0)),
+    function!(Anywhere, "i fputc|putc|_IO_putc|fputc_unlocked|putc_unlocked(ip)", |c| File::target(c, 1)?.put(c, 0)),
     function!(Program, "i __overflow(pi)", |c| File::at(c, 0)?.put(c, 1)),
-    function!(Concrete, "i puts(p)", puts),
-    function!(Program, "i fputs|fputs_unlocked(pp)", |c| {
-        let text = c.string(0)?;
-        Ok(if File::at(c, 1)?.write(c, &text)? { 1 } else { EOF })
+    function!(Anywhere, "i puts(p)", |c| {
+        let line = [&c.string(0)?[..], b"\n"].concat();
+        File::standard(STDOUT).put_string(c, &line, line.len() as u64)
     }),
-    function!(Program, "z fwrite|fwrite_unlocked(pzzp)", fwrite),
+    function!(Anywhere, "i fputs|fputs_unlocked(pp)", |c| {
+        c.string(0).and_then(|text| File::target(c, 1)?.put_string(c, &text, 1))
+    }),
+    function!(Anywhere, "z fwrite|fwrite_unlocked(pzzp)", fwrite),
     function!(Program, "i getchar|getchar_unlocked()", |c| File::stdin(c)?.get(c)),
     function!(Program, "i fgetc|getc|_IO_getc|fgetc_unlocked|getc_unlocked|__uflow(p)", |c| File::at(c, 0)?.get(c)),
     function!(Program, "i ungetc(ip)", ungetc),
@@ -93,6 +95,7 @@ pub struct File {
     /// Nothing, where the program has no way to see the indicators.
     object: Option<Lane>,
     flags: u32,
+    /// The descriptor, or in a comparison the address of the stream.
     pub number: u64,
 }
 
@@ -100,6 +103,14 @@ impl File {
     /// The argument at `index`, which must be an open stream.
     pub fn at(c: &mut Call, index: usize) -> Step<Self> {
         Self::of(c, c.lane(index).clone())
+    }
+
+    /// Like [`File::at`], for output. What a function under comparison writes to is opaque.
+    pub fn target(c: &mut Call, index: usize) -> Step<Self> {
+        if !c.guest.has_world() {
+            return Self::at(c, index);
+        }
+        Ok(Self { object: Some(c.lane(index).clone()), flags: MAGIC, number: c.guest.address(c.lane(index))? })
     }
 
     fn of(c: &mut Call, object: Lane) -> Step<Self> {
@@ -139,16 +150,34 @@ impl File {
 
     /// Whether it succeeded.
     pub fn write(&self, c: &mut Call, bytes: &[u8]) -> Step<bool> {
-        // A function that is being compared has no descriptors, and must leave the state as it was.
-        if self.number == STDOUT && c.state().files.is_untouched() {
-            return c.guest.output(Stream::Stdout, bytes).map(|()| true);
+        if c.guest.has_world() {
+            let stream = if self.object.is_some() { Stream::File(self.number) } else { Stream::Stdout };
+            return c.guest.output(stream, bytes).map(|()| true);
         }
         if files::write(c, self.number, bytes)?.is_ok() { Ok(true) } else { self.fail(c).map(|()| false) }
     }
 
-    fn put(&self, c: &mut Call, index: usize) -> Step<i64> {
-        let byte = c.byte(index)?;
-        Ok(if self.write(c, &[byte])? { byte.into() } else { EOF })
+    /// Writes `bytes`, and gives the first of `results`, or the second on an error.
+    pub fn send(&self, c: &mut Call, bytes: &[u8], results: [i64; 2]) -> Step<Term> {
+        let [success, failure] = results.map(|result| Term::constant(c.result_width(), result as u128));
+        if bytes.is_empty() {
+            return Ok(success);
+        }
+        Ok(if self.write(c, bytes)? { c.guest.output_fails().select(&failure, &success) } else { failure })
+    }
+
+    fn put(&self, c: &mut Call, index: usize) -> Step<Term> {
+        c.byte(index).and_then(|byte| self.send(c, &[byte], [byte.into(), EOF]))
+    }
+
+    fn put_string(&self, c: &mut Call, text: &[u8], glibc: u64) -> Step<Term> {
+        let result = self.send(c, text, [glibc as i64, EOF])?;
+        if !c.guest.has_world() {
+            return Ok(result);
+        }
+        // C promises only a number that is not negative.
+        let chosen = c.guest.choose(Choice::Unspecified, result.width() - 1)?.zext(result.width());
+        Ok(result.sign_bit().select(&result, &chosen))
     }
 
     /// Up to `most` bytes, ending after the first `delimiter`.
@@ -235,21 +264,11 @@ fn tell(c: &mut Call) -> Step<i64> {
     })
 }
 
-fn puts(c: &mut Call) -> Step<Lane> {
-    let (mut line, width) = (c.string(0)?, c.result_width());
-    line.push(b'\n');
-    let result = if File::standard(STDOUT).write(c, &line)? { line.len() as u64 } else { EOF as u64 };
-    if !c.guest.has_world() {
-        return Ok(Lane::constant(width, result));
-    }
-    // C promises only a number that is not negative.
-    Ok(Lane::defined(c.guest.choose(Choice::Unspecified, width - 1)?.zext(width)))
-}
-
-fn fwrite(c: &mut Call) -> Step<u64> {
-    let (file, size) = (File::at(c, 3)?, product(c, 1)?.try_into().unwrap_or(u64::MAX));
-    let bytes = c.guest.read_any(c.lane(0), size)?;
-    if size > 0 && file.write(c, &bytes)? { c.unsigned(2) } else { Ok(0) }
+fn fwrite(c: &mut Call) -> Step<Term> {
+    let (file, size) = (File::target(c, 3)?, product(c, 1)?.try_into().unwrap_or(u64::MAX));
+    c.guest.defined(c.lane(0))?;
+    let (bytes, count) = (c.guest.read_any(c.lane(0), size)?, c.unsigned(2)?);
+    file.send(c, &bytes, [if size > 0 { count as i64 } else { 0 }, 0])
 }
 
 /// The size of an element is the argument at `first`.
