@@ -6,6 +6,7 @@
 mod claim;
 mod closure;
 mod concrete;
+pub mod evidence;
 mod generator;
 mod globals;
 mod hints;
@@ -17,6 +18,7 @@ mod modules;
 mod pair;
 mod promises;
 mod prove;
+mod sample;
 mod search;
 mod shrink;
 mod strategy;
@@ -27,9 +29,11 @@ mod witness;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use input::Given;
 pub use judge::Refutation;
 pub use modules::Modules;
 pub use pair::{Pair, Side};
+pub use sample::Sampled;
 
 use crate::ir::Name;
 use crate::machine::Options;

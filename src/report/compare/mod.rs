@@ -1,0 +1,87 @@
+//! The report of a comparison.
+
+mod account;
+mod clues;
+mod coverage;
+mod input;
+mod names;
+mod narrator;
+mod sampled;
+mod sets;
+
+pub use account::{Account, Listing};
+pub use narrator::Row;
+pub use sampled::sampled;
+use serde_json::{Value, json};
+
+use crate::compare::Comparison;
+use crate::ir::printable;
+use crate::syntax::print_name;
+
+/// A counterexample is run again when this is made, so one serves for both forms.
+pub struct Report<'a> {
+    comparison: &'a Comparison,
+    account: Option<Account>,
+}
+
+impl<'a> Report<'a> {
+    pub fn new(comparison: &'a Comparison) -> Self {
+        Self { comparison, account: comparison.counterexample.as_ref().map(Account::of) }
+    }
+
+    /// `replay_command` is the command that lacks only the witness.
+    pub fn text(&self, replay_command: &str) -> String {
+        let mut lines = vec![self.heading()];
+        match self.account.as_ref().zip(self.comparison.counterexample.as_ref()) {
+            Some((account, found)) => {
+                lines.extend(account.lines());
+                lines.extend(section("To repeat it:", [format!("{replay_command} {}", found.witness)]));
+            }
+            None => lines.extend(indented(coverage::lines(self.comparison))),
+        }
+        lines.join("\n") + "\n"
+    }
+
+    fn heading(&self) -> String {
+        let Comparison { before, after, verdict, reason, .. } = self.comparison;
+        let other = if before == after { String::new() } else { format!(" -> {}", print_name("@", after)) };
+        format!("{}{other}: {verdict}: {}", print_name("@", before), printable(reason.as_bytes()))
+    }
+
+    pub fn json(&self) -> Value {
+        let Comparison { before, after, verdict, reason, counterexample, coverage } = self.comparison;
+        let mut report = json!({"name": before, "after": after, "verdict": verdict, "reason": reason});
+        if let Some((account, found)) = self.account.as_ref().zip(counterexample.as_ref()) {
+            (report["mismatch"], report["witness"]) = (json!(found.kind), json!(found.witness));
+            report["counterexample"] = account.json();
+        }
+        report["coverage"] = coverage::json(coverage);
+        report
+    }
+}
+
+pub fn text(comparison: &Comparison, replay_command: &str) -> String {
+    Report::new(comparison).text(replay_command)
+}
+
+pub fn json(comparison: &Comparison) -> Value {
+    Report::new(comparison).json()
+}
+
+fn indented(lines: impl IntoIterator<Item = String>) -> impl Iterator<Item = String> {
+    lines.into_iter().map(|line| format!("  {line}"))
+}
+
+/// After an empty line. It is nothing if there are no lines.
+fn section(heading: &str, lines: impl IntoIterator<Item = String>) -> Vec<String> {
+    let lines: Vec<_> = indented(lines).collect();
+    if lines.is_empty() { lines } else { [vec![String::new(), heading.into()], lines].concat() }
+}
+
+/// The first few items, and a word on how many there were besides.
+fn capped(items: impl ExactSizeIterator<Item = String>, most: usize, noun: &str) -> Vec<String> {
+    let shown = if items.len() == most + 1 { most + 1 } else { most };
+    let hidden = items.len().saturating_sub(shown);
+    let rest = (hidden > 0).then(|| format!("and {}", super::counted(hidden, &format!("more {noun}"))));
+    items.take(shown).chain(rest).collect()
+}
