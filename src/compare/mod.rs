@@ -29,6 +29,7 @@ mod witness;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use closure::Closure;
 pub use input::Given;
 pub use judge::Refutation;
 pub use modules::Modules;

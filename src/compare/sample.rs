@@ -58,7 +58,8 @@ impl Modules {
             }
             stage = Some((pair.clone(), input));
         }
-        let found = comparison.counterexample.as_ref().map(|found| (found.pair.clone(), found.refutation.input.clone()));
+        let found =
+            comparison.counterexample.as_ref().map(|found| (found.pair.clone(), found.refutation.input.clone()));
         Ok(Sampled { stage: found.or(stage), comparison, count, settings: settings.clone() })
     }
 }

@@ -1,7 +1,8 @@
 //! A counterexample as one word that can be pasted into a shell.
 //!
-//! The word is `c1-` and then, in URL-safe Base64, a JSON array: the `vscale`, whether the whole
-//! program ran, AFTER's choices as `outcomes` writes them, and the input.
+//! The word is `c1-` and then, in URL-safe Base64, four fields in the `postcard` format: the `vscale`,
+//! whether the whole program ran, AFTER's choices as `outcomes` writes them, and the input. That format goes by
+//! position, so the fields and variants of an input keep their order.
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
@@ -23,16 +24,19 @@ pub struct Stored {
 
 pub fn write(pair: &Pair, refutation: &Refutation) -> String {
     let fields = (pair.vscale(), pair.is_whole_program, refutation.choices.to_string(), &refutation.input);
-    let json = serde_json::to_vec(&fields).expect("an input has no map that JSON cannot hold");
-    format!("{PREFIX}{}", URL_SAFE_NO_PAD.encode(json))
+    let bytes = postcard::to_stdvec(&fields).expect("every sequence in an input has a known length");
+    format!("{PREFIX}{}", URL_SAFE_NO_PAD.encode(bytes))
 }
 
 pub fn read(word: &str) -> Result<Stored, String> {
     let text = word.trim().strip_prefix(PREFIX).ok_or(format!("one from `compare` starts with `{PREFIX}`"))?;
     let damaged = |error: &dyn std::fmt::Display| format!("it is damaged or cut short ({error})");
-    let json = URL_SAFE_NO_PAD.decode(text).map_err(|error| damaged(&error))?;
-    let (vscale, is_whole_program, choices, input): (u32, bool, String, Input) =
-        serde_json::from_slice(&json).map_err(|error| damaged(&error))?;
+    let bytes = URL_SAFE_NO_PAD.decode(text).map_err(|error| damaged(&error))?;
+    let ((vscale, is_whole_program, choices, input), rest): ((u32, bool, String, Input), _) =
+        postcard::take_from_bytes(&bytes).map_err(|error| damaged(&error))?;
+    if !rest.is_empty() {
+        return Err(damaged(&"it goes on past its end"));
+    }
     let choices = choices.parse().map_err(|error| damaged(&error))?;
     Ok(Stored { vscale: vscale.max(1), is_whole_program, refutation: Refutation { input, choices } })
 }
@@ -55,10 +59,10 @@ pub fn fits(pair: &Pair, input: &Input) -> bool {
     };
     has_room
         && input.lanes.iter().all(|(slot, datum)| is_whole(&datum.value, slot.width))
-        && input.cells.values().all(|datum| is_whole(&datum.value, datum.width))
+        && input.cells.values().all(|datum| datum.width <= limits::INTEGER_WIDTH && is_whole(&datum.value, datum.width))
 }
 
-/// A map as a list, since JSON has only strings for keys.
+/// A map as a list.
 pub mod pairs {
     use std::collections::BTreeMap;
 

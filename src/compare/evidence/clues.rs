@@ -56,9 +56,12 @@ impl Inquiry<'_> {
             (Ending::Ub(rule), _) => Some((after.steps, Remark::Ub(*rule))),
             (Ending::Cut(_), _) => None,
             (_, Some(index)) => {
-                let step = recording.and_then(|own| own.events.iter().find(|(_, seen)| *seen > (index + 1, focus.byte)));
+                let step =
+                    recording.and_then(|own| own.events.iter().find(|(_, seen)| *seen > (index + 1, focus.byte)));
                 let first = || recording?.events.iter().rfind(|(_, (count, _))| *count == index + 1);
-                step.filter(|(_, (count, _))| *count == index + 1).or_else(first).map(|own| (own.0, Remark::Event(index)))
+                step.filter(|(_, (count, _))| *count == index + 1)
+                    .or_else(first)
+                    .map(|own| (own.0, Remark::Event(index)))
             }
             (_, None) => Some((after.steps, Remark::Ends)),
         };
@@ -72,9 +75,11 @@ impl Inquiry<'_> {
         let mut clues: Vec<Clue> = store.into_iter().chain([shown]).map(|moment| self.look(moment, true)).collect();
 
         let last = clues[0].step;
-        let is_relevant = |remark: &Remark| !matches!(remark, Remark::Birth { is_poison: true, .. }) || kind != Mismatch::Value;
+        let is_relevant =
+            |remark: &Remark| !matches!(remark, Remark::Birth { is_poison: true, .. }) || kind != Mismatch::Value;
         let birth = clues[0].birth.take().filter(|(_, remark)| is_relevant(remark));
-        let difference = recordings[0].zip(recording).and_then(|both| first_difference(&self.found.pair, both.into(), last));
+        let difference =
+            recordings[0].zip(recording).and_then(|both| first_difference(&self.found.pair, both.into(), last));
         let result = recording.filter(|_| kind == Mismatch::Value && birth.is_none() && difference.is_none());
         let result = result.and_then(|recording| definition(&self.found.pair, recording, &clues[0]));
         for moment in [difference, birth, result].into_iter().flatten() {
@@ -153,6 +158,7 @@ fn first_difference(pair: &Pair, [before, after]: [&Recording; 2], last: u64) ->
         budget = budget.checked_sub(old.len())?;
         let may_be = |old: &&Value| !is_portable(old) || old.iter().zip(value).all(|(old, new)| allows(old, new));
         let before = old.iter().all(|own| *own == old[0]).then(|| old[0].clone());
-        (is_portable(value) && !old.iter().any(may_be)).then(|| (*step, Remark::Differs { value: value.clone(), before }))
+        (is_portable(value) && !old.iter().any(may_be))
+            .then(|| (*step, Remark::Differs { value: value.clone(), before }))
     })
 }

@@ -137,7 +137,8 @@ fn is_unlike(old: &Escaped, new: &Escaped) -> bool {
 /// The bytes that either side has stored, and those in which their constants differ.
 fn touched(old: &View, new: &View) -> Vec<(u32, u64)> {
     let stores = old.bytes.stores().chain(new.bytes.stores());
-    let mut places: Vec<_> = stores.filter_map(|(id, offset, _)| Some((id.as_u64()? as u32, offset.as_u64()?))).collect();
+    let mut places: Vec<_> =
+        stores.filter_map(|(id, offset, _)| Some((id.as_u64()? as u32, offset.as_u64()?))).collect();
     for (id, own) in &old.bytes.initialized {
         if let Some(other) = new.bytes.initialized.get(id) {
             let offsets = (0..own.len().min(other.len()).min(MAX_CONSTANT)).filter(|&at| own.get(at) != other.get(at));
@@ -202,7 +203,8 @@ impl Watcher<'_> {
     fn span_around(&mut self, place: (u32, u64), stored: &[Span], views: [&View; 2]) -> Span {
         let ((object, offset), width) = (place, self.pair.space.pointer_width);
         let is_address = |byte: Option<Byte>| byte.is_some_and(|byte| !byte.provenance().is_none());
-        let pointer = Span { object, offset: offset - offset % u64::from(width.div_ceil(8)), ty: LaneType::pointer(width) };
+        let pointer =
+            Span { object, offset: offset - offset % u64::from(width.div_ceil(8)), ty: LaneType::pointer(width) };
         let pointer = views.iter().any(|view| is_address(self.byte_at(view, place))).then_some(pointer);
         let around = || stored.iter().copied().filter(|span| span.holds(place));
         let mut spans = around().find(|span| span.ty.is_pointer()).into_iter().chain(pointer).chain(around().take(4));

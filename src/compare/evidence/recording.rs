@@ -50,8 +50,9 @@ impl Recording {
     pub fn spans(&self) -> impl Iterator<Item = Span> {
         self.stores.iter().rev().flat_map(|store| {
             let whole = store.pieces.iter().filter(|piece| piece.count == 1 || piece.lane.width % 8 == 0);
-            whole.flat_map(|piece| {
-                let offset = |lane: u32| store.bytes.start + piece.offset + u64::from(lane * (piece.lane.width / 8));
+            whole.flat_map(move |piece| {
+                let offset =
+                    move |lane: u32| store.bytes.start + piece.offset + u64::from(lane * (piece.lane.width / 8));
                 (0..piece.count).map(move |lane| Span { object: store.object, offset: offset(lane), ty: piece.lane })
             })
         })
@@ -129,7 +130,9 @@ fn written(op: &Op) -> Option<(usize, Vec<Piece>)> {
     match &op.kind {
         OpKind::Store(access) => Some((1, access.shape.pieces.to_vec())),
         OpKind::CmpXchg { access, .. } | OpKind::AtomicRmw { access, .. } => Some((0, access.shape.pieces.to_vec())),
-        OpKind::Call(call) if matches!(call.callee, Callee::Effect(Effect::Memcpy | Effect::Memmove | Effect::Memset)) => {
+        OpKind::Call(call)
+            if matches!(call.callee, Callee::Effect(Effect::Memcpy | Effect::Memmove | Effect::Memset)) =>
+        {
             Some((0, Vec::new()))
         }
         _ => None,

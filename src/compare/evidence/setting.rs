@@ -78,7 +78,8 @@ impl<'a> Setting<'a> {
                 events.entry(event).or_insert((side, site, Vec::new()));
             }
         }
-        let answers = events.into_iter().map(|(event, (side, site, locals))| (event, world.answer(event, side, site, locals)));
+        let answers =
+            events.into_iter().map(|(event, (side, site, locals))| (event, world.answer(event, side, site, locals)));
         Self {
             answers: answers.collect(),
             arguments: world.arguments(),
@@ -88,6 +89,11 @@ impl<'a> Setting<'a> {
             pair: world.pair,
             input: world.world.input.clone(),
         }
+    }
+
+    /// For reading the memory of executions on this input.
+    pub fn world(&self) -> Watcher<'a> {
+        Watcher::new(self.pair, self.input.clone())
     }
 
     pub fn address(&self, object: u32) -> u64 {
@@ -157,7 +163,8 @@ impl Watcher<'_> {
                 let bytes: Vec<u64> = bytes.filter(|offset| *offset < region.size).collect();
                 let mut cells = self.cells(0, id, &bytes);
                 cells.retain(|cell| cell.value != Given::zero(cell.span.ty.width, cell.span.ty.is_pointer()));
-                let mut has = |asked| (self as &mut dyn World).has(&Term::constant(ID_WIDTH, id.into()), asked).is_true();
+                let mut has =
+                    |asked| (self as &mut dyn World).has(&Term::constant(ID_WIDTH, id.into()), asked).is_true();
                 let (is_read_only, is_on_heap) = (has(Trait::ReadOnly), has(Trait::Heap));
                 objects.push(Object { id, size: region.size, is_read_only, is_on_heap, cells });
             }
@@ -170,8 +177,10 @@ impl Watcher<'_> {
         let (start, mut cells) = (self.world.input.region(object).start, Vec::new());
         while let Some(&offset) = bytes.first() {
             let run = bytes.iter().zip(offset..).take(1 << 10).take_while(|(own, next)| **own == *next).count() as u32;
-            let spot = |index: u32| Spot { epoch, object, offset: start.wrapping_add(offset as i64 + i64::from(index)) };
-            let zeros = (0..run.min(8)).take_while(|index| self.world.input.cell(spot(*index)).is_none()).count() as u32;
+            let spot =
+                |index: u32| Spot { epoch, object, offset: start.wrapping_add(offset as i64 + i64::from(index)) };
+            let zeros =
+                (0..run.min(8)).take_while(|index| self.world.input.cell(spot(*index)).is_none()).count() as u32;
             let (ty, value) = match self.world.input.cell(spot(0)) {
                 Some((datum, 0)) if datum.width / 8 <= run => (type_of(datum), self.rebased(&datum.value)),
                 Some(_) => (LaneType::int(8), self.byte_alone(epoch, object, offset)),

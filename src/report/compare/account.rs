@@ -66,9 +66,12 @@ impl Listing {
         let rows: Vec<_> = self.rows.keys().map(Row::lines).collect();
         let between = Vec::from_iter(rows.iter().any(|lines| lines.len() > 1).then(|| "or".to_string()));
         let gaps = self.gaps.iter().map(|gap| format!("and maybe others: {gap}"));
-        rows.iter().map(Vec::as_slice).enumerate().flat_map(|(index, lines)| {
-            [if index == 0 { &[][..] } else { &between }, lines].concat()
-        }).chain(gaps).collect()
+        rows.iter()
+            .map(Vec::as_slice)
+            .enumerate()
+            .flat_map(|(index, lines)| [if index == 0 { &[][..] } else { &between }, lines].concat())
+            .chain(gaps)
+            .collect()
     }
 
     fn json(&self) -> Value {
@@ -122,9 +125,15 @@ impl Account {
         [
             section("Input:", self.input_lines()),
             section(self.before_heading(), self.before.lines()),
-            section("AFTER can do this, which BEFORE does not allow:", [self.offending.lines(), self.notes.clone()].concat()),
+            section(
+                "AFTER can do this, which BEFORE does not allow:",
+                [self.offending.lines(), self.notes.clone()].concat(),
+            ),
             section("AFTER's other choices give:", others),
-            section("Where it begins in AFTER:", self.causes.iter().flat_map(Cause::lines).chain(self.reference.clone())),
+            section(
+                "Where it begins in AFTER:",
+                self.causes.iter().flat_map(Cause::lines).chain(self.reference.clone()),
+            ),
         ]
         .concat()
     }
@@ -157,7 +166,8 @@ fn wrong_uses(narrator: &mut Narrator, names: Names, after: &Execution, uses: &[
 }
 
 fn wrong_scalar(kind: Mismatch, names: Names, before: &Enumeration, after: &Execution) -> Option<String> {
-    let ([Execution { ending: Ending::Return(old), .. }], Ending::Return(new)) = (&before.executions[..], &after.ending)
+    let ([Execution { ending: Ending::Return(old), .. }], Ending::Return(new)) =
+        (&before.executions[..], &after.ending)
     else {
         return None;
     };

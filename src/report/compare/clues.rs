@@ -43,7 +43,8 @@ impl Cause {
         let note = match &clue.remark {
             Remark::Ub(rule) => format!("has UB. {}", ub::summary(*rule)),
             &Remark::Birth { origin, is_poison } => {
-                let is_edge = instruction.is_some_and(|own| own.operation.is_terminator() && own.operation.call().is_none());
+                let is_edge =
+                    instruction.is_some_and(|own| own.operation.is_terminator() && own.operation.call().is_none());
                 birth(origin, if is_poison { "poison" } else { "undef" }, is_edge)
             }
             Remark::Differs { value, before } => {
@@ -56,9 +57,10 @@ impl Cause {
             Remark::Gives(value) => format!("gives {}", result(value)),
             Remark::Stores(span) => format!("is the last to write {}", escaped.place(*span)),
             Remark::Event(index) => format!("is event {}, the first that BEFORE does not allow", index + 1),
-            Remark::Ends => match focus.event.filter(|_| kind == Mismatch::Events) {
-                Some(index) => format!("ends the execution, with no event {}", index + 1),
-                None => "ends the execution".into(),
+            Remark::Ends => match (kind, focus.event) {
+                (_, Some(index)) => format!("ends the execution, with no event {}", index + 1),
+                (Mismatch::Value | Mismatch::MorePoisonous, _) => "gives the result".into(),
+                _ => "ends the execution".into(),
             },
         };
         Self { site, place: place::describe(program, site), note, operands, keys: site_json(program, site) }

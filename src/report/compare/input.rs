@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use serde_json::{Value, json};
 
-use super::names::{Names, typed};
+use super::names::{Names, meaning, typed};
 use super::{capped, indented};
 use crate::compare::evidence::{Answer, Cell, Object, Setting, Visit};
 use crate::compare::{Given, Side};
@@ -33,8 +33,8 @@ const DEEDS: [(Behaviour, &str, &str); 7] = [
 ];
 
 pub struct Description {
-    /// Each with its name.
-    arguments: Vec<(String, String)>,
+    /// Each with its name before it, and its meaning after it.
+    arguments: Vec<[String; 3]>,
     objects: Vec<Described>,
     calls: Vec<String>,
     conditions: Vec<String>,
@@ -76,7 +76,7 @@ impl Description {
     }
 
     pub fn lines(&self) -> Vec<String> {
-        let arguments = self.arguments.iter().map(|(name, value)| format!("{name} = {value}"));
+        let arguments = self.arguments.iter().map(|[name, value, meaning]| format!("{name} = {value}{meaning}"));
         let objects = capped(self.objects.iter().map(|object| object.lines().join("\n")), MAX_OBJECTS, "object");
         let objects = objects.iter().flat_map(|object| object.lines().map(String::from)).collect();
         let calls = capped(self.calls.iter().cloned(), MAX_CALLS, "call");
@@ -90,7 +90,7 @@ impl Description {
             json!({"name": name, "address": format!("{address:#x}"), "size": size, "traits": traits, "contents": contents})
         };
         json!({
-            "arguments": Vec::from_iter(self.arguments.iter().map(|(name, value)| json!({"name": name, "value": value}))),
+            "arguments": Vec::from_iter(self.arguments.iter().map(|[name, value, _]| json!({"name": name, "value": value}))),
             "objects": Vec::from_iter(self.objects.iter().map(object)),
             "environment": ([&self.calls[..], &self.conditions[..]].concat()),
         })
@@ -101,7 +101,8 @@ impl Described {
     fn lines(&self) -> Vec<String> {
         let Self { name, address, size, traits, runs } = self;
         let contents = [(*size > 0).then_some(if runs.is_empty() { "all zero" } else { "zero but for" })];
-        let facts: String = traits.iter().copied().chain(contents.into_iter().flatten()).map(|own| format!(", {own}")).collect();
+        let facts: String =
+            traits.iter().copied().chain(contents.into_iter().flatten()).map(|own| format!(", {own}")).collect();
         let run = |run: &Vec<(u64, String)>| {
             format!("offset {}: {}", run[0].0, Vec::from_iter(run.iter().map(|(_, value)| value.as_str())).join(", "))
         };
@@ -112,16 +113,18 @@ impl Described {
     }
 }
 
-fn arguments(names: Names) -> Vec<(String, String)> {
+fn arguments(names: Names) -> Vec<[String; 3]> {
     let (program, symbol) = (names.program(), names.setting.pair.version(Side::Before).function);
     let Some(function) = program.function(symbol) else { return Vec::new() };
     let argument = |(index, value): (u32, &Vec<Given>)| match function.parameters.get(index as usize) {
         Some(parameter) => {
-            (print_name("%", &function.local(LocalId(index)).name), names.givens(symbol, parameter.ty, value))
+            let bits = if let [Given::Bits(bits)] = &value[..] { Some(bits) } else { None };
+            let meaning = meaning(&program.shape(symbol, parameter.ty).unwrap_or_default().lanes, bits);
+            [print_name("%", &function.local(LocalId(index)).name), names.givens(symbol, parameter.ty, value), meaning]
         }
         None => {
             let ty = LaneType::pointer(program.pointer_width());
-            ("the unnamed arguments".into(), typed(ty, &names.given(ty, &value[0])))
+            ["the unnamed arguments".into(), typed(ty, &names.given(ty, &value[0])), String::new()]
         }
     };
     (0..).zip(&names.setting.arguments).map(argument).collect()
@@ -162,7 +165,7 @@ fn answer(setting: &Setting, event: u32, answer: &Answer) -> Option<String> {
     let mut deeds = Vec::new();
     for &(pointer, treatment) in &answer.treatments {
         let verbs: Vec<_> = done(treatment).map(|(.., verb)| verb).filter(|verb| !verb.is_empty()).collect();
-        deeds.extend((!verbs.is_empty()).then(|| format!("{} pointer argument {}", verbs.join(" and "), pointer + 1)));
+        deeds.extend((!verbs.is_empty()).then(|| format!("{} pointer argument {}", listed(&verbs), pointer + 1)));
     }
     deeds.extend(done(answer.behaviour).map(|(_, deed, _)| deed.to_string()).filter(|deed| !deed.is_empty()));
     let writes = answer.writes.iter().map(|own| format!("writes {} to {}", cell(names, own), names.place(own.span)));
@@ -174,6 +177,14 @@ fn answer(setting: &Setting, event: u32, answer: &Answer) -> Option<String> {
         None => if is_call { "an indirect call" } else { "a volatile access" }.into(),
     };
     (!deeds.is_empty()).then(|| format!("event {}, {what}: {}", event + 1, deeds.join("; ")))
+}
+
+/// Such as `a, b and c`.
+fn listed(words: &[&str]) -> String {
+    match words {
+        [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
+        _ => words.concat(),
+    }
 }
 
 fn pure_answer(names: Names, visit: &Visit) -> Option<String> {

@@ -8,11 +8,13 @@ mod names;
 mod narrator;
 mod sampled;
 mod sets;
+mod test;
 
 pub use account::{Account, Listing};
 pub use narrator::Row;
 pub use sampled::sampled;
 use serde_json::{Value, json};
+pub use test::test;
 
 use crate::compare::Comparison;
 use crate::ir::printable;

@@ -105,6 +105,12 @@ pub fn type_name(ty: LaneType) -> String {
     }
 }
 
+/// What a float is, to go after a spelling that hides it. It is empty for any other value.
+pub fn meaning(types: &[LaneType], bits: Option<&BitVec>) -> String {
+    let ([LaneType { kind: LaneKind::Float(format), .. }], Some(bits)) = (types, bits) else { return String::new() };
+    value::float_meaning(*format, bits).map(|meaning| format!(" ({meaning})")).unwrap_or_default()
+}
+
 /// A scalar with its type.
 pub fn typed(ty: LaneType, text: &str) -> String {
     let name = type_name(ty);

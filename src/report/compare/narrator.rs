@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 use serde_json::{Value as Json, json};
 
 use super::input::callee;
-use super::names::{Names, typed};
+use super::names::{Names, meaning, typed};
 use super::sets::{self, Sets};
 use super::{capped, indented};
 use crate::compare::Side;
@@ -36,12 +36,13 @@ pub struct Row {
     /// Whether it may stand for outcomes that do not occur.
     pub is_summary: bool,
     is_set: bool,
+    meaning: String,
 }
 
 impl Row {
     pub fn lines(&self) -> Vec<String> {
         let gap = if matches!(self.kind, "ub" | "unknown") { ": " } else { " " };
-        let ending = format!("{}{gap}{}", self.kind, self.detail).trim_end().into();
+        let ending = format!("{}{gap}{}{}", self.kind, self.detail, self.meaning).trim_end().into();
         self.events.iter().cloned().chain([ending]).chain(indented(self.memory.clone())).collect()
     }
 
@@ -98,7 +99,9 @@ impl<'a, 'w> Narrator<'a, 'w> {
         let (row, Lens::Collect(open)) = (first.row(execution), first.lens) else { unreachable!("a lens stays") };
         let is_fixed = open.iter().all(|scalar| !scalar.bits.has_loose() && !scalar.poison.has_loose());
         if let Some(models) = (is_fixed && !open.is_empty()).then(|| self.sets.few(path, &open)).flatten() {
-            let row = |model: Model| (Telling { narrator: self, side, path, lens: Lens::Model(&model) }.row(execution), model);
+            let row = |model: Model| {
+                (Telling { narrator: self, side, path, lens: Lens::Model(&model) }.row(execution), model)
+            };
             return models.into_iter().map(row).collect();
         }
         let model = self.sets.model(path);
@@ -112,7 +115,14 @@ impl<'a, 'w> Narrator<'a, 'w> {
     }
 
     /// A value of a type of `symbol`'s module, as a model has it or else as a set.
-    pub fn value(&mut self, names: Names, symbol: SymbolId, ty: TypeId, value: &[Lane], model: Option<&Model>) -> String {
+    pub fn value(
+        &mut self,
+        names: Names,
+        symbol: SymbolId,
+        ty: TypeId,
+        value: &[Lane],
+        model: Option<&Model>,
+    ) -> String {
         let lens = model.map_or(Lens::Sets(0, true), Lens::Model);
         Telling { narrator: self, side: names.side, path: &[], lens }.value(names, symbol, Some(ty), value)
     }
@@ -148,7 +158,27 @@ impl<'a> Telling<'_, 'a, '_> {
         let is_set = self.sets() > sets_before && !detail.ends_with(" undef");
         let memory = view.filter(|_| self.narrator.focus.event.is_none()).map(|view| self.memory(view, "leaving"));
         let is_summary = matches!(self.lens, Lens::Sets(count, is_exact) if count > 1 || !is_exact);
-        Row { events, kind, detail, memory: memory.unwrap_or_default(), is_summary, is_set }
+        Row {
+            events,
+            kind,
+            detail,
+            memory: memory.unwrap_or_default(),
+            is_summary,
+            is_set,
+            meaning: self.meaning(&execution.ending),
+        }
+    }
+
+    fn meaning(&self, ending: &Ending) -> String {
+        let version = self.narrator.setting.pair.version(self.side);
+        let (Ending::Return(value), Ok(contract)) = (ending, version.program.contract(version.entry)) else {
+            return String::new();
+        };
+        let bits = value.first().and_then(|lane| match self.lens {
+            Lens::Model(model) => sets::evaluate(model, &lane.scalar()),
+            _ => lane.bits.as_constant().filter(|_| lane.poison.is_false()).cloned(),
+        });
+        meaning(&contract.result_shape.lanes, bits.as_ref())
     }
 
     fn sets(&self) -> usize {
@@ -159,7 +189,8 @@ impl<'a> Telling<'_, 'a, '_> {
         let focused = self.narrator.focus.event;
         let end = focused.map_or(events.len(), |index| events.len().min(index + 2));
         let start = focused.unwrap_or(end).min(end).saturating_sub(EARLIER_EVENTS);
-        let skipped = |count: usize, when: &str| (count > 0).then(|| format!("… {}", counted(count, &format!("{when} event"))));
+        let skipped =
+            |count: usize, when: &str| (count > 0).then(|| format!("… {}", counted(count, &format!("{when} event"))));
         let mut lines = Vec::from_iter(skipped(start, "earlier"));
         for (index, event) in events.iter().enumerate().take(end).skip(start) {
             let is_focused = focused == Some(index);
@@ -201,7 +232,14 @@ impl<'a> Telling<'_, 'a, '_> {
         format!("call {name}({arguments}){copied}")
     }
 
-    fn volatile(&mut self, names: Names, site: Site, pointer: Option<&Lane>, size: u64, stored: Option<&Value>) -> String {
+    fn volatile(
+        &mut self,
+        names: Names,
+        site: Site,
+        pointer: Option<&Lane>,
+        size: u64,
+        stored: Option<&Value>,
+    ) -> String {
         let through = match pointer {
             Some(pointer) => {
                 let ty = LaneType::pointer(pointer.width());
@@ -222,7 +260,11 @@ impl<'a> Telling<'_, 'a, '_> {
         let names = self.names(&locals);
         for &span in &focus.spans {
             if let Some(lane) = self.narrator.world.read(view, span) {
-                lines.push(format!("{verb} {} in {}", typed(span.ty, &self.lane(names, span.ty, &lane)), names.place(span)));
+                lines.push(format!(
+                    "{verb} {} in {}",
+                    typed(span.ty, &self.lane(names, span.ty, &lane)),
+                    names.place(span)
+                ));
             }
         }
         lines.extend(focus.has_more_spans.then(|| "and so on".into()));
@@ -230,7 +272,10 @@ impl<'a> Telling<'_, 'a, '_> {
             let (name, size) = (names.object(FIRST_ESCAPED + index as u32), counted(local.size, "byte"));
             let address = local.address.as_u64().map(|address| format!("at {address:#x}"));
             let known = || local.address.known_bits().0.trailing_zeros().low_u64().min(63);
-            lines.push(format!("{verb} {name}: {size} {}", address.unwrap_or_else(|| format!("aligned to {}", 1u64 << known()))));
+            lines.push(format!(
+                "{verb} {name}: {size} {}",
+                address.unwrap_or_else(|| format!("aligned to {}", 1u64 << known()))
+            ));
         }
         let freed = view.freed.iter().filter_map(Term::as_u64).collect::<Vec<_>>();
         let freed = freed.iter().map(|id| format!("{verb} {} freed", names.object(*id as u32)));
@@ -315,7 +360,8 @@ fn output(stream: Stream, bytes: &[u8], around: usize) -> String {
     let start = around.min(bytes.len()).saturating_sub(OUTPUT_CONTEXT);
     let end = bytes.len().min(start + 3 * OUTPUT_CONTEXT);
     let skipped = if start > 0 { format!("{}, then ", counted(start, "byte")) } else { String::new() };
-    let rest = if end < bytes.len() { format!(" and {}", counted(bytes.len() - end, "more byte")) } else { String::new() };
+    let rest =
+        if end < bytes.len() { format!(" and {}", counted(bytes.len() - end, "more byte")) } else { String::new() };
     let stream = if stream == Stream::Stdout { "stdout" } else { "stderr" };
     format!("write {skipped}{:?}{rest} to {stream}", bytes[start..end].as_bstr())
 }

@@ -59,7 +59,9 @@ impl Table {
     fn moral(&self, verdict: Verdict) -> &'static str {
         let is_new = self.counts.values().any(|[before, _]| *before == 0);
         match verdict {
-            Verdict::Counterexample => "The counterexample is from the exact search, and does not rest on these samples.",
+            Verdict::Counterexample => {
+                "The counterexample is from the exact search, and does not rest on these samples."
+            }
             _ if !is_new => "Each outcome sampled from AFTER was sampled from BEFORE too.",
             Verdict::Refines => "Some outcomes were sampled only from AFTER. It is proved that BEFORE allows them.",
             _ => "Some outcomes were sampled only from AFTER. The exact search confirmed none as a counterexample.",
@@ -91,13 +93,17 @@ pub fn sampled(sampled: &Sampled, replay_command: &str) -> (String, Value) {
     let (mut text, mut json) = (report.text(replay_command), report.json());
     let Some((setting, focus, mut world)) = outline else { return (text, json) };
 
-    let (table, input) = (Table::of(sampled, &mut Narrator::new(&setting, &focus, &mut world)), Description::of(&setting, &[None, None]));
+    let (table, input) = (
+        Table::of(sampled, &mut Narrator::new(&setting, &focus, &mut world)),
+        Description::of(&setting, &[None, None]),
+    );
     let [before, after] = table.totals;
     let heading = match before == after {
         true => format!("In {} of each side:", counted(before, "sample")),
         false => format!("In {} of BEFORE and {after} of AFTER:", counted(before, "sample")),
     };
-    let mut lines = if report.account.is_some() { Vec::new() } else { section("The input that was sampled on:", input.lines()) };
+    let mut lines =
+        if report.account.is_some() { Vec::new() } else { section("The input that was sampled on:", input.lines()) };
     lines.extend(section(&heading, table.lines()));
     lines.push(table.moral(comparison.verdict).into());
     text += &(lines.join("\n") + "\n");
