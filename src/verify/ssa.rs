@@ -107,7 +107,8 @@ impl Uses<'_> {
             None => self.findings.add(span, format!("`{}` is not defined", name())),
             Some(definition) if !is_available(self, definition.available) => {
                 let message = format!("the definition of `{}` does not dominate this use", name());
-                self.findings.add_related(span, message, Some((definition.span, "defined here")));
+                let elsewhere = (definition.span != span).then_some((definition.span, "defined here"));
+                self.findings.add_related(span, message, elsewhere);
             }
             Some(_) => {}
         }
