@@ -10,6 +10,9 @@ use crate::domain::{BitVec, Bits, Term};
 use crate::lower::{LaneKind, LaneType, Promises, Shape};
 use crate::memory::{FIRST_ESCAPED, Part, Place, Preparation, Question, Trait, World};
 
+/// The object of an argument that has none and may not be captured, so that a loan can follow it.
+pub const NOTHING: u32 = FIRST_ESCAPED - 1;
+
 pub struct Concrete<'a> {
     pair: &'a Pair,
     pub input: Input,
@@ -107,7 +110,12 @@ impl<'a> Concrete<'a> {
             None => self.invent(place, None, ty, promises, escaped),
         };
         self.input.lanes.insert(slot, datum(value.clone(), ty));
-        self.current = value;
+        self.current = match value {
+            Given::Pointer { object: 0, offset } if self.pair.may_not_capture(place) => {
+                Given::Pointer { object: NOTHING, offset }
+            }
+            other => other,
+        };
     }
 
     /// Bytes that are new get values of the type that they are read as.
@@ -171,7 +179,7 @@ impl<'a> Concrete<'a> {
     fn has(&mut self, object: u32, asked: Trait) -> bool {
         let role = self.region(object).role;
         match (asked, self.pair.globals.get(object)) {
-            _ if object == 0 => false,
+            _ if object == 0 || object == NOTHING => false,
             (Trait::Hidden, _) => self.input.region(object).is_hidden(),
             (Trait::ReadOnly, Some(global)) => global.is_constant,
             (Trait::Heap, Some(_)) => false,

@@ -11,6 +11,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rustc_hash::FxBuildHasher;
 
 use super::Settings;
+use super::concrete::NOTHING;
 use super::globals::Shared;
 use super::hints::Hints;
 use super::input::{Given, Input, Region, Role, Spot};
@@ -113,7 +114,7 @@ impl<'a> Generator<'a> {
         let must_be_new = promises.fresh && !matches!(place, Place::Argument { .. });
         let is_available = match (self.pair.globals.get(object), input.regions.get(&object)) {
             _ if object == 0 => return 0,
-            _ if object >= FIRST_ESCAPED => false,
+            _ if object >= NOTHING => false,
             (Some(global), _) => global.is_public && !must_be_new,
             (None, Some(region)) => region.role != Role::NoAliasResult && !must_be_new,
             (None, None) => {
@@ -158,7 +159,7 @@ impl<'a> Generator<'a> {
         if ty.is_pointer() {
             self.random_pointer(input, place, promises, escaped)
         } else {
-            Given::Bits(self.values.draw(ty, promises))
+            Given::Bits(self.values.draw(ty, promises, is_argument))
         }
     }
 
@@ -232,7 +233,11 @@ impl<'a> Generator<'a> {
         }
         let id = (self.pair.globals.count() + 1..FIRST_ESCAPED).find(|id| !input.regions.contains_key(id))?;
         let id = match self.guide.map(|guide| guide.object_at(address)) {
-            Some(own) if own > self.pair.globals.count() && !input.regions.contains_key(&own) => own,
+            Some(own)
+                if (self.pair.globals.count() + 1..NOTHING).contains(&own) && !input.regions.contains_key(&own) =>
+            {
+                own
+            }
             _ => id,
         };
         let wished = self.guide.map(|guide| guide.region(id)).filter(|region| region.contains(address));

@@ -1,5 +1,7 @@
 //! The globals of both sides as objects of one world, matched by name.
 
+use std::sync::OnceLock;
+
 use indexmap::IndexMap;
 
 use super::closure::Closure;
@@ -17,8 +19,10 @@ pub struct Shared {
     pub is_constant: bool,
     /// Whether the caller can name it, and both sides agree on what it is.
     pub is_public: bool,
-    /// Whether a constant with the same contents may stand in for it.
-    pub is_mergeable: bool,
+    pub is_local: bool,
+    is_one_sided: bool,
+    /// The text of the initializer, if it is a constant that has one.
+    contents: Option<String>,
     /// Whether it is a constant whose contents or alignment AFTER has changed.
     pub is_altered: bool,
     /// Whether the two sides keep their state in it in different ways, so that no input fits both.
@@ -27,7 +31,7 @@ pub struct Shared {
 
 /// An object's name in the world is its position here, from 1.
 #[derive(Clone, Debug, Default)]
-pub struct Globals(IndexMap<Name, Shared>);
+pub struct Globals(IndexMap<Name, Shared>, OnceLock<Vec<(u32, u32)>>);
 
 impl Globals {
     pub fn new(programs: [&Program; 2], closures: &[Closure; 2], starts_program: bool) -> Self {
@@ -35,7 +39,7 @@ impl Globals {
         for global in closures.iter().flat_map(Closure::members) {
             globals.entry(global.name.clone()).or_insert_with(|| shared(programs, &global.name, starts_program));
         }
-        Self(globals)
+        Self(globals, OnceLock::new())
     }
 
     pub fn count(&self) -> u32 {
@@ -52,6 +56,19 @@ impl Globals {
 
     pub fn get(&self, id: u32) -> Option<&Shared> {
         Some(self.0.get_index(id.checked_sub(1)? as usize)?.1)
+    }
+
+    /// Each constant of BEFORE with each that AFTER may have put in its place.
+    pub fn stand_ins(&self) -> &[(u32, u32)] {
+        self.1.get_or_init(|| {
+            let constants = || self.iter().filter(|(_, own)| own.is_constant);
+            let all = constants().flat_map(|old| constants().map(move |new| (old, new)));
+            let alike = all.filter(|((first, old), (second, new))| {
+                let is_copy = old.contents.is_some() && old.contents == new.contents;
+                first != second && (is_copy || old.is_local && old.is_one_sided && new.is_one_sided)
+            });
+            alike.map(|((first, _), (second, _))| (first, second)).collect()
+        })
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (u32, &Shared)> {
@@ -99,7 +116,9 @@ fn shared(programs: [&Program; 2], name: &str, starts_program: bool) -> Shared {
         align: if is_definitive(after.global) { before.align.max(after.align) } else { before.align },
         is_constant: !is_mutable,
         is_public: !(is_local || is_one_sided || is_refilled || is_incomparable),
-        is_mergeable: !is_mutable && (is_one_sided || any(|own| own.unnamed_addr.is_some()) || is_local),
+        is_local,
+        is_one_sided,
+        contents: before.contents(false).filter(|_| !is_mutable && (is_local || any(|own| own.unnamed_addr.is_some()))),
         is_altered: is_refilled || after.align < before.align,
         is_incomparable,
     }

@@ -7,7 +7,9 @@ use indexmap::IndexSet;
 
 use super::Mismatch;
 use super::claim::{Purpose, Stage};
+use super::concrete::NOTHING;
 use super::globals::Globals;
+use super::order::rearrangement;
 use super::pair::Side;
 use crate::domain::{Bits, Term, Variable, VariableKind};
 use crate::machine::{Ending, Escaped, Event, Execution, UnknownCall, View};
@@ -15,6 +17,8 @@ use crate::memory::{Byte, FIRST_ESCAPED, ID_WIDTH, Lane, Provenance, Reach, Rena
 
 /// The most bytes of two differing constants that are compared.
 const MAX_CONSTANT: usize = 4096;
+/// Each may alias every other, so the formula grows with the square of their number.
+const MAX_SYMBOLIC_BYTES: usize = 520;
 
 /// Variables for the undef in memory, from the upper half of one side's.
 pub struct Fresh([u32; 2]);
@@ -83,16 +87,9 @@ impl<'a> Matcher<'a> {
     }
 
     fn events(&mut self, before: &Execution, after: &Execution) {
-        let calls = |execution: &Execution, name: &str| {
-            execution
-                .record
-                .events
-                .iter()
-                .filter(|event| matches!(event, Event::Call(call) if *call.name == *name))
-                .count()
-        };
-        let lost_purity = before.record.pure_calls.iter().any(|name| calls(after, name) > calls(before, name));
-        self.excuse_if(&Term::truth(lost_purity), "a call that writes nothing has lost its attributes");
+        if let Some(excuse) = rearrangement(before, after) {
+            self.excuse_if(&Term::truth(true), excuse);
+        }
         for pair in before.record.events.iter().zip(&after.record.events) {
             match pair {
                 _ if self.holds.is_false() => return,
@@ -186,16 +183,19 @@ impl<'a> Matcher<'a> {
         let lent = || (FIRST_ESCAPED..).zip(locals[0]).filter(|(_, own)| own.lent).map(|(id, _)| id);
         let is_lent = is_any(&old, &mut lent()).or(&is_any(&new, &mut lent()).and(&old.sign_bit()));
         self.excuse_if(&differs.and(&is_lent), "a call is lent another object");
-        let globals = self.globals;
-        let constants = || globals.iter().filter(|(_, own)| own.is_constant).map(|(id, _)| id);
-        let mergeable = || globals.iter().filter(|(_, own)| own.is_mergeable).map(|(id, _)| id);
-        let is_merged = is_any(&old, &mut mergeable()).and(&is_any(&new, &mut constants()));
+        let merged = self.globals.stand_ins().iter().map(|(first, second)| is(&old, *first).and(&is(&new, *second)));
+        let is_merged = merged.fold(Term::truth(false), |any, one| any.or(&one));
         self.excuse_if(&differs.and(&is_merged), "a constant may stand in for another");
 
         // In memory, bytes with no provenance load as a pointer from `inttoptr`.
         let is_loose = |id: &Term| is(id, WILDCARD_ID).or(&id.is_zero().and(&Term::truth(in_memory)));
         let is_narrowed = is_loose(&old).and(&is_loose(&new).not()).and(&before.bits.equals(&after.bits));
         self.excuse_if(&differs.and(&is_narrowed), "a pointer from an integer has become one to a certain object");
+        if self.world.is_symbolic() {
+            // Whether such a pointer can do all that the first could is not settled.
+            let is_widened = is_loose(&new).and(&is_loose(&old).or(&old.is_zero()).not());
+            self.excuse_if(&differs.and(&is_widened), "a pointer has been through an integer");
+        }
         self.require(&differs.implies(&old.is_zero().or(&is_loose(&old)).or(&is_loose(&new))));
     }
 
@@ -242,6 +242,9 @@ impl<'a> Matcher<'a> {
         if !before.bytes.has_same_history(&after.bytes) || !before.escaped.is_empty() {
             places.extend(before.bytes.stores().chain(after.bytes.stores()).map(|(id, offset, _)| (id, offset)));
         }
+        if self.world.is_symbolic() && places.len() > MAX_SYMBOLIC_BYTES {
+            return self.excuse_if(&Term::truth(true), "too many bytes are stored");
+        }
         let (mut old_bytes, mut new_bytes, mut conditions) = (Vec::new(), Vec::new(), Vec::new());
         for (id, offset) in places {
             let seen = is_seen(self.world, &id);
@@ -271,7 +274,7 @@ impl<'a> Matcher<'a> {
 
     fn altered_constants(&self, before: &View, after: &View, at_call: bool) -> impl Iterator<Item = (Term, Term)> {
         let is_altered =
-            move |id: u32| self.globals.get(id).is_some_and(|own| own.is_altered && (at_call || !own.is_mergeable));
+            move |id: u32| self.globals.get(id).is_some_and(|own| own.is_altered && (at_call || !own.is_local));
         let both = before
             .bytes
             .initialized
@@ -287,7 +290,7 @@ impl<'a> Matcher<'a> {
 /// The world's name for the object of a pointer.
 fn object(provenance: &Provenance, escaped: &[Escaped]) -> Term {
     provenance.fold(&mut |leaf| {
-        leaf.outside_id().unwrap_or_else(|| {
+        leaf.outside_id().filter(|id| id.as_u64() != Some(NOTHING.into())).unwrap_or_else(|| {
             let tag = leaf.as_tag().unwrap_or_default().with_loan(0);
             let index = escaped.iter().position(|own| own.tag == tag);
             let id =

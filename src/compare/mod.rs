@@ -15,6 +15,7 @@ mod input;
 mod judge;
 mod matching;
 mod modules;
+mod order;
 mod pair;
 mod promises;
 mod prove;

@@ -9,7 +9,7 @@ use crate::domain::Variable;
 use crate::ir::{Marker, Type};
 use crate::lower::{Program, SymbolId};
 use crate::machine::{Chooser, Execution, Machine, Options, Trace};
-use crate::memory::World;
+use crate::memory::{Place, World};
 use crate::solver::Solver;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]
@@ -86,6 +86,14 @@ impl Pair {
 
     pub fn vscale(&self) -> u32 {
         self.program(Side::Before).target.vscale
+    }
+
+    /// Whether BEFORE promises to capture nothing of an argument, even where that is null.
+    pub(super) fn may_not_capture(&self, place: Place) -> bool {
+        let (Place::Argument { index, .. }, false) = (place, self.space.null_is_valid) else { return false };
+        let Version { program, function, .. } = self.version(Side::Before);
+        let parameter = program.contract(*function).ok().and_then(|own| own.parameters.get(index as usize));
+        parameter.is_some_and(|parameter| parameter.loan.captures.is_empty())
     }
 
     /// They have no deadline.

@@ -28,6 +28,8 @@ type Made = (Promise, Option<Name>, usize);
 pub struct Unchecked {
     added: BTreeSet<Promise>,
     synchronizes: bool,
+    /// LangRef, `load`: a type with a fractional size has to be read as it was written.
+    retypes_fractions: bool,
     /// Whether BEFORE says, other than of its own arguments, what unknown code does not alias.
     pub limits_aliasing: bool,
 }
@@ -45,6 +47,8 @@ impl Unchecked {
         Self {
             added: promises(after).difference(&made).map(|(promise, ..)| *promise).collect(),
             synchronizes,
+            retypes_fractions: !fractions(before, true).is_subset(&fractions(after, true))
+                || !fractions(after, false).is_subset(&fractions(before, false)),
             limits_aliasing: made.iter().any(is_deep),
         }
     }
@@ -52,6 +56,9 @@ impl Unchecked {
     /// Why this execution of AFTER may have UB that the machine did not see.
     pub fn obstacle(&self, after: &Execution) -> Option<&'static str> {
         let calls_out = calls_unknown_code(after);
+        if self.retypes_fractions && after.memory.as_ref().is_none_or(|own| own.bytes.stores().next().is_some()) {
+            return Some("a type that does not fill its bytes is stored as another");
+        }
         self.added.iter().find_map(|promise| match promise {
             Promise::FreshResult => Some("AFTER adds `noalias` to a result"),
             Promise::Speculatable => Some("AFTER adds `speculatable`"),
@@ -66,6 +73,16 @@ impl Unchecked {
 
 pub fn calls_unknown_code(execution: &Execution) -> bool {
     !execution.record.pure_calls.is_empty() || execution.record.events.iter().any(|own| matches!(own, Event::Call(_)))
+}
+
+/// The sizes of the types that are stored, or else loaded, and do not fill their last byte.
+fn fractions(closure: &Closure, stored: bool) -> BTreeSet<u64> {
+    let types = closure.instructions().filter_map(|instruction| match &instruction.operation {
+        Operation::Store { value, .. } if stored => Some(value.ty),
+        Operation::Load { .. } if !stored => Some(instruction.ty),
+        _ => None,
+    });
+    types.filter_map(|ty| closure.module.size_in_bits(ty, 1)).filter(|bits| bits % 8 != 0).collect()
 }
 
 fn promises(closure: &Closure) -> BTreeSet<Made> {

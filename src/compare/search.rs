@@ -5,7 +5,7 @@ use std::time::Instant;
 use rand::seq::{IndexedRandom, IteratorRandom};
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::concrete::Concrete;
 use super::generator::{Generator, Phase};
@@ -24,7 +24,10 @@ use crate::solver::interrupted;
 
 /// The steps that each input gets at first.
 const FIRST_STEPS: u64 = 1 << 11;
-const MAX_POSTPONED: usize = 64;
+/// Of the inputs that run out of steps, this many are kept for each length that their loops seem to have.
+const POSTPONED_PER_LENGTH: usize = 3;
+/// An operand that moves by more than this at a time is not taken for a counter.
+const MAX_STRIDE: u64 = 64;
 /// How many inputs on which AFTER has a choice are searched through all its choices, and how rarely after those.
 const THOROUGH_INPUTS: u64 = 3;
 const THOROUGH_INTERVAL: u64 = 50;
@@ -43,8 +46,8 @@ pub struct Search<'a> {
     judge: Judge<'a>,
     random: Xoshiro256PlusPlus,
     seeds: Vec<Seed>,
-    /// The inputs that ran out of steps.
-    postponed: Vec<Input>,
+    /// The inputs that ran out of steps, each with the bits in its number of iterations.
+    postponed: Vec<(u32, Input)>,
     /// Each comparison, with an order in which its operands were seen.
     orders: FxHashSet<(Side, Site, std::cmp::Ordering)>,
     explored: [FxHashSet<(SymbolId, BlockId)>; 2],
@@ -96,12 +99,13 @@ impl<'a> Search<'a> {
         })
     }
 
-    /// Gives more steps to the postponed inputs with the smallest numbers, whose loops are the shortest.
+    /// Gives more steps to postponed inputs: first to the longest that are likely to end in time.
     pub fn try_postponed(&mut self, count: usize, steps: u64) -> Option<Refutation> {
-        self.postponed.sort_by_cached_key(magnitude);
-        self.postponed.dedup();
-        let chosen: Vec<Input> = self.postponed.drain(..count.min(self.postponed.len())).collect();
-        chosen.into_iter().find_map(|input| {
+        let fitting = steps.ilog2() - 2;
+        self.postponed.sort_by_key(|(length, _)| (*length > fitting, length.abs_diff(fitting)));
+        let count = count.min(self.postponed.iter().filter(|(length, _)| *length <= fitting).count().max(1));
+        let chosen: Vec<_> = self.postponed.drain(..count.min(self.postponed.len())).collect();
+        chosen.into_iter().rev().find_map(|(_, input)| {
             if interrupted() || Instant::now() >= self.deadline {
                 return None;
             }
@@ -182,12 +186,10 @@ impl<'a> Search<'a> {
         };
         self.coverage.undecided += 1;
         self.coverage.doubt.get_or_insert_with(|| doubt.describe(self.pair));
-        if doubt.needs_steps() {
-            self.postponed.push(roomy.unwrap_or(world.input));
-            if self.postponed.len() == 2 * MAX_POSTPONED {
-                self.postponed.sort_by_cached_key(magnitude);
-                self.postponed.truncate(MAX_POSTPONED);
-            }
+        let length = loop_length(&traces).max(steps.ilog2() - 3);
+        if doubt.needs_steps() && self.postponed.iter().filter(|(own, _)| *own == length).count() < POSTPONED_PER_LENGTH
+        {
+            self.postponed.push((length, roomy.unwrap_or(world.input)));
         }
         None
     }
@@ -271,13 +273,23 @@ pub fn has_choices(execution: &Execution) -> bool {
     execution.record.choice_count > 0 || execution.record.first_observation.is_some()
 }
 
-/// The bits in the largest number of an input.
-fn magnitude(input: &Input) -> u64 {
-    let numbers = input.data().filter(|datum| datum.float.is_none()).filter_map(|datum| match &datum.value {
-        Given::Bits(bits) => Some(u64::from(bits.width()) - bits.leading_zeros().low_u64()),
-        _ => None,
-    });
-    numbers.max().unwrap_or(0)
+/// The bits in the greatest distance between two operands that are closing in on each other.
+fn loop_length(traces: &[Trace; 2]) -> u32 {
+    let mut longest = 0;
+    for trace in traces {
+        let mut last = FxHashMap::default();
+        for &(site, left, right, width) in &trace.comparisons {
+            let mask = u64::MAX >> (64 - width.min(64));
+            let distance = (left.wrapping_sub(right) & mask).min(right.wrapping_sub(left) & mask);
+            if last
+                .insert(site, distance)
+                .is_some_and(|earlier| (1..=MAX_STRIDE).contains(&earlier.wrapping_sub(distance)))
+            {
+                longest = longest.max(distance);
+            }
+        }
+    }
+    u64::BITS - longest.leading_zeros()
 }
 
 /// Moves one number of the input by the distance between two operands: one that equals the first, if any does.

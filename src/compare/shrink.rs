@@ -31,9 +31,12 @@ pub fn shrink(pair: &Pair, judge: &mut Judge, refutation: Refutation, deadline: 
 }
 
 impl Shrinker<'_, '_> {
+    fn is_spent(&self) -> bool {
+        self.attempts >= MAX_ATTEMPTS || Instant::now() >= self.deadline
+    }
+
     fn accepts(&mut self, input: Input, choices: &Witness) -> bool {
-        let is_spent = self.attempts >= MAX_ATTEMPTS || Instant::now() >= self.deadline;
-        if is_spent || (&input, choices) == (&self.best.input, &self.best.choices) {
+        if self.is_spent() || (&input, choices) == (&self.best.input, &self.best.choices) {
             return false;
         }
         self.attempts += 1;
@@ -44,6 +47,9 @@ impl Shrinker<'_, '_> {
     }
 
     fn edit(&mut self, change: impl FnOnce(&mut Input)) -> bool {
+        if self.is_spent() {
+            return false;
+        }
         let mut input = self.best.input.clone();
         change(&mut input);
         self.accepts(input, &self.best.choices.clone())
@@ -94,7 +100,7 @@ impl Shrinker<'_, '_> {
         }
         let pointers: Vec<bool> = self.best.input.lanes.keys().map(|slot| slot.is_pointer).collect();
         let data: Vec<Datum> = self.best.input.data().cloned().collect();
-        for (index, datum) in data.iter().enumerate() {
+        for (index, datum) in data.iter().enumerate().take(MAX_ATTEMPTS) {
             for value in plainer(datum, pointers.get(index).copied().unwrap_or(false)) {
                 if self.edit(|input| input.data_mut().skip(index).take(1).for_each(|own| own.value = value.clone())) {
                     break;

@@ -17,7 +17,7 @@ const BATCH: u64 = 50;
 /// The search ends once this many inputs, or steps, have gone by with nothing new.
 const PATIENCE: (u64, u64) = (3000, 600_000);
 /// How many postponed inputs get how many steps.
-const LONG_RUNS: [(usize, u64); 4] = [(24, 1 << 14), (8, 1 << 17), (2, 1 << 20), (1, 1 << 23)];
+const LONG_RUNS: [(usize, u64); 4] = [(10, 1 << 14), (6, 1 << 17), (4, 1 << 20), (2, 1 << 23)];
 /// A whole program that makes choices is run again while it has taken fewer steps than this in all.
 const PROGRAM_STEPS: u64 = 1 << 20;
 const PROGRAM_RUNS: u64 = 8;

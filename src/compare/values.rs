@@ -18,20 +18,23 @@ pub struct Values<'a> {
     hints: &'a Hints,
     /// The chance of a small number, which gets past bounds and overflow checks and ends loops.
     calm: f64,
+    /// That chance for integer arguments, and for all other data.
+    calms: [f64; 2],
     earlier: Vec<BitVec>,
 }
 
 impl<'a> Values<'a> {
     pub fn new(mut random: Xoshiro256PlusPlus, hints: &'a Hints) -> Self {
-        let calm = [1.0, 0.85, 0.5, 0.2, 0.2, 0.0][random.random_range(0..6)];
-        Self { random, hints, calm, earlier: Vec::new() }
+        let calms = [(); 2].map(|()| [1.0, 0.85, 0.5, 0.2, 0.2, 0.0][random.random_range(0..6)]);
+        Self { random, hints, calm: calms[0], calms, earlier: Vec::new() }
     }
 
     pub fn chance(&mut self, chance: f64) -> bool {
         self.random.random_bool(chance)
     }
 
-    pub fn draw(&mut self, ty: LaneType, promises: &Promises) -> BitVec {
+    pub fn draw(&mut self, ty: LaneType, promises: &Promises, is_argument: bool) -> BitVec {
+        self.calm = self.calms[usize::from(!is_argument || ty.kind != LaneKind::Int)];
         let mut value = self.any(ty);
         for _ in 0..ATTEMPTS {
             let is_excluded = match (ty.kind, promises.excluded_classes) {
@@ -73,7 +76,7 @@ impl<'a> Values<'a> {
         if self.chance(self.calm) {
             return self.small(width);
         }
-        let near = match self.random.random_range(0..16) {
+        let near = match self.random.random_range(0..18) {
             0..=4 => self.hinted(width),
             5 => self.hinted(width).sub(&self.hinted(width)),
             6 => self.hinted(width).xor(&BitVec::sample(width, &mut self.random)),
@@ -81,6 +84,8 @@ impl<'a> Values<'a> {
             8..=10 => self.remembered(width).unwrap_or_else(|| self.small(width)),
             11 => self.uniform(width).lshr(&BitVec::constant(width, self.random.random_range(0..width).into())),
             12 => self.uniform(width),
+            13 => self.hinted(width).mul(&self.hinted(width)),
+            14 => self.small(width).not(),
             _ => return BitVec::sample(width, &mut self.random),
         };
         match self.random.random_range(0..10) {

@@ -105,6 +105,16 @@ pub struct UnknownCall {
     pub copied: Vec<Byte>,
     pub reads: Reach,
     pub memory: View,
+    pub liberty: Liberty,
+}
+
+/// What the attributes of a call may let the optimizer do with it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Liberty {
+    Fixed,
+    /// Past another call, or into one like itself.
+    Movable,
+    Removable,
 }
 
 /// The memory that is visible from outside at one moment.

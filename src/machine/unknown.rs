@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::access::{Demand, Holder};
 use super::pointer::advanced;
-use super::{Event, Machine, UnknownCall};
+use super::{Event, Liberty, Machine, UnknownCall};
 use crate::domain::{Bits, Term};
 use crate::ir::{Access as Mode, MemoryEffects};
 use crate::lower::{Call, Contract, Parameter, Promises};
@@ -81,6 +81,7 @@ impl Machine<'_> {
             self.state.record.caveats.unchecked = Some("an operand bundle on a call");
             self.state.record.caveats.unmodelled = self.state.record.caveats.unchecked;
         }
+        self.note_what_is_not_modelled(callee.target.as_ref());
         let mut copied = Vec::new();
         for (index, argument) in arguments.iter_mut().enumerate() {
             if let Some((size, _)) = terms.parameters(index).find_map(|parameter| parameter.byval) {
@@ -94,7 +95,6 @@ impl Machine<'_> {
             return self.call_pure(&terms, &callee, &arguments);
         }
         self.state.interactions += 1;
-        self.note_what_is_not_modelled(&terms);
 
         let event = self.state.record.events.len() as u32;
         let passed = self.pass_pointers(event, call, &terms, &arguments)?;
@@ -124,7 +124,8 @@ impl Machine<'_> {
         self.escape_reachable(&|machine, id| reach(machine, Behaviour::READS).includes(machine.world(), id))?;
         let (reads, memory, site) = (reach(self, Behaviour::READS), self.view(), self.site());
         let shown = callee.target.iter().chain(&arguments).cloned().collect();
-        let record = UnknownCall { site, name: callee.name.clone(), arguments: shown, copied, reads, memory };
+        let (name, liberty) = (callee.name.clone(), self.liberty(&terms));
+        let record = UnknownCall { site, name, arguments: shown, copied, reads, memory, liberty };
         self.state.record.events.push(Event::Call(Box::new(record)));
         self.fill_initialized(&terms, &arguments, &Byte::Undef)?;
 
@@ -141,19 +142,31 @@ impl Machine<'_> {
         })
     }
 
-    fn note_what_is_not_modelled(&mut self, terms: &Terms) {
-        let is_confined = self.forbidden_here().contains(Behaviour::WRITES | Behaviour::WRITES_OWN_STATE);
-        let (memory, caveats) = (terms.memory(), &mut self.state.record.caveats);
-        if is_confined {
-            caveats.unmodelled = Some("unknown code is called from a function that promises to write little");
-        }
+    fn liberty(&self, terms: &Terms) -> Liberty {
+        let memory = terms.memory();
         let writes_only_arguments = !(memory.other | memory.inaccessible).contains(Mode::WRITE);
-        if writes_only_arguments && terms.any(|contract| contract.willreturn) && terms.any(|contract| contract.nounwind)
-        {
-            caveats.unmodelled = Some("a call that writes only through its arguments may be moved or removed");
+        let comes_back = terms.any(|contract| contract.willreturn) && terms.any(|contract| contract.nounwind);
+        let is_confined = self.forbidden_here().contains(Behaviour::WRITES | Behaviour::WRITES_OWN_STATE);
+        match memory {
+            _ if is_confined || writes_only_arguments && comes_back => Liberty::Removable,
+            MemoryEffects::ANY => Liberty::Fixed,
+            _ => Liberty::Movable,
         }
+    }
+
+    fn note_what_is_not_modelled(&mut self, target: Option<&Value>) {
         if self.state.addresses.exposed.iter().any(|(_, tag)| self.state.objects[*tag].escaped.is_none()) {
-            caveats.unchecked = Some("unknown code may reach an object whose address was exposed");
+            self.state.record.caveats.unchecked = Some("unknown code may reach an object whose address was exposed");
+        }
+        let (program, world) = (self.program, self.world());
+        let Some(address) = target.and_then(|target| target[0].bits.as_u64()).filter(|_| !world.is_symbolic()) else {
+            return;
+        };
+        let names = (1..).map_while(|id| Some((id, program.named(world.global_name(id)?))));
+        let functions: Vec<u32> =
+            names.filter(|(_, own)| own.is_some_and(|own| program.function(own).is_some())).map(|(id, _)| id).collect();
+        if functions.into_iter().any(|id| world.base(&Term::constant(ID_WIDTH, id.into())).as_u64() == Some(address)) {
+            self.state.record.caveats.unmodelled = Some("a call goes to a function's address, with other provenance");
         }
     }
 

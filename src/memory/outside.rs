@@ -124,8 +124,18 @@ impl Outside {
                 },
                 Change::Store { object: stored, offset: start, bytes } => {
                     let (same, distance) = (object.equals(stored), offset.sub(start));
-                    for (at, byte) in (0..).zip(bytes) {
-                        consider(same.and(&distance.equals(&distance.like(at))), byte);
+                    if same.is_false() {
+                        continue;
+                    }
+                    if let Some(at) = distance.as_u64() {
+                        bytes.get(at as usize).into_iter().for_each(|byte| consider(same.clone(), byte));
+                    } else {
+                        let mut low = 0;
+                        for run in bytes.chunk_by(|first, next| first == next) {
+                            let within = distance.sub(&distance.like(low)).ult(&distance.like(run.len() as u128));
+                            consider(same.and(&within), &run[0]);
+                            low += run.len() as u128;
+                        }
                     }
                 }
                 Change::Reset { object, blank } => consider(is((*object).into()), blank),
