@@ -9,8 +9,10 @@ use anyhow::{Result, anyhow, bail, ensure};
 
 use super::call::{self, CallArguments};
 use super::common::{Format, LimitArguments, ReportArguments, SemanticsArguments};
+use super::explain::PageArguments;
 use super::input;
 use crate::domain::{BitVec, Bits};
+use crate::explain;
 use crate::explore::{Allowance, Concrete, MAX_OUTPUT, MAX_PATHS, Pointee, Pointees, Replay, Subject, Survey, Witness};
 use crate::ir::{Operand, TypeId};
 use crate::lower::Source;
@@ -32,6 +34,7 @@ Exits 0, or 3 if the answer is incomplete. The timeout is 10 seconds unless one 
 Examples:
   mayhap outcomes f.ll --function f --arg 7 --arg undef
   mayhap outcomes f.ll --sample 1000
+  mayhap outcomes f.ll --html f.html
   mayhap outcomes f.ll --allows 'i8 -1'
   mayhap outcomes f.ll --set uninitialized=poison")]
 pub struct Arguments {
@@ -43,7 +46,7 @@ pub struct Arguments {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..), conflicts_with_all = ["allows", "replay"])]
     sample: Option<u64>,
     /// Only say whether the result can be this constant
-    #[arg(long, value_name = "VALUE", allow_hyphen_values = true, conflicts_with = "replay")]
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true, conflicts_with_all = ["replay", "html"])]
     allows: Option<String>,
     /// Repeat the one execution that a report named
     #[arg(long, value_name = "WITNESS")]
@@ -51,6 +54,8 @@ pub struct Arguments {
     /// Give each value a line and a witness of its own, and show output in full
     #[arg(long)]
     each: bool,
+    #[command(flatten)]
+    page: PageArguments,
     #[command(flatten)]
     report: ReportArguments,
     #[command(flatten)]
@@ -109,6 +114,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
             }
         };
         let report = Report { subject: &call.direct(Options::default()), outcomes: &outcomes, method };
+        arguments.page.write(|| explain::html::outcomes(&subject, &report, None))?;
         (report.text(arguments.each), report.json(), outcomes.gaps.is_empty())
     };
     writeln!(anstream::stdout(), "{}", if arguments.report.format == Format::Json { json.to_string() } else { text })?;
