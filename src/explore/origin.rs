@@ -54,7 +54,12 @@ impl<'a> Tracer<'a> {
         let mut tracer = Self {
             program: subject.program,
             fresh_memory_is_poison: subject.options.semantics.uninitialized == Uninitialized::Poison,
-            frames: machine.stack().into_iter().map(|site| (site, FxHashMap::default())).collect(),
+            frames: machine
+                .stack()
+                .into_iter()
+                .take(machine.depth())
+                .map(|site| (site, FxHashMap::default()))
+                .collect(),
             memory: FxHashMap::default(),
             hops: Vec::new(),
             now: Hop { step: 0, site: Site::global(subject.function) },

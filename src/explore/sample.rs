@@ -1,6 +1,6 @@
 //! Choosers that answer at once.
 
-use rand::SeedableRng;
+use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::domain::{BitVec, Bits};
@@ -39,7 +39,11 @@ impl Sampler {
 
 impl Chooser for Sampler {
     fn choose(&mut self, point: &ChoicePoint) -> Option<BitVec> {
-        Some(BitVec::sample(point.width, &mut self.random))
+        Some(if point.width == 1 {
+            BitVec::truth(self.random.random())
+        } else {
+            BitVec::sample(point.width, &mut self.random)
+        })
     }
 
     fn chooses_address(&mut self, site: Site) -> bool {
