@@ -29,7 +29,8 @@ impl Constants<'_> {
         self.add_promises(instruction, &mut contract.result);
         let aliasing = self.aliasing(instruction);
         let is_opaque = matches!(callee, Callee::Direct(_) | Callee::Indirect | Callee::UnknownAssembly(_));
-        if self.program.target.watches_types && is_opaque && aliasing.is_some() {
+        let may_have_body = matches!(callee, Callee::Indirect) || declared.is_some_and(|global| global.is_defined());
+        if self.program.target.watches_types && may_have_body && aliasing.is_some() {
             contract.result.gap = Some(Gap::Promise("aliasing metadata on a call"));
         }
         let leaves_default_space =

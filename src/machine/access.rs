@@ -98,17 +98,21 @@ impl Machine<'_> {
         self.resolve(if holds { &either.1 } else { &either.2 })
     }
 
-    /// The exposed object that a pointer from `inttoptr` reaches.
-    fn holder_at(&mut self, address: &Term, demand: Demand) -> Step<Holder> {
+    /// The exposed objects that `address` may be in, or at the end of.
+    pub(super) fn exposed_near(&self, address: &Term) -> Vec<Tag> {
         let exposed = &self.state.addresses.exposed;
-        let candidates: Vec<Tag> = match address.as_u64() {
+        match address.as_u64() {
             Some(known) => {
                 let below = exposed.range((1, Tag::NONE)..=(known.max(1), Tag(u64::MAX))).rev().take(4);
                 below.chain(exposed.range(..(1, Tag::NONE))).map(|(_, tag)| *tag).collect()
             }
             None => exposed.iter().map(|(_, tag)| *tag).collect(),
-        };
-        for tag in candidates {
+        }
+    }
+
+    /// The exposed object that a pointer from `inttoptr` reaches.
+    fn holder_at(&mut self, address: &Term, demand: Demand) -> Step<Holder> {
+        for tag in self.exposed_near(address) {
             let object = &self.state.objects[tag];
             let contains = offset_from(address, &object.address()).ult(&Term::constant(64, object.size.max(1).into()));
             if object.life == Life::Alive && self.decide(&contains)? {

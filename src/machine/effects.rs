@@ -6,7 +6,7 @@ use super::Machine;
 use super::access::Demand;
 use super::pointer::advanced;
 use crate::domain::{Bits, Term};
-use crate::lower::{Call, Gap, LaneType, Promises, Shape, Source};
+use crate::lower::{Call, Gap, LaneType, OpKind, Promises, Shape, Source};
 use crate::memory::{Lane, Life, Value};
 use crate::rules::intrinsic::Effect;
 use crate::rules::{Approximation, Choice, Domain, Scalar, Trap, Ub};
@@ -16,7 +16,20 @@ use crate::stop::{Limit, Step, Stop};
 const ROUNDS_TO_NEAREST: u128 = 1;
 
 impl Machine<'_> {
+    /// An intrinsic keeps its own attributes, but has to be held to those of its call.
     pub(super) fn perform(&mut self, effect: Effect, call: &Call, arguments: &[Value]) -> Step<Value> {
+        let OpKind::Call(site) = &self.op().kind else { unreachable!("only a call has effects") };
+        if !site.contract.restricts_memory {
+            return self.take_effect(effect, call, arguments);
+        }
+        let (scopes, mut arguments) = (self.state.loans.scopes.len(), arguments.to_vec());
+        self.open_scope(&site.contract, &mut arguments)?;
+        let mut result = self.take_effect(effect, call, &arguments)?;
+        self.close_scopes(scopes, Some(&mut result))?;
+        Ok(result)
+    }
+
+    fn take_effect(&mut self, effect: Effect, call: &Call, arguments: &[Value]) -> Step<Value> {
         let lane = |index: usize| arguments.get(index).and_then(|value| value.first()).ok_or_else(misfit);
         let result = || call.contract.result_shape.lanes.first().copied().ok_or_else(misfit);
         match effect {

@@ -35,15 +35,15 @@ impl Invariant {
     }
 }
 
-/// Whether a byte that had one value has another now.
+/// Whether a byte is other than it was. Undef may have been anything.
 fn changes(old: &Byte, new: &Byte) -> Term {
     if old == new || *old == Byte::Undef {
         return Term::truth(false);
     }
     let old = old.parts(|| Term::zero(8));
     let new = new.parts(|| old.bits.not());
-    let was_defined = old.poison.is_zero().and(&Term::truth(!old.bits.has_loose()));
-    was_defined.and(&old.bits.differs(&new.bits).or(&new.poison.is_zero().not()))
+    let bits_differ = old.poison.is_zero().and(&old.bits.differs(&new.bits));
+    bits_differ.or(&old.poison.differs(&new.poison)).and(&Term::truth(!old.bits.has_loose()))
 }
 
 impl Machine<'_> {

@@ -190,7 +190,10 @@ impl Machine<'_> {
                 world.prepare(Preparation::Extent { object: &object, offset: &offset, size: 0 });
             }
         }
-        let inside = inside.and(&unbounded.not());
+        let (inside, unbounded) = match base.provenance.as_tag() {
+            Some(Tag::WILDCARD) => self.within_exposed(&stops),
+            _ => (inside.and(&unbounded.not()), unbounded),
+        };
         if !flags.contains(Flags::INBOUNDS) && !inside.is_true() {
             self.observe(&base.provenance)?;
         }
@@ -198,6 +201,20 @@ impl Machine<'_> {
             self.state.record.caveats.unchecked = Some("`inbounds` on a pointer from `inttoptr`");
         }
         Ok(result.poison_if(&walk.breaks_bounds(&inside, &unbounded)))
+    }
+
+    /// For a pointer from `inttoptr`: whether one exposed object holds all the stops, and whether there is no telling.
+    ///
+    /// One that starts in no such object may be to a dead one, or to memory that the program did not allocate.
+    fn within_exposed(&self, stops: &[Term]) -> (Term, Term) {
+        let (mut inside, mut starts_inside) = (Term::truth(false), Term::truth(false));
+        for object in self.exposed_near(&stops[0]).into_iter().map(|tag| &self.state.objects[tag]) {
+            let (size, offset) = (Term::constant(64, object.size.into()), |stop| offset_from(stop, &object.address()));
+            inside = inside.or(&stops.iter().fold(Term::truth(true), |all, stop| all.and(&offset(stop).ule(&size))));
+            starts_inside = starts_inside.or(&offset(&stops[0]).ult(&size));
+        }
+        let is_known = inside.or(&starts_inside.and(&Term::truth(self.world.is_none())));
+        (inside, is_known.not())
     }
 
     /// The start and size of the object behind a pointer, and whether there is no telling.

@@ -59,16 +59,15 @@ impl Machine<'_> {
         }
     }
 
-    /// LangRef, `noalias` on a result. Only a new heap object is sure to keep that promise.
+    /// LangRef, `noalias` on a result, which a caller may rely on. Only a new object is sure to keep that promise.
     pub(super) fn note_fresh_result(&mut self, value: &Value) -> Step {
-        if self.world.is_none() || !self.contract(self.frame().code.symbol)?.result.fresh {
+        if self.world.is_none() || self.depth() == 1 || !self.contract(self.frame().code.symbol)?.result.fresh {
             return Ok(());
         }
         let is_new = |tag| self.state.objects.get(tag).is_some_and(|own| own.escaped.is_none() && !own.exposed);
         let is_fresh = |lane: &Lane| lane.provenance.is_none() || lane.provenance.as_tag().is_some_and(is_new);
         if !value.iter().all(is_fresh) {
-            let why = "`noalias` on a result";
-            self.note_gap(Some(if self.depth() == 1 { Gap::Coverage(why) } else { Gap::Promise(why) }));
+            self.note_gap(Some(Gap::Promise("`noalias` on a result")));
         }
         Ok(())
     }

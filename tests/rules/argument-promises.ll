@@ -226,3 +226,10 @@ define i8 @dead_and_writable(i64 %offset) {
   %r = load i8, ptr %at
   ret i8 %r
 }
+
+; check: outcomes --function on_an_intrinsic --arg 0 => i8 0
+; check: outcomes --function on_an_intrinsic --arg 1 => ub(argument-access)
+define i8 @on_an_intrinsic(i64 %length) {
+  call void @llvm.memset.p0.i64(ptr readonly @bytes, i8 0, i64 %length, i1 false)
+  ret i8 0
+}

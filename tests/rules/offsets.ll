@@ -100,3 +100,13 @@ define i1 @neighbours(i64 %offset) {
   %r = icmp eq ptr %at, %b
   ret i1 %r
 }
+
+; check: outcomes --function from_integer --arg 4 => i1 true
+; check: outcomes --function from_integer --arg 8 => i1 poison
+define i1 @from_integer(i64 %offset) {
+  %address = ptrtoint ptr @bytes to i64
+  %base = inttoptr i64 %address to ptr
+  %at = getelementptr inbounds i8, ptr %base, i64 %offset
+  %r = icmp ne ptr %at, %base
+  ret i1 %r
+}
