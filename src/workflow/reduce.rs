@@ -5,7 +5,7 @@ use std::process::Command;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +13,7 @@ use super::bisect::bisect;
 use super::check::{Case, Checker, mentions};
 use super::{excerpt, process, tools, words};
 use crate::ir::{Constant, Module};
+use crate::solver::interrupted;
 
 #[derive(Clone, Debug)]
 pub struct Reducer {
@@ -94,7 +95,12 @@ impl Reducer {
         // Older versions go through their passes once, which leaves dead code behind.
         command.arg("--max-pass-iterations=5");
         command.args(test_words(case)?.iter().map(|word| format!("--test-arg={word}"))).env("TMPDIR", scratch.path());
-        let finished = process::run(&mut command, b"", deadline.saturating_duration_since(Instant::now()))?;
+        let finished = process::run(&mut command, b"", deadline.saturating_duration_since(Instant::now()));
+        if interrupted() && end.exists() {
+            _ = scratch.keep();
+            bail!("interrupted; the smallest input so far is {}", tools::shown(&end));
+        }
+        let finished = finished?;
         let name = tools::short_name(&self.program);
         reduced.shortfall = match finished.status {
             Some(status) if status.success() => None,
