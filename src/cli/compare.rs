@@ -19,7 +19,7 @@ use self::results::{Compared, Row, What};
 use self::sides::{Files, FunctionArguments, NothingToCompare, Pair, Sides};
 use super::common::Format;
 use super::{MISUSED, input};
-use crate::compare::{Comparison, Modules, Settings, Verdict};
+use crate::compare::{Comparison, Modules, Settings};
 use crate::report::{self, shell_line};
 use crate::rules::Semantics;
 use crate::workflow::junit::{self, Status};
@@ -220,16 +220,21 @@ impl<'a> Session<'a> {
         let Task { pair, is_reversed, modules, profile, settings } = task;
         let (start, name) = (Instant::now(), pair.before.clone());
         let (before, after) = if is_reversed { (&pair.after, &pair.before) } else { (&pair.before, &pair.after) };
-        let replay = self.replay_command(files, task);
-        let with_text = |comparison| (report::compare::text(&comparison, &replay), comparison);
-        let (text, comparison) = match (&self.arguments.replay, self.arguments.sample) {
-            (Some(witness), _) => with_text(modules.replay(before, after, settings, witness)?),
-            (_, Some(_)) => bail!("--sample is not implemented yet"),
-            _ => with_text(modules.compare(before, after, settings)?),
+        let reported = |comparison: Comparison| {
+            let report = report::compare::Report::new(&comparison);
+            ((report.text(&self.replay_command(files, task, &comparison)), report.json()), comparison)
         };
-        let mut json = report::compare::json(&comparison);
+        let ((text, mut json), comparison) = match (&self.arguments.replay, self.arguments.sample) {
+            (Some(witness), _) => reported(modules.replay(before, after, settings, witness)?),
+            (_, Some(count)) => {
+                let sampled = modules.sample(before, after, settings, count)?;
+                let replay = self.replay_command(files, task, &sampled.comparison);
+                (report::compare::sampled(&sampled, &replay), sampled.comparison)
+            }
+            _ => reported(modules.compare(before, after, settings)?),
+        };
         let Comparison { verdict, reason, counterexample, .. } = comparison;
-        let test = counterexample.and(None);
+        let test = counterexample.as_ref().filter(|_| self.arguments.emit_test.is_some()).map(report::compare::test);
         let file = shown(&files.before);
         let context = [
             ("name", Some(json!(name))),
@@ -246,9 +251,10 @@ impl<'a> Session<'a> {
     }
 
     /// The command that repeats a counterexample of this comparison, up to its witness.
-    fn replay_command(&self, files: &Files, task: Task) -> String {
-        let Pair { before, after } = task.pair;
-        let functions = match (before.as_str(), after.as_str()) {
+    fn replay_command(&self, files: &Files, task: Task, comparison: &Comparison) -> String {
+        // They are a caller's, where an internal function was checked through its callers.
+        let (before, after) = (&*comparison.before, &*comparison.after);
+        let functions = match if task.is_reversed { (after, before) } else { (before, after) } {
             (before, after) if before == after => vec!["--function", before],
             (before, after) => vec!["--src-fn", before, "--tgt-fn", after],
         };
@@ -301,11 +307,9 @@ impl<'a> Session<'a> {
             save(path, xml)?;
         }
         if let Some(path) = &arguments.emit_test {
-            match rows.iter().find_map(|row| row.compared()?.test.as_ref()) {
-                Some(test) => save(path, test)?,
-                None if results::verdict(rows) == Verdict::Counterexample => {
-                    note(&format!("{} is not written: no program can set up this counterexample", shown(path)));
-                }
+            match rows.iter().filter_map(|row| row.compared()?.test.as_ref()).min_by_key(|test| test.is_err()) {
+                Some(Ok(test)) => save(path, test)?,
+                Some(Err(reason)) => note(&format!("{} is not written: {reason}", shown(path))),
                 None => note(&format!("{} is not written: there is no counterexample", shown(path))),
             }
         }

@@ -10,6 +10,7 @@ use super::reduce::Reduced;
 use super::tools::shown;
 use super::{excerpt, words};
 use crate::ir::printable;
+use crate::report;
 
 pub const INPUT: &str = "input.ll";
 pub const REPORT: &str = "report.md";
@@ -31,8 +32,10 @@ pub fn write(reduced: &Reduced, folder: &Path) -> Result<()> {
         ("command.sh", format!("{}\n", checker.optimizer.line(INPUT)).into()),
         (REPORT, markdown(reduced)?.into()),
     ];
-    if let Failure::Miscompilation { output, .. } = failure {
+    if let Failure::Miscompilation { output, comparison } = failure {
         files.push((OUTPUT, excerpt::tidy(&output.source.text)));
+        let program = comparison.counterexample.as_ref().and_then(|found| report::compare::test(found).ok());
+        files.extend(program.map(|program| ("test.ll", program.into())));
     }
     let save = || {
         let folder = std::path::absolute(folder)?;
@@ -65,7 +68,7 @@ fn markdown(reduced: &Reduced) -> Result<String> {
         parts.push("That does not refine the input:".into());
     }
     let compare = [["mayhap", "compare", INPUT, OUTPUT].map(String::from).into(), words::execution(&checker.settings)];
-    parts.push(block("text", anstream::adapter::strip_str(&failure.text(&compare.concat())).to_string().as_bytes()));
+    parts.push(block("text", failure.text(&compare.concat()).as_bytes()));
     let origin = code(&reduced.original.checker.optimizer.line("original.ll"));
     parts.push(format!("Reduced by mayhap {} from {origin}.", env!("CARGO_PKG_VERSION")));
     Ok(parts.join("\n\n") + "\n")

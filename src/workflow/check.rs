@@ -21,7 +21,6 @@ pub enum Failure {
     Breakdown(Breakdown),
     /// The comparison holds a counterexample.
     Miscompilation {
-        function: String,
         output: Arc<Module>,
         comparison: Arc<Comparison>,
     },
@@ -55,7 +54,7 @@ impl Failure {
     pub fn function(&self) -> Option<&str> {
         match self {
             Self::Breakdown(_) => None,
-            Self::Miscompilation { function, .. } => Some(function),
+            Self::Miscompilation { comparison, .. } => Some(&comparison.before),
         }
     }
 
@@ -77,8 +76,8 @@ impl Failure {
     pub fn text(&self, compare: &[String]) -> String {
         match self {
             Self::Breakdown(breakdown) => breakdown.message.clone(),
-            Self::Miscompilation { function, comparison, .. } => {
-                let words = compare.iter().map(String::as_str).chain(["--function", function, "--replay"]);
+            Self::Miscompilation { comparison, .. } => {
+                let words = compare.iter().map(String::as_str).chain(["--function", &comparison.before, "--replay"]);
                 report::compare::text(comparison, &report::shell_line(words))
             }
         }
@@ -122,8 +121,7 @@ impl Checker {
     pub fn compare(&self, modules: &Modules, output: &Arc<Module>, function: &str) -> Checked {
         match modules.compare(function, function, &self.settings) {
             Ok(comparison) if comparison.verdict == Verdict::Counterexample => {
-                let (function, output, comparison) = (function.into(), output.clone(), Arc::new(comparison));
-                Checked::Failed(Failure::Miscompilation { function, output, comparison })
+                Checked::Failed(Failure::Miscompilation { output: output.clone(), comparison: Arc::new(comparison) })
             }
             Ok(comparison) => Checked::Passed(comparison.verdict, comparison.reason),
             Err(error) => Checked::Passed(Verdict::Inconclusive, error.to_string()),

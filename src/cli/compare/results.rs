@@ -38,7 +38,7 @@ pub struct Compared {
     pub is_reversed: bool,
     pub verdict: Verdict,
     /// The program that shows a counterexample.
-    pub test: Option<String>,
+    pub test: Option<Result<String, String>>,
 }
 
 impl Compared {
