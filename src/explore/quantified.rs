@@ -2,6 +2,7 @@
 
 mod guess;
 mod invert;
+mod mirror;
 mod oracle;
 mod search;
 mod split;

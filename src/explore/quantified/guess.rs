@@ -13,7 +13,7 @@ use crate::domain::{BitVec, Bits, Model, Op, Tape, Term, Variable, substitute, s
 pub type Guess = Vec<Term>;
 
 const MAX_CANDIDATES: usize = 24;
-const NEARBY_POINTS: usize = 6;
+const NEARBY_POINTS: usize = 20;
 const EARLIER_POINTS: usize = 6;
 /// The most operations to evaluate in one climb.
 const MAX_WORK: usize = 1 << 20;
@@ -129,11 +129,11 @@ impl<'a> Climber<'a> {
         let mut best = score(&values);
         let mut work = 0;
         for (position, term) in &self.moves {
+            if best == self.points.len() {
+                break;
+            }
             // A constant fits one point, so a term that does as well is likely to fit more.
             let needed = if guess[*position].is_constant() && !term.is_constant() { best.max(1) } else { best + 1 };
-            if needed > self.points.len() {
-                continue;
-            }
             let mut tape = Tape::new(std::slice::from_ref(term));
             let mut changed = Vec::new();
             for (point, values) in values.iter().enumerate() {

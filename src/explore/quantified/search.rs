@@ -6,6 +6,7 @@
 use rustc_hash::FxHashSet;
 
 use super::guess::{Climber, Guess, apply, pairings};
+use super::mirror::counterparts;
 use super::{Claim, Oracle, Undecided};
 use crate::domain::{Bits, Model, Term, Variable, variables};
 
@@ -14,6 +15,8 @@ const MAX_ROUNDS: usize = 96;
 const FEW_BITS: u64 = 9;
 /// How often to guess the fixed variables again although the loose ones still make progress.
 const FIXED_PERIOD: usize = 4;
+/// A likeness of terms that are no deeper says less than a hint does.
+const SHALLOW: u32 = 2;
 
 /// A guess for BEFORE's fixed variables, with an adversary of its own.
 struct Attempt {
@@ -99,18 +102,25 @@ impl<'a, 'b> Search<'a, 'b> {
         Err(Undecided)
     }
 
-    /// The hints where there are any, and else the likeliest pairing.
+    /// For each variable, its counterpart in a like term, or else its hint, or else its likeliest pairing.
     fn begin(&mut self) {
-        let zeros = |variables: &[Variable]| variables.iter().map(|one| Term::zero(one.width)).collect::<Vec<_>>();
-        let hinted = |variables: &[Variable], pairing: &Guess| {
-            let hint = |(variable, paired): (&Variable, &Term)| {
-                self.claim.hints.iter().find(|(own, _)| own == variable).map_or(paired, |(_, hint)| hint).clone()
+        let roots = [&self.claim.premises[..], std::slice::from_ref(&self.allowed)].concat();
+        let chosen = self.claim.before_fixed.iter().chain(&self.claim.before_loose).copied().collect();
+        let counterparts = counterparts(&roots, &chosen);
+        let likeliest = |variables: &[Variable], pairing: &Guess| {
+            let pick = |(variable, paired): (&Variable, &Term)| {
+                let hint = self.claim.hints.iter().find(|(own, _)| own == variable).map(|(_, hint)| hint);
+                match counterparts.get(variable) {
+                    Some(&(other, depth)) if depth > SHALLOW || hint.is_none() => Term::variable(other),
+                    _ => hint.unwrap_or(paired).clone(),
+                }
             };
-            variables.iter().zip(pairing).map(hint).collect::<Guess>()
+            variables.iter().zip(pairing).map(pick).collect::<Guess>()
         };
         let (fixed, reply) =
-            (hinted(&self.fixed, &self.fixed_pairings[0]), hinted(&self.loose, &self.loose_pairings[0]));
-        let fixed = apply(&self.adverse, &zeros(&self.adverse), &fixed);
+            (likeliest(&self.fixed, &self.fixed_pairings[0]), likeliest(&self.loose, &self.loose_pairings[0]));
+        let zeros: Vec<_> = self.adverse.iter().map(|one| Term::zero(one.width)).collect();
+        let fixed = apply(&self.adverse, &zeros, &fixed);
         self.fixed_pairings.insert(0, fixed.clone());
         self.loose_pairings.insert(0, reply.clone());
         self.add_attempt(fixed, self.adverse.iter().copied().map(Term::variable).collect(), vec![reply]);
