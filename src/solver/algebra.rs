@@ -54,6 +54,20 @@ pub fn lemmas(result: &Term) -> Vec<Term> {
     lemmas
 }
 
+/// What a product, a quotient or a remainder has to do with the same operation on fewer bits.
+pub fn narrowing(result: &Term, width: u32) -> Option<Term> {
+    let (op @ (Op::Mul | Op::UDiv | Op::URem | Op::SDiv | Op::SRem), [a, b]) = result.parts() else { return None };
+    let (short_a, short_b, signed) = (a.trunc(width), b.trunc(width), matches!(op, Op::SDiv | Op::SRem));
+    let narrow = Term::operate(op, width, &[&short_a, &short_b]);
+    if op == Op::Mul {
+        return Some(result.trunc(width).equals(&narrow));
+    }
+    let extended = |short: &Term| short.resize(result.width(), signed);
+    let fits = a.equals(&extended(&short_a)).and(&b.equals(&extended(&short_b))).and(&is(b, 0).not());
+    let overflows = short_a.equals(&Term::signed_min(width)).and(&is(&b.not(), 0)).and(&Term::truth(op == Op::SDiv));
+    Some(fits.and(&overflows.not()).implies(&result.equals(&extended(&narrow))))
+}
+
 fn is(value: &Term, constant: u128) -> Term {
     value.equals(&value.like(constant))
 }

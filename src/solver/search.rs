@@ -7,6 +7,7 @@ use std::time::Instant;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::algebra;
 use super::blast::Blaster;
 use super::gates::Wire;
 use super::lower::lower;
@@ -23,6 +24,8 @@ const SHARED_CONFLICTS: u64 = 1000;
 const SPARE_GATES: usize = 10_000;
 /// After this many rounds of building circuits one by one, all are built.
 const PATIENT_ROUNDS: u32 = 6;
+/// So many false solutions are only told the right results at their own operands, before any circuit is built.
+const POINTWISE_ROUNDS: u32 = 2;
 
 /// What is kept from one question to the next.
 #[derive(Default)]
@@ -60,6 +63,7 @@ struct Search<'a> {
     functions: indexmap::IndexMap<(Op, u32, u32), Vec<Rc<Application>>>,
     defined: FxHashSet<Term>,
     rounds: u32,
+    pointwise_rounds: u32,
 }
 
 impl<'a> Search<'a> {
@@ -80,6 +84,7 @@ impl<'a> Search<'a> {
             functions: Default::default(),
             defined: FxHashSet::default(),
             rounds: 0,
+            pointwise_rounds: 0,
         }
     }
 
@@ -99,7 +104,11 @@ impl<'a> Search<'a> {
             if model.evaluate_all(conditions).iter().all(BitVec::is_true) {
                 return Ok(Answer::Sat(model));
             }
-            let broken = self.broken_congruences();
+            let mut broken = self.broken_congruences();
+            if broken.is_empty() && self.pointwise_rounds < POINTWISE_ROUNDS {
+                self.pointwise_rounds += 1;
+                broken = self.corrections();
+            }
             if broken.is_empty() { self.define_wrong_results()? } else { self.add_lemmas(broken)? }
         }
         Ok(Answer::Unsat)
@@ -124,6 +133,7 @@ impl<'a> Search<'a> {
                 }
                 self.lemmas.push(self.blaster.within_range(&term));
                 lemmas.extend_from_slice(&application.lemmas);
+                lemmas.extend(self.across_widths(&term));
                 let others = self.functions.entry(application.signature()).or_default();
                 if others.len() < EAGER_APPLICATIONS {
                     lemmas.extend(others.iter().map(|other| application.congruence(other)));
@@ -132,6 +142,22 @@ impl<'a> Search<'a> {
             }
         }
         Ok(wire)
+    }
+
+    /// Lemmas that tie an operation to its uses at other widths.
+    fn across_widths(&self, term: &Term) -> Vec<Term> {
+        let mut lemmas = Vec::new();
+        for (&(op, width, _), others) in &self.functions {
+            if op == term.op() && width < term.width() {
+                lemmas.extend(algebra::narrowing(term, width));
+            } else if op == term.op()
+                && width > term.width()
+                && !self.functions.contains_key(&(op, term.width(), term.width()))
+            {
+                lemmas.extend(others.iter().filter_map(|wide| algebra::narrowing(&wide.term, term.width())));
+            }
+        }
+        lemmas
     }
 
     fn add_lemmas(&mut self, mut lemmas: Vec<Term>) -> Result<(), GaveUp> {
@@ -211,17 +237,33 @@ impl<'a> Search<'a> {
         lemmas
     }
 
+    /// What the operation really gives for its operands in the solution, if the solution has another result.
+    fn right_result(&self, term: &Term) -> Option<Term> {
+        let operands = self.values(term.operands()).into_iter().map(Term::from).collect::<Vec<_>>();
+        Some(term.with_operands(&operands.iter().collect::<Vec<_>>())).filter(|right| *right != self.value(term).into())
+    }
+
+    /// The operations that have a circuit, which has not been built.
+    fn undefined_terms(&self) -> impl Iterator<Item = &Term> {
+        self.opaque_terms()
+            .filter(|&term| expense(term) != Some(Expense::Uninterpreted) && !self.defined.contains(term))
+    }
+
+    fn corrections(&self) -> Vec<Term> {
+        let correction = |term: &Term| {
+            let pinned = term.operands().iter().map(|operand| operand.equals(&self.value(operand).into()));
+            let lemma = term.equals(&self.right_result(term)?);
+            Some(pinned.fold(lemma, |lemma, pin| pin.implies(&lemma)))
+        };
+        self.undefined_terms().filter_map(correction).collect()
+    }
+
     /// Builds the cheapest circuits among those that the solution disagrees with.
     fn define_wrong_results(&mut self) -> Result<(), GaveUp> {
         self.rounds += 1;
-        let is_wrong = |term: &Term| {
-            let operands = self.values(term.operands()).into_iter().map(Term::from).collect::<Vec<_>>();
-            term.with_operands(&operands.iter().collect::<Vec<_>>()) != self.value(term).into()
-        };
         let mut candidates: Vec<_> = self
-            .opaque_terms()
-            .filter(|&term| expense(term) != Some(Expense::Uninterpreted) && !self.defined.contains(term))
-            .filter(|term| self.rounds > PATIENT_ROUNDS || is_wrong(term))
+            .undefined_terms()
+            .filter(|term| self.rounds > PATIENT_ROUNDS || self.right_result(term).is_some())
             .cloned()
             .collect();
         let cheapest = candidates.iter().map(expense).min().ok_or(GaveUp)?;

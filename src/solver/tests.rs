@@ -194,7 +194,8 @@ fn the_laws_of_products_hold_for_every_value() {
         terms.extend(Recipe::integers(&mut random(seed), &leaves, 20).run(&leaves));
     }
     for term in subterms(&terms) {
-        for lemma in algebra::lemmas(&term) {
+        let narrowings = (1..term.width().min(6)).filter_map(|width| algebra::narrowing(&term, width));
+        for lemma in algebra::lemmas(&term).into_iter().chain(narrowings) {
             assert_eq!(exhaust(&[lemma.not()], 1, None), Answer::Unsat, "{term:?}");
         }
     }

@@ -111,7 +111,11 @@ fn arithmetic(op: FloatOp, format: FloatFormat, rounding: Rounding, operands: &[
         (FloatOp::Fma, [a, b, c]) if is(b, -1.0) => Some(compute(FloatOp::Sub, &[c, a])),
         (FloatOp::Fma, [a, b, c]) if is(c, neutral_zero) => Some(compute(FloatOp::Mul, &[a, b])),
         (FloatOp::RoundToIntegral, [a]) => match a.op() {
-            Op::Float(FloatOp::RoundToIntegral, own, _) if own == format => Some((*a).clone()),
+            Op::Float(FloatOp::RoundToIntegral, own, _) | Op::SignedToFloat(own, _) | Op::UnsignedToFloat(own, _)
+                if own == format =>
+            {
+                Some((*a).clone())
+            }
             _ => None,
         },
         _ => None,
