@@ -44,6 +44,7 @@ impl Constants<'_> {
         let ignores_library =
             ignores("no-builtins") || declared.is_some_and(|global| ignores(&format!("no-builtin-{}", global.name)));
         let lowered = Call {
+            callees: if matches!(callee, Callee::Indirect) { self.callees(instruction)? } else { None },
             callee,
             contract,
             bundles: bundles.collect::<Lowered<_>>()?,

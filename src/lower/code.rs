@@ -194,6 +194,8 @@ pub struct Call {
     /// `tail` and `musttail` promise that the callee leaves the caller's stack alone.
     pub tail: bool,
     pub no_builtin: bool,
+    /// What `!callees` limits an indirect call to.
+    pub callees: Option<Vec<Source>>,
     /// It holds for each access that a built-in callee makes.
     pub aliasing: Option<Arc<Aliasing>>,
     pub null_is_valid: bool,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::constant::{Constants, bits};
-use super::{Aliasing, Gap, Promises, tbaa};
+use super::{Aliasing, Gap, Lowered, Promises, Source, tbaa};
 use crate::ir::{BlockId, Flags, FloatClasses, Function, Instruction, Metadata, MetadataKind, Module, Operation};
 
 impl Constants<'_> {
@@ -38,6 +38,13 @@ impl Constants<'_> {
         }
     }
 
+    pub fn callees(&self, instruction: &Instruction) -> Lowered<Option<Vec<Source>>> {
+        let listed =
+            |entry: &Metadata| if let Metadata::Value(callee) = entry { Some(self.source(callee)) } else { None };
+        let list = instruction.attachment(MetadataKind::Other("callees".into()));
+        list.map(|list| self.module.tuple(list).iter().filter_map(listed).collect()).transpose()
+    }
+
     pub fn aliasing(&self, instruction: &Instruction) -> Option<Arc<Aliasing>> {
         let module = self.module;
         let list = |kind| instruction.attachment(kind).map_or(&[][..], |list| module.tuple(list));
@@ -65,7 +72,6 @@ fn unchecked(module: &Module, instruction: &Instruction) -> Option<&'static str>
         MetadataKind::InvariantLoad if instruction.operation.call().is_some() => Some("`!invariant.load` on a call"),
         MetadataKind::Tbaa if tbaa::is_immutable(module, instruction) => Some("a `!tbaa` tag for constant memory"),
         MetadataKind::Other(name) => match &**name {
-            "callees" => Some("`!callees`"),
             "captures" => Some("`!captures`"),
             "noalias.addrspace" => Some("`!noalias.addrspace`"),
             "llvm.access.group" | "llvm.mem.parallel_loop_access" => Some("a loop's parallel accesses"),

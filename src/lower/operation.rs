@@ -109,6 +109,7 @@ impl Constants<'_> {
         let index_width = module.layout.pointer(module.types.address_space(base.ty).unwrap_or(0)).index_width;
         let (mut operands, mut strides) = (vec![self.source(base)?], Vec::new());
         for (position, index) in indices.iter().enumerate() {
+            let is_packed = position > 0 && matches!(module.types[ty], Type::Vector { .. });
             match module.types[ty] {
                 _ if position == 0 => {}
                 Type::Array { element, .. } | Type::Vector { element, .. } => ty = element,
@@ -125,7 +126,8 @@ impl Constants<'_> {
                 }
             }
             operands.push(self.source(index)?);
-            strides.push(module.alloc_size(ty, vscale).ok_or("an index over a type with no size")?);
+            let stride = if is_packed { module.store_size(ty, vscale) } else { module.alloc_size(ty, vscale) };
+            strides.push(stride.ok_or("an index over a type with no size")?);
         }
         Ok((Computation::Offset { strides, index_width, null_is_valid: self.null_is_valid_for(base.ty) }, operands))
     }

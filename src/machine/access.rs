@@ -301,20 +301,13 @@ impl Machine<'_> {
         Ok(place)
     }
 
-    /// An access of no bytes needs no object, but LLVM still takes its pointer to be one that could have some.
-    fn access_nothing(&mut self, pointer: &Lane, access: &Access) -> Step {
-        let pointer = self.require_defined(pointer, Ub::UndefinedAddress)?;
-        let null = self.null_condition(&pointer)?;
-        self.ub_if(&null.and(&Term::truth(!access.null_is_valid && !access.volatile)), Ub::NullAccess)
-    }
-
     /// LangRef, `load`.
     pub(super) fn load(&mut self, access: &Access, pointer: &Lane) -> Step<Value> {
         self.state.interactions += u64::from(access.volatile || access.atomic);
         let value = if access.volatile && self.world.is_some() {
             self.volatile_load(access, pointer)?
         } else if access.shape.size == 0 {
-            self.access_nothing(pointer, access)?;
+            self.require_defined(pointer, Ub::UndefinedAddress)?;
             Value::new()
         } else {
             let place = self.locate_access(pointer, access, Mode::READ)?;
@@ -329,7 +322,7 @@ impl Machine<'_> {
         let is_event = access.volatile && self.world.is_some();
         self.note_gap(access.promises.gap);
         if access.shape.size == 0 {
-            self.access_nothing(pointer, access)?;
+            self.require_defined(pointer, Ub::UndefinedAddress)?;
         } else if !(is_event && super::escape::is_device(pointer)) {
             let place = self.locate_access(pointer, access, Mode::WRITE)?;
             if access.volatile || access.atomic {

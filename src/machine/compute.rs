@@ -1,9 +1,11 @@
 //! The operations that only give a value. Scalar rules are lifted to lanes here.
 
+use rustc_hash::FxHashMap;
+
 use super::Machine;
 use crate::domain::{Bits, Term};
 use crate::lower::{Computation, LaneKind, Op, Shape};
-use crate::memory::{Lane, Value, decode, encode};
+use crate::memory::{Lane, Renaming, Value, decode, encode};
 use crate::rules::intrinsic::{POINTER_NUMBER_WIDTH, Pure};
 use crate::rules::{Choice, IcmpUndef, float, integer};
 use crate::stop::Step;
@@ -22,15 +24,41 @@ impl Machine<'_> {
         match computation {
             Computation::Freeze => self.settle(Choice::Freeze, operands.remove(0)),
             Computation::Bitcast(from) => self.bitcast(from, &op.shape, operands.remove(0)),
-            Computation::Rearrange(picks) => Ok(rearrange(picks, &operands, &op.shape)),
+            Computation::Rearrange(picks) => Ok(self.use_each_copy(picks, rearrange(picks, &operands, &op.shape))),
+            Computation::Offset { .. } if op.shape.lanes.len() > 1 => {
+                let broadcast = vec![Some((0, 0)); op.shape.lanes.len()];
+                for scalar in operands.iter_mut().filter(|operand| operand.len() == 1) {
+                    *scalar = self.use_each_copy(&broadcast, broadcast.iter().map(|_| scalar[0].clone()).collect());
+                }
+                self.compute_lanes(op, computation, &operands)
+            }
             Computation::ExtractElement => Ok(extract_element(&operands[0], &operands[1][0], op.shape.lanes.len())),
             Computation::InsertElement => Ok(insert_element(&operands[0], &operands[1], &operands[2][0])),
-            _ => (0..op.shape.lanes.len()).map(|index| self.compute_lane(op, computation, &operands, index)).collect(),
+            _ => self.compute_lanes(op, computation, &operands),
         }
     }
 
+    /// Each copy of a lane is a use of its own, as LLVM folds a splat of undef to a vector of undef.
+    fn use_each_copy(&mut self, picks: &[Option<(usize, usize)>], mut value: Value) -> Value {
+        let (mut copies, mut rounds) = (FxHashMap::default(), Vec::<Vec<usize>>::new());
+        for (index, pick) in picks.iter().enumerate().filter(|(index, _)| value[*index].has_loose()) {
+            let round = *copies.entry(pick).and_modify(|earlier| *earlier += 1).or_insert(0);
+            rounds.resize_with(rounds.len().max(round + 1), Vec::new);
+            rounds[round].push(index);
+        }
+        for round in rounds.into_iter().skip(1) {
+            let mut renaming = Renaming::new(|width| self.state.names.loose(width));
+            round.into_iter().for_each(|index| value[index] = renaming.lane(&value[index]));
+        }
+        value
+    }
+
+    fn compute_lanes(&mut self, op: &Op, computation: &Computation, operands: &[Value]) -> Step<Value> {
+        (0..op.shape.lanes.len()).map(|index| self.compute_lane(op, computation, operands, index)).collect()
+    }
+
     fn compute_lane(&mut self, op: &Op, computation: &Computation, operands: &[Value], index: usize) -> Step<Lane> {
-        // A scalar beside vectors stands for each lane, and a condition for each byte of a byte type.
+        // One condition stands for all the lanes that it selects.
         let lane = |operand: usize| &operands[operand][index * operands[operand].len() / op.shape.lanes.len()];
         let scalar = |operand: usize| lane(operand).scalar();
         let (flags, width) = (op.flags, op.shape.lanes[index].width);

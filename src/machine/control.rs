@@ -4,9 +4,10 @@ use smallvec::smallvec;
 
 use super::Machine;
 use crate::domain::{BitVec, Bits, Term};
-use crate::lower::{Edge, Op, OpKind};
+use crate::ir::{Flags, IntPredicate};
+use crate::lower::{Edge, Op, OpKind, Source};
 use crate::memory::{Lane, Value};
-use crate::rules::{BranchOnUndefined, Choice, Ub};
+use crate::rules::{BranchOnUndefined, Choice, Domain, Ub};
 use crate::stop::{Step, Stop};
 
 impl<'a> Machine<'a> {
@@ -30,6 +31,9 @@ impl<'a> Machine<'a> {
             OpKind::LandingPad { .. } => self.landed(&op.shape)?,
             OpKind::Call(call) => {
                 self.note_gap(call.contract.result.gap);
+                if let (Some(callees), Some(target)) = (&call.callees, operands.last()) {
+                    self.check_callee(&target[0], callees)?;
+                }
                 return self.call(op, call, operands);
             }
             OpKind::Return => {
@@ -62,6 +66,15 @@ impl<'a> Machine<'a> {
         self.trace_block(edge.block);
         self.frame_mut().pc = edge.target;
         Ok(())
+    }
+
+    /// LangRef, "`callees` Metadata".
+    fn check_callee(&mut self, target: &Lane, callees: &[Source]) -> Step {
+        let (target, mut is_listed) = (self.require_defined(target, Ub::UndefinedAddress)?, Term::truth(false));
+        for callee in self.read_all(callees)?.iter().flatten().filter(|callee| callee.width() == target.width()) {
+            is_listed = is_listed.or(&self.compare_pointers(IntPredicate::Eq, Flags::empty(), &target, callee)?.bits);
+        }
+        self.ub_if(&is_listed.not(), Ub::Callees)
     }
 
     /// LangRef, `br` and `switch`, with the `branch-on-undefined` switch.

@@ -57,6 +57,8 @@ pub enum Ub {
     BadStackRestore,
     /// A call through a pointer that is not to a function.
     NotAFunction,
+    /// A call to a function that its `!callees` does not list.
+    Callees,
     /// A call whose type does not fit its callee's.
     SignatureMismatch,
     /// A call whose calling convention is not its callee's.

@@ -50,10 +50,10 @@ define i8 @null(i1 %null) {
   ret i8 %r
 }
 
-; check: outcomes --function empty --arg true => ub(null-access)
-; check: outcomes --function empty --arg false => i8 0
+; check: outcomes --function empty --arg true => i8 0
+; check: outcomes --function empty --arg false => ub(undefined-address)
 define i8 @empty(i1 %null) {
-  %at = select i1 %null, ptr null, ptr getelementptr (i8, ptr @variable, i64 1)
+  %at = select i1 %null, ptr null, ptr poison
   store {} zeroinitializer, ptr %at
   ret i8 0
 }

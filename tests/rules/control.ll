@@ -91,6 +91,18 @@ define i8 @call(i64 %which) {
   ret i8 %r
 }
 
+define i8 @zero(i8 %value) {
+  ret i8 0
+}
+
+; check: outcomes --function listed --arg true => i8 7
+; check: outcomes --function listed --arg false => ub(callees)
+define i8 @listed(i1 %listed) {
+  %callee = select i1 %listed, ptr @same, ptr @zero
+  %r = call i8 %callee(i8 7), !callees !{ptr @nullary, ptr @same}
+  ret i8 %r
+}
+
 ; check: outcomes --function call_by_address => i8 7
 define i8 @call_by_address() {
   %address = ptrtoint ptr @same to i64

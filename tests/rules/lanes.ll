@@ -56,3 +56,28 @@ define i1 @freeze(i1 %value) {
   %r = freeze i1 %value
   ret i1 %r
 }
+
+; check: outcomes --function splat --arg undef => i2 0 | i2 1 | i2 -2 | i2 -1
+; check: outcomes --function splat --arg true => i2 -1
+define i2 @splat(i1 %bit) {
+  %one = insertelement <1 x i1> poison, i1 %bit, i32 0
+  %both = shufflevector <1 x i1> %one, <1 x i1> poison, <2 x i32> zeroinitializer
+  %r = bitcast <2 x i1> %both to i2
+  ret i2 %r
+}
+
+; check: outcomes --function broadcast --arg undef => i2 0 | i2 1 | i2 -2 | i2 -1
+; check: outcomes --function broadcast --arg 1 => i2 -1
+define i2 @broadcast(i64 %offset) {
+  %pointers = getelementptr i8, <2 x ptr> zeroinitializer, i64 %offset
+  %both = ptrtoint <2 x ptr> %pointers to <2 x i1>
+  %r = bitcast <2 x i1> %both to i2
+  ret i2 %r
+}
+
+; check: outcomes --function select_whole --arg undef => i2 0 | i2 -1
+define i2 @select_whole(i1 %condition) {
+  %both = select i1 %condition, <2 x i1> splat (i1 true), <2 x i1> zeroinitializer
+  %r = bitcast <2 x i1> %both to i2
+  ret i2 %r
+}

@@ -1,6 +1,6 @@
 ; why: byte order, pointer widths and index widths come from the data layout.
 
-target datalayout = "E-p:32:32-p1:64:64:64:16-Fi32"
+target datalayout = "E-p:32:32-p1:64:64:64:16-Fi32-f16:32"
 
 @word = global i32 16909060
 @record = global { i8, ptr, <2 x i16> } { i8 1, ptr @word, <2 x i16> <i16 258, i16 772> }
@@ -72,4 +72,12 @@ define i8 @byte_type() {
   store b16 258, ptr %slot
   %r = load i8, ptr %slot
   ret i8 %r
+}
+
+; The lanes of a vector are packed, whatever the alignment of their type is.
+; check: outcomes --function lane_offset => i32 2
+define i32 @lane_offset() {
+  %lane = getelementptr <2 x half>, ptr null, i32 0, i32 1
+  %r = ptrtoint ptr %lane to i32
+  ret i32 %r
 }
