@@ -1,5 +1,4 @@
 //! Running the binary, and skipping a test whose tools are missing.
-#![allow(dead_code)]
 
 use std::ffi::OsStr;
 use std::io::Write;
