@@ -19,7 +19,7 @@ const MAX_CACHED: usize = 200_000;
 const QUICK_ENUMERATION: Duration = Duration::from_micros(500);
 const LONGEST_ENUMERATION: Duration = Duration::from_secs(30);
 /// About how long a conflict takes, to weigh SAT against enumeration without reading a clock.
-const CONFLICT: Duration = Duration::from_micros(50);
+const CONFLICT: Duration = Duration::from_micros(100);
 
 #[derive(Default)]
 pub struct Solver {
@@ -50,6 +50,7 @@ impl Solver {
     }
 
     /// How many times [`Self::check`] has been called.
+    #[cfg(test)]
     pub fn calls(&self) -> u64 {
         self.calls
     }
@@ -153,7 +154,7 @@ impl Solver {
                 && self.effort.is_none_or(|effort| as_conflicts(cost) <= effort)
                 && self.deadline.is_none_or(|deadline| Instant::now() + cost < deadline)
         });
-        let effort = enumeration.map(|cost| as_conflicts(cost) / 2 + 10).or(self.effort);
+        let effort = enumeration.map(|cost| as_conflicts(cost) / 4 + 50).or(self.effort);
         match self.circuitry.get_or_insert_default().solve(part, effort, self.deadline) {
             Answer::Unknown if enumeration.is_some() => exhaust(part, 1, self.deadline),
             answer => answer,

@@ -13,7 +13,7 @@ use crate::solver::{Answer, Solver, exhaust, exhaust_cost, interrupted};
 /// An enumeration of a length between these is worth spreading over threads.
 const SHARED_ENUMERATION: [Duration; 2] = [Duration::from_millis(100), Duration::from_secs(60)];
 /// SAT goes first, with one conflict for each so much of the time that the enumeration would take.
-const TIME_PER_CONFLICT: Duration = Duration::from_micros(150);
+const TIME_PER_CONFLICT: Duration = Duration::from_micros(400);
 
 /// A limit was reached.
 #[derive(Debug)]
