@@ -64,12 +64,6 @@ impl CallArguments {
         }
         self.arguments.iter().zip(types).map(|(text, ty)| constant(module, "--arg", text, ty)).collect()
     }
-
-    /// The words that say the same on another command line.
-    pub fn words(&self) -> Vec<String> {
-        let function = self.function.iter().map(|name| ["--function".into(), name.clone()]);
-        function.chain(self.arguments.iter().map(|argument| ["--arg".into(), argument.clone()])).flatten().collect()
-    }
 }
 
 pub fn constant(module: &mut Module, option: &str, text: &str, ty: TypeId) -> Result<Operand> {

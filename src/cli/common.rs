@@ -65,17 +65,6 @@ impl SemanticsArguments {
     pub fn target(&self) -> Target {
         Target { vscale: self.vscale.unwrap_or(1), ..Target::default() }
     }
-
-    /// The words that say the same on another command line.
-    pub fn words(&self) -> Vec<String> {
-        let profile = self.semantics.iter().map(|profile| ["--semantics".into(), profile.clone()]);
-        let settings = self.set.iter().map(|setting| ["--set".into(), setting.clone()]);
-        profile
-            .chain(settings)
-            .chain(self.vscale.map(|vscale| ["--vscale".into(), vscale.to_string()]))
-            .flatten()
-            .collect()
-    }
 }
 
 fn read_profile(path: &Path) -> Result<Semantics> {

@@ -121,13 +121,6 @@ impl BitVec {
         BigInt::from_biguint(if self.is_negative() { Sign::Minus } else { Sign::Plus }, self.magnitude().to_biguint())
     }
 
-    /// As many bytes as the width takes.
-    pub fn to_le_bytes(&self) -> Vec<u8> {
-        let mut bytes = self.inline().map_or_else(|| self.to_biguint().to_bytes_le(), |x| x.to_le_bytes().into());
-        bytes.resize(self.width().div_ceil(8) as usize, 0);
-        bytes
-    }
-
     pub fn is_negative(&self) -> bool {
         self.bit(self.width() - 1)
     }

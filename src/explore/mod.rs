@@ -14,14 +14,14 @@ mod survey;
 mod values;
 mod witness;
 
-pub use bounds::{Fact, ScalarSet, ValueSet, bound, hull};
+pub use bounds::{Fact, ScalarSet, bound, hull};
 pub use call::Call;
 pub use enumerate::{Enumeration, Limits, enumerate};
 pub use leaks::{Leak, leaks};
 pub use outcome::{End, Gap, Outcome, Outcomes, Output, output};
 pub use pointee::{Pointee, Pointees};
 pub use questions::{Allowance, Determinism};
-pub use sample::{Ordinary, Sampler};
+pub use sample::Sampler;
 pub use survey::{MAX_OUTPUT, MAX_PATHS, Subject, Survey};
 pub use values::{Alternative, Concrete, Values, satisfy};
-pub use witness::{Replay, Witness, WitnessError};
+pub use witness::{Replay, Witness};

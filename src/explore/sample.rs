@@ -1,4 +1,4 @@
-//! Choosers that answer at once.
+//! The chooser that answers at once, at random.
 
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -6,16 +6,6 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use crate::domain::{BitVec, Bits};
 use crate::lower::Site;
 use crate::machine::{ChoicePoint, Chooser};
-
-/// Always answers zero, which stands for the most ordinary behaviour.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Ordinary;
-
-impl Chooser for Ordinary {
-    fn choose(&mut self, point: &ChoicePoint) -> Option<BitVec> {
-        Some(BitVec::zero(point.width))
-    }
-}
 
 /// Draws its answers from a seed, with a bias toward boundary values.
 #[derive(Clone, Debug)]

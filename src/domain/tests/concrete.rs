@@ -51,7 +51,7 @@ fn words_and_vectors_compute_as_integers_do() {
         ops.extend([(Op::SExt, width + 7), (Op::Concat, 2 * width), (Op::Extract(width / 3), width.div_ceil(2))]);
         for _ in 0..300 {
             let (a, b) = (BitVec::sample(width, random), BitVec::sample(width, random));
-            assert_eq!(BitVec::from_le_bytes(width, &a.to_le_bytes()), a);
+            assert_eq!(BitVec::from_le_bytes(width, &a.to_biguint().to_bytes_le()), a);
             for &(op, result) in &ops {
                 let expected = BitVec::from_bigint(result, &by_definition(op, &a, &b));
                 assert_eq!(op.apply(result, &[&a, &b]), expected, "{op:?} {a:?} {b:?}");
