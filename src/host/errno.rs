@@ -40,8 +40,8 @@ pub fn set(c: &mut Call, code: i64) -> Step {
     if !is_visible(c) {
         return Ok(());
     }
-    let variable = c.global(VARIABLE)?;
-    c.store_int(&variable, 32, code as u64)
+    let (variable, code) = (c.global(VARIABLE)?, code as i32);
+    c.guest.write_own(&variable, &if c.guest.program().big_endian() { code.to_be_bytes() } else { code.to_le_bytes() })
 }
 
 /// The result of a function that reports an error as -1 and `errno`.

@@ -79,6 +79,8 @@ pub trait Guest {
     /// Bytes that are only passed on, so that poison and undef become choices.
     fn read_any(&mut self, pointer: &Lane, size: u64) -> Step<Vec<u8>>;
     fn write(&mut self, pointer: &Lane, bytes: &[u8]) -> Step;
+    /// A write to the library's own memory, which the promises of the calls in progress do not cover.
+    fn write_own(&mut self, pointer: &Lane, bytes: &[u8]) -> Step;
     fn copy(&mut self, target: &Lane, source: &Lane, size: u64, may_overlap: bool) -> Step;
     /// `byte` is 8 bits wide.
     fn fill(&mut self, target: &Lane, byte: &Lane, size: u64) -> Step;

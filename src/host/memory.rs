@@ -56,7 +56,9 @@ fn compare<'a>(c: &mut Call<'a>, result: fn(&mut Call<'a>, &Term) -> Step<Term>)
     let (gaps, width) = (gaps(c)?, c.result_width());
     // The optimizer both widens a comparison to all its bytes and counts on it to stop at the first
     // difference, so no verdict may rest on an undefined byte after that.
-    if gaps.iter().skip(1).any(|gap| !gap.poison.is_false() || gap.has_loose()) && c.guest.has_world() {
+    let is_open = |gap: &Lane| gap.poison.is_true() || gap.has_loose() && !gap.bits.is_zero().is_false();
+    let mut after_a_difference = gaps.iter().skip_while(|gap| is_open(gap)).skip(1);
+    if after_a_difference.any(|gap| !gap.poison.is_false() || gap.has_loose()) && c.guest.has_world() {
         c.guest.approximate();
     }
     let first = gaps.iter().rfold(Lane::constant(width, 0), |later, gap| {

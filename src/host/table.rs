@@ -74,6 +74,7 @@ static AREAS: &[&[Function]] = &[
     stdio::printf::FUNCTIONS,
     stdio::scanf::FUNCTIONS,
     stdio::stream::FUNCTIONS,
+    cxx::buffer::FUNCTIONS,
     cxx::exception::FUNCTIONS,
     cxx::hash::FUNCTIONS,
     cxx::ios::FUNCTIONS,

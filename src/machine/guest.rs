@@ -8,7 +8,7 @@ use super::{Event, Machine};
 use crate::domain::{BitVec, Bits, Term};
 use crate::host::{Guest, Setup, State, Stream};
 use crate::lower::{LaneType, Program, Shape, SymbolId};
-use crate::memory::{Byte, Lane, ObjectKind, Question, Renaming, Tag, Value};
+use crate::memory::{Behaviour, Byte, Lane, ObjectKind, Question, Renaming, Tag, Value};
 use crate::rules::intrinsic::Pure;
 use crate::rules::{Choice, Domain, Ub};
 use crate::stop::{Limit, Step, Stop};
@@ -145,6 +145,11 @@ impl Guest for Machine<'_> {
         self.write_plain(&place, bytes)
     }
 
+    fn write_own(&mut self, pointer: &Lane, bytes: &[u8]) -> Step {
+        let place = self.locate(pointer, Demand::write(bytes.len() as u64))?;
+        self.poke(&place, &bytes.iter().copied().map(Byte::plain).collect::<Vec<_>>())
+    }
+
     fn copy(&mut self, target: &Lane, source: &Lane, size: u64, may_overlap: bool) -> Step {
         Machine::copy(self, target, source, size, may_overlap)
     }
@@ -193,6 +198,9 @@ impl Guest for Machine<'_> {
 
     /// Whichever function writes it, the same byte of output is the one that never comes back.
     fn output(&mut self, stream: Stream, bytes: &[u8]) -> Step {
+        if !bytes.is_empty() && self.forbidden_here().contains(Behaviour::WRITES_OWN_STATE | Behaviour::WRITES) {
+            return Err(Ub::MemoryEffects.into());
+        }
         let before = self.state.outside.output_bytes;
         let stall = self.world.as_deref_mut().and_then(|world| world.ask(Question::OutputStall, &[], 64).as_u64());
         let written =
@@ -211,9 +219,8 @@ impl Guest for Machine<'_> {
         if written.is_some() { Err(Stop::Diverge) } else { Ok(()) }
     }
 
-    /// An environment that is short of memory is short of room for output too.
     fn output_fails(&mut self) -> Term {
-        self.world.as_deref_mut().map_or(Term::truth(false), |world| world.ask(Question::HeapIsShort, &[], 1))
+        self.world.as_deref_mut().map_or(Term::truth(false), |world| world.ask(Question::OutputFails, &[], 1))
     }
 
     fn approximate(&mut self) {

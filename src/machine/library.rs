@@ -9,8 +9,14 @@ use crate::memory::{Lane, Value};
 use crate::rules::{Ub, float};
 use crate::stop::{Cut, Limit, Step, Stop};
 
-impl Machine<'_> {
-    pub(super) fn call_declared(&mut self, op: &Op, call: &Call, symbol: SymbolId, mut arguments: Vec<Value>) -> Step {
+impl<'a> Machine<'a> {
+    pub(super) fn call_declared(
+        &mut self,
+        op: &Op,
+        call: &'a Call,
+        symbol: SymbolId,
+        mut arguments: Vec<Value>,
+    ) -> Step {
         let (name, declared) = (&self.program.global(symbol).name, self.contract(symbol)?);
         let fits = call.contract.fits(declared);
         if fits {
@@ -54,11 +60,16 @@ impl Machine<'_> {
 
     /// Nothing, where the function cannot say what it does and has done nothing yet. As unknown code
     /// it then stands for all that it might do.
-    fn run_host(&mut self, op: &Op, call: &Call, function: &host::Function, arguments: &[Value]) -> Step<Option<Flow>> {
-        let lanes = self.flagged_lanes(op, call, arguments)?;
+    fn run_host(
+        &mut self,
+        op: &Op,
+        call: &'a Call,
+        function: &host::Function,
+        arguments: &[Value],
+    ) -> Step<Option<Flow>> {
         self.frameless(call, |machine| {
             let effects = (machine.state.stores, machine.state.interactions);
-            let result = (function.run)(machine, &lanes, &op.shape);
+            let result = machine.run_as_promised(op, call, function, arguments.to_vec());
             let gives_up = match (&machine.world, &result) {
                 (Some(world), Err(Stop::Cut(cut))) if **cut == Cut::Limit(Limit::Paths) => world.is_symbolic(),
                 (Some(_), Err(Stop::Cut(cut))) => matches!(**cut, Cut::Unsupported(_)),
@@ -72,6 +83,27 @@ impl Machine<'_> {
                 result.map(Some)
             }
         })
+    }
+
+    /// Where functions are compared, the attributes of the call hold as they would of a body. A program's
+    /// compiler wrote them for the real library, whose streams and tables are not laid out as ours are.
+    fn run_as_promised(
+        &mut self,
+        op: &Op,
+        call: &'a Call,
+        function: &host::Function,
+        mut arguments: Vec<Value>,
+    ) -> Step<Flow> {
+        let scopes = self.state.loans.scopes.len();
+        if self.world.is_some() {
+            self.open_scope(&call.contract, &mut arguments)?;
+        }
+        let lanes = self.flagged_lanes(op, call, &arguments)?;
+        let mut flow = (function.run)(self, &lanes, &op.shape)?;
+        if let Flow::Return(value) = &mut flow {
+            self.close_scopes(scopes, Some(value))?;
+        }
+        Ok(flow)
     }
 
     /// The arguments, under the call's fast-math flags.

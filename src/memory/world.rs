@@ -97,6 +97,8 @@ pub enum Question {
         event: u32,
     },
     HeapIsShort,
+    /// Whether the functions that write output report an error.
+    OutputFails,
     /// The number, from 1, of the byte of output that never comes back. Zero for none.
     OutputStall,
     /// The start of a stretch of addresses that no object of the world uses.

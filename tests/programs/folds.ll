@@ -344,3 +344,40 @@ define void @unmodelled() {
 define void @unmodelled_dropped() {
   ret void
 }
+
+; Bytes that were never written are no UB in `memcmp`.
+; check: compare --src-fn unwritten --tgt-fn unwritten_is_ub => counterexample
+define i32 @unwritten() {
+  %p = alloca i32
+  %r = call i32 @memcmp(ptr %p, ptr @abc, i64 4)
+  ret i32 %r
+}
+define i32 @unwritten_is_ub() {
+  unreachable
+}
+
+; check: compare --src-fn write_nothing --tgt-fn write_nothing_folded => refines
+define i64 @write_nothing(ptr %file) {
+  %r = call i64 @fwrite(ptr @abc, i64 1, i64 0, ptr %file)
+  ret i64 %r
+}
+define i64 @write_nothing_folded(ptr %file) {
+  ret i64 0
+}
+
+; The promises of a call, and of the function around it, hold of the library too.
+; check: compare --src-fn measure --tgt-fn measure_unread => counterexample
+define i64 @measure(ptr %p) {
+  %r = call i64 @strlen(ptr %p)
+  ret i64 %r
+}
+define i64 @measure_unread(ptr %p) {
+  %r = call i64 @strlen(ptr readnone %p)
+  ret i64 %r
+}
+
+; check: compare --src-fn print_line --tgt-fn print_line_purely => counterexample
+define void @print_line_purely() memory(read) {
+  call i32 @puts(ptr @abc)
+  ret void
+}

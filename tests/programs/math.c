@@ -8,9 +8,12 @@
 // The sign of a NaN and the last bit of a transcendental are open.
 static void show(double value) { isnan(value) ? printf("nan ") : printf("%.12g ", value); }
 
+// Optimized, it promises to write nothing but `errno`.
+__attribute__((noinline)) double logarithm(double value) { return log(value); }
+
 int main(void) {
   double (*unary[])(double) = {sin,  cos,   tan,  asin,  acos,  atan,  sinh,  cosh,      tanh, asinh,  acosh, atanh,
-                               exp,  exp2,  log,  log2,  log10, log1p, expm1, sqrt,      cbrt, erf,    erfc,  tgamma,
+                               exp,  exp2,  logarithm, log2,  log10, log1p, expm1, sqrt,      cbrt, erf,    erfc,  tgamma,
                                fabs, floor, ceil, trunc, round, rint,  logb,  nearbyint, exp10, lgamma};
   double (*binary[])(double, double) = {pow, atan2, hypot, fmod, remainder, fmin, fmax, fdim, copysign, nextafter};
   volatile double values[] = {0, 0.5, -2.5, 7, 1000, -INFINITY};

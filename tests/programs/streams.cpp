@@ -1,5 +1,6 @@
 #include <iomanip>
 #include <iostream>
+#include <iterator>
 #include <sstream>
 #include <string>
 
@@ -27,6 +28,9 @@ int main() {
 
   std::istringstream fields("12,x y,,3.5");
   for (std::string field; std::getline(fields, field, ',');) std::cout << '<' << field << '>';
+  std::istringstream whole("all of it\n");
+  std::ostreambuf_iterator<char> out(std::cout);
+  for (std::istreambuf_iterator<char> in(whole), end; in != end; ++in) *out++ = *in;
   std::stringstream both;
   both << 17 << " apples " << 0.25;
   int count;

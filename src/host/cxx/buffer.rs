@@ -1,10 +1,12 @@
 //! Where a C++ stream's characters go to and come from: a descriptor or a string.
 
-use super::exception::Attempt;
+use super::exception::{Attempt, throwing};
 use super::stream_data::{DESCRIPTOR_VTABLE, STRING_BUFFER_VTABLE};
 use super::text::Text;
 use crate::host::call::{Call, at};
 use crate::host::stdio::files;
+use crate::host::stdio::stream::EOF;
+use crate::host::table::{Function, function};
 use crate::memory::Lane;
 use crate::stop::{Step, Stop};
 
@@ -19,6 +21,26 @@ const PUT_AREA: i64 = 4;
 const MODE: i64 = 8;
 const STRING: i64 = 9;
 pub const STRING_BUFFER_SIZE: u64 = 104;
+
+/// What the iterators over a buffer use: these members, or once they are inlined the virtual ones.
+pub static FUNCTIONS: &[Function] = &[
+    function!(Program, "i streambuf:5sgetcEv|__mayhap_buffer_underflow(p)", |c| next(c, 0)),
+    function!(Program, "i streambuf:6sbumpcEv|__mayhap_buffer_uflow(p)", |c| next(c, 1)),
+    throwing!("i streambuf:5sputcEc(pc); i __mayhap_buffer_overflow(pi)", |c| {
+        let byte = c.byte(1)?;
+        Ok(if Buffer::at(c, c.lane(0).clone())?.write(c, &[byte])? { byte.into() } else { EOF })
+    }),
+    throwing!("z streambuf:5sputnEPKcl|__mayhap_buffer_xsputn(ppz)", |c| {
+        let bytes = c.unsigned(2).and_then(|size| c.guest.read_any(c.lane(1), size))?;
+        Ok(if Buffer::at(c, c.lane(0).clone())?.write(c, &bytes)? { bytes.len() } else { 0 })
+    }),
+];
+
+/// Gives the next character, and takes `taken` of them.
+fn next(c: &mut Call, taken: usize) -> Step<i64> {
+    let buffer = Buffer::at(c, c.lane(0).clone())?;
+    buffer.peek(c, 1)?.pop().map_or(Ok(EOF), |byte| buffer.skip(c, taken).map(|()| byte.into()))
+}
 
 pub enum Buffer {
     Descriptor(u64),
@@ -79,7 +101,10 @@ impl Buffer {
 
     pub fn skip(&self, c: &mut Call, count: usize) -> Step {
         match self {
-            Self::Descriptor(number) => Ok(drop(files::read(c, *number, |_| count))),
+            Self::Descriptor(number) => {
+                files::read(c, *number, |_| count);
+                Ok(())
+            }
             Self::String(buffer) => buffer.step(c, count as u64),
         }
     }

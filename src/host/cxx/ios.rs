@@ -53,6 +53,8 @@ pub const FACET_NAME: &str = "__mayhap_ctype_facet";
 pub static FUNCTIONS: &[Function] = &[
     function!(Program, "v _ZNSt8ios_base4InitC1Ev|_ZNSt8ios_base4InitD1Ev(p)", |_| Ok(())),
     function!(Program, "v _ZNSt8ios_baseC2Ev|_ZNSt8ios_baseD2Ev|_ZNSt6localeC1Ev|_ZNSt6localeD1Ev(p)", |_| Ok(())),
+    function!(Program, "v _ZNSt6localeC1ERKS_(pp)", |_| Ok(())),
+    function!(Program, "p _ZSt9use_facetISt5ctypeIcEERKT_RKSt6locale(p)", |c| c.global(FACET_NAME)),
     function!(Program, "b _ZNSt8ios_base15sync_with_stdioEb(b)", |_| Ok(true)),
     function!(Program, "v ios:4initEPSt15basic_streambufIcS1_E(pp)", |c| this(c).initialize(c, c.lane(1))),
     function!(Program, "b ios:4goodEv(p)", |c| this(c).is_good(c)),

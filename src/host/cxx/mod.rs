@@ -1,6 +1,6 @@
 //! The C++ runtime, after the Itanium ABI, and what libstdc++ keeps out of its headers.
 
-mod buffer;
+pub mod buffer;
 pub mod exception;
 pub mod hash;
 pub mod ios;
@@ -24,6 +24,9 @@ pub const USED_BY_THE_HOST: &str = "__mayhap_used_by_the_host";
 const ABBREVIATIONS: &[(&str, &str)] = &[
     ("St11char_traitsIcE", "~"),
     ("_ZNKSt7__cxx11", "_ZNSt7__cxx11"),
+    ("_ZNKRSt7__cxx11", "_ZNSt7__cxx11"),
+    ("_ZNOSt7__cxx11", "&&_ZNSt7__cxx11"),
+    ("_ZNSt15basic_streambufIc~E", "streambuf:"),
     ("_ZNSt7__cxx1112basic_stringIc~SaIcEE", "string:"),
     ("_ZNSt7__cxx1115basic_stringbufIc~SaIcEE", "stringbuf:"),
     ("_ZNSt7__cxx1118basic_stringstreamIc~SaIcEE", "ss:"),
@@ -41,6 +44,7 @@ const ABBREVIATIONS: &[(&str, &str)] = &[
     ("_ZStrsIc~ERSt13basic_istreamIT_T0_ES6_", ">>"),
     ("NSt7__cxx1112basic_stringI", "<string>"),
     ("RKNS_12basic_stringIcS2_S3_EE", "<contents>"),
+    ("ONS_12basic_stringIcS2_S3_EE", "<contents>"),
     ("N9__gnu_cxx17__normal_iteratorIPKcS4_EE", "<iterator>"),
     ("St16initializer_listIcE", "<list>"),
     ("St18_Rb_tree_node_base", "<node>"),

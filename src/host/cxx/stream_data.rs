@@ -1,13 +1,21 @@
 //! The IR of `cin`, `cout` and `cerr`, and of the tables that inline stream code looks into.
 //!
-//! Of a stream's virtual table, only the offset of its virtual base works. A call of a virtual
-//! member is reported as a missing function.
+//! Of a stream's virtual table, only the offset of its virtual base works, and of a buffer's only
+//! what moves characters. A call of any other virtual member is reported as a missing function.
 
 use super::ios::{self, FACET_NAME};
 
 pub const DESCRIPTOR_VTABLE: &str = "__mayhap_descriptor_buffer_vtable";
 pub const STRING_BUFFER_VTABLE: &str = "_ZTVNSt7__cxx1115basic_stringbufIcSt11char_traitsIcESaIcEEE";
 const VIRTUAL_MEMBER: &str = "a_virtual_member_of_a_standard_stream";
+
+/// Each with its place in the table, its result and its parameters.
+const BUFFER_MEMBERS: [(usize, &str, &str, &str); 4] = [
+    (11, "i32", "underflow", "ptr"),
+    (12, "i32", "uflow", "ptr"),
+    (14, "i64", "xsputn", "ptr, ptr, i64"),
+    (15, "i32", "overflow", "ptr, i32"),
+];
 
 pub struct Class {
     pub name: &'static str,
@@ -85,8 +93,13 @@ pub fn library() -> String {
     let mut text = format!("declare void @{VIRTUAL_MEMBER}()\n");
     text.extend([OSTREAM, ISTREAM, OUTPUT, INPUT, INPUT_AND_OUTPUT].iter().map(Class::tables));
     let others = ["_ZTVSt15basic_streambufIcSt11char_traitsIcEE", "_ZTVSt9basic_iosIcSt11char_traitsIcEE"];
+    let mut members = vec![format!("ptr @{VIRTUAL_MEMBER}"); 16];
+    for (place, result, name, parameters) in BUFFER_MEMBERS {
+        text += &format!("declare {result} @__mayhap_buffer_{name}({parameters})\n");
+        members[place] = format!("ptr @__mayhap_buffer_{name}");
+    }
     for name in [DESCRIPTOR_VTABLE, STRING_BUFFER_VTABLE].into_iter().chain(others) {
-        text += &array(name, "ptr", std::iter::repeat_n(format!("ptr @{VIRTUAL_MEMBER}"), 16));
+        text += &array(name, "ptr", members.iter().cloned());
     }
     text += &ISTREAM.object("cin", 0);
     text.extend([("cout", 1), ("cerr", 2), ("clog", 2)].map(|(name, descriptor)| OSTREAM.object(name, descriptor)));

@@ -54,9 +54,7 @@ pub static FUNCTIONS: &[Function] = &[
     throwing!("p string:2atEm(pz)", checked_element),
     function!(Program, "p string:5frontEv(p)", |c| last_index(c).and_then(|_| this(c).data(c))),
     function!(Program, "p string:4backEv(p)", |c| last_index(c).and_then(|last| this(c).place(c, last))),
-    function!(Program, "zp string:cvSt17basic_string_viewIcS2_EEv(p)", |c| {
-        Ok([Lane::constant(c.pointer_width(), this(c).length(c)?), this(c).data(c)?])
-    }),
+    function!(Program, "zp string:cvSt17basic_string_viewIcS2_EEv(p)", |c| this(c).view(c)),
     throwing!("z string:4copyEPcmm(ppzz)", |c| {
         let (count, start) = (c.unsigned(2)?, c.unsigned(3)?);
         let (count, place) = (this(c).clamp(c, start, count, "basic_string::copy")?, this(c).place(c, start)?);

@@ -25,6 +25,12 @@ pub static FUNCTIONS: &[Function] = &[
         let buffer = buffer(c, 1)?;
         copy_out(c, &buffer)
     }),
+    throwing!("v &&oss:3strEv|&&iss:3strEv|&&ss:3strEv(pp)", |c| {
+        let buffer = buffer(c, 1)?;
+        Text::argument(c, 0).take(c, &buffer.text(c))?;
+        Ok(buffer.restart(c)?)
+    }),
+    function!(Program, "zp oss:4viewEv|iss:4viewEv|ss:4viewEv(p)", |c| buffer(c, 0)?.text(c).view(c)),
     throwing!("v stringbuf:3strEv(pp)", |c| copy_out(c, &StringBuffer(c.lane(1).clone()))),
     throwing!("v oss:3strE<contents>|iss:3strE<contents>|ss:3strE<contents>(pp)", |c| {
         let (buffer, bytes) = (buffer(c, 0)?, Text::argument(c, 1).bytes(c)?);

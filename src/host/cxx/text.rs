@@ -105,6 +105,11 @@ impl Text {
         self.length(c).and_then(|length| self.place(c, length))
     }
 
+    /// As a `string_view`.
+    pub fn view(&self, c: &mut Call) -> Step<[Lane; 2]> {
+        Ok([Lane::constant(c.pointer_width(), self.length(c)?), self.data(c)?])
+    }
+
     pub fn bytes(&self, c: &mut Call) -> Step<Vec<u8>> {
         let (data, length) = (self.data(c)?, self.length(c)?);
         c.guest.read_any(&data, length)

@@ -31,8 +31,10 @@ pub static FUNCTIONS: &[Function] = &[
     function!(Anywhere, "i __snprintf_chk(pzizp.)", |c| print_truncated(c, 4, false)),
     function!(Program, "i vsnprintf(pzpp)", |c| print_truncated(c, 2, true)),
     function!(Program, "i __vsnprintf_chk(pzizpp)", |c| print_truncated(c, 4, true)),
-    function!(Program, "i asprintf(pp.)", |c| print_to_heap(c, false)),
-    function!(Program, "i vasprintf(ppp)", |c| print_to_heap(c, true)),
+    function!(Program, "i asprintf(pp.)", |c| print_to_heap(c, 1, false)),
+    function!(Program, "i __asprintf_chk(pip.)", |c| print_to_heap(c, 2, false)),
+    function!(Program, "i vasprintf(ppp)", |c| print_to_heap(c, 1, true)),
+    function!(Program, "i __vasprintf_chk(pipp)", |c| print_to_heap(c, 2, true)),
 ];
 
 fn print(c: &mut Call, file: File, index: usize, in_list: bool) -> Step<Term> {
@@ -60,8 +62,8 @@ fn print_truncated(c: &mut Call, index: usize, in_list: bool) -> Step<usize> {
     c.write_truncated(c.lane(0), &text, room).map(|()| text.len())
 }
 
-fn print_to_heap(c: &mut Call, in_list: bool) -> Step<usize> {
-    let text = render(c, 1, in_list)?;
+fn print_to_heap(c: &mut Call, index: usize, in_list: bool) -> Step<usize> {
+    let text = render(c, index, in_list)?;
     let string = c.new_string(MALLOC, &text)?;
     c.store_pointer(c.lane(0), 0, &string).map(|()| text.len())
 }

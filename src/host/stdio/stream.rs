@@ -95,7 +95,7 @@ pub struct File {
     /// Nothing, where the program has no way to see the indicators.
     object: Option<Lane>,
     flags: u32,
-    /// The descriptor, or in a comparison the address of the stream.
+    /// The descriptor. A stream of the world has none.
     pub number: u64,
 }
 
@@ -110,7 +110,8 @@ impl File {
         if !c.guest.has_world() {
             return Self::at(c, index);
         }
-        Ok(Self { object: Some(c.lane(index).clone()), flags: MAGIC, number: c.guest.address(c.lane(index))? })
+        c.guest.defined(c.lane(index))?;
+        Ok(Self { object: Some(c.lane(index).clone()), flags: MAGIC, number: u64::MAX })
     }
 
     fn of(c: &mut Call, object: Lane) -> Step<Self> {
@@ -151,7 +152,8 @@ impl File {
     /// Whether it succeeded.
     pub fn write(&self, c: &mut Call, bytes: &[u8]) -> Step<bool> {
         if c.guest.has_world() {
-            let stream = if self.object.is_some() { Stream::File(self.number) } else { Stream::Stdout };
+            let address = self.object.as_ref().map(|object| c.guest.address(object)).transpose()?;
+            let stream = address.map_or(Stream::Stdout, Stream::File);
             return c.guest.output(stream, bytes).map(|()| true);
         }
         if files::write(c, self.number, bytes)?.is_ok() { Ok(true) } else { self.fail(c).map(|()| false) }
