@@ -23,6 +23,8 @@ use crate::lower::{LaneType, Promises};
 use crate::memory::{Behaviour, FIRST_ESCAPED, Part, Place, Question, Trait};
 
 const MAX_OBJECTS: usize = 120;
+/// How much larger than it is declared a global may turn out to be.
+const GLOBAL_ROOM: u64 = 1 << 20;
 /// From this event on unknown code does not return if it need not, which ends a loop around a call.
 const LATE_EVENT: u32 = 48;
 
@@ -165,7 +167,8 @@ impl<'a> Generator<'a> {
 
     fn random_pointer(&mut self, input: &mut Input, place: Place, promises: &Promises, escaped: u32) -> Given {
         // Chains of pointers have to end.
-        let null = if matches!(place, Place::Argument { .. }) { 0.0 } else { input.regions.len() as f64 / 40.0 };
+        let is_chained = !matches!(place, Place::Argument { .. }) && self.unusual > 0.0;
+        let null = if is_chained { input.regions.len() as f64 / 40.0 } else { 0.0 };
         if !promises.nonnull
             && promises.dereferenceable == 0
             && self.values.chance((null + self.unusual / 2.0).min(1.0))
@@ -215,9 +218,13 @@ impl<'a> Generator<'a> {
     /// A place for a global, if there is a reason to want one. `least` is all that it must be.
     pub fn global(&mut self, input: &Input, id: u32, global: &Shared, least: Region) -> Option<Region> {
         let Some(guide) = self.guide else {
-            let grows = global.is_open_ended && (global.size == 0 || self.values.chance(self.unusual));
+            let grows = global.is_open_ended && (global.size == 0 || self.values.chance(0.4));
             return input
-                .place(self.pair.space, Region { size: least.size + self.room(), ..least }, global.align)
+                .place(
+                    self.pair.space,
+                    Region { size: least.size + self.room().min(GLOBAL_ROOM), ..least },
+                    global.align,
+                )
                 .filter(|_| grows);
         };
         let wished = guide.region(id);

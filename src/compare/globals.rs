@@ -39,6 +39,10 @@ impl Globals {
         for global in closures.iter().flat_map(Closure::members) {
             globals.entry(global.name.clone()).or_insert_with(|| shared(programs, &global.name, starts_program));
         }
+        // A pointer to the function under test is a puzzling way to say that its object does not matter.
+        for entry in closures.iter().filter_map(|closure| closure.members().next()) {
+            globals[&entry.name].is_public = false;
+        }
         Self(globals, OnceLock::new())
     }
 

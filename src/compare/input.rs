@@ -12,6 +12,7 @@ use crate::memory::{Place, Question};
 
 /// What lies between two objects that we place, so that the end of one is not the start of another.
 const GAP: u64 = 1;
+const NEAR: u64 = 1 << 31;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Input {
@@ -152,9 +153,11 @@ impl Input {
 
     /// Gives a region the lowest origin above the others that has just this alignment.
     pub fn place(&self, space: Space, mut region: Region, align: u64) -> Option<Region> {
-        let low_end = 1 << (space.pointer_width.min(47) - 2);
+        let low_end: u64 = 1 << (space.pointer_width.min(47) - 2);
+        // Small objects stay within 32 bits of each other, as a linker would keep globals.
+        let zone = if region.size < NEAR { (low_end / 16).min(0x1000)..low_end.min(NEAR) } else { NEAR..low_end };
         let ends = self.regions.values().map(Region::end);
-        let top = ends.clone().filter(|end| *end < low_end).max().unwrap_or((low_end / 16).min(0x1000));
+        let top = ends.clone().filter(|end| zone.contains(end)).max().unwrap_or(zone.start);
         // The others matter only where addresses are scarce.
         [top].into_iter().chain(ends).find_map(|free| {
             let lowest = free.checked_add(GAP)?.checked_add_signed(-region.start.min(0))?;

@@ -180,7 +180,8 @@ impl<'a> Matcher<'a> {
         let is_any = |id: &Term, numbers: &mut dyn Iterator<Item = u32>| {
             numbers.fold(Term::truth(false), |any, number| any.or(&is(id, number)))
         };
-        let lent = || (FIRST_ESCAPED..).zip(locals[0]).filter(|(_, own)| own.lent).map(|(id, _)| id);
+        // The optimizer merges the storage of an object that nobody can get back to with that of another.
+        let lent = || (FIRST_ESCAPED..).zip(locals[0]).filter(|(_, own)| own.lent || !own.alive).map(|(id, _)| id);
         let is_lent = is_any(&old, &mut lent()).or(&is_any(&new, &mut lent()).and(&old.sign_bit()));
         self.excuse_if(&differs.and(&is_lent), "a call is lent another object");
         let merged = self.globals.stand_ins().iter().map(|(first, second)| is(&old, *first).and(&is(&new, *second)));

@@ -78,15 +78,24 @@ impl<'a> Strategy<'a> {
         let timeout = self.settings.timeout;
         self.test_for(FIRST_INPUTS, timeout / 10)?;
         self.prove(16, 2_000, Some(3_000), timeout / 5)?;
-        self.test_for(10 * FIRST_INPUTS, timeout / 8)?;
+        let is_fruitless = self.searches.iter().all(|search| search.coverage.undecided == search.coverage.inputs);
+        self.test_for(if is_fruitless { FIRST_INPUTS } else { 10 * FIRST_INPUTS }, timeout / 8)?;
         self.each(|search| search.try_postponed(LONG_RUNS[0].0, LONG_RUNS[0].1))?;
+        // Where every input takes long, a proof is less likely than getting one input to its end.
+        for &(_, steps) in self.long_runs() {
+            self.each(|search| if search.coverage.matched() == 0 { search.try_postponed(2, steps) } else { None })?;
+        }
         self.prove(200, 20_000, None, self.deadline.saturating_duration_since(Instant::now()) * 7 / 10)?;
-        let long_runs = if self.settings.max_inputs.is_some() { &[][..] } else { &LONG_RUNS[..] };
+        let long_runs = self.long_runs();
         for &(count, steps) in long_runs.iter().take(2) {
             self.each(|search| search.try_postponed(count, steps))?;
         }
         self.test_while_fruitful()?;
         long_runs.iter().try_for_each(|&(count, steps)| self.each(|search| search.try_postponed(count, steps)))
+    }
+
+    fn long_runs(&self) -> &'static [(usize, u64)] {
+        if self.settings.max_inputs.is_some() { &[] } else { &LONG_RUNS }
     }
 
     fn each(&mut self, mut turn: impl FnMut(&mut Search<'a>) -> Option<Refutation>) -> Turn {

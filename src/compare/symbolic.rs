@@ -12,7 +12,8 @@ use crate::domain::{BitVec, Bits, Model, Term};
 use crate::machine::disjoint;
 use crate::memory::{ID_WIDTH, Part, Place, Preparation, Question, Trait, World};
 
-/// With more objects than this, nothing is said of how they lie to each other.
+/// Leaving out an axiom can only lose a proof. Only so many objects get any, and fewer are related to the others.
+const MAX_OBJECTS: usize = 128;
 const MAX_RELATED_OBJECTS: usize = 48;
 /// Where a proof can put the local objects that only BEFORE has.
 pub const SPARE_SIZE: u64 = 1 << 20;
@@ -68,7 +69,7 @@ impl<'a> Symbolic<'a> {
         let last_address = Term::ones(space.pointer_width).resize(64, false);
         let fits = |(base, size): &Extent| base.ule(&last_address.sub(size));
         let spare = (self.spare(), Term::constant(64, SPARE_SIZE.into()));
-        for (index, (id, extent)) in self.objects.iter().zip(&extents).enumerate() {
+        for (index, (id, extent)) in self.objects.iter().zip(&extents).enumerate().take(MAX_OBJECTS) {
             let (base, size) = extent;
             axioms.push(id.is_zero().implies(&base.or(size).is_zero()));
             axioms.push(fits(extent));
@@ -81,7 +82,7 @@ impl<'a> Symbolic<'a> {
             {
                 axioms.push(id.equals(other).or(&disjoint((base, size), (other_base, other_size))));
             }
-            for address in &self.addresses {
+            for address in self.addresses.iter().take(MAX_RELATED_OBJECTS) {
                 let found = unknown(Question::ObjectAt, std::slice::from_ref(address), ID_WIDTH - 1).zext(ID_WIDTH);
                 axioms.push(address.sub(base).ult(size).and(&id.sign_bit().not()).implies(&found.equals(id)));
             }

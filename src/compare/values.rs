@@ -20,13 +20,15 @@ pub struct Values<'a> {
     calm: f64,
     /// That chance for integer arguments, and for all other data.
     calms: [f64; 2],
+    /// Whether small numbers start at 1, so that a long loop can divide by all of them.
+    shuns_zero: bool,
     earlier: Vec<BitVec>,
 }
 
 impl<'a> Values<'a> {
     pub fn new(mut random: Xoshiro256PlusPlus, hints: &'a Hints) -> Self {
         let calms = [(); 2].map(|()| [1.0, 0.85, 0.5, 0.2, 0.2, 0.0][random.random_range(0..6)]);
-        Self { random, hints, calm: calms[0], calms, earlier: Vec::new() }
+        Self { shuns_zero: random.random_bool(0.15), random, hints, calm: calms[0], calms, earlier: Vec::new() }
     }
 
     pub fn chance(&mut self, chance: f64) -> bool {
@@ -99,7 +101,7 @@ impl<'a> Values<'a> {
 
     fn small(&mut self, width: u32) -> BitVec {
         let most = [2, 2, 4, 4, 8, 8, 20, 70, 300][self.random.random_range(0..9)];
-        let value = BitVec::constant(width, self.random.random_range(0..=most));
+        let value = BitVec::constant(width, self.random.random_range(self.shuns_zero.into()..=most));
         if most <= 4 && self.chance(0.15) { value.neg() } else { value }
     }
 

@@ -316,6 +316,9 @@ impl<'a> Machine<'a> {
         forbidden: Behaviour,
     ) -> Term {
         self.world().prepare(Preparation::Behaviour { question, required, forbidden });
-        self.world().ask(question, arguments, Behaviour::WIDTH)
+        let behaviour = self.world().ask(question, arguments, Behaviour::WIDTH);
+        // What never comes back does not unwind either.
+        let without_unwinding = behaviour.and(&behaviour.like(Behaviour::UNWINDS.complement().bits().into()));
+        Behaviour::NEVER_RETURNS.within(&behaviour).select(&without_unwinding, &behaviour)
     }
 }
