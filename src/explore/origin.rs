@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Pointee, Subject};
 use crate::lower::{Callee, Computation, Edge, Op, OpKind, Program, Register, Site, Source};
-use crate::machine::{Chooser, Machine};
+use crate::machine::{Chooser, Machine, Options};
 use crate::memory::{Lane, Objects, Tag, Value};
 use crate::rules::Uninitialized;
 use crate::rules::intrinsic::Effect;
@@ -271,6 +271,8 @@ impl<'a> Scene<'a> {
             return;
         }
         let mut solver = Solver::new(subject.options.deadline);
+        // A plain run keeps some allocas in registers.
+        let subject = &Subject { options: Options { plain: false, ..subject.options.clone() }, ..subject.clone() };
         let mut machine = subject.start(chooser, &mut solver);
         let unwatched = self.steps.saturating_sub(WATCHED_STEPS);
         while machine.steps() < unwatched && machine.run((unwatched - machine.steps()).min(WATCHED_STEPS)) {

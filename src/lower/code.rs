@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::{Arc, OnceLock};
 
-use super::{Contract, LaneType, Promises, Shape, SymbolId};
+use super::{Contract, LaneType, Promises, Scopes, Shape, SymbolId};
 use crate::domain::BitVec;
 use crate::ir::{BinaryOp, BlockId, CastOp, Flags, FloatPredicate, IntPredicate, RmwOp};
 use crate::rules::float;
@@ -15,14 +15,24 @@ pub struct Code {
     pub ops: Vec<Op>,
     /// The type of each slot of a frame.
     pub slots: Vec<LaneType>,
-    /// By `LocalId`, so the parameters come first.
+    /// By `LocalId`, so the parameters come first. Those of the variables follow.
     pub registers: Vec<Register>,
     /// The first operation of each block.
     pub blocks: Vec<u32>,
     /// The slots that a frame takes up, with more for the memory that wide lanes need beside them.
     pub frame_size: u32,
-    /// What the machine's fast path has made of it.
-    pub translation: OnceLock<Box<dyn Any + Send + Sync>>,
+    pub scopes: Scopes,
+    /// By operation, if there are any.
+    pub(super) variables: Vec<Option<Register>>,
+    /// What the machine's fast path has made of it, with variables as objects and in their registers.
+    pub translations: [OnceLock<Box<dyn Any + Send + Sync>>; 2],
+}
+
+impl Code {
+    /// The register for the variable that an operation allocates, loads or stores.
+    pub fn variable(&self, op: u32) -> Option<Register> {
+        self.variables.get(op as usize).copied().flatten()
+    }
 }
 
 /// The slots of one value, a lane in each.
@@ -65,6 +75,27 @@ pub struct Op {
     /// The instruction that it came from.
     pub block: BlockId,
     pub index: u32,
+}
+
+impl Op {
+    pub fn edges(&self) -> impl Iterator<Item = &Edge> {
+        let (cases, edges): (&[_], &[Edge]) = match &self.kind {
+            OpKind::Jump(edge) => (&[], std::slice::from_ref(edge)),
+            OpKind::Branch(edges) => (&[], &**edges),
+            OpKind::Switch { cases, default } => (cases, std::slice::from_ref(default)),
+            OpKind::IndirectBranch(edges) => (&[], edges),
+            OpKind::Call(call) => (&[], call.edges.as_deref().map_or(&[], |edges| edges)),
+            _ => (&[], &[]),
+        };
+        cases.iter().map(|(_, edge)| edge).chain(edges)
+    }
+
+    /// All that it may read: its operands, and then those of its bundles and of its edges' moves.
+    pub fn sources(&self) -> impl Iterator<Item = &Source> {
+        let bundles = if let OpKind::Call(call) = &self.kind { &call.bundles[..] } else { &[] };
+        let moved = self.edges().flat_map(|edge| &edge.moves).map(|(_, source)| source);
+        self.operands.iter().chain(bundles.iter().flat_map(|(_, operands)| operands)).chain(moved)
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -6,7 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::constant::{Constants, bits};
 use super::{
-    Access, Code, Computation, Edge, Lowered, Op, OpKind, Program, Promises, Register, Source, SymbolId, metadata,
+    Access, Code, Computation, Edge, Lowered, Op, OpKind, Program, Promises, Register, Scopes, Source, SymbolId,
+    metadata, variables,
 };
 use crate::ir::{BlockId, CastOp, Function, Instruction, LocalId, Marker, MemoryAccess, Operand, Operation, TypeId};
 use crate::rules::Environment;
@@ -56,13 +57,15 @@ pub fn lower(program: &Program, symbol: SymbolId) -> Lowered<Code> {
         let executed = (0..).zip(&block.instructions).filter(|(_, instruction)| lowering.has_op(instruction));
         ops.extend(executed.map(|(index, instruction)| lowering.op(id, index, instruction)));
     }
-    let registers = lowering.constants.registers.into_iter().map(Result::unwrap_or_default).collect();
+    let mut registers = lowering.constants.registers.into_iter().map(Result::unwrap_or_default).collect();
+    let has_room = program.pointer_width() == 64;
+    let variables = if has_room { variables::find(&ops, &mut slots, &mut registers) } else { Vec::new() };
     let frame_size = slots.iter().map(|lane| lane.width.div_ceil(SLOT_WIDTH) as usize).sum::<usize>();
     if frame_size > MAX_SLOTS {
         return Err(format!("a function whose values take more than {} bytes", MAX_SLOTS * SLOT_WIDTH as usize / 8));
     }
-    let (blocks, frame_size) = (lowering.blocks, frame_size as u32);
-    Ok(Code { symbol, ops, slots, registers, blocks, frame_size, translation: Default::default() })
+    let (blocks, frame_size, scopes) = (lowering.blocks, frame_size as u32, Scopes::of(&ops));
+    Ok(Code { symbol, ops, slots, registers, blocks, frame_size, scopes, variables, translations: Default::default() })
 }
 
 impl Lowering<'_> {

@@ -68,6 +68,9 @@ pub struct Place {
 impl Machine<'_> {
     /// LangRef, "Pointer Aliasing Rules" and "Object Lifetime".
     pub(super) fn locate(&mut self, pointer: &Lane, demand: Demand) -> Step<Place> {
+        if let Some(place) = self.locate_quickly(pointer, demand) {
+            return Ok(place);
+        }
         let pointer = self.require_defined(pointer, demand.rule(Ub::UndefinedAddress))?;
         let leaf = self.resolve(&pointer.provenance)?;
         let tag = leaf.as_tag().map(|tag| tag.with_loan(0));
@@ -342,6 +345,15 @@ impl Machine<'_> {
         let to = self.locate_for_call(target, Demand::write(size))?;
         if !may_overlap {
             self.ub_if(&from.overlaps(&to).and(&from.offset.differs(&to.offset)), Ub::OverlappingCopy)?;
+        }
+        if let (Some((source, read)), Some((target, written))) = (self.direct(&from), self.direct(&to))
+            && !self.state.objects[source].contents.has_loose_terms(read.clone())
+            && self.check_promises(&from, Mode::READ)?.is_empty()
+        {
+            self.check_promises(&to, Mode::WRITE)?;
+            self.state.stores += 1;
+            self.state.objects.copy((target, written.start), (source, read.start), read.len());
+            return Ok(());
         }
         if let Some(plain) = self.plain_bytes(&from).map(<[u8]>::to_vec)
             && self.check_promises(&from, Mode::READ)?.is_empty()

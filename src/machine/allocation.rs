@@ -23,6 +23,8 @@ pub struct Addresses {
     /// Where the machine puts the next stack object, and the next of any other kind.
     pub stack_top: u64,
     heap_top: u64,
+    /// Where it puts the next variable, past the start of their own region.
+    variables: u64,
     stack_end: u64,
     heap_end: u64,
     /// The live stack objects, each with what `stack_top` was before it.
@@ -55,6 +57,14 @@ impl Addresses {
         Some(address)
     }
 
+    /// No program sees the address of a variable. They lie apart, so that having none moves no other object.
+    fn pick_for_variable(&mut self, size: u64, align: u64) -> u64 {
+        const REGION: u64 = 1 << 47;
+        let offset = (self.variables % REGION).next_multiple_of(align) | align;
+        self.variables = offset + size + 1;
+        REGION + offset
+    }
+
     pub fn expose(&mut self, object: &Object) {
         self.exposed.insert((object.base, object.tag));
     }
@@ -81,7 +91,12 @@ impl Machine<'_> {
             return None;
         }
         let stack_top = addresses.stack_top;
-        let base = addresses.pick(kind, size, align)?;
+        let is_variable = || self.state.frames.last().is_some_and(|frame| frame.code.variable(site.op).is_some());
+        let base = if kind == ObjectKind::Stack && is_variable() {
+            addresses.pick_for_variable(size, align)
+        } else {
+            addresses.pick(kind, size, align)?
+        };
         let object = objects.allocate(kind, size, align, site)?;
         (object.base, object.life) = (base, life);
         object.contents.reset(size as usize, self.options.semantics.uninitialized == Uninitialized::Poison);
@@ -99,6 +114,8 @@ impl Machine<'_> {
         let point = super::ChoicePoint { site, ..self.next_point(Choice::Address, self.program.pointer_width()) };
         if self.chooser.chooses_address(site) {
             self.choose_address(tag, point)?;
+        } else if let ObjectKind::Global(symbol) = kind {
+            self.fast.note_global(symbol, &self.state.objects[tag]);
         }
         Ok(tag)
     }
@@ -189,7 +206,7 @@ impl Machine<'_> {
     }
 
     /// Frees the stack objects past the first `count`.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn pop_stack(&mut self, count: usize) {
         while self.state.addresses.stack.len() > count
             && let Some((tag, top)) = self.state.addresses.stack.pop()

@@ -110,6 +110,9 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn check_arguments(&mut self, contract: &Contract, arguments: &mut [Value]) -> Step {
+        if self.fast.has_checked_arguments(self.state.steps) {
+            return Ok(());
+        }
         let null_is_valid = contract.null_is_valid
             || self
                 .state
@@ -234,8 +237,10 @@ impl<'a> Machine<'a> {
         if let Some(running) = calls.running.get_mut(frame.code.symbol.0 as usize) {
             *running = false;
         }
-        self.state.aliasing.leave(frame.born);
-        self.pop_stack(frame.stack_objects as usize);
+        self.state.scopes.leave(frame.born);
+        if self.state.addresses.stack.len() > frame.stack_objects as usize {
+            self.pop_stack(frame.stack_objects as usize);
+        }
     }
 
     pub(super) fn check_result(&mut self, contract: &Contract, value: Value) -> Step<Value> {
@@ -305,8 +310,8 @@ impl<'a> Machine<'a> {
                 effects.iter().try_for_each(|effect| self.perform(*effect, call, &[]).map(drop))?;
                 Value::new()
             }
-            Callee::DeclareScopes(scopes) => {
-                self.declare_scopes(scopes);
+            Callee::DeclareScopes(_) => {
+                self.declare_scopes();
                 Value::new()
             }
             Callee::Direct(_) | Callee::Indirect | Callee::UnknownAssembly(_) => unreachable!("these are not built in"),

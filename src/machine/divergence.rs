@@ -141,7 +141,10 @@ impl<'a> Machine<'a> {
             let (old, new) = (&earlier.registers[register.slots()], self.state.registers.get(frame, register));
             *old == *new
                 || new.iter().any(Lane::has_loose) && with_plain_names(old) == with_plain_names(&new)
-                || function.is_some_and(|function| is_out_of_scope(function, local, op.block, op.index as usize))
+                || function.is_some_and(|function| {
+                    local.index() < function.locals.len()
+                        && is_out_of_scope(function, local, op.block, op.index as usize)
+                })
         })
     }
 

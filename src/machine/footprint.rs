@@ -306,6 +306,8 @@ impl Rest {
 pub trait Region {
     type Truth: Bits;
 
+    /// Nothing, if it is symbolic.
+    fn object(&self) -> Option<Tag>;
     fn may_be_in(&self, holder: &Holder) -> bool;
     fn meets_place(&self, place: &Place) -> Self::Truth;
     fn meets(&self, footprint: &Footprint) -> Self::Truth;
@@ -314,6 +316,10 @@ pub trait Region {
 
 impl Region for Place {
     type Truth = Term;
+
+    fn object(&self) -> Option<Tag> {
+        self.holder.key()
+    }
 
     fn may_be_in(&self, holder: &Holder) -> bool {
         !holder.is(&self.holder).is_false()
@@ -334,6 +340,11 @@ impl Region for Place {
 
 impl Region for Span {
     type Truth = Word;
+
+    #[inline(always)]
+    fn object(&self) -> Option<Tag> {
+        Some(self.object)
+    }
 
     #[inline(always)]
     fn may_be_in(&self, holder: &Holder) -> bool {
@@ -364,6 +375,11 @@ pub struct Accesses {
 }
 
 impl Accesses {
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        *self = Self::default();
+    }
+
     #[inline(always)]
     pub fn insert(&mut self, region: &impl Region, writes: bool) {
         region.add_to(if writes { &mut self.written } else { &mut self.read });

@@ -7,7 +7,7 @@ mod book;
 mod ledger;
 mod sweep;
 
-pub use self::book::{Loan, Loans, Use};
+pub use self::book::{Loan, Loans, Scope, Use};
 use super::access::{Holder, Place};
 use super::pointer::offset_from;
 use super::{Machine, State};
@@ -36,10 +36,15 @@ impl<'a> State<'a> {
     pub(super) fn open_tail_scope(&mut self, stack_objects: usize) {
         let first = self.frames.last().map_or(0, |frame| frame.stack_objects as usize);
         if first < stack_objects {
-            self.loans.open_scope(MemoryEffects::ANY, false, self.objects.next_rank());
-            self.loans.scopes.last_mut().expect("a scope was opened").barred = first as u32..stack_objects as u32;
-            self.bar(first..stack_objects, true);
+            self.open_barring_scope(first..stack_objects);
         }
+    }
+
+    #[inline(never)]
+    fn open_barring_scope(&mut self, places: std::ops::Range<usize>) {
+        self.loans.open_scope(MemoryEffects::ANY, false, self.objects.next_rank());
+        self.loans.scopes.last_mut().expect("a scope was opened").barred = places.start as u32..places.end as u32;
+        self.bar(places, true);
     }
 
     fn bar(&mut self, places: std::ops::Range<usize>, barred: bool) {

@@ -32,6 +32,7 @@ mod pointer;
 mod promises;
 mod pure_call;
 mod registers;
+mod scopes;
 mod trace;
 mod undef;
 mod unknown;
@@ -83,6 +84,7 @@ struct State<'a> {
     globals: globals::Globals,
     loans: loans::Loans<'a>,
     aliasing: aliasing::Log,
+    scopes: scopes::Log,
     view: View,
     outside: escape::Dealings,
     exception: unwind::Exception,
@@ -127,7 +129,10 @@ impl<'a> Machine<'a> {
             let stepped = self.check_limits().and_then(|()| self.watch_for_repeat()).and_then(|()| {
                 self.state.steps += 1;
                 self.state.names.ordinal = 0;
-                self.execute(self.op())
+                match self.kept_variable() {
+                    Some(variable) => self.step_variable(self.op(), variable),
+                    None => self.execute(self.op()),
+                }
             });
             self.conclude(stepped);
         }

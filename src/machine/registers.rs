@@ -28,6 +28,9 @@ impl Slot {
     /// Any value at all, whatever the other lanes are. None of these three tags names an object.
     pub const UNDEF: u64 = Self::POISON | 1 << 62;
 
+    /// For the fast path to decline.
+    pub const UNKNOWN: Self = Self { bits: 0, tag: Self::BOXED };
+
     #[inline(always)]
     pub fn number(bits: u64) -> Self {
         Self { bits, tag: Tag::NONE.0 }
@@ -91,9 +94,13 @@ impl Registers {
         let (index, width) = (frame.base as usize + slot, frame.code.slots[slot].width);
         match self.slots[index] {
             // A slot that has not been written yet may hold anything that an earlier frame left.
-            Slot { tag: Slot::BOXED, .. } => {
-                self.boxed[index].clone().filter(|lane| lane.width() == width).unwrap_or_else(|| Lane::poison(width))
-            }
+            Slot { tag: Slot::BOXED, .. } => self
+                .boxed
+                .get(index)
+                .cloned()
+                .flatten()
+                .filter(|lane| lane.width() == width)
+                .unwrap_or_else(|| Lane::poison(width)),
             Slot { tag: Slot::POISON, .. } => Lane::poison(width),
             // Each use renames it, so its name only has to differ from those of the other lanes.
             Slot { tag: Slot::UNDEF, .. } => {
@@ -128,6 +135,13 @@ impl Registers {
     /// Copies what is beside a slot, but not the slot.
     pub fn copy_boxed(&mut self, target: usize, source: usize) {
         self.set_boxed(target, self.boxed[source].clone());
+    }
+
+    pub fn copy(&mut self, target: usize, source: usize) {
+        self.slots[target] = self.slots[source];
+        if self.slots[source].tag == Slot::BOXED {
+            self.copy_boxed(target, source);
+        }
     }
 
     /// Makes it at least `count` slots, with some to spare so that the calls to come need not ask.

@@ -199,19 +199,20 @@ impl Contents {
         self.data.as_flattened_mut()[range].copy_from_slice(bytes);
     }
 
-    /// Copies bytes as they are. It does nothing if they hold terms with undef, which each copy has to rename.
-    pub fn copy_from(&mut self, offset: usize, source: &Self, range: Range<usize>) -> Option<()> {
+    /// Whether any of the bytes has undef in a term, which each copy has to rename.
+    #[inline]
+    pub fn has_loose_terms(&self, range: Range<usize>) -> bool {
+        let is_loose = |offset: usize| matches!(self.get(offset), Byte::Term(parts) if parts.has_loose());
+        !self.others.is_empty() && self.others.range(range).any(|(offset, _)| is_loose(*offset))
+    }
+
+    /// Copies bytes as they are, so they have no loose terms.
+    pub fn copy_from(&mut self, offset: usize, source: &Self, range: Range<usize>) {
         if let Some(bytes) = source.plain(range.clone()) {
-            self.write_plain(offset, bytes);
-            return Some(());
+            return self.write_plain(offset, bytes);
         }
-        let mut is_simple = source.blank_is_poison == self.blank_is_poison;
-        for (&at, _) in source.others.range(range.clone()) {
-            if matches!(source.get(at), Byte::Term(parts) if parts.has_loose()) {
-                return None;
-            }
-            is_simple = false;
-        }
+        let is_simple = source.blank_is_poison == self.blank_is_poison
+            && (source.others.is_empty() || source.others.range(range.clone()).next().is_none());
         let (mut from, mut to) = (range.start, offset);
         while from < range.end {
             let size = if is_simple && (from | to) % WORD == 0 && range.end - from >= WORD { WORD } else { 1 };
@@ -222,20 +223,18 @@ impl Contents {
             }
             (from, to) = (from + size, to + size);
         }
-        Some(())
     }
 
     /// The same within these contents, by way of `buffer` so that the ranges may overlap.
-    pub fn copy_within(&mut self, offset: usize, range: Range<usize>, buffer: &mut Self) -> Option<()> {
+    pub fn copy_within(&mut self, offset: usize, range: Range<usize>, buffer: &mut Self) {
         if self.plain(range.clone()).is_some() {
             self.mark_plain(offset..offset + range.len());
-            self.data.as_flattened_mut().copy_within(range, offset);
-            return Some(());
+            return self.data.as_flattened_mut().copy_within(range, offset);
         }
         let kept = range.start % WORD..range.start % WORD + range.len();
         buffer.reset(kept.end, self.blank_is_poison);
-        buffer.copy_from(kept.start, self, range)?;
-        self.copy_from(offset, buffer, kept)
+        buffer.copy_from(kept.start, self, range);
+        self.copy_from(offset, buffer, kept);
     }
 
     /// The tag of each pointer in it, and perhaps of some that were overwritten.

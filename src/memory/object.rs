@@ -260,13 +260,13 @@ impl Objects {
         &mut self.all[tag.index() - Self::FIRST].contents
     }
 
-    /// Copies bytes as they are, or does nothing if they hold terms with undef. The passes stay.
-    pub fn copy(&mut self, (target, to): (Tag, usize), (source, from): (Tag, usize), size: usize) -> Option<()> {
+    /// Copies bytes as they are, so they have no loose terms. The passes stay.
+    pub fn copy(&mut self, (target, to): (Tag, usize), (source, from): (Tag, usize), size: usize) {
         match self.all.get_disjoint_mut([target, source].map(|tag| tag.index() - Self::FIRST)) {
             Ok([target, source]) => target.contents.copy_from(to, &source.contents, from..from + size),
             Err(_) => {
                 let contents = &mut self.all[target.index() - Self::FIRST].contents;
-                contents.copy_within(to, from..from + size, &mut self.buffer)
+                contents.copy_within(to, from..from + size, &mut self.buffer);
             }
         }
     }

@@ -1,48 +1,55 @@
 //! Loads and stores.
 
-use super::builder::{Builder, Operand};
+use std::cell::Cell;
+
+use super::builder::{Builder, Operand, fetch_pointer};
 use super::cursor::{Cursor, Position};
 use super::guard::Guards;
 use super::handler::{Handler, require};
 use super::instruction::{Detail, Instruction, Local, Transfer};
-use crate::ir::Flags;
-use crate::lower::{Access, LaneKind, Op, Piece, Source};
+use crate::domain::{Bits, Term};
+use crate::ir::{Access as Mode, Flags};
+use crate::lower::{Access, Aliasing, LaneKind, Op, Piece, Source};
 use crate::machine::Machine;
+use crate::machine::access::{Demand, Holder, Place};
 use crate::machine::footprint::Span;
 use crate::machine::loans::Use;
 use crate::machine::registers::Slot;
-use crate::memory::{Byte, Contents, Life, Object, Tag};
+use crate::machine::scopes::Visit;
+use crate::memory::{Byte, Contents, Lane, Life, Object, Tag};
 
 const POINTER: usize = 8;
+/// How many addresses from `inttoptr` have their objects remembered.
+const REMEMBERED_ADDRESSES: usize = 1 << 12;
 
 /// What is known of an address before the program runs.
 #[derive(Clone, Copy, PartialEq)]
 enum Address {
     Any,
     /// The start of one of the frame's own allocas, which is aligned for the access and under no call's promises.
-    Variable,
+    Alloca,
+    Global,
 }
 
 impl Builder<'_> {
     pub fn load(&mut self, op: &Op, access: &Access) -> Option<()> {
         let guards = Guards::of_value(&access.shape, &access.promises)?;
         let (pointer, address) = self.prepare_access(access, &op.operands[0], false)?;
-        let (result, is_strict) = (Local::first_of(op.result), !guards.is_empty());
+        let (result, is_strict) = (self.result(op), !guards.is_empty());
         let mut lanes = result;
         for piece in &access.shape.pieces {
             let transfer = Transfer { is_strict, ..transfer(access, piece)? };
             let handler = specialize! {
                 SIZE: usize = usize::from(transfer.size), in [1, 2, 4, 8];
-                ADDRESS: Address = address, in [Address::Any, Address::Variable];
+                ADDRESS: Address = address, in [Address::Any, Address::Alloca, Address::Global];
                 => quick!(|machine, at| load_number(machine, at, SIZE, ADDRESS), else any_load)
             };
             let of_pointer = specialize! {
-                ADDRESS: Address = address, in [Address::Any, Address::Variable];
+                ADDRESS: Address = address, in [Address::Any, Address::Alloca, Address::Global];
                 => quick!(|machine, at| load_pointer(machine, at, ADDRESS), else any_load)
             };
             let handler = if transfer.is_pointer { of_pointer } else { handler }.filter(|_| piece.count == 1);
-            let pointer = self.piece_pointer(pointer, piece);
-            describe(self.emit(handler.unwrap_or(any_load), &[lanes, pointer]), transfer);
+            self.emit_transfer(handler, any_load, lanes, pointer, piece, transfer);
             lanes = lanes.plus(piece.count as usize);
         }
         self.guard_value(guards, result, is_strict);
@@ -59,14 +66,13 @@ impl Builder<'_> {
             let number = if let &[Operand::Number(number)] = lanes { u32::try_from(number).ok() } else { None };
             let handler = specialize! {
                 SIZE: usize = usize::from(transfer.size), in [1, 2, 4, 8];
-                ADDRESS: Address = address, in [Address::Any, Address::Variable];
+                ADDRESS: Address = address, in [Address::Any, Address::Alloca, Address::Global];
                 IMMEDIATE: bool = number.is_some(), in [false, true];
                 => quick!(|machine, at| store(machine, at, SIZE, ADDRESS, IMMEDIATE), else any_store)
             };
-            let slots =
-                [if number.is_some() { pointer } else { self.slots(lanes) }, self.piece_pointer(pointer, piece)];
-            let instruction = self.emit(handler.filter(|_| piece.count == 1).unwrap_or(any_store), &slots);
-            describe(instruction, transfer);
+            let value = if number.is_some() { Local::default() } else { self.slots(lanes) };
+            let instruction =
+                self.emit_transfer(handler.filter(|_| piece.count == 1), any_store, value, pointer, piece, transfer);
             instruction.constant |= u64::from(number.unwrap_or(0)) << u32::BITS;
             instruction.is_immediate = number.is_some();
         }
@@ -74,35 +80,70 @@ impl Builder<'_> {
     }
 
     /// Adds what the access's own markers and metadata ask for, and gives its pointer.
-    fn prepare_access(&mut self, access: &Access, source: &Source, writes: bool) -> Option<(Local, Address)> {
+    fn prepare_access(&mut self, access: &Access, source: &Source, writes: bool) -> Option<(Operand, Address)> {
         let shape = &access.shape;
         let has_padding = shape.pieces.iter().map(Piece::size).sum::<u64>() != shape.size;
         require(shape.size > 0 && !has_padding && self.handles_memory() && self.width_of(source)? == 64)?;
-        let pointer = self.slot_of(source)?;
+        let pointer = self.lane(source)?;
         if access.volatile || access.atomic {
-            self.emit(interact, &[pointer]).constant = access.volatile.into();
+            let slot = self.slot(pointer);
+            self.emit(interact, &[slot]).constant = access.volatile.into();
         }
-        if let Some(aliasing) = &access.aliasing {
-            require(
-                aliasing.scopes.is_empty() && aliasing.excluded.is_empty() && aliasing.typed.is_empty() && !writes,
-            )?;
-            self.emit(
-                quick!(|machine, at| require(!machine.placed_object(at.get(0)).is_none_or(|own| own.writable))),
-                &[pointer],
-            );
-        }
-        let variable = self.variables.get(&(pointer.index() as u32));
-        let is_variable = variable.is_some_and(|(_, align)| access.align <= *align) && shape.pieces.len() == 1;
-        Some((pointer, if is_variable { Address::Variable } else { Address::Any }))
+        self.check_aliasing(access.aliasing.as_deref(), pointer, Operand::Number(shape.size), writes)?;
+        let is_aligned =
+            |slot: Local| self.allocas.get(&(slot.index() as u32)).is_some_and(|own| access.align <= own.1);
+        Some(match pointer {
+            _ if shape.pieces.len() > 1 => (Operand::Slot(self.slot(pointer)), Address::Any),
+            Operand::Global(..) => (pointer, Address::Global),
+            Operand::Slot(slot) if is_aligned(slot) => (pointer, Address::Alloca),
+            _ => (pointer, Address::Any),
+        })
     }
 
-    fn piece_pointer(&mut self, pointer: Local, piece: &Piece) -> Local {
-        if piece.offset == 0 {
-            return pointer;
+    pub fn check_aliasing(
+        &mut self,
+        aliasing: Option<&Aliasing>,
+        pointer: Operand,
+        size: Operand,
+        writes: bool,
+    ) -> Option<()> {
+        let (Some(aliasing), scopes) = (aliasing, &self.code.scopes) else { return Some(()) };
+        require(aliasing.typed.is_empty() && !scopes.is_partial)?;
+        if aliasing.invariant {
+            let slot = self.slot(pointer);
+            self.emit(quick!(|machine, at| machine.placed_object(at.get(0)).filter(|own| !own.writable)), &[slot]);
         }
-        let moved = self.scratch(1);
-        self.step(Flags::empty(), moved, Operand::Slot(pointer), Operand::Number(piece.offset), 1);
-        moved
+        if let Some(member) = scopes.row_number(self.op) {
+            // If it declined later, it would meet its own access.
+            require(scopes.row(member)[member / 64] >> (member % 64) & 1 == 0)?;
+            self.emit_binary(visit_scopes, Local::default(), pointer, size).pair = [member as u32, writes.into()];
+        }
+        Some(())
+    }
+
+    /// The low half of `constant` has the bits that a quick handler needs clear in the address and in the offset.
+    fn emit_transfer(
+        &mut self,
+        quick: Option<Handler>,
+        thorough: Handler,
+        value: Local,
+        pointer: Operand,
+        piece: &Piece,
+        transfer: Transfer,
+    ) -> &mut Instruction {
+        let (pointer, global) = if piece.offset > 0 {
+            let moved = self.scratch(1);
+            self.step(Flags::empty(), moved, pointer, Operand::Number(piece.offset), 1);
+            (moved, None)
+        } else if quick.is_some() {
+            self.pointer_slot(pointer)
+        } else {
+            (self.slot(pointer), None)
+        };
+        let instruction = self.emit(quick.unwrap_or(thorough), &[value, pointer]);
+        instruction.constant = u64::from(transfer.size).max(1 << transfer.align_log) - 1;
+        (instruction.pair, instruction.detail) = (global.unwrap_or_default(), Detail::Transfer(transfer));
+        instruction
     }
 
     /// Whether the target's numbers and pointers lie in memory as the handlers take them to.
@@ -124,27 +165,23 @@ fn transfer(access: &Access, piece: &Piece) -> Option<Transfer> {
     })
 }
 
-/// The low half of `constant` has the bits that a quick handler needs clear in the address and in the offset.
-fn describe(instruction: &mut Instruction, transfer: Transfer) {
-    instruction.constant = u64::from(transfer.size).max(1 << transfer.align_log) - 1;
-    instruction.detail = Detail::Transfer(transfer);
-}
-
 impl Machine<'_> {
     /// The contents and the offset for an access that has only its bounds left to check.
     ///
     /// An address that the machine picks has no more alignment than its object, so this one is not observed.
     #[inline(always)]
     fn admit(&mut self, at: Cursor, writes: bool, address: Address) -> Option<(&mut Contents, usize)> {
-        let (pointer, state) = (at.get(1), &mut self.state);
+        let pointer = fetch_pointer(self, at, address == Address::Global);
+        let state = &mut self.state;
         let tag = Tag(pointer.tag);
+        let loan = if address == Address::Any { tag.loan() } else { 0 };
         require(!writes || !self.fast.watches_stores)?;
         state.stores += u64::from(writes);
-        if address == Address::Variable {
+        if address == Address::Alloca {
             return Some((state.objects.admit(tag, writes, 0)?.1, 0));
         }
         let (base, contents) =
-            state.objects.admit(tag.with_loan(0), writes, state.loans.floor(tag.loan(), Use::of(writes)))?;
+            state.objects.admit(tag.with_loan(0), writes, state.loans.floor(loan, Use::of(writes)))?;
         let offset = pointer.bits.wrapping_sub(base);
         require((pointer.bits | offset) as u32 & at.constant as u32 == 0)?;
         Some((contents, usize::try_from(offset).ok()?))
@@ -161,11 +198,29 @@ impl Machine<'_> {
     }
 
     /// The object for a pointer from `inttoptr`.
-    #[cold]
+    #[inline(never)]
     fn exposed_at(&self, pointer: Slot) -> Option<&Object> {
         require(pointer.tag == Tag::WILDCARD.0 && self.fast.is_plain)?;
-        let (_, tag) = self.state.addresses.exposed.range(..=(pointer.bits, Tag(u64::MAX))).next_back()?;
-        self.state.objects.get(*tag).filter(|object| object.life == Life::Alive)
+        let holding = |tag: Tag| {
+            let object = self.state.objects.get(tag);
+            object.filter(|object| object.life == Life::Alive && pointer.bits.wrapping_sub(object.base) < object.size)
+        };
+        let remembered = self.fast.exposed.get_or_init(|| vec![Cell::new(Tag::NONE); REMEMBERED_ADDRESSES].into());
+        let remembered = &remembered[(pointer.bits / 16) as usize % REMEMBERED_ADDRESSES];
+        holding(remembered.get()).or_else(|| {
+            remembered.set(self.state.addresses.exposed.range(..=(pointer.bits, Tag(u64::MAX))).next_back()?.1);
+            holding(remembered.get())
+        })
+    }
+
+    /// What `locate` gives for a known address in an ordinary object. The library's functions mostly have those.
+    pub(in crate::machine) fn locate_quickly(&self, pointer: &Lane, demand: Demand) -> Option<Place> {
+        require(self.options.fast && pointer.poison.is_false() && pointer.width() == 64)?;
+        let (bits, tag) = (pointer.bits.as_u64()?, pointer.provenance.as_tag()?);
+        let object = self.object_at(Slot { bits, tag: tag.0 }, demand.size, demand.align)?;
+        let (offset, loan) = (Term::constant(64, (bits - object.base).into()), tag.is_local().then(|| tag.loan()));
+        let place = Place { holder: Holder::Local(object.tag), offset, size: demand.size, loan };
+        (object.writable || !demand.mode.contains(Mode::WRITE)).then_some(place)
     }
 
     /// The object and the offset of an access that breaks no promise, which is entered wherever one has to see it.
@@ -224,6 +279,25 @@ thorough! {
         drop(ledgers);
         machine.state.interactions += 1;
         Some(())
+    }
+}
+
+thorough! {
+    /// Before an access that is set apart from some others. The pair has its member, and whether it writes.
+    fn visit_scopes(machine, at) {
+        let (pointer, [member, writes]) = (at.get(1), at.pair);
+        let size = if at.is_immediate { at.constant } else { Some(at.get(2)).filter(|size| size.tag == 0)?.bits };
+        if size == 0 {
+            return Some(());
+        }
+        let object = machine.object_at(pointer, size, 1)?;
+        let start = pointer.bits - object.base;
+        let region = &Span { object: object.tag, start, end: start + size };
+        let step = machine.fast.steps_at(at.position()) + 1;
+        let visit = Visit { member: member as usize, step, region, writes: writes != 0, minds_loops: !machine.options.plain };
+        let mut conflicts = 0;
+        machine.state.scopes.enter(machine.state.frames.last()?, visit, |conflict, _| conflicts |= conflict.value());
+        require(conflicts == 0)
     }
 }
 

@@ -31,9 +31,11 @@ impl Builder<'_> {
     pub fn block(&mut self, effect: Effect, call: &Call, arguments: &[Operand]) -> Option<()> {
         let &[target, source, size, Operand::Number(0)] = arguments else { return None };
         let is_wide = |index: usize| call.contract.parameters[index].shape.size == 8;
-        require(
-            self.handles_memory() && is_wide(0) && (effect == Effect::Memset || is_wide(1)) && call.aliasing.is_none(),
-        )?;
+        require(self.handles_memory() && is_wide(0) && (effect == Effect::Memset || is_wide(1)))?;
+        if effect != Effect::Memset {
+            self.check_aliasing(call.aliasing.as_deref(), source, size, false)?;
+        }
+        self.check_aliasing(call.aliasing.as_deref(), target, size, true)?;
         let slots = [target, source, size].map(|operand| self.slot(operand));
         if call.tail {
             self.emit(spares_frame, &slots);
@@ -83,6 +85,23 @@ thorough! {
 }
 
 impl Machine<'_> {
+    #[inline(always)]
+    fn copy_quietly(&mut self, target: (Tag, usize), source: (Tag, usize), size: usize) -> Option<()> {
+        let objects = &mut self.state.objects;
+        (!objects[source.0].contents.has_loose_terms(source.1..source.1 + size))
+            .then(|| objects.copy(target, source, size))
+    }
+
+    /// LangRef, `byval`: a pointer to a copy on the stack, which is there even if this then declines.
+    pub(super) fn pass_copy(&mut self, pointer: Slot, size: u64, align: u64, site: Site) -> Option<Slot> {
+        require(self.fast.is_plain && (1..=MAX_BLOCK).contains(&size))?;
+        let source = self.reach(pointer, size, 1, false)?;
+        let object = self.place(ObjectKind::Stack, size, align.max(1), site, Life::Alive)?;
+        object.renew_pass();
+        let copy = Slot { bits: object.base, tag: object.tag.0 };
+        self.copy_quietly((Tag(copy.tag), 0), source, size as usize).map(|()| copy)
+    }
+
     /// Whether a pointer may be to one of the innermost frame's allocas.
     #[inline]
     pub(super) fn may_be_in_frame(&self, pointer: Slot) -> bool {
@@ -113,7 +132,7 @@ thorough! {
         let source = machine.reach(at.get(1), size, 1, false)?;
         let target = machine.reach(at.get(0), size, 1, true)?;
         require(at.is_immediate || source.0 != target.0 || !(1..size as usize).contains(&source.1.abs_diff(target.1)))?;
-        machine.state.objects.copy(target, source, size as usize)
+        machine.copy_quietly(target, source, size as usize)
     }
 }
 

@@ -8,14 +8,14 @@ use super::call::Entrance;
 use super::cursor::{Cursor, Position, Threaded};
 use super::handler::{Handler, decline, require};
 use super::instruction::{Instruction, Local, Routine};
+use super::variables::Shortcuts;
 use crate::domain::Bits;
 use crate::lower::{Call, Callee, Code, Computation, Contract, Op, OpKind, Program, Register, Source, SymbolId};
 use crate::machine::Machine;
 use crate::machine::registers::Slot;
-use crate::memory::Tag;
 
 /// The most operations in a run, which is paid for at once and left only at its end.
-const MAX_RUN: usize = 64;
+pub const MAX_RUN: usize = 64;
 /// The most lanes of a value.
 const MAX_LANES: usize = 64;
 
@@ -27,7 +27,7 @@ pub enum Operand {
     Poison,
     Undef,
     /// With an offset that is within it.
-    Global(SymbolId, u64),
+    Global(SymbolId, u32),
 }
 
 pub type Operands = SmallVec<[Operand; 2]>;
@@ -57,13 +57,17 @@ pub struct Builder<'p> {
     /// A handler for the last instruction that also executes a branch on its result.
     pub branching: Option<Handler>,
     /// The size and alignment of the allocas with no count, by their slots.
-    pub variables: FxHashMap<u32, (u64, u64)>,
+    pub allocas: FxHashMap<u32, (u64, u64)>,
+    /// Present where variables are kept in registers.
+    shortcuts: Option<Shortcuts>,
+    /// Whether the fast path can take over at the current operation.
+    pub has_entry: bool,
 }
 
 impl<'p> Builder<'p> {
-    pub fn translate(program: &'p Program, code: &'p Code) -> Option<Routine> {
-        let end = Local::new(code.frame_size);
-        let variable = |op: &Op| match op.kind {
+    pub fn translate(program: &'p Program, code: &'p Code, keeps_variables: bool) -> Option<Routine> {
+        let (end, rests) = (Local::new(code.frame_size), rests(&code.ops));
+        let alloca = |op: &Op| match op.kind {
             OpKind::Alloca { size, align, .. } if op.operands.is_empty() => Some((op.result.first, (size, align))),
             _ => None,
         };
@@ -73,59 +77,72 @@ impl<'p> Builder<'p> {
             contract: program.contract(code.symbol).ok()?,
             instructions: Vec::with_capacity(code.ops.len() * 5 / 4 + 1),
             op: 0,
-            rests: rests(&code.ops),
+            shortcuts: keeps_variables.then(|| Shortcuts::of(code, &rests)),
+            has_entry: true,
+            rests,
             scratch: end,
             extent: end.plus(1),
             jumps: Vec::new(),
             branching: None,
-            variables: code.ops.iter().filter_map(variable).collect(),
+            allocas: code.ops.iter().filter_map(alloca).collect(),
         };
-        let entries: Vec<u32> = (0..).zip(&code.ops).map(|(index, op)| builder.add(index, op)).collect();
+        let entries: Vec<_> = (0..).zip(&code.ops).map(|(index, op)| builder.add(index, op)).collect();
         for (index, way, label) in builder.jumps {
             let instruction = &mut builder.instructions[index];
             (instruction.ways[way], instruction.costs[way]) = match label {
-                Label::Op(op) => (entries[op as usize] as i32, builder.rests[op as usize]),
+                Label::Op(op) => entries[op as usize].map(|(index, cost)| (index as i32, cost))?,
                 Label::Instruction(index) => (index as i32, 0),
             };
         }
-        let threaded = Threaded::new(builder.instructions, builder.extent)?;
-        Some(Routine::new(threaded, entries, Entrance::of(builder.contract)))
+        let (code, deferred) =
+            (Threaded::new(builder.instructions, builder.extent)?, builder.shortcuts.unwrap_or_default().deferred);
+        Some(Routine { code, entries, deferred, entrance: Entrance::of(builder.contract) })
     }
 
-    /// Gives the operation's first instruction.
-    fn add(&mut self, index: u32, op: &Op) -> u32 {
-        (self.op, self.scratch) = (index, Local::new(self.code.frame_size));
-        let start = self.instructions.len();
+    /// Gives the operation's entry.
+    fn add(&mut self, index: u32, op: &Op) -> Option<(u32, u8)> {
+        (self.op, self.scratch, self.has_entry) = (index, Local::new(self.code.frame_size), true);
+        let start = self.instructions.len() as u32;
         self.or_decline(|builder| builder.operation(op));
-        if self.instructions.len() == start {
-            self.emit(|machine, at| at.next().run(machine), &[]);
-        }
-        if self.rests[index as usize] == 1 && !ends_run(op) {
+        if self.rest() == 1 && !ends_run(index, op) {
             self.jump_to(Label::Op(index + 1));
         }
-        start as u32
+        self.has_entry.then_some((start, self.rest()))
+    }
+
+    /// Adds all the instructions of `part`, or none.
+    fn attempt(&mut self, part: impl FnOnce(&mut Self) -> Option<()>) -> Option<()> {
+        let (instructions, jumps) = (self.instructions.len(), self.jumps.len());
+        part(self).or_else(|| {
+            self.instructions.truncate(instructions);
+            self.jumps.truncate(jumps);
+            None
+        })
     }
 
     /// Adds the instructions of `part`, or else one that declines.
     pub fn or_decline(&mut self, part: impl FnOnce(&mut Self) -> Option<()>) {
-        let (instructions, jumps) = (self.instructions.len(), self.jumps.len());
-        if part(self).is_none() {
-            self.instructions.truncate(instructions);
-            self.jumps.truncate(jumps);
+        if self.attempt(part).is_none() {
             self.emit(decline, &[]).is_general = true;
         }
     }
 
     fn operation(&mut self, op: &Op) -> Option<()> {
         require(op.shape.lanes.len() <= MAX_LANES)?;
+        if let Some(variable) = self.code.variable(self.op).filter(|_| self.shortcuts.is_some()) {
+            return self.variable(op, variable);
+        }
         match &op.kind {
-            OpKind::Compute(computation) => self.compute(op, computation, Local::first_of(op.result)),
+            OpKind::Compute(computation) => self.compute(op, computation, self.result(op)),
             &OpKind::Alloca { size, align, starts_dormant } => self.alloca(op, size, align, starts_dormant),
             OpKind::Load(access) => self.load(op, access),
             OpKind::Store(access) => self.store(op, access),
-            OpKind::Call(call) if has_frame(call) => self.call(op, call),
+            OpKind::Call(call) if has_frame(call) => {
+                self.attempt(|builder| builder.call(op, call)).or_else(|| self.check_call(op, call))
+            }
             OpKind::Call(call) => self.intrinsic(op, call),
             OpKind::Return => self.leave(op),
+            OpKind::Jump(_) if !ends_run(self.op, op) => Some(()),
             OpKind::Jump(edge) => self.edge(edge),
             OpKind::Branch(edges) => self.branch(&op.operands[0], edges),
             OpKind::Switch { cases, default } => self.switch(&op.operands[0], cases, default),
@@ -174,7 +191,7 @@ impl<'p> Builder<'p> {
     }
 
     pub fn emit(&mut self, handler: Handler, slots: &[Local]) -> &mut Instruction {
-        let mut instruction = Instruction::new(handler, self.op, self.rests[self.op as usize]);
+        let mut instruction = Instruction::new(handler, self.op, self.rest());
         instruction.slots[..slots.len()].copy_from_slice(slots);
         self.instructions.push(instruction);
         self.branching = None;
@@ -191,6 +208,27 @@ impl<'p> Builder<'p> {
         let instruction = self.emit(handler, &[result, a]);
         (instruction.constant, instruction.is_immediate) = (number, true);
         instruction
+    }
+
+    /// The steps from the current operation to the end of its run.
+    pub fn rest(&self) -> u8 {
+        self.rests[self.op as usize]
+    }
+
+    fn place(&self, value: Register) -> Local {
+        self.shortcuts.as_ref().map_or(Local::first_of(value), |shortcuts| shortcuts.place(value))
+    }
+
+    pub fn result(&self, op: &Op) -> Local {
+        self.place(op.result)
+    }
+
+    /// The slot for a pointer operand in place 1. For a global, the handler has to `fetch_pointer` with this pair.
+    pub fn pointer_slot(&mut self, pointer: Operand) -> (Local, Option<[u32; 2]>) {
+        match pointer {
+            Operand::Global(symbol, offset) => (self.scratch(1), Some([symbol.0, offset])),
+            _ => (self.slot(pointer), None),
+        }
     }
 
     pub fn link(&mut self, instruction: usize, way: usize, label: Label) {
@@ -225,7 +263,7 @@ impl<'p> Builder<'p> {
         };
         let lane = match source {
             &Source::Register(register @ Register { count, .. }) => {
-                return slots(Local::first_of(register), count as usize);
+                return slots(self.place(register), count as usize);
             }
             Source::Bits(bits) => Operand::Number(bits.to_u64().filter(|_| bits.width() <= 64)?),
             Source::Undef(_) => Operand::Undef,
@@ -288,8 +326,8 @@ impl<'p> Builder<'p> {
             Operand::Poison => _ = self.emit(quick!(|machine, at| put(at, machine.fast.poison())), &[result]),
             Operand::Undef => _ = self.emit(quick!(|machine, at| put(at, machine.fast.undef())), &[result]),
             Operand::Global(symbol, offset) => {
-                self.emit(quick!(|machine, at| put(at, global(machine, at.constant))), &[result]).constant =
-                    offset << u32::BITS | u64::from(symbol.0);
+                let handler = quick!(|machine, at| put(at, Some(global(machine, at)).filter(|slot| slot.is_defined())));
+                self.emit(handler, &[result]).pair = [symbol.0, offset];
             }
         }
     }
@@ -305,24 +343,34 @@ fn copy_in_place(at: Cursor) -> Option<()> {
     put(at, Some(at.get(1)).filter(|slot| slot.tag != Slot::BOXED))
 }
 
-/// An address in a global that has been made, given as an offset above a symbol.
 #[inline(always)]
-fn global(machine: &Machine, place: u64) -> Option<Slot> {
-    let tag: Tag = *machine.state.globals.tags.get(place as u32 as usize)?;
-    let object = machine.state.objects.get(tag).filter(|object| !object.chosen)?;
-    Some(Slot { bits: object.base + (place >> u32::BITS), tag: tag.0 })
+fn global(machine: &Machine, at: Cursor) -> Slot {
+    let [symbol, offset] = at.pair;
+    let start = machine.fast.globals.get(symbol as usize).unwrap_or(&Slot::UNKNOWN);
+    Slot { bits: start.bits + u64::from(offset), tag: start.tag }
+}
+
+/// The pointer operand. One that is a global is put in its slot first, where a thorough handler finds it.
+#[inline(always)]
+pub fn fetch_pointer(machine: &Machine, at: Cursor, is_global: bool) -> Slot {
+    if !is_global {
+        return at.get(1);
+    }
+    let pointer = global(machine, at);
+    at.set(1, pointer);
+    pointer
 }
 
 fn has_frame(call: &Call) -> bool {
     matches!(call.callee, Callee::Direct(_) | Callee::Indirect)
 }
 
-fn ends_run(op: &Op) -> bool {
+fn ends_run(index: u32, op: &Op) -> bool {
     match &op.kind {
+        OpKind::Jump(edge) => edge.target != index + 1 || !edge.moves.is_empty(),
         OpKind::Call(call) => has_frame(call) || call.edges.is_some(),
         OpKind::Return
         | OpKind::Resume
-        | OpKind::Jump(_)
         | OpKind::Branch(_)
         | OpKind::Switch { .. }
         | OpKind::IndirectBranch(_)
@@ -333,6 +381,7 @@ fn ends_run(op: &Op) -> bool {
 }
 
 fn rests(ops: &[Op]) -> Vec<u8> {
-    let runs = ops.split_inclusive(ends_run).flat_map(|run| run.chunks(MAX_RUN));
+    let ends: Vec<bool> = (0..).zip(ops).map(|(index, op)| ends_run(index, op)).collect();
+    let runs = ends.split_inclusive(|ends| *ends).flat_map(|run| run.chunks(MAX_RUN));
     runs.flat_map(|run| (1..=run.len() as u8).rev()).collect()
 }

@@ -9,12 +9,12 @@ use super::builder::{Builder, Label, Operand};
 use super::cursor::{Cursor, Position};
 use super::guard::Guards;
 use super::handler::{Handler, decline, require};
-use super::instruction::{Detail, Local, Routine};
+use super::instruction::{Detail, Local};
 use crate::domain::{Bits, Term};
-use crate::ir::MemoryEffects;
-use crate::lower::{self, Call, Code, Contract, Edge, LaneKind, LoanTerms, Op, OpKind, Source, SymbolId};
+use crate::ir::{Access as Mode, MemoryEffects};
+use crate::lower::{self, Call, Code, Contract, Edge, LaneKind, LoanTerms, Op, OpKind, Site, Source, SymbolId};
 use crate::machine::access::Holder;
-use crate::machine::loans::{Loan, loan_terms};
+use crate::machine::loans::{Loan, Scope, loan_terms};
 use crate::machine::registers::{Frame, Slot};
 use crate::machine::{Machine, State};
 use crate::memory::{Lane, ObjectKind, Provenance, Tag};
@@ -27,13 +27,19 @@ pub struct Entrance {
     loans: Vec<(usize, LoanTerms)>,
     /// The lane that is `returned`, with its width.
     returned: Option<(usize, u32)>,
+    /// The lanes that are `byval`, each with its size and alignment.
+    copies: Vec<(usize, (u64, u64))>,
     norecurse: bool,
 }
 
+/// The most arguments of a call that a quick handler makes.
+const QUICK_ARGUMENTS: usize = 4;
+/// For the count of a handler that is not a quick one.
+const ANY: usize = usize::MAX;
+
+/// The instruction's slots are the result, the start of the callee's frame, and then the first arguments or the callee.
 pub struct CallPlan {
-    /// The first slot of the callee's frame.
-    frame: Local,
-    /// Each argument's slot there, and where it comes from.
+    /// Each argument's slot in the callee's frame, and where it comes from.
     moves: Vec<[Local; 2]>,
     entrance: Entrance,
     result: Guards,
@@ -47,12 +53,12 @@ pub struct Callee<'a> {
     code: &'a Code,
     entrance: &'a Entrance,
     start: Position<'a>,
+    cost: u8,
 }
 
 impl Entrance {
     pub fn of(contract: &Contract) -> Option<Self> {
-        require(contract.parameters.iter().all(|parameter| parameter.byval.is_none()))?;
-        let (mut loans, mut returned, mut first) = (Vec::new(), None, 0);
+        let (mut loans, mut returned, mut copies, mut first) = (Vec::new(), None, Vec::new(), 0);
         for (index, parameter) in contract.parameters.iter().enumerate() {
             let lanes = &parameter.shape.lanes;
             if let Some(terms) = loan_terms(contract, index).filter(|_| contract.restricts_memory) {
@@ -66,10 +72,25 @@ impl Entrance {
             if parameter.returned && returned.is_none() {
                 returned = Some((first, lanes.first().filter(|ty| lanes.len() == 1 && ty.width <= 64)?.width));
             }
+            if let Some(copy) = parameter.byval {
+                copies.push((first, require(parameter.shape.size == 8).map(|()| copy)?));
+            }
             first += lanes.len();
         }
         let scope = contract.restricts_memory.then_some((contract.memory, contract.nofree));
-        Some(Self { guards: Guards::of_arguments(contract)?, scope, loans, returned, norecurse: contract.norecurse })
+        Some(Self {
+            guards: Guards::of_arguments(contract)?,
+            scope,
+            loans,
+            returned,
+            copies,
+            norecurse: contract.norecurse,
+        })
+    }
+
+    /// Whether defined arguments can be passed just as they are.
+    fn is_simple(&self) -> bool {
+        self.guards.others.is_empty() && self.loans.is_empty() && self.returned.is_none() && self.copies.is_empty()
     }
 }
 
@@ -103,28 +124,53 @@ impl Builder<'_> {
                 moves.push([slot, if let Operand::Slot(source) = lane { source } else { slot }]);
             }
         }
-        let slots = [Local::first_of(op.result), target.first().map_or(Some(frame), |target| self.slot_of(target))?];
+        require(entrance.copies.is_empty() || self.handles_memory() && self.code.scopes.row_number(self.op).is_none())?;
+        let result_slot = Local::first_of(op.result);
         let instruction = if let lower::Callee::Direct(symbol) = call.callee {
             let callee = self.program.contract(symbol).ok().filter(|callee| passes(&call.contract, callee))?;
-            require(self.program.global(symbol).is_defined())?;
-            if Entrance::of(callee)?.guards == entrance.guards {
+            let callee = Entrance::of(callee).filter(|_| self.program.global(symbol).is_defined())?;
+            if callee.guards == entrance.guards {
                 entrance.guards = Guards::default();
             }
-            let instruction = self.emit(call_directly, &slots);
+            let is_quick = entrance.is_simple()
+                && entrance.scope.is_none()
+                && callee.is_simple()
+                && moves.len() <= QUICK_ARGUMENTS;
+            let handlers =
+                [call_directly::<0>, call_directly::<1>, call_directly::<2>, call_directly::<3>, call_directly::<4>];
+            let sources = moves.iter().take(QUICK_ARGUMENTS).map(|[_, source]| *source);
+            let slots: Vec<Local> = [result_slot, frame].into_iter().chain(sources).collect();
+            let instruction = self.emit(if is_quick { handlers[moves.len()] } else { call_directly::<ANY> }, &slots);
             instruction.constant = symbol.0.into();
             instruction
         } else {
+            let slots = [result_slot, frame, self.slot_of(target.first()?)?];
             self.emit(call_indirectly, &slots)
         };
         let normal = call.edges.as_ref().map(|edges| &edges[0]);
         let resumes = !call.contract.noreturn && call.float_flags.is_none() && normal.is_none_or(always_moves);
-        let plan = CallPlan { frame, moves, entrance, result, is_tail: call.tail, resumes };
+        let plan = CallPlan { moves, entrance, result, is_tail: call.tail, resumes };
         instruction.detail = Detail::Call(Box::new(plan));
         let index = self.instructions.len() - 1;
         match normal {
             Some(edge) => self.link_edge(index, 0, edge),
             None => self.link(index, 0, Label::Op(self.op + 1)),
         }
+        Some(())
+    }
+
+    /// For a direct call that the general path makes, such as one to the library: spares it testing the arguments.
+    pub fn check_call(&mut self, op: &Op, call: &Call) -> Option<()> {
+        let lower::Callee::Direct(symbol) = call.callee else { return None };
+        let callee = self.program.contract(symbol).ok().filter(|callee| call.contract.fits(callee))?;
+        let (own, declared) = (Guards::of_arguments(&call.contract)?, Guards::of_arguments(callee)?);
+        let arguments = op.operands.iter().map(|argument| self.lanes(argument)).collect::<Option<Vec<_>>>()?;
+        let lanes: Vec<Operand> = arguments.into_iter().flatten().collect();
+        if declared != own {
+            self.guard(declared, &lanes);
+        }
+        self.guard(own, &lanes);
+        self.emit(decline, &[]).detail = Detail::Checked;
         Some(())
     }
 
@@ -136,7 +182,8 @@ impl Builder<'_> {
             self.emit(quick!(|machine, at| require(machine.world.is_none())), &[]);
         }
         let first = self.slots(&lanes);
-        self.emit(leave, &[first]).constant = lanes.len() as u64;
+        let handler = [leave::<0>, leave::<1>].get(lanes.len()).copied().unwrap_or(leave::<ANY>);
+        self.emit(handler, &[first]).constant = lanes.len() as u64;
         Some(())
     }
 }
@@ -155,8 +202,9 @@ impl<'a> Machine<'a> {
         let global = self.program.global(symbol);
         require(global.is_defined() && !(self.world.is_some() && global.linkage.is_interposable()))?;
         let code = self.program.code(symbol).ok()?;
-        let routine = Routine::of(self.program, code);
-        let callee = Callee { code, entrance: routine.entrance.as_ref()?, start: routine.entry(0) };
+        let routine = self.routine(code);
+        let (start, cost) = routine.entry(0)?;
+        let callee = Callee { code, entrance: routine.entrance.as_ref()?, start, cost };
         let (callees, running, index) = (&mut self.fast.callees, &mut self.state.calls.running, symbol.0 as usize);
         callees.resize(callees.len().max(index + 1), None);
         running.resize(running.len().max(index + 1), false);
@@ -166,7 +214,7 @@ impl<'a> Machine<'a> {
 
     #[inline(always)]
     fn callee_at(&mut self, at: Cursor<'a>) -> Option<Callee<'a>> {
-        let pointer = at.get(1);
+        let pointer = at.get(2);
         let object = self.placed_object(pointer).filter(|object| object.base == pointer.bits)?;
         let (ObjectKind::Global(symbol), OpKind::Call(call)) =
             (object.kind, &self.frame().code.ops[at.op as usize].kind)
@@ -177,94 +225,148 @@ impl<'a> Machine<'a> {
         self.callee(symbol)
     }
 
-    /// Makes the call, and gives the start of the callee.
+    /// Moves the arguments, and tests them. A quick handler takes `COUNT` defined ones, which need no other test.
     #[inline(always)]
-    fn enter(&mut self, at: Cursor<'a>, callee: Callee<'a>) -> Option<Cursor<'a>> {
-        let Detail::Call(plan) = &at.position().instruction().detail else { return None };
-        let mut tags = 0;
-        for &[target, source] in &plan.moves {
-            let slot = at.read(source);
-            tags |= slot.tag;
+    fn pass_arguments<const COUNT: usize>(&self, at: Cursor<'a>, plan: &CallPlan, callee: &Entrance) -> Option<()> {
+        let (frame, mut all) = (at.slots[1], Slot::default());
+        let mut pass = |target, slot: Slot| {
+            all.tag |= slot.tag;
             at.write(target, slot);
+        };
+        if COUNT != ANY {
+            (0..COUNT).for_each(|index| pass(frame.plus(index), at.get(2 + index)));
+            return require(all.is_defined());
         }
-        let (are_defined, sides) = (Slot { bits: 0, tag: tags }.is_defined(), [&plan.entrance, callee.entrance]);
-        if !are_defined {
-            require(plan.moves.iter().all(|[slot, _]| at.read(*slot).tag != Slot::BOXED))?;
+        plan.moves.iter().for_each(|&[target, source]| pass(target, at.read(source)));
+        require(all.is_defined() || plan.moves.iter().all(|[slot, _]| at.read(*slot).tag != Slot::BOXED))?;
+        for side in [&plan.entrance, callee] {
+            require(side.guards.hold(self, at, frame, all.is_defined()))?;
+            require((side.loans.is_empty() || self.world.is_none()) && (side.returned.is_none() || all.is_defined()))?;
         }
-        for side in sides {
-            require(side.guards.hold(self, at, plan.frame, are_defined))?;
-            require((side.loans.is_empty() || self.world.is_none()) && (side.returned.is_none() || are_defined))?;
+        require(plan.entrance.copies.len() + callee.copies.len() == 0 || plan.entrance.copies == callee.copies)
+    }
+
+    /// Makes the copies for `byval`, or none.
+    #[inline(never)]
+    fn pass_copies(&mut self, at: Cursor<'a>, entrance: &Entrance) -> Option<()> {
+        let (site, stack_objects) = (Site { op: at.op, ..self.site() }, self.state.addresses.stack.len());
+        for &(lane, (size, align)) in &entrance.copies {
+            let lane = at.slots[1].plus(lane);
+            let Some(copy) = self.pass_copy(at.read(lane), size, align, site) else {
+                self.pop_stack(stack_objects);
+                return None;
+            };
+            at.write(lane, copy);
         }
-        let base = self.frame().base + plan.frame.index() as u32;
+        Some(())
+    }
+
+    /// Makes the call, and gives the start of the callee, whose first run is paid for.
+    #[inline(always)]
+    fn enter<const COUNT: usize>(&mut self, at: Cursor<'a>, callee: Callee<'a>) -> Option<Cursor<'a>> {
+        let Detail::Call(plan) = &at.position().instruction().detail else { return None };
+        self.pass_arguments::<COUNT>(at, plan, callee.entrance)?;
+        let (base, symbol) =
+            (self.state.frames.last()?.base + at.slots[1].index() as u32, callee.code.symbol.0 as usize);
         let start = Cursor::new(callee.start, &mut self.state.registers, base)?;
         require(self.limit_on_frame(base + callee.code.frame_size).is_none())?;
-        if callee.entrance.norecurse {
-            require(!std::mem::replace(self.state.calls.running.get_mut(callee.code.symbol.0 as usize)?, true))?;
+        require(!callee.entrance.norecurse || !*self.state.calls.running.get(symbol)?)?;
+        let (stack_objects, scopes) = (self.state.addresses.stack.len(), self.state.loans.scopes.len() as u32);
+        if COUNT == ANY && !callee.entrance.copies.is_empty() {
+            self.pass_copies(at, callee.entrance)?;
         }
 
         let state = &mut self.state;
-        let (stack_objects, scopes) = (state.addresses.stack.len(), state.loans.scopes.len() as u32);
+        if callee.entrance.norecurse {
+            state.calls.running[symbol] = true;
+        }
         if plan.is_tail {
             state.open_tail_scope(stack_objects);
         }
-        for side in sides {
-            if let Some((memory, nofree)) = side.scope {
-                state.loans.open_scope(memory, nofree, state.objects.next_rank());
-            }
-            if !side.loans.is_empty() || side.returned.is_some() {
-                state.lend_arguments(side, at, plan.frame);
-            }
+        if COUNT == ANY {
+            state.keep_terms(&plan.entrance, at);
+            state.keep_terms(callee.entrance, at);
+        } else if let Some((memory, nofree)) = callee.entrance.scope {
+            state.open_bare_scope(memory, nofree);
         }
         let (born, caller) = (self.fast.steps_at(at.position()) + 1, plan.resumes.then_some(at.position()));
         state.frames.last_mut()?.pc = at.op;
-        state.frames.push(Frame {
-            code: callee.code,
-            pc: 0,
-            base,
-            stack_objects: stack_objects as u32,
-            scopes,
-            born,
-            caller,
-        });
+        let stack_objects = stack_objects as u32;
+        state.frames.push(Frame { code: callee.code, pc: 0, base, stack_objects, scopes, born, caller });
+        self.fast.pay(callee.cost);
         Some(start)
     }
 
-    /// Returns, and gives the call that has ended.
+    /// Returns `COUNT` lanes, and gives the call that has ended.
     #[inline(always)]
-    fn leave_quietly(&mut self, at: Cursor<'a>) -> Option<Cursor<'a>> {
+    fn leave_quietly<const COUNT: usize>(&mut self, at: Cursor<'a>) -> Option<Cursor<'a>> {
         let &[.., Frame { base, .. }, Frame { caller: Some(call), scopes, .. }] = &self.state.frames[..] else {
             return None;
         };
-        let (Detail::Call(plan), first, count) = (&call.instruction().detail, at.slots[0], at.constant as usize) else {
-            return None;
-        };
-        let (call, mut tags) = (Cursor::new(call, &mut self.state.registers, base)?, 0);
+        let Detail::Call(plan) = &call.instruction().detail else { return None };
+        let (first, count) = (at.slots[0], if COUNT == ANY { at.constant as usize } else { COUNT });
+        let (call, mut all) = (Cursor::new(call, &mut self.state.registers, base)?, Slot::default());
         for lane in 0..count {
-            let slot = at.read(first.plus(lane));
+            let slot = if COUNT == 1 { at.get(0) } else { at.read(first.plus(lane)) };
+            all.tag |= slot.tag;
             require(slot.tag != Slot::BOXED)?;
-            tags |= slot.tag;
-            call.write(call.slots[0].plus(lane), slot);
+            if COUNT == 1 { call.set(0, slot) } else { call.write(call.slots[0].plus(lane), slot) }
         }
-        require(plan.result.hold(self, at, first, Slot { bits: 0, tag: tags }.is_defined()))?;
-        if tags != 0 && !plan.result.others.is_empty() {
-            // The call site's promises are due only after the frame's allocas have gone.
-            require((0..count).all(|lane| !self.may_be_in_frame(at.read(first.plus(lane)))))?;
+        if !all.is_defined() || !plan.result.others.is_empty() || !self.state.calls.returned.is_empty() {
+            require(self.accepts_result(at, plan))?;
         }
-        if self.state.calls.returned.last().is_some_and(|(depth, _)| *depth == self.state.frames.len()) {
-            require(count == 1 && self.state.keeps_returned(at.read(first)))?;
-        }
-        if !self.state.loans.loans_past(scopes as usize).is_empty() {
-            self.state.end_loans(scopes as usize, call, count)?;
-        }
-        while self.state.loans.scopes.len() > scopes as usize {
-            self.state.end_scope();
+        if self.state.loans.scopes.len() > scopes as usize {
+            self.state.end_scopes(scopes as usize, call, count)?;
         }
         self.pop_frame();
         Some(call)
     }
+
+    /// Whether the result keeps the promises of the call site, and those of `returned`.
+    #[inline(never)]
+    fn accepts_result(&self, at: Cursor<'a>, plan: &CallPlan) -> bool {
+        let mut lanes = (0..at.constant as usize).map(|lane| at.read(at.slots[0].plus(lane)));
+        let is_promised = self.state.calls.returned.last().is_some_and(|(depth, _)| *depth == self.state.frames.len());
+        plan.result.hold(self, at, at.slots[0], false)
+            && (!is_promised || at.constant == 1 && self.state.keeps_returned(at.get(0)))
+            // The call site's promises are due only after the frame's allocas have gone.
+            && (plan.result.others.is_empty() || lanes.all(|lane| lane.tag == 0 || !self.may_be_in_frame(lane)))
+    }
 }
 
 impl<'a> State<'a> {
+    /// A scope with no loans adds nothing to another just like it, as in a recursion.
+    #[inline(always)]
+    fn open_bare_scope(&mut self, memory: MemoryEffects, nofree: bool) {
+        let rank = self.objects.next_rank();
+        let is_alike = |last: &Scope| (last.first_rank, last.memory, last.nofree) == (rank, memory, nofree);
+        let repeats = memory.other != Mode::WRITE && self.loans.scopes.last().is_some_and(is_alike);
+        if !repeats || memory.argument != memory.other || self.newest_loan().is_some() {
+            self.loans.open_scope(memory, nofree, rank);
+        }
+    }
+
+    #[inline(always)]
+    fn keep_terms(&mut self, side: &'a Entrance, at: Cursor<'a>) {
+        if let Some((memory, nofree)) = side.scope {
+            self.loans.open_scope(memory, nofree, self.objects.next_rank());
+        }
+        if !side.loans.is_empty() || side.returned.is_some() {
+            self.lend_arguments(side, at, at.slots[1]);
+        }
+    }
+
+    #[inline(always)]
+    fn end_scopes(&mut self, scopes: usize, call: Cursor<'a>, count: usize) -> Option<()> {
+        if !self.loans.loans_past(scopes).is_empty() {
+            self.end_loans(scopes, call, count)?;
+        }
+        while self.loans.scopes.len() > scopes {
+            self.end_scope();
+        }
+        Some(())
+    }
+
     #[inline(never)]
     fn lend_arguments(&mut self, side: &'a Entrance, at: Cursor<'a>, frame: Local) {
         for (lane, terms) in &side.loans {
@@ -327,36 +429,40 @@ impl<'a> State<'a> {
     }
 }
 
-/// Defines a handler that goes on in another frame.
-macro_rules! switching_frames {
-    (fn $name:ident($machine:ident, $at:ident) $body:block then |$next:ident| $go_on:expr) => {
-        fn $name<'a>($machine: &mut Machine<'a>, $at: Cursor<'a>) -> Position<'a> {
-            #[inline(never)]
-            fn body<'a>($machine: &mut Machine<'a>, $at: Cursor<'a>) -> Option<Cursor<'a>> $body
-            match body($machine, $at) {
-                Some($next) => $go_on,
-                None => decline($machine, $at),
-            }
-        }
-    };
-}
+// The bodies have stack frames of their own, so that going on stays a jump.
 
-switching_frames! {
-    fn call_directly(machine, at) {
+fn call_directly<'a, const COUNT: usize>(machine: &mut Machine<'a>, at: Cursor<'a>) -> Position<'a> {
+    #[inline(never)]
+    fn body<'a, const COUNT: usize>(machine: &mut Machine<'a>, at: Cursor<'a>) -> Option<Cursor<'a>> {
         let callee = machine.callee(SymbolId(at.constant as u32))?;
-        machine.enter(at, callee)
-    } then |start| start.enter(machine, start.rest)
+        machine.enter::<COUNT>(at, callee)
+    }
+    match body::<COUNT>(machine, at) {
+        Some(start) => start.begin(machine),
+        None if COUNT == ANY => decline(machine, at),
+        None => call_directly::<ANY>(machine, at),
+    }
 }
 
-switching_frames! {
-    fn call_indirectly(machine, at) {
+fn call_indirectly<'a>(machine: &mut Machine<'a>, at: Cursor<'a>) -> Position<'a> {
+    #[inline(never)]
+    fn body<'a>(machine: &mut Machine<'a>, at: Cursor<'a>) -> Option<Cursor<'a>> {
         let callee = machine.callee_at(at)?;
-        machine.enter(at, callee)
-    } then |start| start.enter(machine, start.rest)
+        machine.enter::<ANY>(at, callee)
+    }
+    match body(machine, at) {
+        Some(start) => start.begin(machine),
+        None => decline(machine, at),
+    }
 }
 
-switching_frames! {
-    fn leave(machine, at) {
-        machine.leave_quietly(at)
-    } then |call| call.take(machine, 0)
+fn leave<'a, const COUNT: usize>(machine: &mut Machine<'a>, at: Cursor<'a>) -> Position<'a> {
+    #[inline(never)]
+    fn body<'a, const COUNT: usize>(machine: &mut Machine<'a>, at: Cursor<'a>) -> Option<Cursor<'a>> {
+        machine.leave_quietly::<COUNT>(at)
+    }
+    match body::<COUNT>(machine, at) {
+        Some(call) => call.take(machine, 0),
+        None => decline(machine, at),
+    }
 }

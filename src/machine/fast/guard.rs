@@ -79,8 +79,17 @@ impl Guards {
     /// `are_defined` says that all the lanes are known to be.
     #[inline(always)]
     pub fn hold(&self, machine: &Machine, at: Cursor, first: Local, are_defined: bool) -> bool {
-        (are_defined || self.defined.iter().all(|lane| at.read(first.plus(*lane)).is_defined()))
-            && self.others.iter().all(|(lane, guard)| guard.holds(machine, at.read(first.plus(*lane))))
+        for lane in if are_defined { &[] } else { &self.defined[..] } {
+            if !at.read(first.plus(*lane)).is_defined() {
+                return false;
+            }
+        }
+        for (lane, guard) in &self.others {
+            if !guard.holds(machine, at.read(first.plus(*lane))) {
+                return false;
+            }
+        }
+        true
     }
 }
 
@@ -110,9 +119,7 @@ impl Guard {
     pub fn holds(&self, machine: &Machine, slot: Slot) -> bool {
         slot.is_defined()
             && match self {
-                Self::Ranges(width, ranges) => {
-                    ranges.iter().any(|(low, length)| Word::new(*width, slot.bits.wrapping_sub(*low)).value() < *length)
-                }
+                Self::Ranges(width, ranges) => ranges.iter().any(|range| contains(*width, *range, slot.bits)),
                 Self::Pointer(guard) => guard.holds(machine, slot),
                 Self::Outside(format, classes) => is_outside(*format, *classes, slot.bits),
             }
@@ -166,8 +173,39 @@ impl Builder<'_> {
 
     fn emit_guard(&mut self, guard: Guard, lane: Operand) {
         let slot = self.slot(lane);
-        self.emit(any_guard, &[slot]).detail = Detail::Guard(Box::new(guard));
+        let (handler, width, (low, length)) = match guard {
+            Guard::Ranges(width, ref ranges) => {
+                (quick!(|machine, at| is_in_range(at), else any_guard), width, ranges[0])
+            }
+            Guard::Pointer(PointerGuard { size: 0, align, .. }) => {
+                (quick!(|machine, at| is_aligned(machine, at), else any_guard), 64, (align.saturating_sub(1), 0))
+            }
+            _ => (any_guard as Handler, 64, (0, 0)),
+        };
+        let instruction = self.emit(handler, &[slot]);
+        (instruction.width, instruction.constant, instruction.pair) =
+            (width as u8, low, [length as u32, (length >> 32) as u32]);
+        instruction.detail = Detail::Guard(Box::new(guard));
     }
+}
+
+#[inline(always)]
+fn contains(width: u32, (low, length): (u64, u64), value: u64) -> bool {
+    Word::new(width, value.wrapping_sub(low)).value() < length
+}
+
+/// The first range starts at `constant`, and the pair has its length.
+#[inline(always)]
+fn is_in_range(at: Cursor) -> Option<()> {
+    let (value, length) = (at.get(0), u64::from(at.pair[1]) << 32 | u64::from(at.pair[0]));
+    require(value.tag == 0 && contains(at.width.into(), (at.constant, length), value.bits))
+}
+
+/// It is not null, and has none of the bits of `constant`.
+#[inline(always)]
+fn is_aligned(machine: &Machine, at: Cursor) -> Option<()> {
+    let pointer = at.get(0);
+    require(machine.fast.is_plain && pointer.is_defined() && pointer.bits != 0 && pointer.bits & at.constant == 0)
 }
 
 thorough! {

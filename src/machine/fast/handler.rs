@@ -17,17 +17,17 @@ impl<'a> Cursor<'a> {
         (self.handler)(machine, self)
     }
 
-    /// Pays `cost` for the run that starts here, and goes on if the fuel was enough.
+    /// Starts on a run that has just been paid for, if the fuel was enough.
     #[inline(always)]
-    pub fn enter(self, machine: &mut Machine<'a>, cost: u8) -> Position<'a> {
-        machine.fast.fuel -= i64::from(cost);
+    pub fn begin(self, machine: &mut Machine<'a>) -> Position<'a> {
         if machine.fast.fuel < 0 { decline(machine, self) } else { self.run(machine) }
     }
 
     /// Takes one of the instruction's two ways.
     #[inline(always)]
     pub fn take(self, machine: &mut Machine<'a>, way: usize) -> Position<'a> {
-        self.target(way).enter(machine, self.costs[way])
+        machine.fast.pay(self.costs[way]);
+        self.target(way).begin(machine)
     }
 }
 

@@ -6,9 +6,11 @@ use super::call::{CallPlan, Entrance};
 use super::control::Cases;
 use super::cursor::{Position, Threaded};
 use super::guard::Guard;
-use super::handler::{Handler, decline};
+use super::handler::Handler;
+use super::variables::Deferred;
 use crate::ir::{BinaryOp, CastOp, Flags, IntPredicate};
-use crate::lower::{Code, Computation, Program, Register};
+use crate::lower::{Code, Computation, Register};
+use crate::machine::Machine;
 use crate::machine::registers::Slot;
 use crate::rules::intrinsic::Pure;
 
@@ -47,6 +49,8 @@ pub struct Instruction {
     /// The result, if there is one, and then the operands.
     pub slots: [Local; 6],
     pub constant: u64,
+    /// A second constant. For a pointer operand that is a global, its symbol and the offset in it.
+    pub pair: [u32; 2],
     /// Where it may jump, and the fuel that each way costs.
     pub ways: [i32; 2],
     pub costs: [u8; 2],
@@ -68,9 +72,7 @@ pub struct Instruction {
 }
 
 /// What a handler that is not specialized has to be told.
-#[derive(Default)]
 pub enum Detail {
-    #[default]
     None,
     Binary(BinaryOp),
     Compare(IntPredicate),
@@ -87,6 +89,8 @@ pub enum Detail {
     Guard(Box<Guard>),
     Cases(Box<Cases>),
     Call(Box<CallPlan>),
+    /// It declines a call whose arguments have passed their guards.
+    Checked,
 }
 
 /// The lanes that a load or a store moves.
@@ -113,6 +117,7 @@ impl Instruction {
             handler,
             slots: Default::default(),
             constant: 0,
+            pair: [0; 2],
             ways: [0; 2],
             costs: [0; 2],
             op,
@@ -137,32 +142,38 @@ impl Instruction {
 
 /// The threaded code of one function.
 pub struct Routine {
-    code: Threaded,
-    /// The first instruction of each operation. It is empty for a function that is all left to the general path.
-    entries: Vec<u32>,
+    pub code: Threaded,
+    /// For each operation where it can be entered: the first instruction from there on, and what its run costs.
+    pub entries: Vec<Option<(u32, u8)>>,
+    pub deferred: Vec<Deferred>,
     /// Absent where only the general path can call it.
     pub entrance: Option<Entrance>,
 }
 
 impl Routine {
+    /// For a function that is all left to the general path.
+    fn general() -> Self {
+        let code = Threaded::new(Vec::new(), Local::new(1)).expect("there is room for no instructions");
+        Self { code, entries: Vec::new(), deferred: Vec::new(), entrance: None }
+    }
+
+    #[inline]
+    pub fn entry(&self, op: u32) -> Option<(Position<'_>, u8)> {
+        let (index, cost) = (*self.entries.get(op as usize)?)?;
+        Some((self.code.at(index as usize), cost))
+    }
+}
+
+impl<'a> Machine<'a> {
     /// It is made when it is first needed, and shared by all the machines that run the program.
     #[inline]
-    pub fn of<'a>(program: &Program, code: &'a Code) -> &'a Self {
-        let make = || Box::new(Builder::translate(program, code).unwrap_or_else(Self::general)) as _;
-        code.translation.get_or_init(make).downcast_ref().expect("code has no other translation")
-    }
-
-    pub fn new(code: Threaded, entries: Vec<u32>, entrance: Option<Entrance>) -> Self {
-        Self { code, entries, entrance }
-    }
-
-    fn general() -> Self {
-        let only = Instruction { is_general: true, ..Instruction::new(decline, 0, 0) };
-        Self::new(Threaded::new(vec![only], Local::new(1)).expect("one instruction fits"), Vec::new(), None)
-    }
-
-    #[inline(always)]
-    pub fn entry(&self, op: u32) -> Position<'_> {
-        self.code.at(self.entries.get(op as usize).map_or(0, |entry| *entry as usize))
+    pub(super) fn routine(&self, code: &'a Code) -> &'a Routine {
+        let keeps_variables = self.fast.keeps_variables;
+        let make =
+            || Box::new(Builder::translate(self.program, code, keeps_variables).unwrap_or_else(Routine::general)) as _;
+        code.translations[usize::from(keeps_variables)]
+            .get_or_init(make)
+            .downcast_ref()
+            .expect("only this translates code")
     }
 }

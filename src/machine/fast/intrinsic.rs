@@ -29,7 +29,7 @@ impl Builder<'_> {
         let mut guards = Guards::of_arguments(&call.contract)?;
         if let (Callee::Effect(Effect::LifetimeStart | Effect::LifetimeEnd), &[Operand::Slot(pointer)]) =
             (&call.callee, &lanes[..])
-            && self.variables.contains_key(&(pointer.index() as u32))
+            && self.allocas.contains_key(&(pointer.index() as u32))
         {
             guards.trust_variable();
         }
@@ -37,6 +37,11 @@ impl Builder<'_> {
         match &call.callee {
             Callee::Pure(rule) => self.pure(op, call, rule, &arguments, result)?,
             Callee::Rearrange(picks) => self.rearrange(picks, &arguments, result)?,
+            Callee::DeclareScopes(_) => {
+                if let Some(row) = self.code.scopes.row_number(self.op) {
+                    self.emit(quick!(|machine, at| declare_scopes(machine, at)), &[]).constant = row as u64;
+                }
+            }
             Callee::Effect(Effect::Identity) if op.result.count == 1 => self.put(result, *lanes.first()?),
             Callee::Effect(effect) if op.result.count == 0 => self.effect(*effect, call, &lanes)?,
             _ => return None,
@@ -76,27 +81,48 @@ impl Builder<'_> {
     }
 
     fn pure(&mut self, op: &Op, call: &Call, rule: &Pure, arguments: &[Operands], result: Local) -> Option<()> {
-        require(rule.fits_word())?;
+        require(rule.fits_word() && rule.pointers.is_empty())?;
         let mut placed = Vec::new();
         for (lanes, source) in arguments.iter().zip(&op.operands) {
             placed.push((self.slots(lanes), lanes.len(), self.width_of(source).unwrap_or(1)));
         }
-        let scalar = placed.first().filter(|(_, count, _)| *count == 1);
-        let handler = scalar.zip(rule.lane_rule()).and_then(|((.., width), rule)| quick_handler(rule, *width));
-        let slots: SmallVec<[_; 4]> =
-            [result].into_iter().chain(placed.iter().take(3).map(|(first, ..)| *first)).collect();
-        // A promise that makes the result poison would decline after the choice.
+        let (count, width) = placed.first().map_or((0, 1), |(_, count, width)| (*count, *width));
+        let quick = rule.lane_rule().and_then(|rule| quick_handler(rule, width));
+        let multiplies = rule.lane_rule().is_some_and(|rule| rule.operation == Operation::MultiplyAdd);
+        let mut emit = |handler, result, arguments: Vec<(Local, usize, u32)>, may_choose| {
+            let slots: SmallVec<[_; 4]> =
+                [result].into_iter().chain(arguments.iter().take(3).map(|own| own.0)).collect();
+            self.emit(handler, &slots).detail =
+                Detail::Pure(Box::new(PureCall { rule: rule.clone(), arguments, may_choose }));
+        };
+        // A promise that makes the result poison would decline after the choice, and so might a later instruction.
         let may_choose = call.contract.result.ask_only_definedness();
-        self.emit(handler.unwrap_or(any_pure), &slots).detail =
-            Detail::Pure(Box::new(PureCall { rule: rule.clone(), arguments: placed, may_choose }));
+        match quick {
+            Some(handler) if count == 1 => emit(handler, result, placed, may_choose),
+            Some(_) if multiplies => emit(any_multiply_add, result, placed, may_choose),
+            Some(handler) if op.result.count as usize == count => {
+                for lane in 0..count {
+                    let own = |&(first, count, width): &(Local, usize, u32)| {
+                        (first.plus(lane % count.max(1)), count.min(1), width)
+                    };
+                    emit(handler, result.plus(lane), placed.iter().map(own).collect(), false);
+                }
+            }
+            _ => emit(any_pure, result, placed, may_choose),
+        }
         Some(())
     }
 }
 
+#[inline(always)]
+fn declare_scopes(machine: &mut Machine, at: Cursor) -> Option<()> {
+    machine.state.frames.last().map(|frame| machine.state.scopes.declare(frame, at.constant as usize))
+}
+
 /// A quick handler for a rule with one result.
 macro_rules! applying {
-    ($width:expr, |$words:ident, $operands:pat_param| $result:expr) => {
-        quick!(|machine, at| apply(machine, at, $width, #[inline(always)] |$words, $operands| $result), else any_pure)
+    ($width:expr, $otherwise:path, |$words:ident, $operands:pat_param| $result:expr) => {
+        quick!(|machine, at| apply(machine, at, $width, #[inline(always)] |$words, $operands| $result), else $otherwise)
     };
 }
 
@@ -106,16 +132,16 @@ fn quick_handler(rule: &LaneRule, width: u32) -> Option<Handler> {
         ($(for $name:ident: $ty:ty = $value:expr, in $cases:tt;)* |$operands:pat_param| $result:expr) => {
             specialize! {
                 $($name: $ty = $value, in $cases;)*
-                WIDTH: u32 = width, in [32, 64];
-                => applying!(WIDTH, |_words, $operands| Some($result))
+                WIDTH: u32 = width, in [8, 16, 32, 64];
+                => applying!(WIDTH, any_pure, |_words, $operands| Some($result))
             }
         };
     }
     macro_rules! on_floats {
-        (|$words:ident, $context:ident, $operands:pat_param| $result:expr) => {
+        ($otherwise:path, |$words:ident, $context:ident, $operands:pat_param| $result:expr) => {
             specialize! {
                 FORMAT: FloatFormat = rule.context.format, in [FloatFormat::Float, FloatFormat::Double];
-                => applying!(FORMAT.width(), |$words, $operands| {
+                => applying!(FORMAT.width(), $otherwise, |$words, $operands| {
                     let $context = usual(FORMAT);
                     $result.ok()
                 })
@@ -140,10 +166,14 @@ fn quick_handler(rule: &LaneRule, width: u32) -> Option<Handler> {
             WIDTH: u32 = width, in [32, 64];
             => quick!(|machine, at| with_overflow(at, OP, SIGN, WIDTH), else any_pure)
         },
-        Operation::FloatAbs => on_floats!(|words, context, [a]| library::abs(words, context, &a)),
-        Operation::Sqrt => on_floats!(|words, context, [a]| library::sqrt(words, context, &a)),
+        Operation::FloatAbs => on_floats!(any_pure, |words, context, [a]| library::abs(words, context, &a)),
+        Operation::Sqrt => on_floats!(any_pure, |words, context, [a]| library::sqrt(words, context, &a)),
         Operation::MultiplyAdd => {
-            on_floats!(|words, context, [a, b, c]| library::multiply_add(words, context, [&a, &b, &c]))
+            on_floats!(any_multiply_add, |words, context, [a, b, c]| library::multiply_add(
+                words,
+                context,
+                [&a, &b, &c]
+            ))
         }
         _ => None,
     }
@@ -168,6 +198,31 @@ fn with_overflow(at: Cursor, op: Arithmetic, sign: Sign, width: u32) -> Option<(
     at.set(0, Slot::number(wrapped.bits.value()));
     at.write(at.slots[0].plus(1), Slot::number(overflowed.bits.value()));
     Some(())
+}
+
+/// Where rounding once gives another result than rounding twice, there is a choice, and that is common.
+#[inline(never)]
+fn any_multiply_add<'a>(machine: &mut Machine<'a>, at: Cursor<'a>) -> Position<'a> {
+    #[inline(never)]
+    fn on_lanes<'a, const WIDTH: u32>(machine: &mut Machine<'a>, at: Cursor<'a>, call: &PureCall) -> Option<()> {
+        let (count, context) =
+            (call.arguments[0].1, usual(if WIDTH == 32 { FloatFormat::Float } else { FloatFormat::Double }));
+        let slots = |lane: usize| [1, 2, 3].map(|place| at.read(at.slots[place].plus(lane)));
+        require((0..count).all(|lane| slots(lane).iter().all(|slot| slot.tag == 0)))?;
+        let mut words = Words::choosing(machine, at, call.may_choose);
+        for lane in 0..count {
+            let [a, b, c] = slots(lane).map(|slot| Scalar::defined(Word::new(WIDTH, slot.bits)));
+            let result = library::multiply_add(&mut words, context, [&a, &b, &c]).ok()?;
+            at.write(at.slots[0].plus(lane), words.context().slot(result)?);
+        }
+        Some(())
+    }
+    let done = match &at.position().instruction().detail {
+        Detail::Pure(call) if call.arguments[0].2 == 32 => on_lanes::<32>(machine, at, call),
+        Detail::Pure(call) => on_lanes::<64>(machine, at, call),
+        _ => None,
+    };
+    if done.is_some() { at.next().run(machine) } else { any_pure(machine, at) }
 }
 
 thorough! {

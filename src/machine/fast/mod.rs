@@ -25,13 +25,19 @@ mod integer;
 mod intrinsic;
 mod lanes;
 mod pointer;
+mod variables;
 mod words;
+
+use std::cell::{Cell, OnceCell};
 
 use self::call::Callee;
 use self::cursor::Cursor;
 pub use self::cursor::Position;
-use self::instruction::Routine;
+use self::instruction::{Detail, Routine};
+use super::registers::Slot;
 use super::{Machine, Options};
+use crate::lower::SymbolId;
+use crate::memory::{Object, Tag};
 use crate::rules::{PoisonMode, UndefMode};
 
 /// The most steps between two looks at the clock.
@@ -45,6 +51,8 @@ pub struct Context<'a> {
     fuel: i64,
     /// The step count at which the fuel is spent.
     end: u64,
+    /// What the run cost for which the fuel was not enough.
+    unpaid: u8,
     /// Whether the last handler returned only to have the next one called.
     goes_on: bool,
     /// Whether addresses may be observed, and caveats arise, with nobody being told.
@@ -52,19 +60,43 @@ pub struct Context<'a> {
     /// Whether the semantics lets a register hold poison, and undef.
     keeps_poison: bool,
     keeps_undef: bool,
+    /// Whether variables are kept in their registers, and have no objects.
+    keeps_variables: bool,
+    /// The step that is a call whose arguments are known to keep all promises.
+    checked_call: Option<u64>,
     /// Whether some memory is promised not to change.
     watches_stores: bool,
     /// By symbol, once called.
     callees: Vec<Option<Callee<'a>>>,
+    /// By symbol, the addresses that the machine has picked.
+    globals: Vec<Slot>,
+    /// By a hash of the address, the object that a pointer from `inttoptr` last reached.
+    exposed: OnceCell<Box<[Cell<Tag>]>>,
 }
 
 impl Context<'_> {
     pub fn new(options: &Options, has_world: bool) -> Self {
-        Self {
-            is_plain: options.plain && !has_world && !options.widens,
-            keeps_poison: options.semantics.poison == PoisonMode::Poison,
-            keeps_undef: options.semantics.undef == UndefMode::PerUse,
-            ..Self::default()
+        let is_plain = options.plain && !has_world && !options.widens;
+        let keeps_poison = options.semantics.poison == PoisonMode::Poison;
+        let keeps_undef = options.semantics.undef == UndefMode::PerUse;
+        let keeps_variables = options.fast && is_plain && keeps_poison && keeps_undef;
+        Self { is_plain, keeps_poison, keeps_undef, keeps_variables, ..Self::default() }
+    }
+
+    pub fn note_global(&mut self, symbol: SymbolId, object: &Object) {
+        self.globals.resize(self.globals.len().max(symbol.0 as usize + 1), Slot::UNKNOWN);
+        self.globals[symbol.0 as usize] = Slot { bits: object.base, tag: object.tag.0 };
+    }
+
+    pub fn has_checked_arguments(&self, step: u64) -> bool {
+        self.checked_call == Some(step)
+    }
+
+    #[inline(always)]
+    fn pay(&mut self, cost: u8) {
+        self.fuel -= i64::from(cost);
+        if self.fuel < 0 {
+            self.unpaid = cost;
         }
     }
 
@@ -85,18 +117,19 @@ impl<'a> Machine<'a> {
         let limit = limit.min(self.options.max_steps).min(steps.saturating_add(self.watch.idle_steps(steps)));
         self.fast.watches_stores = self.state.aliasing.watches_memory();
         while let Some(frame) = self.state.frames.last().filter(|_| self.state.steps < limit) {
-            let (start, base) = (Routine::of(self.program, frame.code).entry(frame.pc), frame.base);
             let budget = (limit - self.state.steps).min(SLICE);
-            if start.is_general || budget < start.rest.into() {
-                return;
-            }
-            (self.fast.end, self.fast.fuel) = (self.state.steps + budget, budget as i64 - i64::from(start.rest));
-            self.state.registers.make_room(base as usize + start.extent());
+            let entry = self.routine(frame.code).entry(frame.pc).filter(|(start, _)| !start.is_general);
+            let Some((start, cost)) = entry.filter(|(_, cost)| u64::from(*cost) <= budget) else { return };
+            (self.fast.end, self.fast.fuel) = (self.state.steps + budget, budget as i64 - i64::from(cost));
+            self.state.registers.make_room(frame.base as usize + start.extent());
             let stop = self.run_from(start);
-            self.state.steps = self.fast.steps_at(stop);
-            self.frame_mut().pc = stop.op;
+            // The first operations of a run that was not begun may have had no instructions.
+            let skipped = if self.fast.fuel < 0 { self.fast.unpaid - stop.rest } else { 0 };
+            self.state.steps = self.fast.steps_at(stop) - u64::from(skipped);
+            self.frame_mut().pc = stop.op - u32::from(skipped);
             if self.fast.fuel >= 0 {
-                return;
+                self.fast.checked_call = matches!(stop.detail, Detail::Checked).then_some(self.state.steps + 1);
+                return self.catch_up(&self.routine(self.frame().code).deferred);
             }
             if let late @ Err(_) = self.check_clock() {
                 return self.conclude(late);

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::builder::{Builder, Operand};
+use super::builder::{Builder, Operand, fetch_pointer};
 use super::cursor::{Cursor, Position};
 use super::handler::{Handler, require};
 use super::instruction::{Detail, Instruction, Local};
@@ -51,7 +51,7 @@ impl Builder<'_> {
             offset = offset.checked_add(step.try_into().ok()?)?;
         }
         let size = global_layout(self.program, symbol).0?;
-        (offset <= size.min(u32::MAX.into())).then_some(Operand::Global(symbol, offset))
+        (u64::from(offset) <= size).then_some(Operand::Global(symbol, offset))
     }
 
     /// Each index is a step of its own. Within an object, that comes to the same as all of them at once.
@@ -107,10 +107,13 @@ impl Builder<'_> {
         let handler = specialize! {
             FLAGS: Flags = flags, in [Flags::empty(), IN_BOUNDS, IN_BOUNDS_UPWARD];
             IMMEDIATE: bool = matches!(index, Operand::Number(_)), in [false, true];
-            => quick!(|machine, at| offset(machine, at, Form::quick(64, FLAGS, IMMEDIATE)), else any_offset)
-        };
-        let instruction = self.emit_binary(handler.unwrap_or(any_offset), result, base, index);
-        instruction.flags = flags;
+            GLOBAL: bool = matches!(base, Operand::Global(..)), in [false, true];
+            => quick!(|machine, at| offset(machine, at, GLOBAL, Form::quick(64, FLAGS, IMMEDIATE)), else any_offset)
+        }
+        .filter(|_| stride <= i32::MAX as u64);
+        let (base, global) = if handler.is_some() { self.pointer_slot(base) } else { (self.slot(base), None) };
+        let instruction = self.emit_binary(handler.unwrap_or(any_offset), result, Operand::Slot(base), index);
+        (instruction.flags, instruction.pair) = (flags, global.unwrap_or_default());
         if !instruction.is_immediate {
             instruction.constant = stride;
         }
@@ -182,10 +185,21 @@ impl Machine<'_> {
 }
 
 #[inline(always)]
-fn offset(machine: &Machine, at: Cursor, form: Form) -> Option<()> {
-    let (base, flags) = (at.get(1), form.flags);
-    let (index, stride) = if form.is_immediate { (Slot::number(at.constant), 1) } else { (at.get(2), at.constant) };
+fn offset(machine: &Machine, at: Cursor, is_global: bool, form: Form) -> Option<()> {
+    let (base, flags) = (fetch_pointer(machine, at, is_global), form.flags);
+    let (mut index, mut stride) =
+        if form.is_immediate { (Slot::number(at.constant), 1) } else { (at.get(2), at.constant) };
     let is_bounded = flags.intersects(Flags::NUSW | Flags::NUW);
+    if is_bounded && !form.takes_poison {
+        // Told that both are small, the compiler drops the rule's tests for overflow.
+        let is_upward = flags.contains(Flags::NUW);
+        index.bits = if is_upward {
+            u32::try_from(index.bits).ok()?.into()
+        } else {
+            i32::try_from(index.bits as i64).ok()? as u64
+        };
+        stride &= i32::MAX as u64;
+    }
     let (start, index) = if form.takes_poison {
         (scalar(base, 64)?, scalar(index, 64)?)
     } else {
@@ -223,7 +237,7 @@ fn is_unbounded(machine: &Machine, at: Cursor, base: Slot) -> Option<bool> {
 
 thorough! {
     fn any_offset(machine, at) {
-        offset(machine, at, Form::of(at))
+        offset(machine, at, false, Form::of(at))
     }
 }
 

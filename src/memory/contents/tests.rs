@@ -62,13 +62,13 @@ impl Both {
             11 | 12 => {
                 let from = other.range(random);
                 let from = from.start..from.start + from.len().min(range.len());
-                assert!(self.contents.copy_from(range.start, &other.contents, from.clone()).is_some());
+                self.contents.copy_from(range.start, &other.contents, from.clone());
                 self.put(range.start, &other.naive[from]);
             }
             _ => {
                 let from = self.range(random);
                 let from = from.start..from.start + from.len().min(range.len());
-                assert!(self.contents.copy_within(range.start, from.clone(), &mut Contents::default()).is_some());
+                self.contents.copy_within(range.start, from.clone(), &mut Contents::default());
                 let moved = self.naive[from].to_vec();
                 self.put(range.start, &moved);
             }
