@@ -58,7 +58,11 @@ impl Promises {
     }
 
     pub fn needs_defined(&self) -> bool {
-        self.noundef || self.dereferenceable > 0 || self.dereferenceable_or_null > 0
+        self.noundef || self.reaches_memory()
+    }
+
+    pub fn reaches_memory(&self) -> bool {
+        self.dereferenceable > 0 || self.dereferenceable_or_null > 0
     }
 
     /// Whether any value that is well defined keeps them.

@@ -87,7 +87,7 @@ impl Machine<'_> {
         life: Life,
     ) -> Option<&mut Object> {
         let (addresses, objects) = (&mut self.state.addresses, &mut self.state.objects);
-        if size > self.options.max_memory.saturating_sub(objects.live_bytes) {
+        if size.saturating_add(objects.memory_used()) > self.options.max_memory {
             return None;
         }
         let stack_top = addresses.stack_top;

@@ -207,6 +207,10 @@ impl<'a> Machine<'a> {
     /// LangRef, `ret`.
     pub(super) fn leave(&mut self, value: Value) -> Step {
         let (contract, depth) = (self.contract(self.frame().code.symbol)?, self.state.frames.len());
+        if contract.result.reaches_memory() {
+            // The result has to outlast the frame.
+            self.pop_stack(self.frame().stack_objects as usize);
+        }
         let mut value = self.check_result(contract, value)?;
         while let Some((_, argument)) = self.state.calls.returned.pop_if(|(own, _)| *own == depth) {
             self.check_returned(&argument, &value)?;
@@ -321,9 +325,11 @@ impl<'a> Machine<'a> {
 
     /// Whether a call in progress has promised to come back.
     pub(super) fn must_return(&self) -> bool {
+        let promises = |symbol| self.program.contract(symbol).is_ok_and(|own| own.willreturn);
+        let call_promises =
+            |call: &Call| call.contract.willreturn || matches!(call.callee, Callee::Direct(symbol) if promises(symbol));
         self.state.frames.iter().any(|frame| {
-            self.program.contract(frame.code.symbol).is_ok_and(|own| own.willreturn)
-                || matches!(&frame.op().kind, OpKind::Call(call) if call.contract.willreturn)
+            promises(frame.code.symbol) || matches!(&frame.op().kind, OpKind::Call(call) if call_promises(call))
         })
     }
 }

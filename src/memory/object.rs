@@ -10,6 +10,9 @@ use crate::lower::{Site, SymbolId};
 const QUARANTINE: usize = 64;
 /// A dead object keeps a buffer up to this size for its successor.
 const KEPT_BUFFER: usize = 4096;
+/// About what an object costs besides its bytes, and how many are free of that charge.
+const OBJECT_BYTES: usize = 320;
+const UNCOUNTED_OBJECTS: usize = 256;
 
 /// Memory goes back to the allocator that it came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -279,6 +282,12 @@ impl Objects {
     /// How many objects there are, counting the dead ones whose places have not been reused.
     pub fn places(&self) -> usize {
         self.all.len()
+    }
+
+    /// The memory that counts against the limit: the live bytes, and what it takes to keep very many objects.
+    #[inline(always)]
+    pub fn memory_used(&self) -> u64 {
+        self.live_bytes + (self.places().saturating_sub(UNCOUNTED_OBJECTS) * OBJECT_BYTES) as u64
     }
 
     pub fn live(&self) -> impl Iterator<Item = &Object> {

@@ -1,1 +1,160 @@
-//! The fast paths against the plain ones.
+//! The fast path against the general steps, and the runs that are long or deep.
+
+mod random;
+
+use std::process::Command;
+
+use serde_json::Value;
+
+use crate::common::{check_all, files, finish, mayhap_on, tool};
+
+/// The report of `run`, if it is the same with every instruction a general step.
+fn run_both_ways(options: &str, text: &str) -> Result<Value, String> {
+    let [fast, unfused] = ["", "--unfused"].map(|way| mayhap_on(&format!("run - --format json {options} {way}"), text));
+    match serde_json::from_str(&fast.stdout) {
+        Ok(report) if (fast.status, &fast.stdout) == (unfused.status, &unfused.stdout) => Ok(report),
+        _ => Err(format!("with `{options}`\nfast: {fast:?}\nunfused: {unfused:?}")),
+    }
+}
+
+#[test]
+fn random_programs_run_the_same_unfused() {
+    let count = std::env::var("MAYHAP_SPEED_PROGRAMS").map_or(400, |count| count.parse().unwrap());
+    let endings = std::sync::Mutex::new(std::collections::BTreeSet::new());
+    check_all(&Vec::from_iter(0..count), |&seed| {
+        let semantics = ["", "", "", "--set uninitialized=poison", "--semantics no-poison", "--set undef=per-value"];
+        let text = random::program(seed);
+        let report = run_both_ways(semantics[seed as usize % semantics.len()], &text);
+        let report = report.map_err(|difference| format!("program {seed} {difference}\n{text}"))?;
+        endings.lock().unwrap().insert(report["rule"].as_str().or(report["kind"].as_str()).unwrap().to_owned());
+        Ok(())
+    });
+    let endings = endings.into_inner().unwrap();
+    for ending in
+        ["exit", "noalias", "memory-effects", "argument-access", "captures", "alias-scope", "use-after-return"]
+    {
+        assert!(endings.contains(ending), "no program ended in {ending}: {endings:?}");
+    }
+}
+
+#[test]
+fn the_cases_of_the_rules_run_the_same_unfused() {
+    let mut calls = Vec::new();
+    for file in files("tests/rules", "ll") {
+        let text = std::fs::read_to_string(&file).unwrap();
+        let checks = text.lines().filter_map(|line| line.strip_prefix("; check: outcomes ")?.rsplit_once(" => "));
+        let ends = checks.filter(|(_, expected)| !expected.contains("incomplete"));
+        calls.extend(ends.map(|(options, _)| (file.clone(), options.to_owned(), text.clone())));
+    }
+    check_all(&calls, |(file, options, text)| {
+        run_both_ways(options, text).map(drop).map_err(|difference| format!("{} {difference}", file.display()))
+    });
+}
+
+#[test]
+fn compiled_programs_stop_at_the_same_place_unfused() {
+    let Some(clang) = tool("clang-22") else { return };
+    let sources = [files("benches/programs", "c"), files("benches/programs", "cpp")].concat();
+    let builds: Vec<_> = sources.iter().flat_map(|source| [(source, "-O0"), (source, "-O2")]).collect();
+    check_all(&builds, |(source, level)| {
+        let compiled =
+            finish(Command::new(&clang).args([level, "-DSCALE=1", "-S", "-emit-llvm", "-o", "-"]).arg(source), "");
+        for steps in [777, 60_001] {
+            let report = run_both_ways(&format!("--max-steps {steps}"), &compiled.stdout);
+            let report = report.map_err(|difference| format!("{} {level} {difference}", source.display()))?;
+            assert_eq!((&report["kind"], &report["steps"]), (&"limit".into(), &steps.into()));
+        }
+        Ok(())
+    });
+}
+
+/// `body` is executed `count` times, and then `after`.
+fn looping(declarations: &str, before: &str, count: u32, body: &str, after: &str) -> String {
+    format!(
+        "{declarations}
+        define i32 @main() {{
+        entry:
+          {before}
+          br label %loop
+        loop:
+          %i = phi i32 [0, %entry], [%next, %loop]
+          {body}
+          %next = add i32 %i, 1
+          %again = icmp ult i32 %next, {count}
+          br i1 %again, label %loop, label %done
+        done:
+          {after}
+        }}"
+    )
+}
+
+#[test]
+fn a_pointer_keeps_its_loan_while_the_numbers_of_others_are_reused() {
+    let declarations = "@kept = global ptr null
+        define void @keep(ptr captures(CAPTURES) %p) { store ptr %p, ptr @kept  ret void }
+        define void @borrow(ptr noalias captures(none) %p) { store i32 7, ptr %p  ret void }";
+    let (before, body) = ("%x = alloca i32  call void @keep(ptr %x)", "call void @borrow(ptr %x)");
+    let text =
+        looping(declarations, before, 15_000, body, "%p = load ptr, ptr @kept  %v = load i32, ptr %p  ret i32 %v");
+    let report = |captures| mayhap_on("run - --format json", text.replace("CAPTURES", captures)).json();
+    assert_eq!(report("none")["rule"], "captures");
+    assert_eq!(report("address, read_provenance")["status"], 7);
+}
+
+#[test]
+fn a_conflict_is_found_from_the_bottom_of_a_deep_recursion() {
+    let text = "@bytes = global [30001 x i8] zeroinitializer
+        define i8 @descend(ptr noalias %p, i64 %depth) nofree {
+          %own = getelementptr i8, ptr %p, i64 %depth
+          store i8 1, ptr %own
+          %is_bottom = icmp eq i64 %depth, 0
+          br i1 %is_bottom, label %bottom, label %deeper
+        deeper:
+          %less = sub i64 %depth, 1
+          %found = call i8 @descend(ptr %p, i64 %less)
+          ret i8 %found
+        bottom:
+          %around = load i8, ptr getelementptr (i8, ptr @bytes, i64 OFFSET)
+          ret i8 %around
+        }
+        define i32 @main() {
+          %found = call i8 @descend(ptr @bytes, i64 29999)
+          %status = zext i8 %found to i32
+          ret i32 %status
+        }";
+    let report = |offset| mayhap_on("run - --format json", text.replace("OFFSET", offset)).json();
+    assert_eq!(report("29999")["rule"], "noalias");
+    assert_eq!(report("30000")["status"], 0);
+}
+
+#[test]
+fn freed_memory_no_longer_counts_against_the_limit() {
+    let declarations = "declare ptr @malloc(i64)  declare void @free(ptr)";
+    let status =
+        |body| mayhap_on("run - --max-memory 1000000", looping(declarations, "", 5000, body, "ret i32 0")).status;
+    assert_eq!(status("%p = call ptr @malloc(i64 10000)  call void @free(ptr %p)"), Some(0));
+    assert_eq!(status("%p = call ptr @malloc(i64 10000)"), Some(124));
+    assert_eq!(status("%p = call ptr @malloc(i64 0)"), Some(124));
+}
+
+#[test]
+fn a_loop_that_changes_only_a_variable_is_not_taken_to_repeat() {
+    let text = "define i32 @main() {
+          %n = alloca i32
+          store i32 0, ptr %n
+          br label %loop
+        loop:
+          %ignored = freeze i8 poison
+          %old = load i32, ptr %n
+          %new = add i32 %old, STEP
+          store i32 %new, ptr %n
+          %again = icmp ult i32 %new, 2000
+          br i1 %again, label %loop, label %done
+        done:
+          ret i32 3
+        }";
+    assert_eq!(run_both_ways("--replay w1", &text.replace("STEP", "1")).unwrap()["kind"], "return");
+    assert_eq!(run_both_ways("", &text.replace("STEP", "1")).unwrap()["status"], 3);
+    let endless = text.replace("STEP", "0").replace("freeze i8 poison", "add i8 0, 0");
+    assert_eq!(run_both_ways("", &endless).unwrap()["kind"], "diverge");
+}

@@ -182,6 +182,9 @@ impl Builder<'_> {
             self.emit(quick!(|machine, at| require(machine.world.is_none())), &[]);
         }
         let first = self.slots(&lanes);
+        for lane in (0..lanes.len()).filter(|_| self.contract.result.reaches_memory()) {
+            self.emit(quick!(|machine, at| require(!machine.may_be_in_frame(at.get(0)))), &[first.plus(lane)]);
+        }
         let handler = [leave::<0>, leave::<1>].get(lanes.len()).copied().unwrap_or(leave::<ANY>);
         self.emit(handler, &[first]).constant = lanes.len() as u64;
         Some(())
