@@ -14,8 +14,11 @@ impl Constants<'_> {
     ) -> Lowered<(Call, Vec<Source>)> {
         let mut operands = self.sources(call.arguments.iter().map(|argument| &argument.operand))?;
         let declared = call.callee.as_global().map(|global| self.module.global(global));
+        let is_foreign = |global: &&ir::Global| global.is_intrinsic() && !intrinsic::is_documented(&global.name);
+        let foreign = declared.filter(is_foreign).filter(|_| self.program.target.watches_types);
         let callee = match (call.callee.as_constant(), declared) {
             (Some(Constant::InlineAsm(assembly)), _) => self.assembly(assembly, instruction, call),
+            (_, Some(global)) if foreign.is_some() => Callee::UnknownAssembly(global.name.clone()),
             (_, Some(global)) if global.is_intrinsic() => self.intrinsic(&global.name, instruction, call)?,
             _ => match self.source(&call.callee)? {
                 Source::Symbol(symbol, _) if self.program.function(symbol).is_some() => Callee::Direct(symbol),
@@ -27,6 +30,9 @@ impl Constants<'_> {
         };
         let mut contract = Contract::of_call(self.module, call, self.environment.vscale)?;
         self.add_promises(instruction, &mut contract.result);
+        if foreign.is_some() {
+            contract.result.gap = Some(Gap::Promise("an unsupported intrinsic is taken for unknown code"));
+        }
         let aliasing = self.aliasing(instruction);
         let is_opaque = matches!(callee, Callee::Direct(_) | Callee::Indirect | Callee::UnknownAssembly(_));
         let may_have_body = matches!(callee, Callee::Indirect) || declared.is_some_and(|global| global.is_defined());

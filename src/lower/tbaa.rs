@@ -72,7 +72,9 @@ pub fn typed_parts(module: &Module, instruction: &Instruction) -> Vec<TypedPart>
 /// Whether the tag says that the memory never changes.
 pub fn is_immutable(module: &Module, instruction: &Instruction) -> bool {
     let flag = instruction.attachment(MetadataKind::Tbaa).and_then(|tag| match module.tuple(tag) {
-        [Metadata::String(_), _, flag] | [_, _, _, flag] => integer(flag),
+        [Metadata::String(_), _, flag] | [_, _, _, _, flag] => integer(flag),
+        // In the newer format, whose types start with their parents, this is a size.
+        [base, _, _, flag] if matches!(module.tuple(base), [Metadata::String(_), ..]) => integer(flag),
         _ => None,
     });
     flag == Some(1)

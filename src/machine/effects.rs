@@ -99,7 +99,8 @@ impl Machine<'_> {
                 return Ok(smallvec![self.approximate(Approximation::TargetDependent, &may_differ, nearest)?.into()]);
             }
             Effect::SideEffect => self.state.interactions += 1,
-            Effect::Nothing | Effect::VaEnd | Effect::NoAliasScopeDecl => {}
+            Effect::VaEnd => self.fill(lane(0)?, &Lane::poison(8), self.va_list_size())?,
+            Effect::Nothing | Effect::NoAliasScopeDecl => {}
             Effect::LoadRelative => return self.load_relative(lane(0)?, lane(1)?),
             Effect::TypeIdFor => return Ok(smallvec![Lane::constant(result()?.width, self.type_id(lane(0)?))]),
             Effect::Masked(access) => return self.access_masked(access, call, arguments),
@@ -166,6 +167,7 @@ impl Machine<'_> {
         };
         let entry = self.load_unaligned(&moved(offset), &Shape::scalar(LaneType::int(32)))?;
         self.expose(&table.provenance)?;
+        self.note_gap(Some(Gap::Promise("the linker keeps the target of `llvm.load.relative` within reach")));
         Ok(smallvec![super::pointer::int_to_pointer(&moved(&entry[0]), table.width())])
     }
 }

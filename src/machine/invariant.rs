@@ -43,7 +43,12 @@ fn changes(old: &Byte, new: &Byte) -> Term {
     let old = old.parts(|| Term::zero(8));
     let new = new.parts(|| old.bits.not());
     let bits_differ = old.poison.is_zero().and(&old.bits.differs(&new.bits));
-    bits_differ.or(&old.poison.differs(&new.poison)).and(&Term::truth(!old.bits.has_loose()))
+    let objects_differ = Term::truth(old.provenance.with_loan(0) != new.provenance.with_loan(0));
+    let tags_are_known = Term::truth(old.provenance.as_tag().is_some() && new.provenance.as_tag().is_some());
+    bits_differ
+        .or(&objects_differ.and(&tags_are_known))
+        .or(&old.poison.differs(&new.poison))
+        .and(&Term::truth(!old.bits.has_loose()))
 }
 
 impl Machine<'_> {

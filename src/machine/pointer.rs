@@ -87,6 +87,14 @@ impl Machine<'_> {
             self.observe(&pointer.provenance)?;
             self.state.record.caveats.unmodelled = Some("a cast between address spaces of different widths");
         }
+        if self.world.is_some() {
+            // Only a pointer to an object has to reach the same place. Null may become any address.
+            let has_object = pointer.provenance.fold(&mut |leaf| match leaf.outside_id() {
+                Some(id) => id.is_zero().not(),
+                None => Term::truth(leaf.as_tag().is_some_and(Tag::is_local)),
+            });
+            self.doubt(has_object.or(&pointer.poison).not());
+        }
         self.state.record.caveats.unchecked = Some("what a cast between address spaces does is up to the target");
         Ok(Lane { bits: pointer.bits.resize(width, false), ..pointer.clone() })
     }

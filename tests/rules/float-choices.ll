@@ -86,7 +86,14 @@ define i16 @flushed_result(half %a) "denormal-fp-math"="positive-zero,ieee" {
 ; check: outcomes --function upward --arg 1.0 --arg 0xH0001 => i16 15361
 ; check: outcomes --function upward --arg 0xH7C01 --arg 1.0 => i16 32256 | i16 -512 | i16 32257 | i16 -511
 define i16 @upward(half %a, half %b) strictfp {
-  %result = call half @llvm.experimental.constrained.fadd.f16(half %a, half %b, metadata !"round.upward", metadata !"fpexcept.ignore") strictfp
+  %result = call half @llvm.experimental.constrained.fadd.f16(half %a, half %b, metadata !"round.upward", metadata !"fpexcept.strict") strictfp
+  %r = bitcast half %result to i16
+  ret i16 %r
+}
+
+; check: outcomes --function ignoring --arg 0xH7C01 => i16 32256 | i16 -512 | i16 32257 | i16 -511 | i16 31745 | i16 -1023
+define i16 @ignoring(half %a) strictfp {
+  %result = call half @llvm.experimental.constrained.fadd.f16(half %a, half -0.0, metadata !"round.tonearest", metadata !"fpexcept.ignore") strictfp
   %r = bitcast half %result to i16
   ret i16 %r
 }

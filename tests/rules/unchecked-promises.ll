@@ -85,6 +85,37 @@ define i8 @load_before_call(ptr dereferenceable(1) %p) {
   ret i8 %r
 }
 
+; check: compare --src-fn cast_null --tgt-fn never => no-alarm
+define i1 @cast_null() {
+  %r = icmp eq ptr addrspace(5) addrspacecast (ptr null to ptr addrspace(5)), null
+  ret i1 %r
+}
+
+define i1 @never() {
+  ret i1 false
+}
+
+declare i32 @llvm.x86.bmi.pdep.32(i32, i32)
+
+; check: compare --src-fn deposit_sum --tgt-fn deposit_shift --timeout 1 => tested
+; check: compare --src-fn deposit_sum --tgt-fn doubled => no-alarm
+define i32 @deposit_sum(i32 noundef %x) {
+  %twice = add i32 %x, %x
+  %r = call i32 @llvm.x86.bmi.pdep.32(i32 %twice, i32 -1)
+  ret i32 %r
+}
+
+define i32 @deposit_shift(i32 noundef %x) {
+  %twice = shl i32 %x, 1
+  %r = call i32 @llvm.x86.bmi.pdep.32(i32 %twice, i32 -1)
+  ret i32 %r
+}
+
+define i32 @doubled(i32 noundef %x) {
+  %r = shl i32 %x, 1
+  ret i32 %r
+}
+
 ; One value of vscale is executed, which proves nothing of the others.
 ; check: compare --src-fn vscale_is_small --tgt-fn always --timeout 1 => tested
 define i1 @vscale_is_small() {

@@ -116,6 +116,11 @@ pub enum Tally {
     Min,
 }
 
+/// Whether LangRef documents the intrinsic called `name`, unlike those of one target.
+pub fn is_documented(name: &str) -> bool {
+    table::find(name).is_some()
+}
+
 /// Looks up the intrinsic called `name`, which starts with `llvm.`, and fits it to `call`.
 pub fn resolve(module: &Module, name: &str, call: &Call, environment: &Environment) -> Resolution {
     let site = || Site::new(&module.types, call, *environment);

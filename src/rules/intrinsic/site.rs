@@ -125,6 +125,8 @@ pub(super) struct Site<'a> {
     pub environment: Environment,
     /// Present for a constrained intrinsic.
     pub constraint: Option<RoundingMode>,
+    /// Whether its exceptions can be observed, so that a signaling NaN has to raise one.
+    raises: bool,
 }
 
 impl<'a> Site<'a> {
@@ -141,6 +143,7 @@ impl<'a> Site<'a> {
             flags: call.flags,
             environment,
             constraint: None,
+            raises: false,
         })
     }
 
@@ -149,8 +152,8 @@ impl<'a> Site<'a> {
         let element = |word: &str| if word == "F" { Element::Float(format) } else { Element::Int(width) };
         let items = |words: &str| words.split_whitespace().map(element).map(Item::scalar).collect();
         let (arguments, results) = signature.split_once('>')?;
-        let flags = Flags::empty();
-        Some(Self { arguments: items(arguments), results: items(results), flags, environment, constraint: None })
+        let (arguments, results) = (items(arguments), items(results));
+        Some(Self { arguments, results, flags: Flags::empty(), environment, constraint: None, raises: false })
     }
 
     fn items(&self) -> impl Iterator<Item = &Item<'a>> {
@@ -200,7 +203,7 @@ impl<'a> Site<'a> {
         let Element::Float(format) = element else { return None };
         let rounding =
             if let Some(RoundingMode::Static(rounding)) = self.constraint { rounding } else { Rounding::default() };
-        Some(Context { rounding, quiets: self.constraint.is_some(), ..self.environment.context(format, self.flags) })
+        Some(Context { rounding, quiets: self.raises, ..self.environment.context(format, self.flags) })
     }
 
     /// Removes the mask and the vector length that end the arguments of a `vp.*` intrinsic.
@@ -212,7 +215,7 @@ impl<'a> Site<'a> {
 
     /// Removes the rounding mode, if any, and the exception behavior of a constrained intrinsic.
     pub fn take_constraints(&mut self) -> Option<()> {
-        self.arguments.pop()?.text?.strip_prefix("fpexcept.")?;
+        self.raises = self.arguments.pop()?.text?.strip_prefix("fpexcept.")? != "ignore";
         let mode = self.arguments.last()?.text.and_then(RoundingMode::parse);
         if mode.is_some() {
             self.arguments.pop();

@@ -105,8 +105,9 @@ fn integer_intrinsic(b: &mut Builder) {
 }
 
 fn fixed_point(b: &mut Builder) {
-    let ty = Type::int(b.pick(&[4, 8, 16, 32, 64]));
     let name = b.pick_word("smul.fix.sat umul.fix.sat sdiv.fix.sat udiv.fix.sat");
+    // LLVM 22 for x86-64 crashes on some divisions of `i64`.
+    let ty = Type::int(b.pick(&[4, 8, 16, 32, if name.contains("div") { 48 } else { 64 }]));
     let left = b.value(ty);
     let arguments = [left.clone(), right_operand(b, name, &left), Value::splat(I32, b.below(ty.width()))];
     let result = b.call(name, ty, &arguments);

@@ -120,8 +120,10 @@ fn scattered(b: &mut Builder, buffer: &str) {
         "scatter" => ("masked.scatter".into(), [argument(b.value(ty)), pointers, mask]),
         tally => (format!("experimental.vector.histogram.{tally}"), [pointers, argument(b.value(ty.scalar())), mask]),
     };
+    // LLVM 22's alias analysis misses that a histogram accesses memory, and so miscompiles what is around it.
+    let barrier = format!("call void asm sideeffect \"\", \"r,~{{memory}}\"(ptr {buffer})");
     let call = b.call_text(&name, "void", &arguments);
-    b.line(call);
+    [&barrier, &call, &barrier].into_iter().for_each(|line| b.line(line));
 }
 
 /// Compares and masks two pointers into one object, after one has been through an integer.
