@@ -1,5 +1,6 @@
 //! Choices, forks and UB: what the rules ask of the machine.
 
+use super::undef::reads_undef;
 use super::{ChoicePoint, Hazard, Machine};
 use crate::domain::{BitVec, Bits, Term, Variable, VariableKind};
 use crate::rules::{Approximation, Choice, Domain, Scalar, Semantics, Ub};
@@ -140,9 +141,14 @@ impl Domain for Machine<'_> {
         if when.is_false() {
             return Ok(Term::zero(width));
         }
+        // An operation on undef is one on each value of a set, and chooses for each.
+        let is_on_undef = reads_undef(when);
+        if is_on_undef.is_true() {
+            return Ok(self.state.names.loose(width));
+        }
         let answer = self.chooser.choose(&point).map_or_else(|| self.state.names.fixed(width), Term::from);
         self.record_choice(point, &answer);
-        Ok(answer)
+        Ok(if is_on_undef.is_false() { answer } else { is_on_undef.select(&self.state.names.loose(width), &answer) })
     }
 
     fn approximate(&mut self, why: Approximation, when: &Term, result: Scalar<Term>) -> Step<Scalar<Term>> {

@@ -3,7 +3,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Machine;
-use crate::domain::{BitVec, Bits, Model, Term, Variable, VariableKind, collapse, rename_loose, subterms, variables};
+use crate::domain::{
+    BitVec, Bits, Model, Op, Term, Variable, VariableKind, collapse, rename_loose, rewrite, subterms, variables,
+};
 use crate::memory::{Lane, Provenance, Renaming, Value};
 use crate::rules::{Choice, Domain, PoisonMode, Ub, UndefMode};
 use crate::solver::Answer;
@@ -21,6 +23,23 @@ fn loose_variables(terms: &[Term]) -> Vec<Variable> {
 
 fn with_loose(term: &Term, mut value: impl FnMut(Variable) -> Term) -> Term {
     rename_loose(std::slice::from_ref(term), &mut |variable| Some(value(variable))).remove(0)
+}
+
+/// The condition on inputs and fixed choices under which undef has a part in the term.
+pub fn reads_undef(term: &Term) -> Term {
+    if !term.has_loose() {
+        return Term::truth(false);
+    }
+    let read = |term: &Term, inner: &[&Term]| {
+        let own =
+            |index: usize| if term.operands()[index].has_loose() { inner[index].clone() } else { Term::truth(false) };
+        match term.parts() {
+            (Op::Variable(_), _) => Term::truth(true),
+            (Op::Select, [condition, ..]) if !condition.has_loose() => condition.select(&own(1), &own(2)),
+            _ => (0..inner.len()).fold(Term::truth(false), |any, index| any.or(&own(index))),
+        }
+    };
+    rewrite(std::slice::from_ref(term), Term::has_loose, read).remove(0)
 }
 
 fn value_in(model: &Model, variable: Variable) -> Term {
