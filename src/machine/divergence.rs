@@ -17,7 +17,7 @@ use crate::stop::{Step, Stop};
 
 const FIRST_WATCH: u64 = 128;
 /// A watch lasts this many steps, and one more for each `STEPS_PER_WATCHED` that came before it.
-const WINDOW: u64 = 48;
+const WINDOW: u64 = 64;
 const STEPS_PER_WATCHED: u64 = 1 << 16;
 /// A close watch lasts longer by one step for each of so many, up to a limit.
 const STEPS_PER_CLOSELY_WATCHED: u64 = 32;
@@ -58,6 +58,8 @@ struct Snapshot<'a> {
     host: host::State,
     /// The stores, interactions, events and choices so far.
     counts: [u64; 4],
+    allocated: u64,
+    live_bytes: u64,
     /// The blocks that the frame has been in since.
     blocks: FxHashSet<BlockId>,
 }
@@ -98,12 +100,19 @@ impl<'a> Machine<'a> {
                 return Err(self.endless(&earlier));
             }
             let went_back = frame.pc <= std::mem::replace(&mut earlier.last_pc, frame.pc);
-            if went_back && !earlier.is_at_head && self.state.record.choice_count != earlier.counts[3] {
+            if went_back && !earlier.is_at_head {
                 earlier = self.snapshot(true);
             }
+        } else if earlier.frame.site() == frame.site() && !self.is_variadic() && self.repeats(&earlier) {
+            // The inner call will do what the outer one has done, and so on without end.
+            return Err(self.endless(&earlier));
         }
         self.watch.earlier = Some(earlier);
         Ok(())
+    }
+
+    fn is_variadic(&self) -> bool {
+        self.program.function(self.frame().code.symbol).is_some_and(|function| function.variadic)
     }
 
     fn snapshot(&self, is_at_head: bool) -> Box<Snapshot<'a>> {
@@ -118,6 +127,8 @@ impl<'a> Machine<'a> {
             outside: state.view.bytes.clone(),
             host: state.host.clone(),
             counts: state.counts(),
+            allocated: state.objects.allocated,
+            live_bytes: state.objects.live_bytes,
             blocks: FxHashSet::default(),
         })
     }
@@ -126,17 +137,19 @@ impl<'a> Machine<'a> {
         let (state, [stores, _, events, choices]) = (&self.state, earlier.counts);
         let [stores_now, _, events_now, choices_now] = state.counts();
         let same_memory = || earlier.objects.as_ref().is_some_and(|objects| objects.iter().eq(state.objects.live()));
+        // Addresses that the machine picks are no choices, and may differ from one round to the next.
+        let ignores_dead = choices != choices_now || earlier.allocated == state.objects.allocated;
         events == events_now
             && (choices == choices_now || self.options.repeats_choices)
-            && self.has_registers_of(earlier, choices != choices_now)
+            && earlier.live_bytes == state.objects.live_bytes
             && (stores == stores_now || same_memory() && earlier.outside == state.view.bytes)
+            && self.has_registers_of(earlier, ignores_dead)
             && earlier.host == state.host
     }
 
-    /// Each choice is a new one, so after choices only the registers that can still be read are compared.
-    fn has_registers_of(&self, earlier: &Snapshot, has_chosen: bool) -> bool {
+    fn has_registers_of(&self, earlier: &Snapshot, ignores_dead: bool) -> bool {
         let (frame, op) = (self.frame(), self.op());
-        let function = self.program.function(frame.code.symbol).filter(|_| has_chosen);
+        let function = self.program.function(frame.code.symbol).filter(|_| ignores_dead);
         (0..).map(LocalId).zip(&frame.code.registers).all(|(local, &register)| {
             let (old, new) = (&earlier.registers[register.slots()], self.state.registers.get(frame, register));
             *old == *new
@@ -150,12 +163,11 @@ impl<'a> Machine<'a> {
 
     /// LangRef, `mustprogress` and `llvm.loop.mustprogress`.
     fn endless(&self, cycle: &Snapshot) -> Stop {
-        let symbol = cycle.frame.code.symbol;
-        let must_progress = self.program.contract(symbol).is_ok_and(|contract| contract.mustprogress)
-            || self
-                .program
-                .function(symbol)
-                .is_some_and(|function| loop_must_progress(self.program.module(symbol), function, &cycle.blocks));
+        let is_marked = |frame: &Frame| self.program.contract(frame.code.symbol).is_ok_and(|own| own.mustprogress);
+        let (symbol, frames) = (cycle.frame.code.symbol, &self.state.frames[cycle.depth - 1..]);
+        let is_marked_loop = |function| loop_must_progress(self.program.module(symbol), function, &cycle.blocks);
+        let must_progress = frames.iter().all(is_marked)
+            || frames.len() == 1 && self.program.function(symbol).is_some_and(is_marked_loop);
         if must_progress && cycle.counts[1] == self.state.interactions { Ub::NoProgress.into() } else { Stop::Diverge }
     }
 }
@@ -169,8 +181,9 @@ fn with_plain_names(lanes: &[Lane]) -> Value {
 
 /// Whether an instruction can be reached without defining `local`. By SSA, nothing then reads what it holds there.
 fn is_out_of_scope(function: &Function, local: LocalId, block: BlockId, index: usize) -> bool {
+    let results = function.parameters.len()..function.locals.len();
     let (mut seen, mut pending) = (FxHashSet::default(), vec![BlockId::ENTRY]);
-    while let Some(next) = pending.pop().filter(|_| local.index() >= function.parameters.len()) {
+    while let Some(next) = pending.pop().filter(|_| results.contains(&local.index())) {
         let instructions = &function.block(next).instructions;
         let phis = instructions.iter().take_while(|one| matches!(one.operation, Operation::Phi(_))).count();
         let passed = if next == block { &instructions[..index.max(phis)] } else { instructions };

@@ -74,5 +74,53 @@ done:
   ret i16 %i
 }
 
+; check: outcomes --function recurs --arg 3 => diverge
+; check: outcomes --function recurs --arg 0 => i8 0
+define i8 @recurs(i8 %x) {
+entry:
+  %stop = icmp eq i8 %x, 0
+  br i1 %stop, label %done, label %again
+again:
+  %r = call i8 @recurs(i8 %x)
+  ret i8 %r
+done:
+  ret i8 0
+}
+
+; check: outcomes --function recurs_in_vain => ub(no-progress)
+define void @recurs_in_vain() mustprogress {
+  call void @recurs_in_vain()
+  ret void
+}
+
+; A call of a function that need not make progress may never return.
+; check: outcomes --function marked => diverge
+define void @marked() mustprogress {
+  call void @unmarked()
+  ret void
+}
+
+define void @unmarked() {
+  call void @marked()
+  ret void
+}
+
+; The calls look alike, but memory counts them.
+; check: outcomes --function counts_calls => i16 500
+@calls = global i16 0
+define i16 @counts_calls() {
+entry:
+  %old = load i16, ptr @calls
+  %new = add i16 %old, 1
+  store i16 %new, ptr @calls
+  %stop = icmp eq i16 %new, 500
+  br i1 %stop, label %done, label %again
+again:
+  %r = call i16 @counts_calls()
+  ret i16 %r
+done:
+  ret i16 %new
+}
+
 !0 = distinct !{!0, !1}
 !1 = !{!"llvm.loop.mustprogress"}
