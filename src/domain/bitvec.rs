@@ -121,6 +121,11 @@ impl BitVec {
         BigInt::from_biguint(if self.is_negative() { Sign::Minus } else { Sign::Plus }, self.magnitude().to_biguint())
     }
 
+    /// What an odd number has to be multiplied by to give one. Each of Newton's steps doubles the bits that are right.
+    pub fn inverse(&self) -> Self {
+        (0..self.width().ilog2()).fold(self.clone(), |guess, _| guess.mul(&self.like(2).sub(&self.mul(&guess))))
+    }
+
     pub fn is_negative(&self) -> bool {
         self.bit(self.width() - 1)
     }

@@ -44,7 +44,10 @@ pub fn lemmas(result: &Term) -> Vec<Term> {
             }
             lemmas.extend([false, true].into_iter().filter_map(|signed| of_extended_factors(result, a, b, signed)));
         }
-        Op::Mul => lemmas.extend(of_reciprocal(result, a, b)),
+        Op::Mul => {
+            let tests = [of_inverse(result, a, b), of_inverse(&result.neg(), a, &b.neg())];
+            lemmas.extend(tests.into_iter().chain([of_reciprocal(result, a, b)]).flatten());
+        }
         Op::UDiv | Op::URem | Op::SDiv | Op::SRem => lemmas.extend(of_divided_product(op, result, a, b)),
         _ => {}
     }
@@ -133,6 +136,14 @@ fn of_reciprocal(product: &Term, a: &Term, factor: &Term) -> Option<Term> {
         is_exact
             .then(|| product.lshr(&a.like(shift.into())).equals(&a.udiv(&BitVec::from_biguint(width, &divisor).into())))
     })
+}
+
+/// Multiplying by the inverse of a small odd number takes its multiples, and only those, to their quotients.
+fn of_inverse(product: &Term, a: &Term, factor: &Term) -> Option<Term> {
+    let divisor = factor.as_constant().filter(|factor| factor.bit(0))?.inverse();
+    let is_small = divisor.leading_zeros().low_u64() > u64::from(a.width() / 2);
+    let divisor = is_small.then(|| Term::from(divisor))?;
+    Some(product.ule(&Term::ones(a.width()).udiv(&divisor)).equals(&is(&a.urem(&divisor), 0)))
 }
 
 /// A factor cancels from a product that does not overflow.

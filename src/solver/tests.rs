@@ -190,6 +190,7 @@ fn the_laws_of_products_hold_for_every_value() {
         terms.extend((0..256).map(|both| op.apply(4, &[&x.mul(&x.like(both / 16)), &x.like(both)])));
     }
     terms.extend((0..256).map(|factor| x.concat(y).zext(16).mul(&Term::constant(16, factor))));
+    terms.extend((0..256).map(|factor| x.concat(y).mul(&Term::constant(8, factor))));
     for seed in 0..400 {
         terms.extend(Recipe::integers(&mut random(seed), &leaves, 20).run(&leaves));
     }

@@ -136,7 +136,7 @@ impl Linear {
         // Multiplying by an odd number keeps the zeros of a sum.
         let unit = match &self.summands[..] {
             [first, rest @ ..] if first.factor.bit(0) && rest.iter().all(|x| x.magnitude() == first.magnitude()) => {
-                inverse(&first.factor)
+                first.factor.inverse()
             }
             [first, ..] if first.is_negative() => BitVec::ones(self.constant.width()),
             _ => self.constant.like(1),
@@ -181,11 +181,6 @@ fn chain(mut members: Vec<(bool, Term)>) -> Option<(bool, Term)> {
     members.into_iter().reduce(|(negative, sum), (sign, term)| {
         (negative, normal(if sign == negative { Op::Add } else { Op::Sub }, sum.width(), &sum, &term))
     })
-}
-
-/// Of an odd number, by Newton's method: each step doubles the bits that are right.
-fn inverse(odd: &BitVec) -> BitVec {
-    (0..odd.width().ilog2()).fold(odd.clone(), |guess, _| guess.mul(&odd.like(2).sub(&odd.mul(&guess))))
 }
 
 fn scale(term: &Term, factor: BitVec) -> Term {

@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
 
-use crate::domain::{BitVec, Bits, FloatOp, Op, Term, Variable};
+use crate::domain::{Bits, FloatOp, Op, Term, Variable};
 
 const MAX_EQUATIONS: usize = 600;
 
@@ -59,7 +59,7 @@ fn inverse(term: &Term, index: usize, target: &Term) -> Vec<Term> {
         (Op::Mul, _) => match other.as_constant() {
             Some(factor) => {
                 let twos = factor.trailing_zeros();
-                vec![target.lshr(&twos.clone().into()).mul(&reciprocal(&factor.lshr(&twos)).into())]
+                vec![target.lshr(&twos.clone().into()).mul(&factor.lshr(&twos).inverse().into())]
             }
             None => vec![target.udiv(other), target.sdiv(other), target.clone()],
         },
@@ -97,9 +97,4 @@ fn inverse(term: &Term, index: usize, target: &Term) -> Vec<Term> {
         (Op::Float(..), _) if width == target.width() => vec![target.clone()],
         _ => Vec::new(),
     }
-}
-
-/// Of an odd number, by Newton's method: each round doubles the bits that are right.
-fn reciprocal(odd: &BitVec) -> BitVec {
-    (0..=odd.width().ilog2()).fold(odd.clone(), |guess, _| guess.mul(&odd.like(2).sub(&odd.mul(&guess))))
 }
