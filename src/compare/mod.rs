@@ -3,6 +3,7 @@
 //! Both functions run on the same machine, in the same world. A concrete world tests one input, and
 //! a symbolic one proves all of them. Whatever either finds is replayed before it is reported.
 
+mod callers;
 mod claim;
 mod closure;
 mod concrete;
@@ -24,7 +25,9 @@ mod search;
 mod shrink;
 mod strategy;
 mod symbolic;
+mod task;
 mod values;
+mod vscale;
 mod witness;
 
 use std::sync::Arc;
