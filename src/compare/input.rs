@@ -17,13 +17,10 @@ const NEAR: u64 = 1 << 31;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Input {
     pub regions: BTreeMap<u32, Region>,
-    #[serde(with = "super::witness::pairs")]
     pub lanes: BTreeMap<Slot, Datum>,
     /// No two overlap.
-    #[serde(with = "super::witness::pairs")]
     pub cells: BTreeMap<Spot, Datum>,
     /// The answers to all other questions.
-    #[serde(with = "super::witness::pairs")]
     pub facts: BTreeMap<(Question, Vec<u64>), u64>,
 }
 

@@ -268,8 +268,10 @@ impl<'a> Judge<'a> {
         }
         let before = self.enumerate(Side::Before, world, false);
         let respects = [Mismatch::Events, Mismatch::Ending, Mismatch::MorePoisonous, Mismatch::Value];
-        let fails =
-            |respect: &Mismatch| matches!(self.examine_against(world, &before, &after, *respect), Finding::Refuted(_));
-        respects.into_iter().find(fails).unwrap_or(Mismatch::Memory)
+        let mut examine = |respect| (respect, self.examine_against(world, &before, &after, respect));
+        let findings: Vec<_> =
+            respects.into_iter().map(&mut examine).skip_while(|(_, own)| *own == Finding::Matched).collect();
+        let refuted = findings.iter().find(|(_, own)| matches!(own, Finding::Refuted(_)));
+        refuted.or(findings.first()).map_or(Mismatch::Memory, |(respect, _)| *respect)
     }
 }

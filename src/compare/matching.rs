@@ -183,6 +183,8 @@ impl<'a> Matcher<'a> {
         // The optimizer merges the storage of an object that nobody can get back to with that of another.
         let lent = || (FIRST_ESCAPED..).zip(locals[0]).filter(|(_, own)| own.lent || !own.alive).map(|(id, _)| id);
         let is_lent = is_any(&old, &mut lent()).or(&is_any(&new, &mut lent()).and(&old.sign_bit()));
+        let mut replaced = (FIRST_ESCAPED..).zip(locals[1]).filter(|(_, own)| !own.alive).map(|(id, _)| id);
+        let is_lent = is_lent.or(&is_any(&old, &mut replaced).and(&new.sign_bit()));
         self.excuse_if(&differs.and(&is_lent), "a call is lent another object");
         let merged = self.globals.stand_ins().iter().map(|(first, second)| is(&old, *first).and(&is(&new, *second)));
         let is_merged = merged.fold(Term::truth(false), |any, one| any.or(&one));
@@ -190,7 +192,7 @@ impl<'a> Matcher<'a> {
 
         // In memory, bytes with no provenance load as a pointer from `inttoptr`.
         let is_loose = |id: &Term| is(id, WILDCARD_ID).or(&id.is_zero().and(&Term::truth(in_memory)));
-        let is_narrowed = is_loose(&old).and(&is_loose(&new).not()).and(&before.bits.equals(&after.bits));
+        let is_narrowed = is(&old, WILDCARD_ID).and(&is_loose(&new).not()).and(&before.bits.equals(&after.bits));
         self.excuse_if(&differs.and(&is_narrowed), "a pointer from an integer has become one to a certain object");
         if self.world.is_symbolic() {
             // Whether such a pointer can do all that the first could is not settled.

@@ -5,6 +5,7 @@
 use std::collections::BTreeSet;
 
 use super::closure::Closure;
+use super::unseen::Unseen;
 use crate::ir::{Attribute, Attributes, Captures, Marker, MetadataKind, Name, Operation};
 use crate::machine::{Event, Execution};
 
@@ -18,6 +19,7 @@ enum Promise {
     MustProgress,
     NoAliasParameter,
     AddressNotCaptured,
+    DeadArgument,
     ScopedCall,
 }
 
@@ -28,8 +30,7 @@ type Made = (Promise, Option<Name>, usize);
 pub struct Unchecked {
     added: BTreeSet<Promise>,
     synchronizes: bool,
-    /// LangRef, `load`: a type with a fractional size has to be read as it was written.
-    retypes_fractions: bool,
+    unseen: Unseen,
     /// Whether BEFORE says, other than of its own arguments, what unknown code does not alias.
     pub limits_aliasing: bool,
 }
@@ -47,8 +48,7 @@ impl Unchecked {
         Self {
             added: promises(after).difference(&made).map(|(promise, ..)| *promise).collect(),
             synchronizes,
-            retypes_fractions: !fractions(before, true).is_subset(&fractions(after, true))
-                || !fractions(after, false).is_subset(&fractions(before, false)),
+            unseen: Unseen::new(before, after),
             limits_aliasing: made.iter().any(is_deep),
         }
     }
@@ -56,8 +56,8 @@ impl Unchecked {
     /// Why this execution of AFTER may have UB that the machine did not see.
     pub fn obstacle(&self, after: &Execution) -> Option<&'static str> {
         let calls_out = calls_unknown_code(after);
-        if self.retypes_fractions && after.memory.as_ref().is_none_or(|own| own.bytes.stores().next().is_some()) {
-            return Some("a type that does not fill its bytes is stored as another");
+        if let Some(reason) = self.unseen.obstacle(after) {
+            return Some(reason);
         }
         self.added.iter().find_map(|promise| match promise {
             Promise::FreshResult => Some("AFTER adds `noalias` to a result"),
@@ -73,16 +73,6 @@ impl Unchecked {
 
 pub fn calls_unknown_code(execution: &Execution) -> bool {
     !execution.record.pure_calls.is_empty() || execution.record.events.iter().any(|own| matches!(own, Event::Call(_)))
-}
-
-/// The sizes of the types that are stored, or else loaded, and do not fill their last byte.
-fn fractions(closure: &Closure, stored: bool) -> BTreeSet<u64> {
-    let types = closure.instructions().filter_map(|instruction| match &instruction.operation {
-        Operation::Store { value, .. } if stored => Some(value.ty),
-        Operation::Load { .. } if !stored => Some(instruction.ty),
-        _ => None,
-    });
-    types.filter_map(|ty| closure.module.size_in_bits(ty, 1)).filter(|bits| bits % 8 != 0).collect()
 }
 
 fn promises(closure: &Closure) -> BTreeSet<Made> {
@@ -127,6 +117,8 @@ fn collect<'a>(
         let hides_address =
             |own: &Attribute| matches!(own, Attribute::Captures { other, .. } if !other.contains(Captures::ADDRESS));
         note(attributes.has(Marker::NoAlias), Promise::NoAliasParameter, index);
+        let is_dead = |own: &Attribute| matches!(own, Attribute::DeadOnReturn(_) | Attribute::Is(Marker::DeadOnUnwind));
+        note(attributes.iter().any(is_dead), Promise::DeadArgument, index);
         note(attributes.iter().any(hides_address), Promise::AddressNotCaptured, index);
     }
 }

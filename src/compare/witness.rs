@@ -62,26 +62,6 @@ pub fn fits(pair: &Pair, input: &Input) -> bool {
         && input.cells.values().all(|datum| datum.width <= limits::INTEGER_WIDTH && is_whole(&datum.value, datum.width))
 }
 
-/// A map as a list.
-pub mod pairs {
-    use std::collections::BTreeMap;
-
-    use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
-    pub fn serialize<K: Serialize, V: Serialize, S: Serializer>(
-        map: &BTreeMap<K, V>,
-        to: S,
-    ) -> Result<S::Ok, S::Error> {
-        to.collect_seq(map)
-    }
-
-    pub fn deserialize<'de, K: Deserialize<'de> + Ord, V: Deserialize<'de>, D: Deserializer<'de>>(
-        from: D,
-    ) -> Result<BTreeMap<K, V>, D::Error> {
-        Ok(Vec::<(K, V)>::deserialize(from)?.into_iter().collect())
-    }
-}
-
 /// A width, and the value in hexadecimal.
 pub mod bits {
     use num_bigint::BigUint;

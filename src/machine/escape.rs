@@ -256,6 +256,10 @@ impl<'a> Machine<'a> {
             let view = machine.view();
             view.is_usable(machine.world(), id)
         })?;
+        let is_left = |object: &crate::memory::Object| object.escaped.is_none() && object.life == Life::Alive;
+        if self.state.addresses.exposed.iter().any(|(_, tag)| is_left(&self.state.objects[*tag])) {
+            self.state.record.caveats.unchecked = Some("the caller may reach an object whose address was exposed");
+        }
         for (provenance, reached) in found {
             self.ub_if(&reached.and(&self.is_captured(&provenance)), Ub::Captures)?;
         }

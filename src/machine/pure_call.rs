@@ -13,7 +13,7 @@ use super::pointer::offset_from;
 use super::unknown::{Stranger, Terms};
 use crate::domain::{Bits, Term};
 use crate::ir::Access as Mode;
-use crate::memory::{Behaviour, Byte, ID_WIDTH, Lane, Life, Place, Question, Trait, Value};
+use crate::memory::{Behaviour, Byte, ID_WIDTH, Lane, Life, Place, Provenance, Question, Tag, Trait, Value};
 use crate::rules::{Domain, Ub};
 use crate::stop::Step;
 
@@ -37,6 +37,14 @@ impl Machine<'_> {
         let readable = |index: &usize| !terms.forbidden_for(*index).contains(Behaviour::READS);
         let read: Vec<&Lane> = (0..arguments.len()).filter(readable).flat_map(|index| &arguments[index]).collect();
         let lanes: Vec<&Lane> = callee.target.iter().chain(arguments).flatten().collect();
+        let may_keep = |index: &usize| !terms.forbidden_for(*index).contains(Behaviour::KEEPS_POINTER);
+        let is_ours = |leaf: &Provenance| Term::truth(leaf.loan() != 0 || leaf.as_tag().is_some_and(Tag::is_local));
+        let mut kept = (0..arguments.len()).filter(may_keep).flat_map(|index| &arguments[index]);
+        if terms.call.result_shape.lanes.iter().any(|ty| ty.is_pointer())
+            && kept.any(|lane| !lane.provenance.fold(&mut |leaf| is_ours(leaf)).is_false())
+        {
+            self.state.record.caveats.unchecked = Some("unknown code that writes nothing may hand back its argument");
+        }
         let is_symbolic = self.world().is_symbolic();
         let key = if is_symbolic {
             self.symbolic_key(terms, &lanes, &read)?
@@ -73,6 +81,8 @@ impl Machine<'_> {
             (self.state.record.events.len(), &self.state.view.freed).hash(&mut hasher);
             if read.iter().any(|lane| !self.local_tags(&lane.provenance).is_empty())
                 || !self.state.view.escaped.is_empty()
+                || !self.state.addresses.exposed.is_empty()
+                || self.state.view.bytes.stores().any(|(.., byte)| !self.local_tags(&byte.provenance()).is_empty())
             {
                 self.state.record.caveats.unchecked = Some("unknown code that only reads is given a local object");
             }
