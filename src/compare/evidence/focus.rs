@@ -98,7 +98,11 @@ impl Focus {
         let locals = locals.filter(|(_, (old, new))| is_unlike(old, new)).map(|(index, _)| index);
         focus.locals = BTreeSet::from_iter(locals).into_iter().take(MAX_SPANS).collect();
 
-        let places = BTreeSet::from_iter(pairs().flat_map(|(old, new)| touched(old, new))).into_iter();
+        let globals = &world.pair.globals;
+        let is_own_constant = |object| globals.get(object).is_some_and(|own| own.is_constant && own.is_local);
+        let places = pairs().flat_map(|(old, new)| touched(old, new));
+        let places =
+            BTreeSet::from_iter(places.filter(|(object, _)| event.is_some() || !is_own_constant(*object))).into_iter();
         let mut places: Vec<_> =
             places.filter_map(|place| Some((place, world.differs_certainly(place, &before, &after)?))).collect();
         places.sort_by_key(|(_, is_certain)| !is_certain);
@@ -106,11 +110,17 @@ impl Focus {
             if focus.spans.iter().any(|span| span.holds(place)) {
                 continue;
             }
+            let span = world.span_around(place, stored, [before[0].0, after[0].0]);
+            if pairs().all(|(old, new)| {
+                world.local_target(old, span).is_some_and(|own| Some(own) == world.local_target(new, span))
+            }) {
+                continue;
+            }
             if focus.spans.len() == MAX_SPANS {
                 focus.has_more_spans = true;
                 break;
             }
-            focus.spans.push(world.span_around(place, stored, [before[0].0, after[0].0]));
+            focus.spans.push(span);
         }
         focus
     }
@@ -163,6 +173,14 @@ impl Watcher<'_> {
         let bytes: Vec<Byte> = span.bytes().map(|at| self.byte_at(view, (span.object, at))).collect::<Option<_>>()?;
         let big_endian = self.pair.program(Side::Before).big_endian();
         decode(&Shape::scalar(span.ty), &bytes, big_endian, &mut undef()).pop()
+    }
+
+    /// The escaped object that a stored pointer leads to, and the offset. The two sides' addresses need not agree.
+    pub fn local_target(&mut self, view: &View, span: Span) -> Option<(u32, u64)> {
+        let lane = self.read(view, span).filter(|lane| lane.poison.is_false())?;
+        let tag = lane.provenance.as_tag()?.with_loan(0);
+        let (id, local) = (FIRST_ESCAPED..).zip(&view.escaped).find(|(_, local)| local.tag == tag)?;
+        Some((id, lane.bits.sub(&local.address.trunc(lane.width())).as_u64()?))
     }
 
     fn byte_at(&mut self, view: &View, (object, offset): (u32, u64)) -> Option<Byte> {

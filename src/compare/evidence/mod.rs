@@ -85,13 +85,13 @@ impl<'a> Evidence<'a> {
         let before = inquiry.enumerate(Side::Before, MAX_PATHS, u64::MAX);
         let is_short = before.executions.iter().all(|execution| execution.steps <= recording::MAX_STEPS);
         let old = is_short.then(|| inquiry.record(Side::Before, &Witness::default()).1).flatten();
-        let after = (has_choices(&offending) && offending.steps < OTHER_STEPS / 2)
-            .then(|| with_hazards(inquiry.enumerate(Side::After, OTHER_PATHS, OTHER_STEPS)));
 
         let event = (found.kind == Mismatch::Events).then(|| inquiry.first_wrong_event(&before, &offending));
         let spans = [&new, &old].into_iter().flatten().flat_map(Recording::spans).collect::<Vec<_>>();
         let executions: Vec<_> = before.executions.iter().collect();
         let focus = Focus::new(&mut inquiry.world, [&executions, &[&offending]], event, &spans);
+        let after = (has_choices(&offending) && focus.locals.is_empty() && offending.steps < OTHER_STEPS / 2)
+            .then(|| with_hazards(inquiry.enumerate(Side::After, OTHER_PATHS, OTHER_STEPS)));
         let clues = inquiry.clues(&offending, &focus, [old.as_ref(), new.as_ref()]);
         let uses = inquiry.wrong_uses(&before, &offending);
 
@@ -118,8 +118,8 @@ impl Inquiry<'_> {
         all
     }
 
-    fn decide(&mut self, before: &Enumeration, after: &Execution, respect: Mismatch) -> Decision {
-        let mut claims = Claims::new(&self.found.pair, &mut self.world, before, Purpose::Refute);
+    fn decide(&mut self, before: &Enumeration, after: &Execution, respect: Mismatch, purpose: Purpose) -> Decision {
+        let mut claims = Claims::new(&self.found.pair, &mut self.world, before, purpose);
         decide(&claims.ending_is_allowed(after, respect), &mut self.solver, 1, None)
     }
 
@@ -130,10 +130,14 @@ impl Inquiry<'_> {
             own.record.events.truncate(last + 1);
             own
         };
+        // What may be excused is not the culprit, unless nothing else is.
+        let is_inexcusable =
+            matches!(self.decide(before, after, Mismatch::Events, Purpose::Refute), Decision::Fails(_));
+        let purpose = if is_inexcusable { Purpose::Refute } else { Purpose::Prove };
         Vec::from_iter(0..after.record.events.len()).partition_point(|&last| {
             let executions = before.executions.iter().map(|execution| up_to(last, execution)).collect();
             let before = Enumeration { executions, incomplete: None };
-            !matches!(self.decide(&before, &up_to(last, after), Mismatch::Events), Decision::Fails(_))
+            !matches!(self.decide(&before, &up_to(last, after), Mismatch::Events, purpose), Decision::Fails(_))
         })
     }
 
@@ -142,7 +146,7 @@ impl Inquiry<'_> {
         let mut all = before.executions.iter().chain([after]);
         let is_exact = all.all(|execution| Gap::of_caveats(&execution.record.caveats).next().is_none());
         let is_worth_asking = self.found.kind == Mismatch::Value && is_undef && is_exact;
-        match is_worth_asking.then(|| self.decide(before, after, Mismatch::Value)) {
+        match is_worth_asking.then(|| self.decide(before, after, Mismatch::Value, Purpose::Refute)) {
             Some(Decision::Fails(models)) => models,
             _ => Vec::new(),
         }

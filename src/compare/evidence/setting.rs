@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use super::{Local, Span, Visit, Watcher};
+use crate::compare::concrete::NOTHING;
 use crate::compare::input::{Datum, Given, Input, Slot, Spot};
 use crate::compare::pair::{Pair, Side};
 use crate::domain::{BitVec, Bits, Term};
 use crate::lower::{LaneType, OpKind, Site};
 use crate::machine::{Event, Execution, has_known_contents};
-use crate::memory::{Behaviour, Byte, ID_WIDTH, Place, Question, Trait, World};
+use crate::memory::{Behaviour, Byte, FIRST_ESCAPED, ID_WIDTH, Place, Question, Trait, World};
 
 pub struct Setting<'a> {
     pub pair: &'a Pair,
@@ -96,6 +97,11 @@ impl<'a> Setting<'a> {
         Watcher::new(self.pair, self.input.clone())
     }
 
+    /// Whether the world has an object of that name, or the execution may have.
+    pub fn is_object(&self, id: u32) -> bool {
+        id >= FIRST_ESCAPED || self.input.regions.contains_key(&id)
+    }
+
     pub fn address(&self, object: u32) -> u64 {
         self.input.region(object).base()
     }
@@ -114,6 +120,7 @@ impl Watcher<'_> {
 
     fn rebased(&self, value: &Given) -> Given {
         let &Given::Pointer { object, offset } = value else { return value.clone() };
+        let object = if object == NOTHING { 0 } else { object };
         Given::Pointer { object, offset: offset.wrapping_sub(self.world.input.region(object).start) }
     }
 

@@ -11,6 +11,7 @@ mod sets;
 mod test;
 
 pub use account::{Account, Listing};
+pub use names::Names;
 pub use narrator::Row;
 pub use sampled::sampled;
 use serde_json::{Value, json};

@@ -42,7 +42,12 @@ impl<'a> Names<'a> {
     /// Such as `@g`, `object 1` or `the stack object %a of @f`.
     pub fn object(&self, id: u32) -> String {
         let (program, pointee) = self.pointee(id);
-        value::object(program, pointee)
+        let site = |local: &Local| if let Pointee::Local { site, .. } = local.pointee { Some(site) } else { None };
+        let (earlier, own) = self.locals.split_at(self.locals.len().min(id.saturating_sub(FIRST_ESCAPED) as usize));
+        match earlier.iter().filter(|other| own.first().is_some_and(|own| site(own) == site(other))).count() {
+            0 => value::object(program, pointee),
+            namesakes => format!("{} (number {})", value::object(program, pointee), namesakes + 1),
+        }
     }
 
     /// Such as `object 1 at offset 4`.
@@ -52,8 +57,13 @@ impl<'a> Names<'a> {
 
     /// Without its type.
     pub fn pointer(&self, id: u32, width: u32, offset: &str) -> String {
-        let (program, pointee) = self.pointee(id);
-        value::pointer(program, pointee, width, offset).replace(", at offset", " at offset")
+        match self.pointee(id) {
+            (program, pointee @ (Pointee::Nothing | Pointee::Global(_))) => {
+                value::pointer(program, pointee, width, offset)
+            }
+            _ if offset == "0" => format!("to {}", self.object(id)),
+            _ => format!("to {} at offset {offset}", self.object(id)),
+        }
     }
 
     /// The object that a pointer is based on, which may be none, and the address of that.
@@ -64,6 +74,7 @@ impl<'a> Names<'a> {
                 Some((id, local)) => (id, local.address.clone()),
                 None => {
                     let id = leaf.outside_id().and_then(|id| id.as_u64()).unwrap_or(0) as u32;
+                    let id = if self.setting.is_object(id) { id } else { 0 };
                     let local = id.checked_sub(FIRST_ESCAPED).and_then(|index| self.locals.get(index as usize));
                     (id, local.map_or(Term::constant(64, self.setting.address(id).into()), |own| own.address.clone()))
                 }

@@ -271,7 +271,7 @@ impl<'a> Telling<'_, 'a, '_> {
         for (index, local) in focus.locals.iter().filter_map(|&index| Some((index, view.escaped.get(index)?))) {
             let (name, size) = (names.object(FIRST_ESCAPED + index as u32), counted(local.size, "byte"));
             let address = local.address.as_u64().map(|address| format!("at {address:#x}"));
-            let known = || local.address.known_bits().0.trailing_zeros().low_u64().min(63);
+            let known = || local.address.known_bits().0.not().trailing_zeros().low_u64().min(63);
             lines.push(format!(
                 "{verb} {name}: {size} {}",
                 address.unwrap_or_else(|| format!("aligned to {}", 1u64 << known()))

@@ -56,6 +56,8 @@ impl Sets {
     /// Without the type, and with whether each value in it occurs.
     pub fn describe(&mut self, path: &[Term], ty: LaneType, scalar: &Scalar<Term>) -> (String, bool) {
         let note = if scalar.bits.has_loose() { " (undef)" } else { "" };
+        // If so, no one choice need leave all of the set to undef.
+        let is_mixed = scalar.bits.has_loose() && scalar.bits.has_fixed();
         match scalar.bits.undef_mask().filter(|_| scalar.poison.is_false()) {
             Some((_, undef)) if undef == BitVec::ones(ty.width) => return ("undef".into(), true),
             Some((ones, undef)) => return (describe(ty, &[Fact::Pattern { known: undef.not(), ones }]) + note, true),
@@ -66,7 +68,7 @@ impl Sets {
         }
         if let Some(models) = self.few(path, std::slice::from_ref(scalar)) {
             let values: Vec<_> = models.iter().map(|model| text(ty, evaluate(model, scalar).as_ref())).collect();
-            return (values.join(" or ") + if values.len() > 1 { note } else { "" }, true);
+            return (values.join(" or ") + if values.len() > 1 { note } else { "" }, !is_mixed);
         }
         if Instant::now() >= self.deadline {
             return (format!("some value{note}"), false);
@@ -74,12 +76,13 @@ impl Sets {
         let alternative = Alternative { execution: 0, path: path.to_vec(), scalars: vec![scalar.clone()] };
         let set = bound(&[alternative], &[ty], &mut self.solver, Some(self.deadline));
         let Some(facts) = &set.scalars[0].facts else { return ("poison".into(), true) };
+        let is_exact = set.exact && !is_mixed;
         let text = match describe(ty, facts) {
-            text if text == ANY && !set.exact => format!("some value{note}"),
+            text if text == ANY && !is_exact => format!("some value{note}"),
             text if text == ANY && !note.is_empty() => "undef".into(),
-            text => format!("{}{text}{note}", if set.exact { "" } else { "some of " }),
+            text => format!("{}{text}{note}", if is_exact { "" } else { "some of " }),
         };
-        (text + if set.scalars[0].may_be_poison { " or poison" } else { "" }, set.exact)
+        (text + if set.scalars[0].may_be_poison { " or poison" } else { "" }, is_exact)
     }
 }
 

@@ -4,11 +4,11 @@
 //! its origin. Where BEFORE has undef a value is frozen first, and where it has poison any value will do.
 
 use super::body::Body;
-use crate::compare::evidence::Local;
+use crate::compare::evidence::{Local, Span};
 use crate::domain::Bits;
 use crate::ir::TypeId;
 use crate::lower::{LaneKind, LaneType, Shape};
-use crate::machine::Execution;
+use crate::machine::{Execution, View};
 use crate::memory::{FIRST_ESCAPED, Lane, Value};
 use crate::report::compare::names::type_name;
 use crate::syntax::print_type;
@@ -122,8 +122,32 @@ impl Body<'_> {
         }
     }
 
+    /// Loads the pointers that lead to local objects which are needed and were not passed.
+    pub fn find_locals(&mut self, view: &View) {
+        let (evidence, width) = (self.part.evidence, self.part.program().pointer_width());
+        let writes = evidence.setting.answers.values().flat_map(|answer| &answer.writes).map(|cell| cell.span);
+        let mut needed = evidence.focus.spans.iter().copied().chain(writes).map(|span| span.object);
+        if !needed.any(|object| object >= FIRST_ESCAPED && !self.pointers.contains_key(&object)) {
+            return;
+        }
+        let places = view.bytes.stores().filter(|(.., byte)| !byte.provenance().is_none());
+        let places = places.filter_map(|(object, offset, _)| Some((object.as_u64()? as u32, offset.as_u64()?)));
+        let spans = places.map(|(object, offset)| Span { object, offset, ty: LaneType::pointer(width) });
+        let mut world = evidence.setting.world();
+        let links: Vec<_> = spans.filter_map(|span| Some((span, world.local_target(view, span)?))).collect();
+        while let Some(&(span, (local, offset))) = links.iter().find(|(span, (local, _))| {
+            (span.object < FIRST_ESCAPED || self.pointers.contains_key(&span.object))
+                && !self.pointers.contains_key(local)
+        }) {
+            let place = self.pointer(span.object, span.offset as i64);
+            let pointer = self.assign(format!("load ptr, ptr {place}, align 1"));
+            self.pointers.insert(local, (pointer, offset as i64));
+        }
+    }
+
     pub fn show_memory_at_end(&mut self, execution: &Execution) {
         if self.part.evidence.focus.event.is_none() {
+            execution.memory.iter().for_each(|view| self.find_locals(view));
             self.show_memory(execution);
         }
     }

@@ -243,6 +243,7 @@ impl<'a> Part<'a> {
                 body.show_value(&format!("%{index}"), ty, value, &allowed, &locals);
             }
             body.say(")\n");
+            own.into_iter().for_each(|call| body.find_locals(&call.memory));
             let escaped = own.into_iter().flat_map(|call| (FIRST_ESCAPED..).zip(&call.memory.escaped));
             escaped.filter(|(_, local)| !local.kept.is_false()).for_each(|(id, _)| body.keep(id));
             if evidence.focus.event == Some(event as usize) {

@@ -20,7 +20,7 @@ use crate::verify::{Check, verify};
 
 const MAX_STEPS: u64 = 1 << 20;
 /// How many runs a test that makes choices gets to show a difference.
-const SEEDS: u64 = 64;
+const SEEDS: usize = 64;
 const MAX_LINES: usize = 24;
 const NO_DIFFERENCE: &str = "the difference rests on something that a program cannot set up or print, \
     such as an exact address, a volatile access, or a promise about unknown code";
@@ -38,6 +38,8 @@ struct Trial {
     options: Options,
     runs_one_side: bool,
     has_choices: bool,
+    /// Of all the runs so far.
+    steps: u64,
 }
 
 /// The lines that say how to run the test, and what comes of it.
@@ -54,18 +56,21 @@ pub fn run(found: &Counterexample, text: &Text) -> Result<Vec<String>, String> {
     let semantics = found.options(Side::Before).semantics;
     let options = Options { semantics, max_steps: MAX_STEPS, ..Options::default() };
     let call = call.map_err(|error| inexpressible(&error.to_string()))?;
-    let mut trial = Trial { call, options, runs_one_side: text.runs_one_side, has_choices: false };
-    for seed in 0..SEEDS {
-        let [before, after] = trial.sides(seed);
-        let is_sound = !matches!(before.stop, Some(Ending::Ub(_) | Ending::Cut(_)));
-        if is_sound && !matches!(after.stop, Some(Ending::Cut(_))) && before != after {
-            return Ok(trial.instructions(seed, vscale, [before, after]));
-        }
-        if !trial.has_choices {
-            break;
-        }
+    let mut trial = Trial { call, options, runs_one_side: text.runs_one_side, has_choices: false, steps: 0 };
+    let mut runs = vec![trial.sides(0)];
+    while trial.has_choices && trial.steps < MAX_STEPS && runs.len() < SEEDS {
+        runs.push(trial.sides(runs.len() as u64));
     }
-    Err(NO_DIFFERENCE.into())
+    // What AFTER does often and BEFORE was never seen to do is the likeliest to be the offending outcome.
+    let shows_difference = |[before, after]: &[Transcript; 2]| {
+        !matches!(before.stop, Some(Ending::Ub(_) | Ending::Cut(_)))
+            && !matches!(after.stop, Some(Ending::Cut(_)))
+            && runs.iter().all(|[before, _]| before != after)
+    };
+    let frequency = |seed: &usize| runs.iter().filter(|[_, after]| *after == runs[*seed][1]).count();
+    let seed = (0..runs.len()).rev().filter(|seed| shows_difference(&runs[*seed])).max_by_key(frequency);
+    let seed = seed.ok_or(NO_DIFFERENCE)?;
+    Ok(trial.instructions(seed as u64, vscale, runs.swap_remove(seed)))
 }
 
 impl Trial {
@@ -73,6 +78,7 @@ impl Trial {
         let setup = Setup::new(arguments.iter().map(|own| own.as_bytes().to_vec()).collect(), Some(Vec::new()));
         let subject = self.call.whole(Options { layout_seed: seed, setup: Arc::new(setup), ..self.options.clone() });
         let execution = subject.start(&mut Sampler::new(seed), &mut Solver::new(None)).finish();
+        self.steps += execution.steps;
         self.has_choices |= execution.record.choice_count > 0;
         let output = execution
             .record
@@ -123,7 +129,7 @@ impl Trial {
             }));
         }
         let notes = [
-            self.has_choices.then_some("That is one execution among several. `mayhap outcomes THIS-FILE` lists them."),
+            self.has_choices.then_some("That is one sample of the choices, and by itself it proves nothing."),
             (self.options.semantics != Semantics::default()).then_some("Give it the semantics that `compare` had."),
         ];
         lines.extend(notes.into_iter().flatten().map(String::from));
