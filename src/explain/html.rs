@@ -1,54 +1,49 @@
 //! What the web page is given to show. Its shape is that of the types in `report/page/page.js`.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
 use bstr::ByteSlice;
 use serde::Serialize;
 
+use super::tree::{Tree, WALK_STEPS};
 use super::walk::Walk;
 use super::{Guide, manual};
-use crate::explore::{Subject, Witness};
-use crate::ir::printable;
-use crate::lower::{Program, SymbolId};
+use crate::compare::evidence::Evidence;
+use crate::compare::{self, Comparison, Counterexample, Verdict};
+use crate::explore::{Outcome, Subject, Witness};
+use crate::ir::{Module, printable};
+use crate::report::compare::{Account, Names};
 use crate::report::outcomes::{self, Report};
 use crate::report::{counted, page, place, shorten};
 use crate::rules::Semantics;
+use crate::syntax::print_name;
 
-const MAX_WALKS: usize = 40;
+const MAX_SECTIONS: usize = 50;
 const MAX_ROWS: usize = 64;
-/// The steps that are shown of one execution, and of all together.
-const WALK_STEPS: usize = 1000;
-const ALL_STEPS: usize = 12_000;
-/// How many other ways each choice gets, beyond those that the outcomes need.
-const BRANCHES: usize = 5;
+/// For the executions of one side.
 const TIME: Duration = Duration::from_secs(5);
-/// A longer file is shown only around the lines that were executed.
-const WHOLE_FILE_LINES: usize = 600;
-const CONTEXT_LINES: u32 = 8;
+/// A longer text is shown only around the lines that were executed.
+const MAX_LINES: usize = 600;
+const CONTEXT_LINES: u32 = 12;
 const LINE_CHARACTERS: usize = 300;
-
-#[derive(Serialize)]
-struct Page {
-    title: String,
-    /// The statements of the rules that the page mentions.
-    rules: BTreeMap<String, String>,
-    sections: Vec<Section>,
-}
+const OUTPUT_CHARACTERS: usize = 80;
 
 /// One call, or one comparison.
 #[derive(Serialize)]
-struct Section {
+pub struct Section {
     title: String,
-    verdict: Option<String>,
-    summary: String,
+    verdict: Option<Verdict>,
+    reason: String,
+    summary: Vec<String>,
     sides: Vec<Side>,
 }
 
 /// One function, with what it does on one input.
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct Side {
-    role: Option<&'static str>,
+    role: Option<String>,
     file: String,
     lines: Vec<(u32, String)>,
     heading: String,
@@ -71,143 +66,136 @@ pub fn outcomes(subject: &Subject, report: &Report, first: Option<&Witness>) -> 
     let (program, function) = (subject.program, report.subject.function);
     let (guide, rows) = (Guide::new(subject, Instant::now() + TIME), report.rows(false));
     let mut tree = Tree::new(&guide);
-    first.into_iter().for_each(|witness| _ = tree.add(witness));
-    let row = |(text, outcome): &(String, &crate::explore::Outcome)| {
-        let printed = bstr::concat(outcome.output.iter().map(|(_, bytes)| bytes));
-        let printed = (!printed.is_empty())
-            .then(|| format!(", after printing {}", shorten(&format!("{:?}", printed.as_bstr()), 80)));
-        let share = outcome.count.map(|count| format!(" ({})", counted(count, "sample")));
-        let text = format!("{text}{}{}", printed.unwrap_or_default(), share.unwrap_or_default());
-        Row { text, walk: tree.add(&outcome.witness), is_offending: false }
-    };
-    let shown: Vec<_> = rows.iter().take(MAX_ROWS).map(row).collect();
-    if rows.is_empty() {
-        tree.add(&Witness::default());
+    if first.is_some() || rows.is_empty() {
+        tree.add(first.unwrap_or(&Witness::default()));
     }
-    tree.branch();
-    let mut notices: Vec<_> =
-        report.outcomes.gaps.iter().map(|gap| format!("Incomplete: {}.", outcomes::gap(program, gap))).collect();
-    notices.extend((rows.len() > MAX_ROWS).then(|| format!("Only {MAX_ROWS} of {} outcomes are listed.", rows.len())));
-    let side = Side::new(program, function, report.heading(), shown, tree, notices);
-    let title = place::name(program, function);
-    Page::new(
-        title.clone(),
-        vec![Section { title, verdict: None, summary: switches(subject.options.semantics), sides: vec![side] }],
-    )
-    .render()
+    let row = |(text, outcome): &(String, &Outcome)| Row {
+        text: format!("{text}{}", remarks(outcome)),
+        walk: tree.add(&outcome.witness),
+        is_offending: false,
+    };
+    let shown = rows.iter().take(MAX_ROWS).map(row).collect();
+    let gaps = report.outcomes.gaps.iter().map(|gap| format!("Incomplete: {}.", outcomes::gap(program, gap)));
+    let hidden = (rows.len() > MAX_ROWS).then(|| format!("Only {MAX_ROWS} of {} outcomes are listed.", rows.len()));
+    let side =
+        Side { heading: report.heading(), rows: shown, notices: gaps.chain(hidden).collect(), ..Side::default() };
+    let (title, line) = (place::name(program, function), program.global(function).span.line);
+    let side = side.with_walks(tree).with_source(program.module(function), line, &[1..=u32::MAX]);
+    let summary = Vec::from_iter(switches(subject.options.semantics));
+    render(&title.clone(), &[&Section { title, verdict: None, reason: String::new(), summary, sides: vec![side] }])
 }
 
-/// Those that are not at their defaults.
-fn switches(semantics: Semantics) -> String {
+fn remarks(outcome: &Outcome) -> String {
+    let printed = bstr::concat(outcome.output.iter().map(|(_, bytes)| bytes));
+    let quoted = shorten(&format!("{:?}", printed.as_bstr()), OUTPUT_CHARACTERS);
+    let output = (!printed.is_empty()).then(|| format!(", after printing {quoted}"));
+    output.into_iter().chain(outcome.count.map(|count| format!(" ({})", counted(count, "sample")))).collect()
+}
+
+/// The part of a page for one comparison of functions of these modules, BEFORE's first.
+pub fn comparison(comparison: &Comparison, modules: [&Module; 2], semantics: Semantics) -> Section {
+    let Comparison { before, after, verdict, reason, counterexample, .. } = comparison;
+    let (reason, mut summary) = (printable(reason.as_bytes()), Vec::from_iter(switches(semantics)));
+    let sides = counterexample.as_ref().map_or_else(Default::default, |found| {
+        let account = Account::of(found);
+        let input = account.input_lines();
+        summary.extend((!input.is_empty()).then(|| format!("Input:\n  {}", input.join("\n  "))));
+        let evidence = Evidence::of(found);
+        compare::Side::BOTH
+            .map(|side| on_input(found, &account, Names { setting: &evidence.setting, side, locals: &[] }))
+    });
+    let sides = sides.into_iter().zip(compare::Side::BOTH).zip(modules.into_iter().zip([before, after]));
+    let sides = sides.map(|((side, role), (module, name))| {
+        let line = module.global_named(name).map_or(1, |function| module.global(function).span.line);
+        Side { role: Some(role.to_string()), ..side }.with_source(module, line, &function_lines(module))
+    });
+    let mut names = vec![print_name("@", before), print_name("@", after)];
+    names.dedup();
+    Section { title: names.join(" → "), verdict: Some(*verdict), reason, summary, sides: sides.collect() }
+}
+
+/// What one side does on the input of a counterexample.
+fn on_input(found: &Counterexample, account: &Account, names: Names) -> Side {
+    let version = found.pair.version(names.side);
+    let options = found.options(names.side);
+    let subject = Subject { program: &version.program, function: version.entry, arguments: &[], options };
+    let guide = Guide::new(&subject, Instant::now() + TIME).on_input_of(found, names);
+    let (heading, offending, listing, notes) = match names.side {
+        compare::Side::Before => (account.before_heading(), None, &account.before, &[][..]),
+        compare::Side::After => {
+            let offending = (&account.offending, &found.refutation.choices);
+            ("AFTER can do this:", Some(offending), &account.others, &account.notes[..])
+        }
+    };
+    let mut tree = Tree::new(&guide);
+    let rows = offending.into_iter().chain(&listing.rows).enumerate().map(|(index, (row, witness))| {
+        let is_offending = index == 0 && offending.is_some();
+        let lines = [&row.lines()[..], if is_offending { notes } else { &[] }].concat();
+        Row { text: lines.join("\n"), walk: tree.add(witness), is_offending }
+    });
+    let notices = listing.gaps.iter().map(|gap| format!("There may be other outcomes: {gap}.")).collect();
+    Side { heading: heading.into(), rows: rows.collect(), notices, ..Side::default() }.with_walks(tree)
+}
+
+/// The page for some comparisons, with the worst first.
+pub fn comparisons<'a>(sections: impl Iterator<Item = &'a Section>) -> String {
+    let mut sections: Vec<_> = sections.collect();
+    sections.sort_by_key(|section| std::cmp::Reverse(section.verdict));
+    let title = if let [only] = sections[..] { only.title.clone() } else { counted(sections.len(), "comparison") };
+    render(&title, &sections)
+}
+
+fn render(title: &str, sections: &[&Section]) -> String {
+    let (sections, hidden) = sections.split_at(sections.len().min(MAX_SECTIONS));
+    let walks = || sections.iter().flat_map(|section| &section.sides).flat_map(|side| &side.walks);
+    let choices = walks().flat_map(|walk| &walk.steps).flat_map(|step| &step.choice).flat_map(|made| &made.kinds);
+    let names: BTreeSet<_> = walks().flat_map(|walk| &walk.rule).chain(choices).collect();
+    let entries = names.into_iter().flat_map(|name| manual::find(name));
+    let rules: BTreeMap<_, _> = entries.map(|entry| (entry.name, entry.statement())).collect();
+    page::render(&serde_json::json!({"title": title, "rules": rules, "sections": sections, "hidden": hidden.len()}))
+}
+
+/// Those that are not at their defaults, if there are any.
+fn switches(semantics: Semantics) -> Option<String> {
     let [own, usual] = [semantics, Semantics::default()].map(|semantics| serde_json::json!(semantics));
     let changed = Semantics::KEYS.iter().filter(|key| own[key] != usual[key]);
-    changed.map(|key| format!("--set {key}={}\n", own[key].as_str().unwrap_or_default())).collect()
+    let settings: Vec<_> = changed.map(|key| format!("{key}={}", own[key].as_str().unwrap_or_default())).collect();
+    (!settings.is_empty()).then(|| format!("Switches: {}", settings.join(", ")))
 }
 
-impl Page {
-    fn new(title: String, sections: Vec<Section>) -> Self {
-        let walks = || sections.iter().flat_map(|section| &section.sides).flat_map(|side| &side.walks);
-        let choices = walks().flat_map(|walk| &walk.steps).flat_map(|step| &step.choice).flat_map(|made| &made.kinds);
-        let names: BTreeSet<_> = walks().flat_map(|walk| &walk.rule).chain(choices).collect();
-        let rules =
-            names.into_iter().flat_map(|name| manual::find(name)).map(|entry| (entry.name.into(), entry.statement()));
-        Self { title, rules: rules.collect(), sections }
-    }
-
-    fn render(&self) -> String {
-        page::render(&serde_json::to_value(self).expect("its keys are strings"))
-    }
+/// From each `define` to the line after its last instruction.
+fn function_lines(module: &Module) -> Vec<RangeInclusive<u32>> {
+    let lines = module.defined_functions().filter_map(|(_, global, function)| {
+        let last = function.instructions().last()?.span;
+        Some(global.span.line..=last.line + module.source.bytes(last).lines().count() as u32)
+    });
+    lines.collect()
 }
 
 impl Side {
-    fn new(
-        program: &Program,
-        function: SymbolId,
-        heading: String,
-        rows: Vec<Row>,
-        tree: Tree,
-        mut notices: Vec<String>,
-    ) -> Self {
-        let source = &program.module(function).source;
-        let steps = || tree.walks.iter().flat_map(|walk| &walk.steps);
-        let visited: BTreeSet<_> = steps().map(|step| step.line).chain([program.global(function).span.line]).collect();
-        let is_long = source.text.lines().count() > WHOLE_FILE_LINES;
-        let is_near =
-            |number: u32| visited.range(number.saturating_sub(CONTEXT_LINES)..=number + CONTEXT_LINES).next().is_some();
-        let lines = (1..).zip(source.text.lines()).filter(|(number, _)| !is_long || is_near(*number));
-        notices.extend(is_long.then(|| "The file is long, so only the lines around the steps are shown.".into()));
-        if steps().any(|step| step.skipped > 0) {
-            notices
+    fn with_walks(mut self, mut tree: Tree) -> Self {
+        tree.branch();
+        if tree.walks.iter().flat_map(|walk| &walk.steps).any(|step| step.skipped > 0) {
+            self.notices
                 .push(format!("Of a long execution, only the first and the last {} steps are shown.", WALK_STEPS / 2));
         }
-        notices.extend(tree.is_cut.then(|| "There are more ways to choose than the tree shows.".into()));
-        Self {
-            role: None,
-            file: printable(source.name.as_bytes()),
-            lines: lines.map(|(number, line)| (number, shorten(&printable(line), LINE_CHARACTERS))).collect(),
-            heading,
-            rows,
-            walks: tree.walks,
-            notices,
-        }
-    }
-}
-
-/// The choices that an execution made: at which step, and what came of each.
-type Route = Vec<(u64, String)>;
-
-fn route(walk: &Walk) -> Route {
-    walk.steps.iter().filter_map(|step| Some((step.number, step.choice.as_ref()?.taken.clone()))).collect()
-}
-
-/// Executions that differ in their choices.
-struct Tree<'a> {
-    guide: &'a Guide<'a>,
-    walks: Vec<Walk>,
-    /// Whether some way of choosing is known to be left out, or may be.
-    is_cut: bool,
-}
-
-impl<'a> Tree<'a> {
-    fn new(guide: &'a Guide<'a>) -> Self {
-        Self { guide, walks: Vec::new(), is_cut: false }
+        self.notices.extend(tree.is_cut.then(|| "There are more ways to choose than are shown.".into()));
+        Self { walks: tree.walks, ..self }
     }
 
-    /// Its place among the walks, unless there is no room or time for it.
-    fn add(&mut self, witness: &Witness) -> Option<usize> {
-        if let Some(known) = self.walks.iter().position(|walk| walk.witness == *witness) {
-            return Some(known);
+    /// It shows those `parts` of the text that hold the line `first`, or one that was executed.
+    fn with_source(mut self, module: &Module, first: u32, parts: &[RangeInclusive<u32>]) -> Self {
+        let steps = self.walks.iter().flat_map(|walk| &walk.steps);
+        let visited: BTreeSet<_> = steps.map(|step| step.line).chain([first]).collect();
+        let is_visited = |lines: RangeInclusive<u32>| visited.range(lines).next().is_some();
+        let parts: Vec<_> = parts.iter().filter(|&part| is_visited(part.clone())).collect();
+        let mut lines: Vec<_> = (1..).zip(module.source.text.lines()).collect();
+        lines.retain(|(number, _)| parts.iter().any(|part| part.contains(number)));
+        if lines.len() > MAX_LINES {
+            lines.retain(|(number, _)| is_visited(number.saturating_sub(CONTEXT_LINES)..=number + CONTEXT_LINES));
+            self.notices.push("The text is long, so only some of its lines are shown.".into());
         }
-        let steps: usize = self.walks.iter().map(|walk| walk.steps.len()).sum();
-        if self.walks.len() >= MAX_WALKS || steps >= ALL_STEPS || !self.walks.is_empty() && self.guide.is_late() {
-            self.is_cut = true;
-            return None;
-        }
-        self.walks.push(self.guide.walk(witness, WALK_STEPS));
-        Some(self.walks.len() - 1)
-    }
-
-    /// Adds other ways for each choice of each walk, those that this adds included.
-    fn branch(&mut self) {
-        let (mut visited, mut next) = (BTreeSet::new(), 0);
-        while let Some(walk) = self.walks.get(next).cloned() {
-            let mut before = Route::new();
-            for (number, made) in walk.steps.iter().filter_map(|step| Some((step.number, step.choice.as_ref()?))) {
-                if visited.insert(before.clone()) {
-                    let found = self.guide.alternatives(&walk.witness, made);
-                    self.is_cut |= !found.is_complete || found.others.len() > BRANCHES;
-                    for (taken, witness) in found.others.into_iter().take(BRANCHES) {
-                        let way = [&before[..], &[(number, taken)]].concat();
-                        if !self.walks.iter().any(|other| route(other).starts_with(&way))
-                            && self.add(&witness).is_none()
-                        {
-                            return;
-                        }
-                    }
-                }
-                before.push((number, made.taken.clone()));
-            }
-            next += 1;
-        }
+        let lines = lines.into_iter().map(|(number, line)| (number, shorten(&printable(line), LINE_CHARACTERS)));
+        Self { file: printable(module.source.name.as_bytes()), lines: lines.collect(), ..self }
     }
 }

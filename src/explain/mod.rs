@@ -6,6 +6,7 @@ pub mod manual;
 mod picture;
 mod recorder;
 pub mod text;
+mod tree;
 mod walk;
 
 pub use walk::Guide;

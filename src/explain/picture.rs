@@ -11,6 +11,7 @@ use crate::explore::{Fact, hull};
 use crate::ir::TypeId;
 use crate::lower::{LaneKind, LaneType, Program, SymbolId};
 use crate::memory::{Byte, Lane, Life, Object, ObjectKind, Objects};
+use crate::report::compare::Names;
 use crate::report::{place, sets, shorten, value};
 use crate::solver::Solver;
 
@@ -54,6 +55,8 @@ pub struct Painter<'a> {
     pub program: &'a Program,
     /// After it, a set of values is no longer worked out.
     pub deadline: Instant,
+    /// In a comparison, what the objects of the input are called.
+    pub names: Option<Names<'a>>,
 }
 
 impl Painter<'_> {
@@ -88,6 +91,14 @@ impl Painter<'_> {
         let object = lane.provenance.as_tag().filter(|tag| tag.is_local()).and_then(|tag| objects.get(tag));
         if let Some(object) = object.filter(|_| ty.is_pointer() && lane.poison.is_false()) {
             return (self.pointer(object, &lane.bits), lane.clone());
+        }
+        if let Some(names) = self.names.filter(|_| ty.is_pointer() && lane.poison.is_false()) {
+            let (id, base) = names.target(&lane.provenance);
+            if let Some(id) = id.as_u64().filter(|&id| id != 0) {
+                let offset = Lane::defined(lane.bits.sub(&base.trunc(ty.width)));
+                let offset = value::lane(self.program, LaneType::int(ty.width), &offset, None);
+                return (names.pointer(id as u32, ty.width, &offset), lane.clone());
+            }
         }
         let is_tangled = lane.bits.has_loose() && lane.bits.undef_mask().is_none() && lane.poison.is_false();
         if is_tangled && Instant::now() < self.deadline {

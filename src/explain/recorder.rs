@@ -19,6 +19,7 @@ use crate::syntax::print_name;
 const MAX_OBJECTS: usize = 24;
 /// Globals are looked for among this many objects.
 const FIRST_OBJECTS: usize = 256;
+const MAX_LEVEL: usize = 12;
 const OUTPUT_CHARACTERS: usize = 2000;
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -31,8 +32,11 @@ pub struct Step {
     pub instruction: String,
     /// Its result, the way that it went, or how it ended the execution.
     pub effect: String,
+    /// How many calls of the user's own functions it is in, up to a limit.
+    #[serde(skip)]
+    pub level: usize,
     /// The innermost frame after it, and whether that is a new one.
-    pub depth: usize,
+    depth: usize,
     function: String,
     is_call: bool,
     pub registers: Vec<Binding>,
@@ -101,6 +105,7 @@ impl<'a> Recorder<'a> {
     pub fn step(&mut self, machine: &mut Machine) -> Option<Step> {
         let (site, depth, choices) = (machine.site(), machine.depth(), machine.record().choices.len());
         *self.frames.last_mut()? = site;
+        let level = self.level();
         self.tracer.step(machine);
         self.frames.resize(machine.depth().max(1), Site::global(machine.site().symbol));
         let shown = match machine.ending() {
@@ -108,7 +113,12 @@ impl<'a> Recorder<'a> {
             Some(_) => self.frames.iter().copied().rfind(|&frame| self.is_own(frame))?,
             None => self.frames.last().copied().filter(|&frame| self.is_own(frame))?,
         };
-        Some(self.describe(machine, shown, machine.depth() > depth, choices))
+        let step = self.describe(machine, shown, machine.depth() > depth, choices);
+        Some(if shown == site { Step { level, ..step } } else { step })
+    }
+
+    fn level(&self) -> usize {
+        self.frames.iter().filter(|&&frame| self.is_own(frame)).take(MAX_LEVEL).count()
     }
 
     fn describe(&mut self, machine: &mut Machine, site: Site, is_call: bool, earlier_choices: usize) -> Step {
@@ -118,7 +128,7 @@ impl<'a> Recorder<'a> {
             Some(ending) => parts.push(self.ending(machine, ending)),
             None if !self.is_own(now) => {}
             None => {
-                let (way, locals) = if is_call { self.parameters(now) } else { self.results(now) };
+                let (way, locals) = if is_call { self.parameters(site, now) } else { self.results(now) };
                 registers.extend(locals.into_iter().filter_map(|(local, line)| self.bind(machine, local, line)));
                 let is_plain = way.is_none() && !is_call && self.frames.last() == Some(&site);
                 parts.extend(way.map(|way| format!("→ {way}")));
@@ -136,6 +146,7 @@ impl<'a> Recorder<'a> {
             skipped: 0,
             line: program.span(site).line,
             instruction: instruction(program, site),
+            level: self.level(),
             depth: machine.depth(),
             function: place::name(program, now.symbol),
             is_call,
@@ -163,12 +174,12 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    /// The callee unless it is the outermost, and its parameters with their line.
-    fn parameters(&self, now: Site) -> (Option<String>, Vec<(LocalId, u32)>) {
+    /// The callee if `site` is a call to it, and its parameters with their line.
+    fn parameters(&self, site: Site, now: Site) -> (Option<String>, Vec<(LocalId, u32)>) {
         let program = self.program();
         let count = program.function(now.symbol).map_or(0, |callee| callee.parameters.len() as u32);
         let line = program.global(now.symbol).span.line;
-        let callee = (self.frames.len() > 1).then(|| place::name(program, now.symbol));
+        let callee = program.instruction(site).map(|_| place::name(program, now.symbol));
         (callee, (0..count).map(|index| (LocalId(index), line)).collect())
     }
 
@@ -241,7 +252,8 @@ impl<'a> Recorder<'a> {
             Some(format!("{} at {address:#x}", place::name(self.program(), point.site.symbol)))
         });
         let taken: Vec<_> = globals.chain((!effect.is_empty()).then(|| effect.into())).collect();
-        Some(Made { kinds, taken: taken.join(", "), points: choices.iter().map(|(point, _)| *point).collect() })
+        let taken = if taken.is_empty() { "go on".into() } else { taken.join(", ") };
+        Some(Made { kinds, taken, points: choices.iter().map(|(point, _)| *point).collect() })
     }
 }
 

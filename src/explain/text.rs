@@ -18,7 +18,6 @@ const INSTRUCTION_WIDTH: usize = 48;
 const SHOWN_ALTERNATIVES: usize = 5;
 const SHOWN_OUTCOMES: usize = 12;
 const SHOWN_BYTES: usize = 16;
-const MAX_INDENT: usize = 8;
 
 const CHOICE: Style = AnsiColor::Cyan.on_default();
 const UB: Style = AnsiColor::Red.on_default().bold();
@@ -59,8 +58,9 @@ impl<'a> Account<'a> {
         if let Some(path) = &walk.path {
             text += &path_text(path);
         }
+        let label = if walk.is_complete { "Outcome" } else { "No outcome" };
         let style = if walk.rule.is_some() { UB } else { Style::new() };
-        _ = write!(text, "\nOutcome: {style}{}{style:#}", walk.outcome);
+        _ = write!(text, "\n{label}: {style}{}{style:#}", walk.outcome);
         walk.rule.iter().for_each(|rule| _ = write!(text, "\nFor more on this rule: mayhap explain {rule}"));
         text
     }
@@ -102,21 +102,16 @@ pub fn all_outcomes(report: &Report) -> String {
     if rows.len() > SHOWN_OUTCOMES {
         _ = write!(text, "\n  and {} more (`mayhap outcomes` lists them)", rows.len() - SHOWN_OUTCOMES);
     }
-    if !gaps.is_empty() {
+    if !gaps.is_empty() && !rows.is_empty() {
         _ = write!(text, "\nThere may be other outcomes: {}", reasons(report.subject.program, gaps));
     }
     text
 }
 
-/// Each call stands further to the right than its caller.
+/// Each callee stands further to the right than its caller.
 fn indented_instructions(steps: &[Step]) -> Vec<String> {
-    let outermost = steps.iter().map(|step| step.depth).min().unwrap_or(0);
-    let before = steps.first().into_iter().chain(steps);
-    let indented = |(step, before): (&Step, &Step)| {
-        let depth = if step.skipped > 0 { step.depth } else { before.depth };
-        "  ".repeat((depth - outermost).min(MAX_INDENT)) + &step.instruction
-    };
-    steps.iter().zip(before).map(indented).collect()
+    let outermost = steps.iter().map(|step| step.level).min().unwrap_or(0);
+    steps.iter().map(|step| "  ".repeat(step.level - outermost) + &step.instruction).collect()
 }
 
 fn style_of(step: &Step) -> Style {

@@ -6,10 +6,12 @@ use serde::Serialize;
 
 use super::picture::{Painter, State};
 use super::recorder::{Recorder, Step, instruction};
+use crate::compare::{Counterexample, Side};
 use crate::explore::origin::{Origin, Scene};
 use crate::explore::{Replay, Subject, Witness};
 use crate::host::is_embedded;
 use crate::machine::{Chooser, Ending, Machine, Options};
+use crate::report::compare::Names;
 use crate::solver::Solver;
 
 /// Poison is followed through this many of the steps that are left out.
@@ -21,6 +23,8 @@ const MAX_HOPS: usize = 40;
 pub struct Guide<'a> {
     pub(super) subject: &'a Subject<'a>,
     pub(super) painter: Painter<'a>,
+    /// Its input takes the place of the subject's arguments.
+    counterexample: Option<(&'a Counterexample, Side)>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -62,7 +66,13 @@ fn as_word<S: serde::Serializer>(witness: &Witness, serializer: S) -> Result<S::
 impl<'a> Guide<'a> {
     /// After the `deadline` it still walks, but no longer works out sets of values or alternatives.
     pub fn new(subject: &'a Subject<'a>, deadline: Instant) -> Self {
-        Self { subject, painter: Painter { program: subject.program, deadline } }
+        Self { subject, painter: Painter { program: subject.program, deadline, names: None }, counterexample: None }
+    }
+
+    /// The same for one side of a comparison.
+    pub(super) fn on_input_of(self, found: &'a Counterexample, names: Names<'a>) -> Self {
+        let painter = Painter { names: Some(names), ..self.painter };
+        Self { painter, counterexample: Some((found, names.side)), ..self }
     }
 
     pub(super) fn is_late(&self) -> bool {
@@ -86,7 +96,13 @@ impl<'a> Guide<'a> {
             ..self.subject.options.clone()
         };
         let subject = Subject { options, ..self.subject.clone() };
-        watch(&mut subject.start(chooser, &mut Solver::new(deadline)))
+        let solver = &mut Solver::new(deadline);
+        match self.counterexample {
+            Some((found, side)) => {
+                watch(&mut found.pair.start(side, &subject.options, chooser, solver, &mut found.world()))
+            }
+            None => watch(&mut subject.start(chooser, solver)),
+        }
     }
 
     /// It shows about `length` steps: the first half of them, and the last.

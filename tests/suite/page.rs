@@ -20,6 +20,8 @@ fn the_page_works_in_a_browser() {
     let scenarios: &[(&str, Scenario)] = &[
         ("explain examples/05-freeze.ll --function divide", another_choice_gives_another_outcome),
         ("explain examples/04-undefined-behavior.ll --arg 127", poison_shows_in_registers_and_memory),
+        ("outcomes examples/15-nan.ll --function passed_on", each_outcome_leads_to_an_execution),
+        ("compare examples/12-aliasing.ll", both_sides_can_be_stepped),
         ("explain tests/page/markup.ll", names_stay_text),
         ("explain tests/page/long.ll", a_long_execution_is_cut),
     ];
@@ -77,6 +79,27 @@ fn poison_shows_in_registers_and_memory(browser: &mut Browser) {
     assert_eq!(browser.texts(STEP), ["  %next = add nsw i8 %x, 1"]);
 }
 
+fn each_outcome_leads_to_an_execution(browser: &mut Browser) {
+    let outcomes = browser.texts(".outcomes .row");
+    assert_eq!(outcomes.len(), 4);
+    for outcome in outcomes {
+        browser.click(".outcomes .row", &outcome);
+        assert_eq!(browser.texts(".outcome"), [outcome]);
+    }
+}
+
+fn both_sides_can_be_stepped(browser: &mut Browser) {
+    assert_eq!(browser.texts(".verdict"), ["counterexample", "refines"]);
+    assert_eq!(browser.texts(".outcomes code"), ["return i8 2", "return i8 1"]);
+    assert_eq!(browser.texts(".side:last-child .offending code"), ["return i8 1"]);
+    let tops = browser.evaluate("[...document.querySelectorAll('.side')].map(side => side.offsetTop)");
+    assert_eq!(tops[0], tops[1]);
+    browser.press("End");
+    browser.click(".side:last-child .control", "→");
+    browser.press("ArrowRight");
+    assert_eq!(browser.texts(STEP), ["  ret i8 %r", "  store i8 2, ptr %q"]);
+}
+
 fn names_stay_text(browser: &mut Browser) {
     browser.press("End");
     assert_eq!(browser.texts("img, u, s, i, em").len(), 0);
@@ -131,6 +154,12 @@ fn an_execution_that_stops_short_is_shown_as_far_as_it_goes() {
     let finished = mayhap_on("explain tests/page/long.ll --max-steps 3", "");
     assert_eq!(finished.status, Some(3));
     assert!(finished.stdout.contains("i32 2147482648") && finished.stdout.contains("stopped: the step limit"));
+}
+
+#[test]
+fn a_call_can_be_ub_before_its_first_step() {
+    let report = explained("- --arg poison", "define void @f(i8 noundef %x) {\n ret void\n}");
+    assert_eq!((&report["rule"], &report["steps"][0]["effect"]), (&"noundef".into(), &"ub: noundef".into()));
 }
 
 #[test]

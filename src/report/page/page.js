@@ -37,8 +37,17 @@
  * @property {string[]} notices
  */
 
-/** @typedef {{ title: string, verdict: string | null, summary: string, sides: Side[] }} Section */
-/** @typedef {{ title: string, rules: Record<string, string>, sections: Section[] }} Page */
+/**
+ * One call, or one comparison.
+ * @typedef {object} Section
+ * @property {string} title
+ * @property {string | null} verdict
+ * @property {string} reason
+ * @property {string[]} summary
+ * @property {Side[]} sides
+ */
+
+/** @typedef {{ title: string, rules: Record<string, string>, sections: Section[], hidden: number }} Page */
 /** @typedef {Node | string | false | null | undefined} Child */
 
 /** @type {Page} */
@@ -372,7 +381,12 @@ class Player {
       if (walk === null) return element("div", classes, ...content);
       return this.link(classes, [walk], Infinity, ...content);
     });
-    return panel("Outcomes", element("p", "quiet", this.side.heading), element("div", "outcomes", ...rows));
+    return element(
+      "section",
+      "panel answer",
+      element("h3", "", this.side.heading),
+      element("div", "outcomes", ...rows),
+    );
   }
 
   /**
@@ -515,7 +529,7 @@ class Player {
         "footer",
         "",
         element("span", "", "This execution ends in ", element("span", "outcome", result(walk.outcome))),
-        element("code", "quiet", `--replay ${walk.witness}`),
+        this.side.role === null && element("code", "quiet", `--replay ${walk.witness}`),
       ),
     );
     const calls = stack.slice(-3).map(({ name }) => name);
@@ -536,12 +550,18 @@ function keyboard(...keys) {
 }
 
 const players = page.sections.map(({ sides }) => sides.map((side) => new Player(side)));
-const sections = page.sections.map(({ title, verdict, summary }, index) =>
+const sections = page.sections.map(({ title, verdict, reason, summary }, index) =>
   element(
     "article",
     "",
-    element("h2", "", element("code", "", title), verdict && element("span", `verdict ${verdict}`, verdict)),
-    summary !== "" && element("pre", "summary", summary),
+    element(
+      "h2",
+      "",
+      element("code", "", title),
+      verdict && element("span", `verdict ${verdict}`, verdict),
+      element("span", "reason", reason),
+    ),
+    summary.length > 0 && element("pre", "summary", summary.join("\n")),
     element("div", "sides", ...players[index].map(({ root }) => root)),
   ),
 );
@@ -557,7 +577,7 @@ const legend = element(
 document.title = `${page.title} · mayhap`;
 document.body.append(
   element("nav", "", element("h1", "", "mayhap"), Player.active && legend),
-  element("main", "", ...sections),
+  element("main", "", ...sections, page.hidden > 0 && element("p", "notice", `${page.hidden} more are not shown.`)),
 );
 for (const player of players.flat()) player.show(0, 0);
 
