@@ -125,7 +125,7 @@ impl Painter<'_> {
             None => "+undef".into(),
         };
         let chosen = address.as_u64().filter(|_| object.chosen).map(|address| format!(" at {address:#x}"));
-        let life = if object.life == Life::Alive { "" } else { " (dead)" };
+        let life = if object.life == Life::Freed { " (dead)" } else { "" };
         format!("to {}{offset}{}{life}", self.name(object), chosen.unwrap_or_default())
     }
 

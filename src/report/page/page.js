@@ -539,6 +539,10 @@ class Player {
       objects.length > 0 && panel("Memory", objectList(objects, step)),
       output !== "" && panel("Output", element("pre", "output", output)),
     );
+    for (const list of this.state.querySelectorAll(".entries")) {
+      const changed = /** @type {HTMLElement | null} */ (list.querySelector(".changed"));
+      list.scrollTop = changed ? changed.offsetTop - list.clientHeight / 2 : list.scrollHeight;
+    }
   }
 }
 
