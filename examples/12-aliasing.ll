@@ -31,7 +31,29 @@ define i8 @tgt_noalias(ptr noalias %p, ptr %q) {
 ; Predict: which input breaks the first pair, and what becomes of it in the second?
 
 ; $ mayhap compare examples/12-aliasing.ll
-; ...
+; @src -> @tgt: counterexample: value mismatch
+;
+; Input:
+;   %p = ptr to object 1
+;   %q = ptr to object 1
+;   object 1: 1 byte at 0x1009, all zero
+;
+; BEFORE can do exactly this:
+;   return i8 2
+;
+; AFTER can do this, which BEFORE does not allow:
+;   return i8 1
+;
+; Where it begins in AFTER:
+;   examples/12-aliasing.ll:15 in @tgt: ret i8 1
+;     gives the result
+;
+; To repeat it:
+;   mayhap compare ...
+;
+; @src_noalias -> @tgt_noalias: refines: proved for every input
+;
+; 2 comparisons: 1 refines, 1 counterexample
 
 ; "Elsewhere" may be the same place. `noalias` does not stop a caller from passing the
 ; same pointer twice. It makes that execution UB, and UB allows any result.

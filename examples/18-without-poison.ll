@@ -17,9 +17,27 @@ define i1 @tgt(i8 noundef %a, i8 noundef %b) {
 ; Predict: does the fold survive? Think of a = 127.
 
 ; $ mayhap compare examples/18-without-poison.ll
-; ...
+; @src -> @tgt: refines: proved for every input
 ; $ mayhap compare examples/18-without-poison.ll --set poison=undef
-; ...
+; @src -> @tgt: counterexample: value mismatch
+;
+; Input:
+;   %a = i8 127
+;   %b = i8 1
+;
+; BEFORE can do exactly this:
+;   return i1 false
+;
+; AFTER can do this, which BEFORE does not allow:
+;   return i1 true
+;
+; Where it begins in AFTER:
+;   examples/18-without-poison.ll:13 in @tgt: %r = icmp sgt i8 %b, 0
+;     gives i1 true, where BEFORE's %r is i1 false
+;     %b = i8 1
+;
+; To repeat it:
+;   mayhap compare ...
 
 ; No. Undef is some i8, and no i8 is greater than 127. The fold needs a value that is
 ; worse than every number.
@@ -33,7 +51,7 @@ define i1 @above_the_greatest(i8 %x) {
 }
 
 ; $ mayhap compare examples/18-without-poison.ll --semantics no-poison
-; ...
+; @src -> @tgt: refines: proved for every input
 ; $ mayhap outcomes examples/18-without-poison.ll --function above_the_greatest --arg undef --semantics no-poison
 ; @above_the_greatest can do exactly this:
 ;   return any i1 (undef)

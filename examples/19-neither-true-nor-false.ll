@@ -26,7 +26,25 @@ define i1 @tgt() {
 ; @src can do exactly this:
 ;   return any i1 (undef)
 ; $ mayhap compare examples/19-neither-true-nor-false.ll --set undef=per-value
-; ...
+; @src -> @tgt: counterexample: value mismatch
+;
+; BEFORE can do exactly this:
+;   return i1 true
+;
+; AFTER can do this, which BEFORE does not allow:
+;   return i1 false
+;
+; AFTER's other choices give:
+;   return i1 true
+;
+; Where it begins in AFTER:
+;   examples/19-neither-true-nor-false.ll:18 in @tgt: %exactly_one = xor i1 %clear, %set
+;     gives i1 false
+;     %clear = i1 false
+;     %set = i1 false
+;
+; To repeat it:
+;   mayhap compare ...
 
 ; The flag can be neither true nor false. And it has to be so, or a register that holds
 ; undef could not be replaced by the constant `undef`.

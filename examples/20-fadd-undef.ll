@@ -24,14 +24,29 @@ define half @unreachable() {
 ; Predict: which of the three may replace @sum?
 
 ; $ mayhap compare examples/20-fadd-undef.ll --src-fn sum --tgt-fn nan
-; ...
+; @sum -> @nan: refines: proved for every input
 ; $ mayhap compare examples/20-fadd-undef.ll --src-fn sum --tgt-fn undef
-; ...
+; @sum -> @undef: counterexample: value mismatch
+;
+; BEFORE can do only this:
+;   return half some value (undef)
+;
+; AFTER can do this, which BEFORE does not allow:
+;   return half undef
+;   (a use of this result can see half 0xH8000)
+;
+; Where it begins in AFTER:
+;   examples/20-fadd-undef.ll:13 in @undef: ret half undef
+;     gives the result
+;
+; To repeat it:
+;   mayhap compare ...
 ; $ mayhap outcomes examples/20-fadd-undef.ll --function sum --allows 0xH0001
 ; no: @sum cannot return half 0xH0001
 
 ; Only the NaN. Adding 1 to an integer can reach every integer, but adding 1.0 leaves
-; gaps. Near -1.0 the halves are 2^-11 apart, so no sum lies between 0 and 2^-11.
+; gaps. Near -1.0 the halves are 2^-11 apart, so no sum lies between 0 and 2^-11. Nor is
+; any sum -0.0.
 ;
 ; The third answer needs arithmetic on a signaling NaN to be UB. That can be had, but
 ; then an `fadd` is as dangerous as a division, and cannot move above a call:
@@ -51,8 +66,33 @@ define half @early(half noundef %x) {
 }
 
 ; $ mayhap compare examples/20-fadd-undef.ll --src-fn sum --tgt-fn unreachable --semantics snan-ub
-; ...
+; @sum -> @unreachable: refines: BEFORE has UB on every input
 ; $ mayhap compare examples/20-fadd-undef.ll --src-fn late --tgt-fn early --semantics all
-; ...
+;
+; == under snan-ub
+; @late -> @early: counterexample: AFTER has UB where BEFORE has none
+;
+; Input:
+;   %x = half 0xH7C01 (signaling NaN, payload 1)
+;   event 1, a call to @work: never comes back
+;
+; BEFORE can do exactly this:
+;   event 1: call @work()
+;   diverge
+;
+; AFTER can do this, which BEFORE does not allow:
+;   ub: signaling-nan
+;
+; Where it begins in AFTER:
+;   examples/20-fadd-undef.ll:48 in @early: %r = fadd half %x, 1.0
+;     has UB. Floating-point arithmetic on a signaling NaN, under `snan=ub`.
+;     %x = half 0xH7C01
+;   For more on this rule: mayhap explain signaling-nan
+;
+; To repeat it:
+;   mayhap compare ...
+;
+;        llvm            no-poison       snan-ub         nvptx
+; @late  refines         refines         counterexample  refines
 
 ; Rules: nan, snan=ub.

@@ -13,7 +13,7 @@ define i8 @src(i8 noundef %x, i8 nopoison %y) {
 equal:
   ret i8 %x
 other:
-  ret i8 0
+  ret i8 -1
 }
 
 define i8 @tgt(i8 noundef %x, i8 nopoison %y) {
@@ -22,20 +22,42 @@ define i8 @tgt(i8 noundef %x, i8 nopoison %y) {
 equal:
   ret i8 %y
 other:
-  ret i8 0
+  ret i8 -1
 }
 
 ; Predict: is `nopoison` enough?
 
 ; $ mayhap compare examples/21-nopoison.ll
-; ...
+; @src -> @tgt: refines: proved for every input
 ; $ mayhap compare examples/21-nopoison.ll --set branch-on-undefined=choice
-; ...
+; @src -> @tgt: counterexample: value mismatch
+;
+; Input:
+;   %x = i8 0
+;   %y = i8 undef
+;
+; BEFORE can do exactly this:
+;   return i8 0
+;
+; AFTER can do this, which BEFORE does not allow:
+;   return i8 undef
+;   (a use of this result can see i8 1)
+;
+; AFTER's other choices give:
+;   return i8 0
+;
+; Where it begins in AFTER:
+;   examples/21-nopoison.ll:23 in @tgt: ret i8 %y
+;     gives the result
+;     %y = i8 undef
+;
+; To repeat it:
+;   mayhap compare ...
 
 ; No. An undef %y can equal %x at the comparison, and be something else at the `ret`.
 ; It takes `noundef`, which rules out both. Here undef is left out of the inputs:
 
 ; $ mayhap compare examples/21-nopoison.ll --set branch-on-undefined=choice --no-undef-input
-; ...
+; @src -> @tgt: refines: proved for every input
 
 ; Rules: nopoison, noundef, branch-on-undefined=choice.

@@ -24,7 +24,30 @@ define void @robust() noreturn {
 ; Predict: under which profiles is the optimizer right?
 
 ; $ mayhap compare examples/22-abort.ll --semantics all
-; ...
+;
+; == under nvptx
+; @src -> @tgt: counterexample: AFTER has UB where BEFORE has none
+;
+; BEFORE can do exactly this:
+;   trap
+;   diverge
+;
+; AFTER can do this, which BEFORE does not allow:
+;   ub: unreachable
+;
+; AFTER's other choices give:
+;   trap
+;
+; Where it begins in AFTER:
+;   examples/22-abort.ll:16 in @tgt: unreachable
+;     has UB. An `unreachable` instruction is executed.
+;   For more on this rule: mayhap explain unreachable
+;
+; To repeat it:
+;   mayhap compare ...
+;
+;       llvm            no-poison       snan-ub         nvptx
+; @src  refines         refines         refines         counterexample
 
 ; Under all but the one that this code was written for. No IR after a `noreturn` call is
 ; safe from deletion, so the remedy has to be where the optimizer cannot look: one piece
