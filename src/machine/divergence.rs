@@ -181,9 +181,8 @@ fn with_plain_names(lanes: &[Lane]) -> Value {
 
 /// Whether an instruction can be reached without defining `local`. By SSA, nothing then reads what it holds there.
 fn is_out_of_scope(function: &Function, local: LocalId, block: BlockId, index: usize) -> bool {
-    let results = function.parameters.len()..function.locals.len();
     let (mut seen, mut pending) = (FxHashSet::default(), vec![BlockId::ENTRY]);
-    while let Some(next) = pending.pop().filter(|_| results.contains(&local.index())) {
+    while let Some(next) = pending.pop().filter(|_| local.index() >= function.parameters.len()) {
         let instructions = &function.block(next).instructions;
         let phis = instructions.iter().take_while(|one| matches!(one.operation, Operation::Phi(_))).count();
         let passed = if next == block { &instructions[..index.max(phis)] } else { instructions };

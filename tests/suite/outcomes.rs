@@ -84,6 +84,15 @@ fn allows_answers_for_one_value() {
 }
 
 #[test]
+fn html_writes_the_outcomes_as_a_page() {
+    let folder = tempfile::tempdir().unwrap();
+    let (page, text) = (folder.path().join("f.html"), function("i32", "%r = urem i32 undef, 3"));
+    let finished = crate::common::finish(command().args(["outcomes", "-", "--html"]).arg(&page), text);
+    assert_eq!(finished.status, Some(0));
+    assert_says(&std::fs::read_to_string(page).unwrap(), &["i32 0..=2"]);
+}
+
+#[test]
 fn a_limit_is_no_outcome() {
     let counter =
         function("i64", "br label %l; l: %r = phi i64 [0, %0], [%n, %l]; %n = add i64 %r, 1; br label %l; x:");
