@@ -96,7 +96,11 @@ impl Machine<'_> {
             self.doubt(has_object.or(&pointer.poison).not());
         }
         self.state.record.caveats.unchecked = Some("what a cast between address spaces does is up to the target");
-        Ok(Lane { bits: pointer.bits.resize(width, false), ..pointer.clone() })
+        // A narrow pointer has lost the high bits of its object's address, and gets them back.
+        let (start, ..) = self.extent(&pointer.provenance, false);
+        let widened = start.add(&offset_from(&pointer.bits, &start));
+        let bits = if width > pointer.width() { &widened } else { &pointer.bits };
+        Ok(Lane { bits: bits.trunc(width), ..pointer.clone() })
     }
 
     /// The local object of a pointer, with the pointer's offset in it.

@@ -81,3 +81,18 @@ fn every_ub_rule_has_a_case_and_a_legal_neighbour() {
     let missing: Vec<_> = rules.iter().filter(|rule| *rule != "unknown-callee" && !has_pair(rule)).collect();
     assert!(missing.is_empty(), "no function in tests/rules both breaks and keeps: {missing:?}");
 }
+
+#[test]
+fn a_pointer_survives_a_narrower_address_space() {
+    let text = r#"target datalayout = "e-p:64:64-p1:32:32"
+        @bytes = global [2 x i8] c"\01\07"
+        define i32 @main() {
+          %narrow = addrspacecast ptr @bytes to ptr addrspace(1)
+          %second = getelementptr i8, ptr addrspace(1) %narrow, i32 1
+          %wide = addrspacecast ptr addrspace(1) %second to ptr
+          %byte = load i8, ptr %wide
+          %status = zext i8 %byte to i32
+          ret i32 %status
+        }"#;
+    assert_eq!(mayhap_on("run -", text).status, Some(7));
+}
