@@ -19,6 +19,8 @@ pub struct Concrete<'a> {
     pub generator: Option<Generator<'a>>,
     /// The lane that the next questions are about.
     current: Given,
+    /// The cell that the last byte came from, as the next is likely to.
+    recent: Option<(Spot, Datum)>,
     /// For each object, the lowest and highest offset that had to be in bounds.
     needed: FxHashMap<u32, (i64, i64)>,
     /// Why a difference would prove nothing.
@@ -41,7 +43,15 @@ impl<'a> Concrete<'a> {
     }
 
     fn bare(pair: &'a Pair, input: Input) -> Self {
-        Self { pair, input, generator: None, current: Given::NULL, needed: FxHashMap::default(), flaw: None }
+        Self {
+            pair,
+            input,
+            generator: None,
+            current: Given::NULL,
+            recent: None,
+            needed: FxHashMap::default(),
+            flaw: None,
+        }
     }
 
     pub fn enter(&mut self, phase: Phase) {
@@ -147,10 +157,15 @@ impl<'a> Concrete<'a> {
     }
 
     fn byte(&mut self, spot: Spot, part: Part) -> u64 {
-        if self.input.cell(spot).is_none() {
-            self.fill(spot, LaneType { kind: LaneKind::Byte, width: 8 }, &Promises::default());
+        if self.recent.as_ref().is_none_or(|(start, datum)| spot.index_in(*start, datum).is_none()) {
+            if self.input.cell(spot).is_none() {
+                self.fill(spot, LaneType { kind: LaneKind::Byte, width: 8 }, &Promises::default());
+            }
+            let start = |index: u32| Spot { offset: spot.offset - i64::from(index), ..spot };
+            self.recent = self.input.cell(spot).map(|(datum, index)| (start(index), datum.clone()));
         }
-        let Some((datum, index)) = self.input.cell(spot) else { return 0 };
+        let found = self.recent.as_ref().and_then(|(start, datum)| Some((datum, spot.index_in(*start, datum)?)));
+        let Some((datum, index)) = found else { return 0 };
         let low = 8 * if self.pair.program(Side::Before).big_endian() { datum.width / 8 - 1 - index } else { index };
         match (part, &datum.value) {
             (Part::Bits, Given::Bits(bits)) => bits.extract(low, 8).low_u64(),

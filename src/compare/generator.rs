@@ -47,6 +47,8 @@ pub struct Generator<'a> {
     undefined: f64,
     /// The chance that a pointer is null or shares an object, and that unknown code does something rare.
     unusual: f64,
+    /// How far an object reaches each way at first. It is cut down once BEFORE has shown what it needs.
+    room: u64,
     salt: u64,
 }
 
@@ -60,8 +62,12 @@ impl<'a> Generator<'a> {
     ) -> Self {
         let undefined = [0.0, 0.0, 0.0, 0.0, 0.05, 0.2, 0.5][random.random_range(0..7)];
         let unusual = [0.0, 0.1, 0.25, 0.5][random.random_range(0..4)];
+        // Narrow pointers have room for many small objects or for a few large ones.
+        let bits = pair.space.narrowest_index.min(47);
+        let spare_bits = if bits < 32 { random.random_range(3..=11) } else { 11 };
+        let room = 1 << bits.saturating_sub(spare_bits).max(3);
         let (salt, phase) = (random.random(), Phase::Discovery);
-        Self { pair, hints, settings, guide, values: Values::new(random, hints), phase, undefined, unusual, salt }
+        Self { pair, hints, settings, guide, values: Values::new(random, hints), phase, undefined, unusual, room, salt }
     }
 
     /// An argument or an answer. `escaped` local objects are known to unknown code.
@@ -192,23 +198,18 @@ impl<'a> Generator<'a> {
         Given::Pointer { object: self.new_object(input, promises), offset: 0 }
     }
 
-    /// How far an object reaches each way at first. It is cut down once BEFORE has shown what it needs.
-    fn room(&self) -> u64 {
-        1 << self.pair.space.narrowest_index.min(47).saturating_sub(11).max(3)
-    }
-
     /// Zero if there is no room for another.
     fn new_object(&mut self, input: &mut Input, promises: &Promises) -> u32 {
         let mut unused = (self.pair.globals.count() + 1..FIRST_ESCAPED).filter(|id| !input.regions.contains_key(id));
         let Some(id) = unused.next().filter(|_| input.regions.len() < MAX_OBJECTS) else { return 0 };
-        let (alignments, room) = (&self.hints.alignments, self.room());
+        let (alignments, room) = (&self.hints.alignments, self.room);
         let align = match self.values.random.random_range(0..8) {
             0 => alignments[self.values.random.random_range(0..alignments.len())],
             1..=4 => alignments[alignments.len() - 1],
             _ => alignments[alignments.len() - 1].max(room.min(64)),
         };
         let below = if self.values.chance(0.4) { 0 } else { room };
-        let size = below + room.max(promises.dereferenceable.max(promises.dereferenceable_or_null));
+        let size = room.max(promises.dereferenceable.max(promises.dereferenceable_or_null)).saturating_add(below);
         let region = Region { start: -(below as i64), size, ..Region::default() };
         let Some(region) = input.place(self.pair.space, region, align.max(promises.align)) else { return 0 };
         input.regions.insert(id, region);
@@ -220,11 +221,7 @@ impl<'a> Generator<'a> {
         let Some(guide) = self.guide else {
             let grows = global.is_open_ended && (global.size == 0 || self.values.chance(0.4));
             return input
-                .place(
-                    self.pair.space,
-                    Region { size: least.size + self.room().min(GLOBAL_ROOM), ..least },
-                    global.align,
-                )
+                .place(self.pair.space, Region { size: least.size + self.room.min(GLOBAL_ROOM), ..least }, global.align)
                 .filter(|_| grows);
         };
         let wished = guide.region(id);

@@ -96,6 +96,14 @@ impl Given {
     }
 }
 
+impl Spot {
+    /// Which byte this is of the cell that lies at `start`, if any.
+    pub fn index_in(self, start: Self, cell: &Datum) -> Option<u32> {
+        let index = u32::try_from(self.offset.checked_sub(start.offset)?).ok()?;
+        ((start.epoch, start.object) == (self.epoch, self.object) && index < cell.width / 8).then_some(index)
+    }
+}
+
 impl Region {
     pub fn base(&self) -> u64 {
         self.origin.wrapping_add_signed(self.start)
@@ -124,9 +132,7 @@ impl Input {
     /// The cell that holds a byte, and which of its bytes that is.
     pub fn cell(&self, spot: Spot) -> Option<(&Datum, u32)> {
         let (start, datum) = self.cells.range(..=spot).next_back()?;
-        let index = spot.offset.abs_diff(start.offset);
-        let covers = (start.epoch, start.object) == (spot.epoch, spot.object) && index < u64::from(datum.width / 8);
-        covers.then_some((datum, index as u32))
+        Some((datum, spot.index_in(*start, datum)?))
     }
 
     pub fn data(&self) -> impl Iterator<Item = &Datum> {

@@ -87,6 +87,11 @@ impl<'a> Search<'a> {
             || self.settings.max_inputs.is_some_and(|most| self.coverage.inputs >= most)
     }
 
+    /// Whether all the inputs that were not UB have run out of steps.
+    pub fn is_stalled(&self) -> bool {
+        self.coverage.matched() == 0 && !self.postponed.is_empty()
+    }
+
     pub fn has_met_choices(&self) -> bool {
         self.inputs_with_choices > 0
     }
@@ -132,7 +137,7 @@ impl<'a> Search<'a> {
             other => other,
         };
         let Finding::Refuted(choices) = finding else { return None };
-        self.confirmed(world.input, &choices)
+        self.confirmed(world.input, &choices).ok()
     }
 
     fn split_random(&mut self) -> Xoshiro256PlusPlus {
@@ -180,8 +185,8 @@ impl<'a> Search<'a> {
             }
             Finding::Undecided(doubt) => doubt,
             Finding::Refuted(choices) => match self.confirmed(world.input.clone(), &choices) {
-                Some(refutation) => return Some(refutation),
-                None => Doubt::Inexact("a difference did not replay"),
+                Ok(refutation) => return Some(refutation),
+                Err(doubt) => doubt,
             },
         };
         self.coverage.undecided += 1;
@@ -203,6 +208,7 @@ impl<'a> Search<'a> {
         world.enter(Phase::Before);
         if !matches!(before.ending, Ending::Ub(_) | Ending::Cut(_))
             && !world.input.regions.is_empty()
+            && (before.steps < FIRST_STEPS || self.coverage.matched() > 1)
             && self.random.random_bool(0.5)
         {
             roomy = Some(world.input.clone());
@@ -262,10 +268,13 @@ impl<'a> Search<'a> {
     }
 
     /// Replays it in a world that makes nothing up.
-    fn confirmed(&mut self, input: Input, choices: &Witness) -> Option<Refutation> {
+    fn confirmed(&mut self, input: Input, choices: &Witness) -> Result<Refutation, Doubt> {
         let mut world = Concrete::fixed(self.pair, input);
-        let Finding::Refuted(choices) = self.judge.replay(&mut world, choices) else { return None };
-        Some(Refutation { input: world.input, choices })
+        match self.judge.replay(&mut world, choices) {
+            Finding::Refuted(choices) => Ok(Refutation { input: world.input, choices }),
+            Finding::Undecided(doubt) => Err(doubt),
+            Finding::Matched | Finding::Undefined => Err(Doubt::Inexact("a difference did not replay")),
+        }
     }
 }
 

@@ -77,14 +77,16 @@ impl<'a> Strategy<'a> {
     fn take_turns(&mut self) -> Turn {
         let timeout = self.settings.timeout;
         self.test_for(FIRST_INPUTS, timeout / 10)?;
-        self.prove(16, 2_000, Some(3_000), timeout / 5)?;
-        let is_fruitless = self.searches.iter().all(|search| search.coverage.undecided == search.coverage.inputs);
-        self.test_for(if is_fruitless { FIRST_INPUTS } else { 10 * FIRST_INPUTS }, timeout / 8)?;
-        self.each(|search| search.try_postponed(LONG_RUNS[0].0, LONG_RUNS[0].1))?;
+        let is_stalled = self.searches.iter().all(Search::is_stalled);
+        self.prove(16, 2_000, Some(3_000), timeout / if is_stalled { 20 } else { 5 })?;
         // Where every input takes long, a proof is less likely than getting one input to its end.
         for &(_, steps) in self.long_runs() {
-            self.each(|search| if search.coverage.matched() == 0 { search.try_postponed(2, steps) } else { None })?;
+            for _ in 0..2 {
+                self.each(|search| if search.is_stalled() { search.try_postponed(1, steps) } else { None })?;
+            }
         }
+        self.test_for(10 * FIRST_INPUTS, timeout / 8)?;
+        self.each(|search| search.try_postponed(LONG_RUNS[0].0, LONG_RUNS[0].1))?;
         self.prove(200, 20_000, None, self.deadline.saturating_duration_since(Instant::now()) * 7 / 10)?;
         let long_runs = self.long_runs();
         for &(count, steps) in long_runs.iter().take(2) {
