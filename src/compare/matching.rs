@@ -20,6 +20,9 @@ const MAX_CONSTANT: usize = 4096;
 /// Each may alias every other, so the formula grows with the square of their number.
 const MAX_SYMBOLIC_BYTES: usize = 520;
 
+/// Code that does not read an object may still write it, so a proof cannot go by who reads it.
+const GONE: &str = "an object is gone early, where this input does not use it";
+
 /// Variables for the undef in memory, from the upper half of one side's.
 pub struct Fresh([u32; 2]);
 
@@ -163,6 +166,12 @@ impl<'a> Matcher<'a> {
         }
         for (before, after) in before.iter().zip(after) {
             let matters = before.poison.not();
+            if locals[1].len() > locals[0].len() {
+                // Local objects are matched by the order in which they get out.
+                let is_open = before.poison.or(&Term::truth(before.has_loose()));
+                let is_local = object(&after.provenance, locals[1]).sign_bit();
+                self.excuse_if(&is_open.and(&is_local), "a local object gets out in place of poison or undef");
+            }
             self.require(&matters.implies(&after.poison.not()));
             // Null has no object to keep, whatever it was computed from.
             self.provenance(&matters.and(&before.bits.is_zero().not()), before, after, locals, false);
@@ -227,15 +236,22 @@ impl<'a> Matcher<'a> {
         };
         for (id, (old, new)) in (FIRST_ESCAPED..).zip(locals[0].iter().zip(locals[1])) {
             self.require(&old.address.equals(&new.address));
-            let is_there = Term::truth(!old.alive || new.alive && new.size >= old.size && new.on_heap >= old.on_heap);
-            let seen = self.harmful(|world| is_seen(world, &Term::constant(ID_WIDTH, id.into())));
-            self.require(&seen.implies(&is_there));
+            let id = Term::constant(ID_WIDTH, id.into());
+            let (seen, passed) = (is_seen(self.world, &id), reach.into_iter().flat_map(|reach| &reach.passed));
+            let is_known = passed.fold(old.kept.clone(), |any, (own, _)| any.or(&own.equals(&id)));
+            if old.alive && !(new.alive && new.size >= old.size) {
+                self.require(&seen.not());
+                self.excuse_if(&is_known, GONE);
+            } else if old.alive && old.on_heap && !new.on_heap {
+                self.require(&seen.and(&old.kept).not());
+                self.excuse_if(&is_known, "an object has moved from the heap to the stack");
+            }
             self.excuse_if(&Term::truth(new.size > old.size), "a local object has grown");
         }
         for id in &after.freed {
-            let seen = self.harmful(|world| is_seen(world, id));
-            let freed = before.is_freed(self.world, id);
+            let (seen, freed) = (is_seen(self.world, id), before.is_freed(self.world, id));
             self.require(&seen.implies(&freed));
+            self.excuse_if(&freed.not(), GONE);
         }
         if self.purpose == Purpose::Prove && !before.bytes.resets().eq(after.bytes.resets()) {
             self.excuse_if(&Term::truth(true), "the lifetimes of escaped objects differ");
@@ -268,11 +284,6 @@ impl<'a> Matcher<'a> {
         for ((old, new), seen) in old_bytes.iter().zip(&new_bytes).zip(&conditions) {
             self.byte(seen, old, new, locals);
         }
-    }
-
-    /// An object that is gone too early may also be written, which a proof cannot rule out by who reads it.
-    fn harmful(&mut self, is_seen: impl FnOnce(&mut dyn Stage) -> Term) -> Term {
-        if self.purpose == Purpose::Prove { Term::truth(true) } else { is_seen(self.world) }
     }
 
     fn altered_constants(&self, before: &View, after: &View, at_call: bool) -> impl Iterator<Item = (Term, Term)> {

@@ -26,6 +26,7 @@ mod shrink;
 mod strategy;
 mod symbolic;
 mod task;
+mod tracked;
 mod unseen;
 mod values;
 mod vscale;

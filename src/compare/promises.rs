@@ -5,6 +5,7 @@
 use std::collections::BTreeSet;
 
 use super::closure::Closure;
+use super::tracked::Tracked;
 use super::unseen::Unseen;
 use crate::ir::{Attribute, Attributes, Captures, Marker, MetadataKind, Name, Operation};
 use crate::machine::{Event, Execution};
@@ -31,12 +32,13 @@ pub struct Unchecked {
     added: BTreeSet<Promise>,
     synchronizes: bool,
     unseen: Unseen,
+    pub tracked: Tracked,
     /// Whether BEFORE says, other than of its own arguments, what unknown code does not alias.
     pub limits_aliasing: bool,
 }
 
 impl Unchecked {
-    pub fn new([before, after]: &[Closure; 2]) -> Self {
+    pub fn new(closures @ [before, after]: &[Closure; 2]) -> Self {
         let made = promises(before);
         let is_deep = |(promise, function, _): &Made| {
             *promise == Promise::ScopedCall || *promise == Promise::NoAliasParameter && function.is_some()
@@ -49,6 +51,7 @@ impl Unchecked {
             added: promises(after).difference(&made).map(|(promise, ..)| *promise).collect(),
             synchronizes,
             unseen: Unseen::new(before, after),
+            tracked: Tracked::new(closures),
             limits_aliasing: made.iter().any(is_deep),
         }
     }

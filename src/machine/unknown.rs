@@ -11,7 +11,9 @@ use super::{Event, Liberty, Machine, UnknownCall};
 use crate::domain::{Bits, Term};
 use crate::ir::{Access as Mode, MemoryEffects};
 use crate::lower::{Call, Contract, Parameter, Promises};
-use crate::memory::{Behaviour, Byte, FIRST_ESCAPED, ID_WIDTH, Lane, Place, Question, Reach, Tag, Trait, Value};
+use crate::memory::{
+    Behaviour, Byte, FIRST_ESCAPED, ID_WIDTH, Lane, ObjectKind, Place, Question, Reach, Tag, Trait, Value,
+};
 use crate::rules::{Domain, Ub};
 use crate::stop::{Step, Stop};
 
@@ -221,6 +223,9 @@ impl Machine<'_> {
             forbidden |= self.forbidden_for(holder, leaf.loan());
             if tail && matches!(holder, Holder::Local(tag) if self.is_own_alloca(*tag)) {
                 forbidden |= USES;
+            }
+            if matches!(holder, Holder::Local(tag) if self.state.objects.kind(*tag) == ObjectKind::Stack) {
+                forbidden |= Behaviour::FREES;
             }
             self.hand_out(leaf.loan());
             if leaf.loan() != 0 && !forbidden.contains(Behaviour::KEEPS_POINTER) {
