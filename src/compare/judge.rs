@@ -187,7 +187,8 @@ impl<'a> Judge<'a> {
         let may_alias = before.executions.iter().any(calls_unknown_code)
             && (self.pair.unchecked.limits_aliasing || shares_noalias());
         let aliasing = may_alias.then_some("unknown code may break a promise about aliasing");
-        Doubt::of_all(Side::Before, before).or(world.flaw.or(unmodelled).or(aliasing).map(Doubt::Inexact))
+        let flaw = world.flaw.or_else(|| self.pair.unchecked.tracked.doubt(&self.pair.globals, &world.input));
+        Doubt::of_all(Side::Before, before).or(flaw.or(unmodelled).or(aliasing).map(Doubt::Inexact))
     }
 
     /// Whether the difference goes away once all that is approximate is granted.

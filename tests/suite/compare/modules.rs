@@ -55,6 +55,18 @@ fn a_wrong_internal_function_is_replayed_through_its_caller() {
     assert_eq!(compare_files(&before, &after, &replay).status, Some(1));
 }
 
+#[test]
+fn a_pass_may_know_what_an_internal_global_can_hold() {
+    let module = |stored, result| {
+        format!(
+            "@small = internal global i8 0\ndefine void @set(i8 %x) {{\nstore i8 {stored}, ptr @small\nret void\n}}\n\
+             define i1 @f() {{\n%v = load i8, ptr @small\n%c = icmp ult i8 %v, 10\nret i1 {result}\n}}\n"
+        )
+    };
+    let status = |stored| compare_files(&module(stored, "%c"), &module(stored, "true"), "--function f --max-inputs 200").status;
+    assert_eq!(["5", "10", "%x"].map(status), [Some(0), Some(1), Some(1)]);
+}
+
 /// It prints the numbers below 300, with `last` for the last, and exits with `status`.
 fn program(last: u32, status: u8) -> String {
     format!(
