@@ -92,7 +92,7 @@ impl Machine<'_> {
         }
         let stack_top = addresses.stack_top;
         let is_variable = || self.state.frames.last().is_some_and(|frame| frame.code.variable(site.op).is_some());
-        let base = if kind == ObjectKind::Stack && is_variable() {
+        let base = if kind == ObjectKind::Stack && !self.fast.keeps_variables && is_variable() {
             addresses.pick_for_variable(size, align)
         } else {
             addresses.pick(kind, size, align)?

@@ -7,7 +7,7 @@ mod book;
 mod ledger;
 mod sweep;
 
-pub use self::book::{Loan, Loans, Scope, Use};
+pub use self::book::{Loan, Loans, Use};
 use super::access::{Holder, Place};
 use super::pointer::offset_from;
 use super::{Machine, State};

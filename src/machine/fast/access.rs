@@ -19,6 +19,8 @@ use crate::machine::scopes::Visit;
 use crate::memory::{Byte, Contents, Lane, Life, Object, Tag};
 
 const POINTER: usize = 8;
+/// An index and a stride up to this have a product that breaks no promise.
+const MAX_FACTOR: u64 = i32::MAX as u64;
 /// How many addresses from `inttoptr` have their objects remembered.
 const REMEMBERED_ADDRESSES: usize = 1 << 12;
 
@@ -29,6 +31,36 @@ enum Address {
     /// The start of one of the frame's own allocas, which is aligned for the access and under no call's promises.
     Alloca,
     Global,
+    /// The result of a step from any pointer, or from a global. The handler is the step's, and executes both.
+    Indexed,
+    IndexedGlobal,
+}
+
+impl Address {
+    #[inline(always)]
+    fn is_indexed(self) -> bool {
+        matches!(self, Self::Indexed | Self::IndexedGlobal)
+    }
+
+    /// The load or the store, for a handler that was called `at` an instruction.
+    #[inline(always)]
+    fn transfer(self, at: Cursor) -> Cursor {
+        if self.is_indexed() { at.next() } else { at }
+    }
+}
+
+/// A handler for a step and the transfer after it. If `body` gives nothing, the step is executed alone.
+macro_rules! indexed {
+    (|$machine:ident, $at:ident| $body:expr) => {{
+        fn indexed<'a>($machine: &mut Machine<'a>, $at: Cursor<'a>) -> Position<'a> {
+            match ($body, &$at.detail) {
+                (Some(()), _) => $at.next().next().run($machine),
+                (None, Detail::Offset(step)) => (step.alone)($machine, $at),
+                (None, _) => $at.position(),
+            }
+        }
+        indexed as Handler
+    }};
 }
 
 impl Builder<'_> {
@@ -49,6 +81,18 @@ impl Builder<'_> {
                 => quick!(|machine, at| load_pointer(machine, at, ADDRESS), else any_load)
             };
             let handler = if transfer.is_pointer { of_pointer } else { handler }.filter(|_| piece.count == 1);
+            self.fuse_with_step(pointer, handler, |address| {
+                specialize! {
+                    // No number has this size.
+                    SIZE: usize = if transfer.is_pointer { 0 } else { transfer.size.into() }, in [0, 1, 2, 4, 8];
+                    ADDRESS: Address = address, in [Address::Indexed, Address::IndexedGlobal];
+                    => indexed!(|machine, at| match SIZE {
+                        0 => load_pointer(machine, at, ADDRESS),
+                        _ => load_number(machine, at, SIZE, ADDRESS),
+                    })
+                }
+                .filter(|_| piece.offset == 0)
+            });
             self.emit_transfer(handler, any_load, lanes, pointer, piece, transfer);
             lanes = lanes.plus(piece.count as usize);
         }
@@ -71,8 +115,16 @@ impl Builder<'_> {
                 => quick!(|machine, at| store(machine, at, SIZE, ADDRESS, IMMEDIATE), else any_store)
             };
             let value = if number.is_some() { Local::default() } else { self.slots(lanes) };
-            let instruction =
-                self.emit_transfer(handler.filter(|_| piece.count == 1), any_store, value, pointer, piece, transfer);
+            let handler = handler.filter(|_| piece.count == 1);
+            self.fuse_with_step(pointer, handler, |address| {
+                specialize! {
+                    SIZE: usize = usize::from(transfer.size), in [1, 2, 4, 8];
+                    ADDRESS: Address = address, in [Address::Indexed, Address::IndexedGlobal];
+                    => indexed!(|machine, at| store(machine, at, SIZE, ADDRESS, at.next().is_immediate))
+                }
+                .filter(|_| piece.offset == 0)
+            });
+            let instruction = self.emit_transfer(handler, any_store, value, pointer, piece, transfer);
             instruction.constant |= u64::from(number.unwrap_or(0)) << u32::BITS;
             instruction.is_immediate = number.is_some();
         }
@@ -119,6 +171,23 @@ impl Builder<'_> {
             self.emit_binary(visit_scopes, Local::default(), pointer, size).pair = [member as u32, writes.into()];
         }
         Some(())
+    }
+
+    /// Lets the last instruction execute the transfer that comes next, if it is the step that gives its pointer.
+    fn fuse_with_step(
+        &mut self,
+        pointer: Operand,
+        quick: Option<Handler>,
+        fused: impl FnOnce(Address) -> Option<Handler>,
+    ) {
+        if let Some(last) = self.instructions.last_mut().filter(|_| quick.is_some())
+            && let Detail::Offset(step) = last.detail
+            && pointer == Operand::Slot(last.slots[0])
+            && last.constant <= MAX_FACTOR
+        {
+            let address = if step.is_from_global { Address::IndexedGlobal } else { Address::Indexed };
+            last.handler = fused(address).unwrap_or(last.handler);
+        }
     }
 
     /// The low half of `constant` has the bits that a quick handler needs clear in the address and in the offset.
@@ -171,19 +240,28 @@ impl Machine<'_> {
     /// An address that the machine picks has no more alignment than its object, so this one is not observed.
     #[inline(always)]
     fn admit(&mut self, at: Cursor, writes: bool, address: Address) -> Option<(&mut Contents, usize)> {
-        let pointer = fetch_pointer(self, at, address == Address::Global);
-        let state = &mut self.state;
-        let tag = Tag(pointer.tag);
-        let loan = if address == Address::Any { tag.loan() } else { 0 };
+        let is_global = matches!(address, Address::Global | Address::IndexedGlobal);
+        let (origin, state) = (fetch_pointer(self, at, is_global), &mut self.state);
+        let (tag, mut bits) = (Tag(origin.tag), origin.bits);
         require(!writes || !self.fast.watches_stores)?;
         state.stores += u64::from(writes);
         if address == Address::Alloca {
             return Some((state.objects.admit(tag, writes, 0)?.1, 0));
         }
-        let (base, contents) =
-            state.objects.admit(tag.with_loan(0), writes, state.loans.floor(loan, Use::of(writes)))?;
-        let offset = pointer.bits.wrapping_sub(base);
-        require((pointer.bits | offset) as u32 & at.constant as u32 == 0)?;
+        if address.is_indexed() {
+            let index = if at.is_immediate { Slot::number(1) } else { at.get(2) };
+            require(index.tag == 0 && index.bits <= MAX_FACTOR)?;
+            bits = bits.wrapping_add(index.bits * at.constant);
+            at.set(0, Slot { bits, ..origin });
+        }
+        let (object, loan) = if is_global { (tag, 0) } else { (tag.with_loan(0), tag.loan()) };
+        let (base, contents) = state.objects.admit(object, writes, state.loans.floor(loan, Use::of(writes)))?;
+        let offset = bits.wrapping_sub(base);
+        // A step up from within an object to bytes of that object is not poison, whatever its flags.
+        require(
+            origin.bits.wrapping_sub(base) <= offset
+                && (bits | offset) as u32 & address.transfer(at).constant as u32 == 0,
+        )?;
         Some((contents, usize::try_from(offset).ok()?))
     }
 
@@ -199,7 +277,7 @@ impl Machine<'_> {
 
     /// The object for a pointer from `inttoptr`.
     #[inline(never)]
-    fn exposed_at(&self, pointer: Slot) -> Option<&Object> {
+    pub(super) fn exposed_at(&self, pointer: Slot) -> Option<&Object> {
         require(pointer.tag == Tag::WILDCARD.0 && self.fast.is_plain)?;
         let holding = |tag: Tag| {
             let object = self.state.objects.get(tag);
@@ -264,6 +342,9 @@ impl Machine<'_> {
     #[inline(never)]
     fn pass_ledgers(&mut self, span: Span, newest: u32, own: u32, writes: bool) -> Option<()> {
         let ledgers = &mut self.state.loans.ledgers;
+        if own == newest && ledgers[own].has_seen(span, writes) {
+            return Some(());
+        }
         ledgers.complete(newest);
         (ledgers.conflict(newest, own, &span, writes).value() == 0).then(|| ledgers.enter(newest, own, &span, writes))
     }
@@ -304,13 +385,13 @@ thorough! {
 #[inline(always)]
 fn load_number(machine: &mut Machine, at: Cursor, size: usize, address: Address) -> Option<()> {
     let (contents, offset) = machine.admit(at, false, address)?;
-    contents.number(offset, size).map(|number| at.set(0, Slot::number(number)))
+    contents.number(offset, size).map(|number| address.transfer(at).set(0, Slot::number(number)))
 }
 
 #[inline(always)]
 fn load_pointer(machine: &mut Machine, at: Cursor, address: Address) -> Option<()> {
     let (contents, offset) = machine.admit(at, false, address)?;
-    contents.pointer(offset).map(|(bits, tag)| at.set(0, pointer_slot(bits, tag)))
+    contents.pointer(offset).map(|(bits, tag)| address.transfer(at).set(0, pointer_slot(bits, tag)))
 }
 
 #[inline(always)]
@@ -326,7 +407,7 @@ fn stored(at: Cursor, is_immediate: bool) -> Slot {
 #[inline(always)]
 fn store(machine: &mut Machine, at: Cursor, size: usize, address: Address, is_immediate: bool) -> Option<()> {
     let (contents, offset) = machine.admit(at, true, address)?;
-    store_aligned(contents, offset, size, stored(at, is_immediate))
+    store_aligned(contents, offset, size, stored(address.transfer(at), is_immediate))
 }
 
 #[inline(always)]

@@ -4,7 +4,8 @@ use super::builder::{Builder, Operand};
 use super::cursor::{Cursor, Position};
 use super::handler::{Handler, require};
 use super::instruction::Local;
-use crate::lower::{Call, Op, Site};
+use crate::ir::{Access as Mode, MemoryEffects};
+use crate::lower::{Call, Contract, LoanTerms, Op, Parameter, Site};
 use crate::machine::Machine;
 use crate::machine::registers::Slot;
 use crate::memory::{Byte, Life, ObjectKind, Tag};
@@ -32,6 +33,7 @@ impl Builder<'_> {
         let &[target, source, size, Operand::Number(0)] = arguments else { return None };
         let is_wide = |index: usize| call.contract.parameters[index].shape.size == 8;
         require(self.handles_memory() && is_wide(0) && (effect == Effect::Memset || is_wide(1)))?;
+        require(!call.contract.restricts_memory || allows_copying(&call.contract))?;
         if effect != Effect::Memset {
             self.check_aliasing(call.aliasing.as_deref(), source, size, false)?;
         }
@@ -43,6 +45,16 @@ impl Builder<'_> {
         self.emit(if effect == Effect::Memset { fill } else { copy }, &slots).is_immediate = effect == Effect::Memmove;
         Some(())
     }
+}
+
+/// Whether all that a call promises of memory holds for one that writes to its first argument and reads its second.
+fn allows_copying(contract: &Contract) -> bool {
+    let allows = |(parameter, needed): (&Parameter, Mode)| {
+        let LoanTerms { access, captures, captures_by_return, nofree, .. } = *parameter.loan;
+        access.contains(needed)
+            && *parameter.loan == LoanTerms { access, captures, captures_by_return, nofree, ..LoanTerms::NONE }
+    };
+    contract.memory == MemoryEffects::ANY && contract.parameters.iter().zip([Mode::WRITE, Mode::READ]).all(allows)
 }
 
 thorough! {

@@ -11,10 +11,10 @@ use super::guard::Guards;
 use super::handler::{Handler, decline, require};
 use super::instruction::{Detail, Local};
 use crate::domain::{Bits, Term};
-use crate::ir::{Access as Mode, MemoryEffects};
+use crate::ir::MemoryEffects;
 use crate::lower::{self, Call, Code, Contract, Edge, LaneKind, LoanTerms, Op, OpKind, Site, Source, SymbolId};
 use crate::machine::access::Holder;
-use crate::machine::loans::{Loan, Scope, loan_terms};
+use crate::machine::loans::{Loan, loan_terms};
 use crate::machine::registers::{Frame, Slot};
 use crate::machine::{Machine, State};
 use crate::memory::{Lane, ObjectKind, Provenance, Tag};
@@ -43,6 +43,8 @@ pub struct CallPlan {
     moves: Vec<[Local; 2]>,
     entrance: Entrance,
     result: Guards,
+    /// Then the instructions before it have tested all but whether the arguments are defined.
+    is_direct: bool,
     is_tail: bool,
     /// Whether the call can end without the general path.
     resumes: bool,
@@ -88,9 +90,9 @@ impl Entrance {
         })
     }
 
-    /// Whether defined arguments can be passed just as they are.
+    /// Whether arguments that pass their guards are passed just as they are.
     fn is_simple(&self) -> bool {
-        self.guards.others.is_empty() && self.loans.is_empty() && self.returned.is_none() && self.copies.is_empty()
+        self.loans.is_empty() && self.returned.is_none() && self.copies.is_empty()
     }
 }
 
@@ -110,8 +112,8 @@ fn always_moves(edge: &Edge) -> bool {
 
 impl Builder<'_> {
     pub fn call(&mut self, op: &Op, call: &Call) -> Option<()> {
-        let mut entrance = Entrance::of(&call.contract)?;
-        let result = Guards::of_value(&op.shape, &call.contract.result)?;
+        let mut entrance = Entrance::of(&call.contract).filter(|_| call.callees.is_none())?;
+        let mut result = Guards::of_value(&op.shape, &call.contract.result)?;
         let frame = self.scratch(call.contract.parameters.iter().map(|parameter| parameter.shape.lanes.len()).sum());
         let (arguments, target) = op.operands.split_at(call.contract.parameters.len());
         let mut moves = Vec::new();
@@ -128,10 +130,16 @@ impl Builder<'_> {
         let result_slot = Local::first_of(op.result);
         let instruction = if let lower::Callee::Direct(symbol) = call.callee {
             let callee = self.program.contract(symbol).ok().filter(|callee| passes(&call.contract, callee))?;
-            let callee = Entrance::of(callee).filter(|_| self.program.global(symbol).is_defined())?;
+            if Guards::of_value(&callee.result_shape, &callee.result)? == result {
+                result = Guards::default();
+            }
+            let mut callee = Entrance::of(callee).filter(|_| self.program.global(symbol).is_defined())?;
             if callee.guards == entrance.guards {
                 entrance.guards = Guards::default();
             }
+            let lanes: Vec<_> = moves.iter().map(|[_, source]| Operand::Slot(*source)).collect();
+            self.guard_ahead(&mut entrance.guards, &lanes);
+            self.guard_ahead(&mut callee.guards, &lanes);
             let is_quick = entrance.is_simple()
                 && entrance.scope.is_none()
                 && callee.is_simple()
@@ -149,7 +157,7 @@ impl Builder<'_> {
         };
         let normal = call.edges.as_ref().map(|edges| &edges[0]);
         let resumes = !call.contract.noreturn && call.float_flags.is_none() && normal.is_none_or(always_moves);
-        let plan = CallPlan { moves, entrance, result, is_tail: call.tail, resumes };
+        let plan = CallPlan { moves, entrance, result, is_direct: target.is_empty(), is_tail: call.tail, resumes };
         instruction.detail = Detail::Call(Box::new(plan));
         let index = self.instructions.len() - 1;
         match normal {
@@ -243,7 +251,7 @@ impl<'a> Machine<'a> {
         plan.moves.iter().for_each(|&[target, source]| pass(target, at.read(source)));
         require(all.is_defined() || plan.moves.iter().all(|[slot, _]| at.read(*slot).tag != Slot::BOXED))?;
         for side in [&plan.entrance, callee] {
-            require(side.guards.hold(self, at, frame, all.is_defined()))?;
+            require(plan.is_direct && all.is_defined() || side.guards.hold(self, at, frame, all.is_defined()))?;
             require((side.loans.is_empty() || self.world.is_none()) && (side.returned.is_none() || all.is_defined()))?;
         }
         require(plan.entrance.copies.len() + callee.copies.len() == 0 || plan.entrance.copies == callee.copies)
@@ -342,9 +350,8 @@ impl<'a> State<'a> {
     #[inline(always)]
     fn open_bare_scope(&mut self, memory: MemoryEffects, nofree: bool) {
         let rank = self.objects.next_rank();
-        let is_alike = |last: &Scope| (last.first_rank, last.memory, last.nofree) == (rank, memory, nofree);
-        let repeats = memory.other != Mode::WRITE && self.loans.scopes.last().is_some_and(is_alike);
-        if !repeats || memory.argument != memory.other || self.newest_loan().is_some() {
+        let repeats = matches!(self.loans.scopes.last(), Some(last) if last.is_like(memory, nofree, rank));
+        if !repeats || self.newest_loan().is_some() {
             self.loans.open_scope(memory, nofree, rank);
         }
     }

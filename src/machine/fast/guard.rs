@@ -166,6 +166,11 @@ impl Builder<'_> {
         }
     }
 
+    /// Adds instructions for all but the tests that a lane is defined, and leaves only those in `guards`.
+    pub fn guard_ahead(&mut self, guards: &mut Guards, lanes: &[Operand]) {
+        guards.others.drain(..).for_each(|(lane, guard)| self.emit_guard(guard, lanes[lane]));
+    }
+
     pub fn guard_pointer(&mut self, pointer: Operand, nonnull: bool, align: u64) {
         let guard = PointerGuard { nonnull, align, size: 0, may_be_null: true, writable: false };
         self.emit_guard(Guard::Pointer(guard), pointer);
@@ -180,6 +185,11 @@ impl Builder<'_> {
             Guard::Pointer(PointerGuard { size: 0, align, .. }) => {
                 (quick!(|machine, at| is_aligned(machine, at), else any_guard), 64, (align.saturating_sub(1), 0))
             }
+            Guard::Pointer(PointerGuard { size, align, writable: false, .. }) => (
+                quick!(|machine, at| is_dereferenceable(machine, at), else any_guard),
+                64,
+                (align.saturating_sub(1), size),
+            ),
             _ => (any_guard as Handler, 64, (0, 0)),
         };
         let instruction = self.emit(handler, &[slot]);
@@ -194,11 +204,25 @@ fn contains(width: u32, (low, length): (u64, u64), value: u64) -> bool {
     Word::new(width, value.wrapping_sub(low)).value() < length
 }
 
+#[inline(always)]
+fn length(at: Cursor) -> u64 {
+    u64::from(at.pair[1]) << 32 | u64::from(at.pair[0])
+}
+
+/// The pair has the size. An address that the machine picks has no more alignment than its object.
+#[inline(always)]
+fn is_dereferenceable(machine: &Machine, at: Cursor) -> Option<()> {
+    let pointer = at.get(0);
+    let object = machine.state.objects.get(Tag(pointer.tag)).filter(|object| object.is_ordinary())?;
+    let offset = pointer.bits.wrapping_sub(object.base);
+    require(object.size.checked_sub(offset)? >= length(at) && (pointer.bits | offset) & at.constant == 0)
+}
+
 /// The first range starts at `constant`, and the pair has its length.
 #[inline(always)]
 fn is_in_range(at: Cursor) -> Option<()> {
-    let (value, length) = (at.get(0), u64::from(at.pair[1]) << 32 | u64::from(at.pair[0]));
-    require(value.tag == 0 && contains(at.width.into(), (at.constant, length), value.bits))
+    let value = at.get(0);
+    require(value.tag == 0 && contains(at.width.into(), (at.constant, length(at)), value.bits))
 }
 
 /// It is not null, and has none of the bits of `constant`.

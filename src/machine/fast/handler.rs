@@ -10,7 +10,7 @@ impl<'a> Cursor<'a> {
     /// An optimized build makes this a jump. Any other would make it a call, so it goes by way of the loop.
     #[inline(always)]
     pub fn run(self, machine: &mut Machine<'a>) -> Position<'a> {
-        if cfg!(debug_assertions) {
+        if cfg!(any(debug_assertions, not(tail_calls))) {
             machine.fast.goes_on = true;
             return self.position();
         }

@@ -77,11 +77,7 @@ pub enum Detail {
     Binary(BinaryOp),
     Compare(IntPredicate),
     Resize(CastOp),
-    /// Whether it is all of its `getelementptr`, and whether null is a valid address there.
-    Offset {
-        is_whole: bool,
-        null_is_valid: bool,
-    },
+    Offset(Offset),
     Transfer(Transfer),
     /// With whether it may make choices.
     Float(Box<Computation>, bool),
@@ -91,6 +87,17 @@ pub enum Detail {
     Call(Box<CallPlan>),
     /// It declines a call whose arguments have passed their guards.
     Checked,
+}
+
+/// One step of a `getelementptr`.
+#[derive(Clone, Copy)]
+pub struct Offset {
+    /// Its handler, when it is not fused with what follows.
+    pub alone: Handler,
+    pub is_from_global: bool,
+    /// Whether it is the only step.
+    pub is_whole: bool,
+    pub null_is_valid: bool,
 }
 
 /// The lanes that a load or a store moves.

@@ -61,7 +61,7 @@ pub struct Context<'a> {
     keeps_poison: bool,
     keeps_undef: bool,
     /// Whether variables are kept in their registers, and have no objects.
-    keeps_variables: bool,
+    pub keeps_variables: bool,
     /// The step that is a call whose arguments are known to keep all promises.
     checked_call: Option<u64>,
     /// Whether some memory is promised not to change.

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::builder::{Builder, Operand, fetch_pointer};
 use super::cursor::{Cursor, Position};
 use super::handler::{Handler, require};
-use super::instruction::{Detail, Instruction, Local};
+use super::instruction::{Detail, Instruction, Local, Offset};
 use super::words::{Form, scalar};
 use crate::domain::{Bits, Word};
 use crate::ir::{CastOp, Flags, IntPredicate, Linkage};
@@ -88,8 +88,9 @@ impl Builder<'_> {
         let mut base = operands[0];
         for (position, &(index, stride)) in steps.iter().enumerate() {
             let target = if position + 1 == steps.len() { result } else { self.scratch(1) };
-            self.step(op.flags, target, base, index, stride).detail =
-                Detail::Offset { is_whole: steps.len() == 1, null_is_valid };
+            if let Detail::Offset(step) = &mut self.step(op.flags, target, base, index, stride).detail {
+                (step.is_whole, step.null_is_valid) = (steps.len() == 1, null_is_valid);
+            }
             base = Operand::Slot(target);
         }
         Some(())
@@ -114,6 +115,8 @@ impl Builder<'_> {
         let (base, global) = if handler.is_some() { self.pointer_slot(base) } else { (self.slot(base), None) };
         let instruction = self.emit_binary(handler.unwrap_or(any_offset), result, Operand::Slot(base), index);
         (instruction.flags, instruction.pair) = (flags, global.unwrap_or_default());
+        let (alone, is_from_global) = (instruction.handler, global.is_some());
+        instruction.detail = Detail::Offset(Offset { alone, is_from_global, is_whole: false, null_is_valid: false });
         if !instruction.is_immediate {
             instruction.constant = stride;
         }
@@ -156,7 +159,7 @@ impl Machine<'_> {
     /// Whether a pointer is in a local object or at its end, so that it is not null wherever that lies.
     #[inline(always)]
     pub(super) fn is_within_object(&self, pointer: Slot) -> bool {
-        self.placed_object(pointer).is_some_and(|object| pointer.bits.wrapping_sub(object.base) <= object.size)
+        self.placed_object(pointer).is_some_and(|object| is_within(object, pointer))
     }
 
     /// Whether looking at a pointer's address needs no note of a capture.
@@ -185,6 +188,11 @@ impl Machine<'_> {
 }
 
 #[inline(always)]
+fn is_within(object: &Object, pointer: Slot) -> bool {
+    pointer.bits.wrapping_sub(object.base) <= object.size
+}
+
+#[inline(always)]
 fn offset(machine: &Machine, at: Cursor, is_global: bool, form: Form) -> Option<()> {
     let (base, flags) = (fetch_pointer(machine, at, is_global), form.flags);
     let (mut index, mut stride) =
@@ -210,8 +218,12 @@ fn offset(machine: &Machine, at: Cursor, is_global: bool, form: Form) -> Option<
     walk.advance(&index, stride);
     let mut result = walk.pointer(&start.bits);
     if is_bounded && !(form.takes_poison && (walk.moves.value() == 0 || result.poison.value() != 0)) {
-        let is_inside =
-            machine.is_within_object(base) && machine.is_within_object(Slot { bits: result.bits.value(), ..base });
+        let end = Slot { bits: result.bits.value(), ..base };
+        let mut object = machine.placed_object(base);
+        if form.takes_poison {
+            object = object.or_else(|| machine.exposed_at(base)).or_else(|| machine.exposed_at(end));
+        }
+        let is_inside = object.is_some_and(|object| is_within(object, base) && is_within(object, end));
         let is_unbounded = !is_inside && require(form.takes_poison).and_then(|()| is_unbounded(machine, at, base))?;
         result = result.poison_if(&walk.breaks_bounds(&Word::truth(is_inside), &Word::truth(is_unbounded)));
     }
@@ -226,10 +238,12 @@ fn offset(machine: &Machine, at: Cursor, is_global: bool, form: Form) -> Option<
 /// For a step that is not within an object: whether there is no telling what its bounds are.
 #[inline]
 fn is_unbounded(machine: &Machine, at: Cursor, base: Slot) -> Option<bool> {
-    let (Detail::Offset { is_whole, null_is_valid }, tag) = (&at.detail, Tag(base.tag)) else { return None };
+    let (Detail::Offset(Offset { is_whole, null_is_valid, .. }), tag) = (&at.detail, Tag(base.tag)) else {
+        return None;
+    };
     let is_unbounded = match machine.state.objects.get(tag) {
         Some(object) => require(!object.chosen).map(|()| false)?,
-        None => tag != Tag::NONE || *null_is_valid,
+        None => require(tag != Tag::WILDCARD).map(|()| tag != Tag::NONE || *null_is_valid)?,
     };
     let is_poison = at.flags.contains(Flags::INBOUNDS) && !is_unbounded;
     (is_poison || *is_whole && machine.fast.is_plain).then_some(is_unbounded)

@@ -93,6 +93,15 @@ pub struct Scope {
     pub written: Option<Box<Footprint>>,
 }
 
+impl Scope {
+    /// Whether a scope with no loans, and these promises, would forbid just what this one does without its loans.
+    #[inline(always)]
+    pub fn is_like(&self, memory: MemoryEffects, nofree: bool, first_rank: u64) -> bool {
+        let is_uniform = memory.argument == memory.other && memory.other != Mode::WRITE;
+        is_uniform && self.first_rank == first_rank && self.nofree == nofree && self.memory == memory
+    }
+}
+
 /// By use, the innermost scope that restricts pointers other than its arguments.
 #[derive(Clone, Copy, Default)]
 struct Fences {

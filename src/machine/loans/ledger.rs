@@ -86,6 +86,12 @@ impl Ledger<'_> {
         })
     }
 
+    /// Whether such an access through it was entered before. In the newest ledger, another then changes nothing.
+    #[inline]
+    pub fn has_seen(&self, span: Span, writes: bool) -> bool {
+        if writes { &self.through.written } else { &self.through.read }.covers(span)
+    }
+
     /// Whether `initializes` is known to wait for nothing more.
     #[inline]
     pub fn is_initialized(&self) -> bool {
