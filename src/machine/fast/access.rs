@@ -91,7 +91,7 @@ impl Builder<'_> {
                         _ => load_number(machine, at, SIZE, ADDRESS),
                     })
                 }
-                .filter(|_| piece.offset == 0)
+                .filter(|_| access.shape.pieces.len() == 1)
             });
             self.emit_transfer(handler, any_load, lanes, pointer, piece, transfer);
             lanes = lanes.plus(piece.count as usize);
@@ -122,7 +122,7 @@ impl Builder<'_> {
                     ADDRESS: Address = address, in [Address::Indexed, Address::IndexedGlobal];
                     => indexed!(|machine, at| store(machine, at, SIZE, ADDRESS, at.next().is_immediate))
                 }
-                .filter(|_| piece.offset == 0)
+                .filter(|_| access.shape.pieces.len() == 1)
             });
             let instruction = self.emit_transfer(handler, any_store, value, pointer, piece, transfer);
             instruction.constant |= u64::from(number.unwrap_or(0)) << u32::BITS;
