@@ -8,7 +8,7 @@ entry:
   br label %loop
 loop:
   %done = phi i64 [ 0, %entry ], [ %next, %loop ]
-  %next = add nuw i64 %done, 3
+  %next = add nuw i64 %done, 1
   %again = icmp ult i64 %next, %count
   br i1 %again, label %loop, label %end
 end:

@@ -237,11 +237,18 @@ impl Bench {
     fn exhaustive(&self) -> Result<()> {
         let native = self.scratch.path().join("div10");
         self.succeed(command(&self.arguments.clang, [own("div10.c")]).args(["-O2", "-o"]).arg(&native))?;
-        let mut compare = self.mayhap("compare", &self.arguments.shared.join("cases/hard/div10_i32_ok.ll"));
-        let ours = self.succeed(compare.args(["--jobs", "1", "--timeout", "600", "--require-proof"]))?;
-        let theirs = self.succeed(&mut command(&native, ["3435973837"]))?;
+        let prove = |file: &Path| {
+            self.succeed(self.mayhap("compare", file).args(["--jobs", "1", "--timeout", "600", "--require-proof"]))
+        };
         heading(&["All 2^32 inputs of a division by 10, on one thread", "CPU time", "Clock time"]);
-        for (name, run) in [("mayhap compare, to `refines`", ours), ("A loop built by clang -O2", theirs)] {
+        for (name, run) in [
+            (
+                "mayhap on div10_i32_ok.ll, by algebra",
+                prove(&self.arguments.shared.join("cases/hard/div10_i32_ok.ll"))?,
+            ),
+            ("mayhap on benches/div10.ll, input by input", prove(&own("div10.ll"))?),
+            ("A loop built by clang -O2", self.succeed(&mut command(&native, ["3435973837"]))?),
+        ] {
             println!("| {name} | {} | {} |", time(run.cpu), time(run.wall));
         }
         Ok(())
@@ -252,8 +259,9 @@ impl Bench {
         let corpus = self.arguments.shared.join("corpus/optimizer");
         let labels = fs::read_to_string(corpus.join("labels.tsv")).context("cannot read the corpus's labels")?;
         let rows = labels.lines().map(|line| line.split('\t').collect::<Vec<_>>());
-        let mut times = [Vec::new(), Vec::new()];
+        let (mut times, mut recorded) = ([Vec::new(), Vec::new()], Vec::new());
         for row in rows.filter(|row| row.get(3) == Some(&"counterexample")).step_by(self.arguments.every) {
+            recorded.push(row[4].parse()?);
             let (before, after) = (corpus.join(row[0]), corpus.join(row[1]));
             let mut ours = self.mayhap("compare", &before);
             ours.arg(&after).args(["--function", row[2], "--jobs", "1", "--timeout", "5", "--format", "json"]);
@@ -271,7 +279,10 @@ impl Bench {
             }
         }
         heading(&["Tool", "Counterexamples found", "Median time"]);
-        for (name, times) in ["mayhap", "alive-tv"].into_iter().zip(times) {
+        for (name, times) in ["mayhap", "alive-tv", "alive-tv, as the labels record it"]
+            .into_iter()
+            .zip(times.into_iter().chain([recorded]))
+        {
             let found = times.iter().filter(|time| time.is_finite()).count();
             println!("| {name} | {found} of {} | {} |", times.len(), or_dash(median(times).map(time)));
         }
@@ -281,7 +292,7 @@ impl Bench {
     fn growth(&self) -> Result<()> {
         heading(&["What grows", "Count", "Time", "Memory", "Time for ten times as many", "Memory"]);
         for (name, function, count) in [
-            ("Steps of a loop", "steps", 10_000_000),
+            ("Rounds of a loop", "steps", 10_000_000),
             ("Objects allocated and freed", "allocations", 200_000),
             ("Objects kept", "objects", 100_000),
             ("Depth of calls with `noalias` arguments", "depth", 100_000),
