@@ -53,7 +53,8 @@ pub fn product(c: &mut Call, first: usize) -> Step<u128> {
 /// Nothing, where the allocation fails.
 pub fn allocate(c: &mut Call, kind: ObjectKind, size: u128, align: u64, zeroed: bool) -> Step<Option<Lane>> {
     // No object takes half of the address space, but the optimizer may drop the call and assume success.
-    if size >> (c.pointer_width() - 1) != 0 && c.guest.has_world() {
+    // It may not where the size is a product that overflows.
+    if size >> (c.pointer_width() - 1) == 1 && c.guest.has_world() {
         c.guest.approximate();
     }
     if c.guest.allocation_fails(size)? {

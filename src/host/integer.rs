@@ -17,6 +17,10 @@ pub static FUNCTIONS: &[Function] = &[
     }),
     function!(Program, "qq ldiv|lldiv|imaxdiv(qq)", |c| Ok(divide(c)?.map(Lane::defined))),
     function!(Anywhere, "i ffs(i); i ffsl(l); i ffsll(q)", |c| {
+        // The optimizer's form of it uses the argument twice.
+        if c.lane(0).has_loose() && c.guest.has_world() {
+            c.guest.approximate();
+        }
         unary(c, |x| x.is_zero().select(x, &x.trailing_zeros().add(&x.like(1))))
     }),
     function!(Anywhere, "i fls(i); i flsl(l); i flsll(q)", |c| {

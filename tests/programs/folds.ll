@@ -381,3 +381,20 @@ define void @print_line_purely() memory(read) {
   call i32 @puts(ptr @abc)
   ret void
 }
+
+; No object is this large. The optimizer may still drop a `malloc`, but a `calloc` whose size overflows has to fail.
+; check: compare --src-fn huge --tgt-fn never_null => no-alarm
+; check: compare --src-fn overflowing --tgt-fn never_null => counterexample
+define i1 @huge() {
+  %p = call ptr @malloc(i64 -1)
+  %r = icmp eq ptr %p, null
+  ret i1 %r
+}
+define i1 @overflowing() {
+  %p = call ptr @calloc(i64 -1, i64 2)
+  %r = icmp eq ptr %p, null
+  ret i1 %r
+}
+define i1 @never_null() {
+  ret i1 false
+}
