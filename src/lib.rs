@@ -21,7 +21,6 @@
 //! # Ok::<(), mayhap::Error>(())
 //! ```
 #![warn(missing_docs)]
-#![allow(dead_code, unused_imports)]
 
 mod api;
 #[doc(hidden)]
