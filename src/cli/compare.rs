@@ -18,8 +18,11 @@ use self::options::{OptimizerArguments, SearchArguments, note, save};
 use self::results::{Compared, Row, What};
 use self::sides::{Files, FunctionArguments, NothingToCompare, Pair, Sides};
 use super::common::Format;
+use super::explain::PageArguments;
 use super::{MISUSED, input};
 use crate::compare::{Comparison, Modules, Settings};
+use crate::explain::html;
+use crate::ir::Module;
 use crate::report::{self, shell_line};
 use crate::rules::Semantics;
 use crate::workflow::junit::{self, Status};
@@ -67,6 +70,8 @@ pub struct Arguments {
     /// Write the results as JUnit XML
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
+    #[command(flatten)]
+    page: PageArguments,
     /// Show only what fails, and the summary
     #[arg(long, short, alias = "succinct")]
     quiet: bool,
@@ -91,6 +96,8 @@ struct Task<'a> {
     pair: &'a Pair,
     is_reversed: bool,
     modules: &'a Modules,
+    /// Those of BEFORE and AFTER, in the direction of this comparison.
+    sources: [&'a Module; 2],
     profile: Option<&'static str>,
     settings: &'a Settings,
 }
@@ -132,7 +139,7 @@ impl<'a> Session<'a> {
         }
         ensure!(!is_folder || arguments.replay.is_none(), "--replay needs one file, not a folder");
         let inputs: Vec<_> = [before].into_iter().chain(after).filter_map(|path| path.canonicalize().ok()).collect();
-        for output in arguments.emit_test.iter().chain(&arguments.junit) {
+        for output in arguments.emit_test.iter().chain(&arguments.junit).chain(&arguments.page.html) {
             let is_input = output.canonicalize().is_ok_and(|output| inputs.contains(&output));
             ensure!(!is_input, "{} is an input, and would be written over", shown(output));
         }
@@ -203,7 +210,8 @@ impl<'a> Session<'a> {
         for (pair, &(is_reversed, modules)) in
             pairs.iter().flat_map(|pair| directions.iter().map(move |way| (pair, way)))
         {
-            let task = |&(profile, ref settings)| Task { pair, is_reversed, modules, profile, settings };
+            let sources = if is_reversed { [&**after, &**before] } else { [&**before, &**after] };
+            let task = |&(profile, ref settings)| Task { pair, is_reversed, modules, sources, profile, settings };
             tasks.extend(self.profiles.iter().map(task));
         }
         if !self.is_folder {
@@ -217,7 +225,7 @@ impl<'a> Session<'a> {
     }
 
     fn compare(&self, files: &Files, task: Task) -> Result<Row> {
-        let Task { pair, is_reversed, modules, profile, settings } = task;
+        let Task { pair, is_reversed, modules, sources, profile, settings } = task;
         let (start, name) = (Instant::now(), pair.before.clone());
         let (before, after) = if is_reversed { (&pair.after, &pair.before) } else { (&pair.before, &pair.after) };
         let reported = |comparison: Comparison| {
@@ -233,6 +241,8 @@ impl<'a> Session<'a> {
             }
             _ => reported(modules.compare(before, after, settings)?),
         };
+        let section = || Box::new(html::comparison(&comparison, sources, settings.machine.semantics));
+        let section = self.arguments.page.html.is_some().then(section);
         let Comparison { verdict, reason, counterexample, .. } = comparison;
         let test = counterexample.as_ref().filter(|_| self.arguments.emit_test.is_some()).map(report::compare::test);
         let file = shown(&files.before);
@@ -246,7 +256,7 @@ impl<'a> Session<'a> {
         if !self.is_folder {
             self.progress.inc(1);
         }
-        let what = What::Compared(Compared { name, profile, is_reversed, verdict, test });
+        let what = What::Compared(Compared { name, profile, is_reversed, verdict, test, section });
         Ok(Row { file, what, reason, text, json, time: start.elapsed() })
     }
 
@@ -301,6 +311,7 @@ impl<'a> Session<'a> {
         } else if rows.len() > 1 || gap.is_empty() {
             writeln!(anstream::stdout(), "{gap}{}", results::summary(rows))?;
         }
+        arguments.page.write(|| html::comparisons(rows.iter().filter_map(|row| row.compared()?.section.as_deref())))?;
         if let Some(path) = &arguments.junit {
             let (mut xml, tests) = (Vec::new(), rows.iter().map(|row| row.test(arguments.require_proof)));
             junit::write(&mut xml, &tests.collect::<Vec<_>>())?;

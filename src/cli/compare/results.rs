@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use crate::compare::Verdict;
+use crate::explain::html::Section;
 use crate::report::{SCHEMA, counted};
 use crate::syntax::print_name;
 use crate::workflow::junit::{self, Status};
@@ -37,6 +38,8 @@ pub struct Compared {
     pub profile: Option<&'static str>,
     pub is_reversed: bool,
     pub verdict: Verdict,
+    /// Its part of the web page, if one was asked for.
+    pub section: Option<Box<Section>>,
     /// The program that shows a counterexample.
     pub test: Option<Result<String, String>>,
 }
