@@ -80,10 +80,17 @@ pub fn splice(text: &[u8], whole: Range<usize>, edits: impl Iterator<Item = (Ran
     spliced
 }
 
-/// Without lines of comment, the source's name, and runs of empty lines.
+/// Without the comments that LLVM writes, the source's name, and the empty lines that are not between globals.
 pub fn tidy(text: &[u8]) -> Vec<u8> {
     let is_noise = |line: &[u8]| line.trim_start().starts_with(b";") || line.starts_with(b"source_filename");
-    let mut lines: Vec<_> = text.lines().filter(|line| !is_noise(line)).map(|line| line.trim_end()).collect();
-    lines.dedup_by(|line, previous| line.is_empty() && previous.is_empty());
+    let mut lines: Vec<&[u8]> = Vec::new();
+    for line in text.lines().filter(|line| !is_noise(line)).map(|line| line.trim_end()) {
+        let label = line.split_once_str("; preds = ").map(|(label, _)| label.trim_end());
+        let line = label.filter(|label| label.ends_with(b":") && !label.contains(&b'"')).unwrap_or(line);
+        if line.is_empty() || line.ends_with(b":") {
+            lines.pop_if(|previous| previous.is_empty());
+        }
+        lines.push(line);
+    }
     [bstr::join("\n", lines).trim(), b"\n"].concat()
 }

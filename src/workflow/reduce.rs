@@ -12,8 +12,13 @@ use serde::{Deserialize, Serialize};
 use super::bisect::bisect;
 use super::check::{Case, Checker, mentions};
 use super::{excerpt, process, tools, words};
+use crate::compare::Settings;
 use crate::ir::{Constant, Module};
 use crate::solver::interrupted;
+
+/// Most candidates do not fail. One is given up after this many times as long as the failure takes to find, or after
+/// this long if that is more.
+const PATIENCE: (u32, Duration) = (20, Duration::from_secs(1));
 
 #[derive(Clone, Debug)]
 pub struct Reducer {
@@ -150,6 +155,12 @@ impl Reduced {
 /// The arguments that make this program the test of a candidate, whose path follows them.
 fn test_words(case: &Case) -> Result<Vec<String>> {
     let Checker { optimizer, settings } = &case.checker;
+    let start = Instant::now();
+    if let Some(output) = case.failure.output() {
+        case.checker.judge(&case.input, Ok(output.clone()), case.failure.function());
+    }
+    let patience = (start.elapsed() * PATIENCE.0).max(PATIENCE.1);
+    let settings = &Settings { timeout: settings.timeout.min(patience), ..settings.clone() };
     let goal = serde_json::to_string(&Goal::of(case))?;
     let (jobs, timeout) = (settings.jobs.to_string(), optimizer.timeout.as_secs_f64().to_string());
     let own = ["reduce", "--goal", &goal, "--jobs", &jobs, "--tool-timeout", &timeout].map(String::from);
