@@ -288,7 +288,7 @@ impl<'a> Generator<'a> {
             Question::Has(Trait::ReadOnly) => (self.phase == Phase::After && self.values.chance(0.7)).into(),
             Question::Has(_) | Question::Frees { .. } => self.values.chance(0.6).into(),
             // All of an object or none of it, so that a value that is read from it keeps its type.
-            Question::Overwrites { .. } => u64::from(self.hashed((question, arguments.first())) % 4 != 0),
+            Question::Overwrites { .. } => u64::from(!self.hashed((question, arguments.first())).is_multiple_of(4)),
             Question::HeapIsShort | Question::OutputFails => self.values.chance(self.unusual).into(),
             Question::OutputStall if self.values.chance(self.unusual) => self.values.random.random_range(1..8),
             _ => 0,

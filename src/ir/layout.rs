@@ -14,7 +14,6 @@ pub struct DataLayout {
     pub global_address_space: u32,
     /// The alignment of function pointers in bytes, and whether a function's own adds to it.
     pub function_pointer_align: Option<(u64, bool)>,
-    non_integral: Vec<u32>,
     pointers: BTreeMap<u32, PointerLayout>,
     pub(super) integers: BTreeMap<u64, Alignment>,
     pub(super) floats: BTreeMap<u64, Alignment>,
@@ -66,7 +65,6 @@ impl Default for DataLayout {
             program_address_space: 0,
             global_address_space: 0,
             function_pointer_align: None,
-            non_integral: Vec::new(),
             pointers: [(0, PointerLayout { width: 64, index_width: 64, align: Alignment::both(8) })].into(),
             integers,
             floats: natural(&[16, 32, 64, 128]),
@@ -102,10 +100,6 @@ impl DataLayout {
         *self.pointers.get(&address_space).unwrap_or_else(|| &self.pointers[&0])
     }
 
-    pub fn is_non_integral(&self, address_space: u32) -> bool {
-        self.non_integral.contains(&address_space)
-    }
-
     fn apply(&mut self, part: &str) -> Option<()> {
         if let Some(mangling) = part.strip_prefix("m:") {
             return matches!(mangling, "e" | "l" | "m" | "o" | "x" | "w" | "a").then_some(());
@@ -124,7 +118,7 @@ impl DataLayout {
             ("S", &[0]) | ("s" | "ve", _) => {}
             ("S", bits) => _ = Alignment::from_bits(bits)?,
             ("n", widths) if !widths.contains(&0) => {}
-            ("ni", [0, spaces @ ..]) if !spaces.contains(&0) => self.non_integral.extend(spaces),
+            ("ni", [0, spaces @ ..]) if !spaces.contains(&0) => {}
             ("i", &[width @ 1..=u32::MAX, ref bits @ ..]) => {
                 _ = self.integers.insert(width.into(), Alignment::from_bits(bits)?)
             }
@@ -142,7 +136,6 @@ impl DataLayout {
                 let align = Alignment::from_bits(&rest[..rest.len().min(2)])?;
                 (1..=width).contains(&index_width).then_some(())?;
                 self.pointers.insert(space, PointerLayout { width, index_width, align });
-                self.non_integral.extend((letters != "p").then_some(space));
             }
             _ => return None,
         }

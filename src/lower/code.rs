@@ -17,8 +17,6 @@ pub struct Code {
     pub slots: Vec<LaneType>,
     /// By `LocalId`, so the parameters come first. Those of the variables follow.
     pub registers: Vec<Register>,
-    /// The first operation of each block.
-    pub blocks: Vec<u32>,
     /// The slots that a frame takes up, with more for the memory that wide lanes need beside them.
     pub frame_size: u32,
     pub scopes: Scopes,

@@ -20,6 +20,7 @@ const SLOT_WIDTH: u32 = 128;
 struct Lowering<'a> {
     constants: Constants<'a>,
     function: &'a Function,
+    /// The first operation of each block.
     blocks: Vec<u32>,
     /// The allocas that `llvm.lifetime.start` names.
     marked: FxHashSet<LocalId>,
@@ -64,8 +65,8 @@ pub fn lower(program: &Program, symbol: SymbolId) -> Lowered<Code> {
     if frame_size > MAX_SLOTS {
         return Err(format!("a function whose values take more than {} bytes", MAX_SLOTS * SLOT_WIDTH as usize / 8));
     }
-    let (blocks, frame_size, scopes) = (lowering.blocks, frame_size as u32, Scopes::of(&ops));
-    Ok(Code { symbol, ops, slots, registers, blocks, frame_size, scopes, variables, translations: Default::default() })
+    let (frame_size, scopes) = (frame_size as u32, Scopes::of(&ops));
+    Ok(Code { symbol, ops, slots, registers, frame_size, scopes, variables, translations: Default::default() })
 }
 
 impl Lowering<'_> {

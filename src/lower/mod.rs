@@ -20,7 +20,7 @@ pub use code::*;
 pub use constant::Initializer;
 pub use contract::{Contract, Gap, LoanTerms, Parameter, Promises};
 pub use metadata::loop_must_progress;
-pub use program::{LinkError, Program, Site, Symbol, SymbolId, Target};
+pub use program::{LinkError, Program, Site, SymbolId, Target};
 pub use scopes::{Scopes, ones};
 pub use shape::{LaneKind, LaneType, Piece, Shape};
 pub use tbaa::{TypePath, TypedPart};

@@ -38,7 +38,7 @@ impl Addresses {
     /// The lowest quarter of the addresses is left to the world.
     pub fn new(pointer_width: u32, seed: u64) -> Self {
         let quarter = 1u64 << (pointer_width.clamp(8, 47) - 2);
-        let shift = |salt: u64| (seed.wrapping_mul(salt) >> 16) % (quarter / 16) & !0xf;
+        let shift = |salt: u64| ((seed.wrapping_mul(salt) >> 16) % (quarter / 16)) & !0xf;
         let (heap_top, stack_top) =
             (quarter + shift(0x9e37_79b9_7f4a_7c15), 3 * quarter + shift(0xc2b2_ae3d_27d4_eb4f));
         Self { heap_top, heap_end: 3 * quarter, stack_top, stack_end: 4 * quarter - 1, ..Self::default() }

@@ -213,9 +213,7 @@ impl Machine<'_> {
             None => Term::zero(ID_WIDTH),
         };
         let is_wildcard = leaf.as_tag() == Some(Tag::WILDCARD);
-        if is_wildcard && pointer.bits.as_constant().is_none()
-            || is_wildcard && !self.state.addresses.exposed.is_empty()
-        {
+        if is_wildcard && (pointer.bits.as_constant().is_none() || !self.state.addresses.exposed.is_empty()) {
             self.state.record.caveats.unchecked = Some("a pointer from `inttoptr` is passed to unknown code");
             self.state.record.caveats.unmodelled = self.state.record.caveats.unchecked;
         }

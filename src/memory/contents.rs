@@ -348,9 +348,12 @@ fn part_of_word(offset: usize, size: usize) -> (usize, usize, u8) {
     (offset / WORD, position, ALL_PLAIN >> (WORD - size) << position)
 }
 
-/// The first and last word of a range, each with the range's bits in `plain`, and the words between.
+/// A word's index, and some of its bits in `plain`.
+type PartOfWord = (usize, u8);
+
+/// The parts of the first and last word that a range covers, and the words between.
 #[inline(always)]
-fn ends(range: &Range<usize>) -> Option<([(usize, u8); 2], Range<usize>)> {
+fn ends(range: &Range<usize>) -> Option<([PartOfWord; 2], Range<usize>)> {
     let last_byte = range.clone().next_back()?;
     let (first, head) = (range.start / WORD, ALL_PLAIN << (range.start % WORD));
     let (last, tail) = (last_byte / WORD, ALL_PLAIN >> (WORD - 1 - last_byte % WORD));

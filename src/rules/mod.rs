@@ -17,6 +17,6 @@ mod ub;
 pub use domain::{Approximation, Choice, Domain, Scalar, Step};
 pub use environment::Environment;
 pub use semantics::{
-    BranchOnUndefined, IcmpUndef, Nonnull, PoisonMode, Semantics, SemanticsError, Snan, Trap, UndefMode, Uninitialized,
+    BranchOnUndefined, IcmpUndef, Nonnull, PoisonMode, Semantics, Snan, Trap, UndefMode, Uninitialized,
 };
 pub use ub::Ub;

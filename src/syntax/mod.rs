@@ -18,8 +18,8 @@ mod upgrade;
 pub use diagnostic::Diagnostic;
 pub use float::print_float;
 pub use names::{escape, name_bytes, print_name};
-pub use parser::{ConstantError, ParseError, parse, parse_constant};
+pub use parser::{ParseError, parse, parse_constant};
 pub use printer::{
     print_attribute, print_constant, print_global, print_instruction, print_metadata, print_module, print_type,
-    print_type_definitions, print_value,
+    print_type_definitions,
 };

@@ -2,7 +2,7 @@
 
 use super::builder::{Builder, Operand};
 use super::cursor::{Cursor, Position};
-use super::handler::{Handler, require};
+use super::handler::require;
 use super::instruction::Local;
 use crate::ir::{Access as Mode, MemoryEffects};
 use crate::lower::{Call, Contract, LoanTerms, Op, Parameter, Site};

@@ -2,7 +2,7 @@
 
 use super::builder::{Builder, Label, Operand};
 use super::cursor::{Cursor, Position};
-use super::handler::{Handler, decline, require};
+use super::handler::{decline, require};
 use super::instruction::{Detail, Local};
 use crate::domain::{BitVec, Bits};
 use crate::lower::{Edge, Source};

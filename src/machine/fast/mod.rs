@@ -33,7 +33,7 @@ use std::cell::{Cell, OnceCell};
 use self::call::Callee;
 use self::cursor::Cursor;
 pub use self::cursor::Position;
-use self::instruction::{Detail, Routine};
+use self::instruction::Detail;
 use super::registers::Slot;
 use super::{Machine, Options};
 use crate::lower::SymbolId;

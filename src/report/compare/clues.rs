@@ -8,7 +8,6 @@ use super::narrator::Narrator;
 use crate::compare::evidence::{Clue, Focus, Remark};
 use crate::compare::{Mismatch, Side};
 use crate::explore::origin::Origin;
-use crate::lower::Site;
 use crate::memory::Lane;
 use crate::report::outcomes::site_json;
 use crate::report::{place, ub};
@@ -18,7 +17,6 @@ const MAX_OPERANDS: usize = 6;
 
 #[derive(Clone, Debug)]
 pub struct Cause {
-    pub site: Site,
     /// Such as `pair.ll:8 in @tgt: ret i8 %r`.
     pub place: String,
     pub note: String,
@@ -63,7 +61,7 @@ impl Cause {
                 _ => "ends the execution".into(),
             },
         };
-        Self { site, place: place::describe(program, site), note, operands, keys: site_json(program, site) }
+        Self { place: place::describe(program, site), note, operands, keys: site_json(program, site) }
     }
 
     pub fn lines(&self) -> Vec<String> {

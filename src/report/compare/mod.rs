@@ -10,9 +10,8 @@ mod sampled;
 mod sets;
 mod test;
 
-pub use account::{Account, Listing};
+pub use account::Account;
 pub use names::Names;
-pub use narrator::Row;
 pub use sampled::sampled;
 use serde_json::{Value, json};
 pub use test::test;

@@ -34,11 +34,6 @@ pub fn print_constant(module: &Module, constant: &Operand) -> String {
     Printer::new(module).operand(constant)
 }
 
-/// An operand of `function` without its type, as in `%x` or `-1`.
-pub fn print_value(module: &Module, function: &Function, operand: &Operand) -> String {
-    Printer { module, function: Some(function) }.value(operand)
-}
-
 /// On one line, without its debug location.
 pub fn print_instruction(module: &Module, function: &Function, instruction: &Instruction) -> String {
     Printer { module, function: Some(function) }.instruction(instruction, false)

@@ -63,7 +63,8 @@ fn a_pass_may_know_what_an_internal_global_can_hold() {
              define i1 @f() {{\n%v = load i8, ptr @small\n%c = icmp ult i8 %v, 10\nret i1 {result}\n}}\n"
         )
     };
-    let status = |stored| compare_files(&module(stored, "%c"), &module(stored, "true"), "--function f --max-inputs 200").status;
+    let status =
+        |stored| compare_files(&module(stored, "%c"), &module(stored, "true"), "--function f --max-inputs 200").status;
     assert_eq!(["5", "10", "%x"].map(status), [Some(0), Some(1), Some(1)]);
 }
 

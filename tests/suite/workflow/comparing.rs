@@ -12,7 +12,7 @@ fn pairs() -> String {
 /// Runs each replay command in a report.
 fn replays(folder: &Folder, report: &str) -> usize {
     let commands = report.lines().filter(|line| line.contains("--replay"));
-    commands.map(|line| folder.run(&line[line.find("mayhap compare").unwrap()..], 1)).count()
+    commands.inspect(|line| _ = folder.run(&line[line.find("mayhap compare").unwrap()..], 1)).count()
 }
 
 #[test]
