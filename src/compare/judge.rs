@@ -12,7 +12,7 @@ use super::generator::Phase;
 use super::input::{Input, Role};
 use super::pair::{Pair, Side};
 use super::promises::calls_unknown_code;
-use crate::domain::{Bits, Model, VariableKind, variables};
+use crate::domain::{Model, VariableKind, variables};
 use crate::explore::quantified::{Claim, Decision, decide};
 use crate::explore::{Enumeration, Limits, Replay, Witness, enumerate};
 use crate::lower::Site;

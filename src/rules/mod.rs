@@ -16,6 +16,8 @@ mod ub;
 
 pub use domain::{Approximation, Choice, Domain, Scalar, Step};
 pub use environment::Environment;
+#[cfg(test)]
+pub use semantics::SemanticsError;
 pub use semantics::{
     BranchOnUndefined, IcmpUndef, Nonnull, PoisonMode, Semantics, Snan, Trap, UndefMode, Uninitialized,
 };

@@ -11,7 +11,7 @@ use rand_xoshiro::Xoshiro256PlusPlus as Random;
 use super::site::Item;
 use super::table::TABLE;
 use super::*;
-use crate::domain::{BitVec, Bits, Word};
+use crate::domain::{BitVec, Word};
 use crate::ir::{Constant, Integer, LocalId, Metadata, Operand, Type, Value};
 use crate::rules::testing::{Concrete, Scripted};
 use crate::rules::{Semantics, Ub};
