@@ -15,6 +15,8 @@ use crate::rules::Choice;
 
 const SPARE_SLOTS: u64 = 16;
 const HINTS_PER_CHOICE: usize = 4;
+/// Each hazard of AFTER is held against all the conditions of BEFORE. Past this many pairs the solver gets the rest.
+const MAX_HAZARD_WORK: usize = 1 << 20;
 
 /// An address and a size.
 pub type Extent = (Term, Term);
@@ -99,6 +101,8 @@ impl<'a> Claims<'a> {
     pub fn hazards_are_shared(&mut self, after: &Execution, seen: &mut FxHashSet<Term>) -> Claim {
         let (record, mut premises) = (&after.record, Premises::default());
         let (mut way, mut walked, mut unshared) = (Term::truth(true), 0, Term::truth(false));
+        let size = |before: &Execution| 1 + before.record.path.len() + before.record.hazards.len();
+        let mut looks = MAX_HAZARD_WORK / self.before.executions.iter().map(size).sum::<usize>().max(1);
         for hazard in &record.hazards {
             for condition in &record.path[walked..hazard.prefix] {
                 way = way.and(condition);
@@ -107,7 +111,8 @@ impl<'a> Claims<'a> {
             walked = hazard.prefix;
             let happens = way.and(&hazard.condition);
             if seen.insert(happens.clone()) && premises.0.insert(hazard.condition.clone()) {
-                if !self.allowed(&premises, None).is_true() {
+                looks = looks.saturating_sub(1);
+                if looks == 0 || !self.allowed(&premises, None).is_true() {
                     unshared = unshared.or(&happens);
                 }
                 premises.0.remove(&hazard.condition);

@@ -14,7 +14,12 @@ impl<'a> Closure<'a> {
     pub fn of(module: &'a Module, roots: impl IntoIterator<Item = GlobalId>) -> Self {
         let (mut globals, mut next) = (IndexSet::from_iter(roots), 0);
         while let Some(&id) = globals.get_index(next) {
-            operands(module.global(id)).for_each(|operand| for_each_global(operand, &mut |id| _ = globals.insert(id)));
+            let global = module.global(id);
+            let instructions = global.as_function().into_iter().flat_map(Function::instructions);
+            let callees = instructions.flat_map(|instruction| module.listed_callees(instruction)).flatten();
+            for operand in operands(global).chain(callees) {
+                for_each_global(operand, &mut |id| _ = globals.insert(id));
+            }
             next += 1;
         }
         Self { module, globals }

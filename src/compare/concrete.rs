@@ -120,6 +120,9 @@ impl<'a> Concrete<'a> {
             None => self.invent(place, None, ty, promises, escaped),
         };
         self.input.lanes.insert(slot, datum(value.clone(), ty));
+        if value == Given::Undef && self.pair.may_not_capture(place) {
+            self.flaw = Some("an argument that may not be captured is undef, which no loan can follow");
+        }
         self.current = match value {
             Given::Pointer { object: 0, offset } if self.pair.may_not_capture(place) => {
                 Given::Pointer { object: NOTHING, offset }

@@ -186,7 +186,10 @@ impl<'a> Generator<'a> {
             return Given::Pointer { object: FIRST_ESCAPED + self.values.random.random_range(0..escaped), offset: 0 };
         }
         if !promises.fresh && self.values.chance(1.5 * self.unusual) {
-            let public = self.pair.globals.iter().filter(|(_, global)| global.is_public && !global.is_constant);
+            // A store to a constant is UB, so those are rarer.
+            let takes_constants = self.values.chance(0.3);
+            let globals = self.pair.globals.iter();
+            let public = globals.filter(|(_, global)| global.is_public && (takes_constants || !global.is_constant));
             let shared = input.regions.range(self.pair.globals.count() + 1..).filter(|(_, own)| !own.is_hidden());
             let candidates = public.map(|(id, _)| id).chain(shared.map(|(id, _)| *id));
             if let Some(object) = candidates.choose(&mut self.values.random) {
@@ -212,7 +215,10 @@ impl<'a> Generator<'a> {
         let size = room.max(promises.dereferenceable.max(promises.dereferenceable_or_null)).saturating_add(below);
         let region = Region { start: -(below as i64), size, ..Region::default() };
         let Some(region) = input.place(self.pair.space, region, align.max(promises.align)) else { return 0 };
-        input.regions.insert(id, region);
+        // Addresses in the upper half are negative to a signed comparison.
+        let high = Region { origin: region.origin | 1 << (self.pair.space.pointer_width - 1), ..region };
+        let is_high = self.values.chance(self.unusual / 4.0) && input.has_room(self.pair.space, id, &high);
+        input.regions.insert(id, if is_high { high } else { region });
         id
     }
 

@@ -10,6 +10,7 @@ use super::claim::{Claims, Purpose};
 use super::concrete::Concrete;
 use super::generator::Phase;
 use super::input::{Input, Role};
+use super::order::misplaced_answer;
 use super::pair::{Pair, Side};
 use super::promises::calls_unknown_code;
 use crate::domain::{Model, VariableKind, variables};
@@ -188,7 +189,8 @@ impl<'a> Judge<'a> {
             && (self.pair.unchecked.limits_aliasing || shares_noalias());
         let aliasing = may_alias.then_some("unknown code may break a promise about aliasing");
         let flaw = world.flaw.or_else(|| self.pair.unchecked.tracked.doubt(&self.pair.globals, &world.input));
-        Doubt::of_all(Side::Before, before).or(flaw.or(unmodelled).or(aliasing).map(Doubt::Inexact))
+        let misplaced = || before.executions.iter().find_map(|before| misplaced_answer(before, after));
+        Doubt::of_all(Side::Before, before).or(flaw.or(unmodelled).or(aliasing).or_else(misplaced).map(Doubt::Inexact))
     }
 
     /// Whether the difference goes away once all that is approximate is granted.

@@ -1,6 +1,9 @@
 //! The ways in which the optimizer may change the sequence of unknown calls, given their attributes.
 
-use crate::machine::{Event, Execution, Liberty, UnknownCall};
+use crate::machine::{Ending, Event, Execution, Liberty, UnknownCall};
+use crate::memory::Value;
+
+const MOVED: &str = "a call whose memory effects are limited may be moved or removed";
 
 /// Why AFTER's calls cannot be held against BEFORE's one by one, if that is so.
 pub fn rearrangement(before: &Execution, after: &Execution) -> Option<&'static str> {
@@ -26,7 +29,25 @@ pub fn rearrangement(before: &Execution, after: &Execution) -> Option<&'static s
         };
         old.iter().all(is_kept) && new.iter().all(|call| count(&old, &call.name) >= count(&new, &call.name))
     };
-    is_moved.then_some("a call whose memory effects are limited may be moved or removed")
+    is_moved.then_some(MOVED)
+}
+
+/// Unknown code answers by position. Once a call has moved, it gets another's answer, which can end either side.
+pub fn misplaced_answer(before: &Execution, after: &Execution) -> Option<&'static str> {
+    let (old, new) = (calls(before), calls(after));
+    let made = new.iter().map(|call| (&*call.name, &call.arguments[..], call.liberty));
+    let attempted = after.record.attempted.iter().map(|(name, arguments)| (&**name, &arguments[..], Liberty::Fixed));
+    let (position, (_, (name, arguments, liberty))) =
+        old.iter().zip(made.chain(attempted)).enumerate().find(|(_, (old, new))| !is_call(old, new.0, new.1))?;
+    let is_free = |call: &&UnknownCall| call.liberty > Liberty::Fixed;
+    let later = old[position..].iter().position(|own| is_call(own, name, arguments));
+    let is_moved = match (&before.ending, &after.ending, later) {
+        (_, Ending::Ub(_), Some(distance)) => old[position..=position + distance].iter().any(is_free),
+        // BEFORE did not get as far as the call that AFTER makes first.
+        (Ending::Unwind(_), _, None) => is_free(&old[position]) || liberty > Liberty::Fixed,
+        _ => false,
+    };
+    is_moved.then_some(MOVED)
 }
 
 fn calls(execution: &Execution) -> Vec<&UnknownCall> {
@@ -43,6 +64,10 @@ fn outline(execution: &Execution) -> impl Iterator<Item = Option<&str>> {
 }
 
 fn is_repeat(first: &UnknownCall, second: &UnknownCall) -> bool {
-    let bits = |call: &UnknownCall| call.arguments.iter().flatten().map(|lane| lane.bits.clone()).collect::<Vec<_>>();
-    first.name == second.name && bits(first) == bits(second)
+    is_call(first, &second.name, &second.arguments)
+}
+
+fn is_call(call: &UnknownCall, name: &str, arguments: &[Value]) -> bool {
+    let [own, others] = [&call.arguments[..], arguments].map(|all| all.iter().flatten().map(|lane| &lane.bits));
+    *call.name == *name && own.eq(others)
 }

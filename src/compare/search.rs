@@ -174,8 +174,11 @@ impl<'a> Search<'a> {
         let mut traces = [Trace::default(), Trace::default()];
         self.judge.allow_steps(steps);
         self.judge.lay_out_by(self.random.random_range(0..1 << 10));
+        // It stays undecided if the time runs out meanwhile.
         self.coverage.inputs += 1;
+        self.coverage.undecided += 1;
         let (finding, roomy) = self.judge_input(&mut world, &mut traces);
+        self.coverage.undecided -= u64::from(matches!(finding, Finding::Matched | Finding::Undefined));
         self.learn(&traces, &finding, roomy.as_ref().unwrap_or(&world.input));
         let doubt = match finding {
             Finding::Matched => return None,
@@ -185,11 +188,13 @@ impl<'a> Search<'a> {
             }
             Finding::Undecided(doubt) => doubt,
             Finding::Refuted(choices) => match self.confirmed(world.input.clone(), &choices) {
-                Ok(refutation) => return Some(refutation),
+                Ok(refutation) => {
+                    self.coverage.undecided -= 1;
+                    return Some(refutation);
+                }
                 Err(doubt) => doubt,
             },
         };
-        self.coverage.undecided += 1;
         self.coverage.doubt.get_or_insert_with(|| doubt.describe(self.pair));
         let length = loop_length(&traces).max(steps.ilog2() - 3);
         if doubt.needs_steps() && self.postponed.iter().filter(|(own, _)| *own == length).count() < POSTPONED_PER_LENGTH
@@ -208,7 +213,7 @@ impl<'a> Search<'a> {
         world.enter(Phase::Before);
         if !matches!(before.ending, Ending::Ub(_) | Ending::Cut(_))
             && !world.input.regions.is_empty()
-            && (before.steps < FIRST_STEPS || self.coverage.matched() > 1)
+            && (before.steps < FIRST_STEPS || self.coverage.matched() > 0)
             && self.random.random_bool(0.5)
         {
             roomy = Some(world.input.clone());
@@ -233,7 +238,7 @@ impl<'a> Search<'a> {
         if let Some(doubt) = Doubt::of(Side::After, after) {
             return Finding::Undecided(doubt);
         }
-        let is_first = self.coverage.matched() == 1 && has_choices(&before);
+        let is_first = self.coverage.matched() == 0 && has_choices(&before);
         if !self.judge.is_match(world, before, after) {
             return self.judge.examine(world, after);
         }

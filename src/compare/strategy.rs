@@ -10,7 +10,9 @@ use super::pair::{Pair, Side};
 use super::prove::{Attempt, Effort, Prover};
 use super::search::Search;
 use super::{Blocks, Coverage, Settings};
+use crate::domain::unless_late;
 use crate::ir::BlockId;
+use crate::stop::Limit;
 
 const FIRST_INPUTS: u64 = 60;
 const BATCH: u64 = 50;
@@ -21,6 +23,8 @@ const LONG_RUNS: [(usize, u64); 4] = [(10, 1 << 14), (6, 1 << 17), (4, 1 << 20),
 /// A whole program that makes choices is run again while it has taken fewer steps than this in all.
 const PROGRAM_STEPS: u64 = 1 << 20;
 const PROGRAM_RUNS: u64 = 8;
+/// How long after the deadline a search has to stop by itself.
+const GRACE: Duration = Duration::from_millis(300);
 
 pub enum Conclusion {
     Proved { is_always_ub: bool },
@@ -55,7 +59,14 @@ impl<'a> Strategy<'a> {
     }
 
     pub fn conclude(&mut self) -> Conclusion {
-        let turns = if self.pairs[0].is_whole_program { self.run_programs() } else { self.take_turns() };
+        let turns = unless_late(self.deadline + GRACE, || match self.pairs[0].is_whole_program {
+            true => self.run_programs(),
+            false => self.take_turns(),
+        });
+        let Some(turns) = turns else {
+            self.unproved = Some(Limit::Time.to_string());
+            return Conclusion::Open;
+        };
         turns.err().unwrap_or(Conclusion::Open)
     }
 

@@ -88,7 +88,7 @@ impl Task<'_> {
                 self.comparison(Verdict::Tested, reason.into())
             }
             Conclusion::Open => {
-                let otherwise = if coverage.inputs == 0 {
+                let otherwise = if coverage.inputs == 0 || coverage.undecided > 0 {
                     "there was no time to try an input"
                 } else {
                     "BEFORE had UB on every input that was tried"

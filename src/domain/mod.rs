@@ -1,5 +1,6 @@
 //! The values that rules compute with: machine words, wide integers and symbolic terms.
 
+mod alarm;
 mod bits;
 mod bitvec;
 mod collapse;
@@ -16,6 +17,7 @@ pub mod tests;
 mod walk;
 mod word;
 
+pub use alarm::unless_late;
 pub use bits::Bits;
 pub use bitvec::BitVec;
 pub use collapse::collapse;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Integer, Module, Name, Operand, Span};
+use super::{Instruction, Integer, Module, Name, Operand, Span};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Metadata {
@@ -122,5 +122,12 @@ impl Module {
     /// The integers in a tuple: the bounds of `!range`, or the one number of `!align`.
     pub fn tuple_integers<'a>(&'a self, metadata: &'a Metadata) -> impl Iterator<Item = &'a Integer> {
         self.tuple(metadata).iter().filter_map(Metadata::as_integer)
+    }
+
+    /// The functions in an instruction's `!callees`, if it has that.
+    pub fn listed_callees<'a>(&'a self, instruction: &'a Instruction) -> Option<impl Iterator<Item = &'a Operand>> {
+        let is_list = |own: &&Attachment| matches!(&own.kind, MetadataKind::Other(name) if &**name == "callees");
+        let list = self.tuple(&instruction.metadata.iter().find(is_list)?.node);
+        Some(list.iter().filter_map(|entry| if let Metadata::Value(callee) = entry { Some(callee) } else { None }))
     }
 }

@@ -39,10 +39,7 @@ impl Constants<'_> {
     }
 
     pub fn callees(&self, instruction: &Instruction) -> Lowered<Option<Vec<Source>>> {
-        let listed =
-            |entry: &Metadata| if let Metadata::Value(callee) = entry { Some(self.source(callee)) } else { None };
-        let list = instruction.attachment(MetadataKind::Other("callees".into()));
-        list.map(|list| self.module.tuple(list).iter().filter_map(listed).collect()).transpose()
+        self.module.listed_callees(instruction).map(|list| list.map(|callee| self.source(callee)).collect()).transpose()
     }
 
     pub fn aliasing(&self, instruction: &Instruction) -> Option<Arc<Aliasing>> {

@@ -15,6 +15,8 @@ use crate::stop::{Cut, Limit, Step, Stop};
 const MAX_SYMBOLIC_OBJECT: u64 = 2048;
 /// The most bytes of the world's memory in one block operation.
 const MAX_OUTSIDE_BLOCK: u64 = 1 << 16;
+/// Each copy between places that may overlap can double the objects that a byte may point to.
+const MAX_BYTE_LEAVES: usize = 2048;
 
 #[derive(Clone, Copy)]
 pub struct Demand {
@@ -210,14 +212,16 @@ impl Machine<'_> {
                 offsets.map(|_| Byte::Poison).collect()
             }
             (_, Some(_), _) if place.size > MAX_OUTSIDE_BLOCK => return Err(Limit::Memory.into()),
-            (_, Some(id), Some(world)) => {
-                offsets.map(|offset| state.view.bytes.read(*world, &id, &offset, fresh)).collect()
-            }
+            (_, Some(id), Some(world)) => offsets
+                .map(|offset| bounded(state.view.bytes.read(*world, &id, &offset, fresh)))
+                .collect::<Step<_>>()?,
             (Holder::Local(tag), ..) => match (&state.objects[*tag].contents, place.offset.as_u64()) {
                 (contents, Some(start)) => {
                     (start..start + place.size).map(|offset| contents.get(offset as usize)).collect()
                 }
-                (contents, None) => offsets.map(|offset| contents.get_at(&offset, fresh)).collect(),
+                (contents, None) => {
+                    offsets.map(|offset| bounded(contents.get_at(&offset, fresh))).collect::<Step<_>>()?
+                }
             },
             (Holder::Outside(_), ..) => unreachable!("only a world has outside objects"),
         })
@@ -429,4 +433,8 @@ pub fn check_byte_lanes(shape: &Shape, bytes: &[Byte]) -> Step {
 
 pub fn misalignment(address: &Term, align: u64) -> Term {
     address.and(&address.like(align.saturating_sub(1).into())).is_zero().not()
+}
+
+fn bounded(byte: Byte) -> Step<Byte> {
+    if byte.provenance().leaves(MAX_BYTE_LEAVES) == MAX_BYTE_LEAVES { Err(Limit::Terms.into()) } else { Ok(byte) }
 }

@@ -170,6 +170,8 @@ impl Domain for Machine<'_> {
         let other = if why == Approximation::LastBit && width <= 64 {
             let near = result.bits.add(&names.fixed(LAST_BITS).sext(width));
             Scalar { bits: near, poison: result.poison.clone() }
+        } else if why == Approximation::FastMath {
+            Scalar { bits: names.fixed(width), poison: result.poison.clone() }
         } else {
             Scalar { bits: names.fixed(width), poison: result.poison.or(&names.fixed(1)) }
         };

@@ -353,11 +353,13 @@ impl<'a> Machine<'a> {
     }
 
     /// What the calls in progress forbid doing with a pointer.
-    pub(super) fn forbidden_for(&mut self, holder: &Holder, loan: u32) -> Behaviour {
+    pub(super) fn forbidden_for(&mut self, holder: &Holder, loan: u32, is_constant: bool) -> Behaviour {
         let (rank, loans) = (self.state.rank(holder), &self.state.loans);
         let by_scopes = (1..).zip(&loans.scopes).filter(|(_, scope)| rank < scope.first_rank).map(|(depth, scope)| {
             let is_argument = loans.lenders(loan).any(|loan| loan.depth == depth);
-            Behaviour::ruled_out(if is_argument { scope.memory.argument } else { scope.memory.other }, scope.nofree)
+            let allowed = if is_argument { scope.memory.argument } else { scope.memory.other };
+            // Reading a constant is no effect.
+            Behaviour::ruled_out(if is_constant { allowed | Mode::READ } else { allowed }, scope.nofree)
         });
         by_scopes.chain(loans.lenders(loan).map(|loan| Behaviour::ruled_out_by(loan.terms))).collect()
     }

@@ -99,6 +99,8 @@ impl Machine<'_> {
         self.state.interactions += 1;
 
         let event = self.state.record.events.len() as u32;
+        let shown: Vec<Value> = callee.target.iter().chain(&arguments).cloned().collect();
+        self.state.record.attempted = Some((callee.name.clone(), shown.clone()));
         let passed = self.pass_pointers(event, call, &terms, &arguments)?;
         for tag in copied.iter().flat_map(|byte: &Byte| self.local_tags(&byte.provenance())).collect::<Vec<_>>() {
             let index = (self.escape(tag)? - FIRST_ESCAPED) as usize;
@@ -125,7 +127,7 @@ impl Machine<'_> {
         self.fill_initialized(&terms, &arguments, &Byte::Poison)?;
         self.escape_reachable(&|machine, id| reach(machine, Behaviour::READS).includes(machine.world(), id))?;
         let (reads, memory, site) = (reach(self, Behaviour::READS), self.view(), self.site());
-        let shown = callee.target.iter().chain(&arguments).cloned().collect();
+        self.state.record.attempted = None;
         let (name, liberty) = (callee.name.clone(), self.liberty(&terms));
         let record = UnknownCall { site, name, arguments: shown, copied, reads, memory, liberty };
         self.state.record.events.push(Event::Call(Box::new(record)));
@@ -217,8 +219,10 @@ impl Machine<'_> {
             self.state.record.caveats.unchecked = Some("a pointer from `inttoptr` is passed to unknown code");
             self.state.record.caveats.unmodelled = self.state.record.caveats.unchecked;
         }
+        let is_read_only =
+            if id.is_zero().is_true() { Term::truth(false) } else { self.world().has(&id, Trait::ReadOnly) };
         if let Some(holder) = &holder {
-            forbidden |= self.forbidden_for(holder, leaf.loan());
+            forbidden |= self.forbidden_for(holder, leaf.loan(), is_read_only.is_true());
             if tail && matches!(holder, Holder::Local(tag) if self.is_own_alloca(*tag)) {
                 forbidden |= USES;
             }
@@ -233,8 +237,6 @@ impl Machine<'_> {
         }
         // Nothing can be done through a pointer to no object, and a constant cannot be written.
         let is_invalid = pointer.poison.or(&varies).or(&id.is_zero().and(&Term::truth(!is_wildcard)));
-        let is_read_only =
-            if id.is_zero().is_true() { Term::truth(false) } else { self.world().has(&id, Trait::ReadOnly) };
         let mut hint = forbidden | if is_invalid.is_true() { Behaviour::all() } else { Behaviour::empty() };
         hint.set(Behaviour::WRITES, hint.contains(Behaviour::WRITES) || is_read_only.is_true());
         let treatment = self.ask_behaviour(question, &[], Behaviour::empty(), hint);

@@ -104,6 +104,8 @@ pub enum Choice {
 pub enum Approximation {
     /// `reassoc`, `arcp`, `contract` or `afn`. The strict result is among the allowed ones.
     FastMath,
+    /// The same beside `nnan` or `ninf`, which can make poison of another result.
+    FastMathOrPoison,
     /// LLVM does not fix the last bit, so ours may be one that no target gives.
     LastBit,
     /// The result rests on a setting of the target, such as a dynamic rounding mode. Ours is a real one.

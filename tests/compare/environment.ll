@@ -80,3 +80,77 @@ define ptr @captures(ptr captures(none) %p) {
 define ptr @poisons(ptr captures(none) %p) {
   ret ptr poison
 }
+
+; The same holds for undef, and for a store.
+; check: compare --src-fn publishes --tgt-fn publishes_poison => no-alarm
+@published = global ptr null
+define void @publishes(ptr captures(none) %p) {
+  store ptr %p, ptr @published
+  ret void
+}
+define void @publishes_poison(ptr captures(none) %p) {
+  store ptr poison, ptr @published
+  ret void
+}
+
+; A call that has moved must not be given the behaviour of the one whose place it takes.
+; check: compare --src-fn private_first --tgt-fn private_last => no-alarm
+declare void @private() memory(inaccessiblemem: readwrite) willreturn
+declare void @public() willreturn
+define void @private_first() {
+  call void @private()
+  call void @public()
+  ret void
+}
+define void @private_last() {
+  call void @public()
+  call void @private()
+  ret void
+}
+
+; Reading a constant is no effect, for unknown code too.
+; check: compare --src-fn lends_constant --tgt-fn lends_constant_purely => no-alarm
+; check: compare --src-fn lends_variable --tgt-fn lends_variable_purely => counterexample
+define void @lends_constant() {
+  call void @touch(ptr @first)
+  ret void
+}
+define void @lends_constant_purely() memory(none) {
+  call void @touch(ptr @first)
+  ret void
+}
+define void @lends_variable() {
+  call void @touch(ptr @published)
+  ret void
+}
+define void @lends_variable_purely() memory(none) {
+  call void @touch(ptr @published)
+  ret void
+}
+
+; A function that only `!callees` names can be called.
+; check: compare --src-fn either --tgt-fn always_known => counterexample
+declare i8 @listed()
+define i8 @either(ptr %callee) {
+  %result = call i8 %callee(), !callees !{ptr @known, ptr @listed}
+  ret i8 %result
+}
+define i8 @always_known(ptr %callee) {
+  %result = call i8 @known()
+  ret i8 %result
+}
+
+; An argument can be a function, or lie in the upper half of the address space, without a proof's help.
+; check: compare --src-fn is_known --tgt-fn never --no-prove => counterexample
+; check: compare --src-fn is_high --tgt-fn never --no-prove => counterexample
+define i1 @is_known(ptr dereferenceable(1) %p) {
+  %is = icmp eq ptr %p, @known
+  ret i1 %is
+}
+define i1 @is_high(ptr dereferenceable(1) %p) {
+  %is = icmp slt ptr %p, null
+  ret i1 %is
+}
+define i1 @never(ptr dereferenceable(1) %p) {
+  ret i1 false
+}

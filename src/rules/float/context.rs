@@ -88,9 +88,17 @@ impl Context {
         let result = apply_flags(d, self, result)?;
         let result = choose_nan(d, self, from, operands, result)?;
         if self.flags.intersects(REWRITES) {
-            return d.approximate(Approximation::FastMath, &D::Bits::truth(true), result);
+            return self.rewritten(d, result);
         }
         Ok(result)
+    }
+
+    /// The result of an operation that its flags let the optimizer rewrite.
+    #[inline(always)]
+    pub(super) fn rewritten<D: Domain>(self, d: &mut D, result: Scalar<D::Bits>) -> Step<D> {
+        let promises = self.flags.intersects(Flags::NNAN.union(Flags::NINF));
+        let why = if promises { Approximation::FastMathOrPoison } else { Approximation::FastMath };
+        d.approximate(why, &D::Bits::truth(true), result)
     }
 
     /// Arithmetic on `ppc_fp128` is not correctly rounded, and no standard says how it is.

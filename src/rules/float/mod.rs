@@ -13,7 +13,7 @@ pub(super) use layout::Float;
 pub use layout::is_class;
 pub use nan::ExtraPayloads;
 
-use super::{Approximation, Domain, Scalar, Step};
+use super::{Domain, Scalar, Step};
 use crate::domain::{Bits, FloatFormat, FloatOp};
 use crate::ir::{BinaryOp, CastOp, Flags, FloatPredicate};
 
@@ -74,7 +74,7 @@ pub fn compare<D: Domain>(
     let negated = matches!(predicate, True | Une | Ule | Ult | Uge | Ugt | Ueq | Uno);
     let result = Scalar::computed(ordered.xor(&D::Bits::truth(negated)), [&a, &b]);
     if context.flags.contains(Flags::REASSOC) {
-        return d.approximate(Approximation::FastMath, &D::Bits::truth(true), result);
+        return context.rewritten(d, result);
     }
     Ok(result)
 }
