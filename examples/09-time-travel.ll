@@ -38,11 +38,11 @@ define i8 @tgt_quick(i8 noundef %x) {
 ;
 ; Input:
 ;   %x = i8 0
-;   event 1, a call to @note: unwinds
+;   event 1, a call to @note: never comes back
 ;
 ; BEFORE can do exactly this:
 ;   event 1: call @note()
-;   unwind
+;   diverge
 ;
 ; AFTER can do this, which BEFORE does not allow:
 ;   ub: division-by-zero

@@ -36,7 +36,7 @@ define i8 @tgt_noalias(ptr noalias %p, ptr %q) {
 ; Input:
 ;   %p = ptr to object 1
 ;   %q = ptr to object 1
-;   object 1: 1 byte at 0x1009, all zero
+;   object 1: 1 byte at 0x1140, all zero
 ;
 ; BEFORE can do exactly this:
 ;   return i8 2

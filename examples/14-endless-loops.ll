@@ -53,7 +53,7 @@ define void @tgt(i2 noundef %n) {
 ; $ mayhap outcomes examples/14-endless-loops.ll --function promised --arg 1
 ; @promised can do exactly this:
 ;   ub: no-progress
-;       at examples/14-endless-loops.ll:23 in @promised: %found = icmp eq i2 %i, %n
+;       at examples/14-endless-loops.ll:22 in @promised: %next = add i2 %i, 2
 ; For more on this rule: mayhap explain no-progress
 ; $ mayhap compare examples/14-endless-loops.ll --src-fn promised --tgt-fn tgt
 ; @promised -> @tgt: refines: proved for every input

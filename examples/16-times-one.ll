@@ -20,21 +20,21 @@ define half @tgt(half noundef %x) {
 ; @src -> @tgt: counterexample: value mismatch
 ;
 ; Input:
-;   %x = half 0xH7DFF (signaling NaN, payload 511)
+;   %x = half 0xH7C01 (signaling NaN, payload 1)
 ;
 ; BEFORE can do exactly this:
 ;   return half 0xH7E00 (NaN)
-;   return half 0xH7FFF (NaN, payload 511)
+;   return half 0xH7E01 (NaN, payload 1)
 ;   return half 0xHFE00 (-NaN)
-;   return half 0xHFFFF (-NaN, payload 511)
+;   return half 0xHFE01 (-NaN, payload 1)
 ;
 ; AFTER can do this, which BEFORE does not allow:
-;   return half 0xH7DFF (signaling NaN, payload 511)
+;   return half 0xH7C01 (signaling NaN, payload 1)
 ;
 ; Where it begins in AFTER:
 ;   examples/16-times-one.ll:12 in @tgt: ret half %x
 ;     gives the result
-;     %x = half 0xH7DFF
+;     %x = half 0xH7C01
 ;
 ; To repeat it:
 ;   mayhap compare ...

@@ -84,7 +84,7 @@ define half @early(half noundef %x) {
 ;   ub: signaling-nan
 ;
 ; Where it begins in AFTER:
-;   examples/20-fadd-undef.ll:48 in @early: %r = fadd half %x, 1.0
+;   examples/20-fadd-undef.ll:63 in @early: %r = fadd half %x, 1.0
 ;     has UB. Floating-point arithmetic on a signaling NaN, under `snan=ub`.
 ;     %x = half 0xH7C01
 ;   For more on this rule: mayhap explain signaling-nan

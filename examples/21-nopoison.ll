@@ -38,13 +38,14 @@ other:
 ;
 ; BEFORE can do exactly this:
 ;   return i8 0
+;   return i8 -1
 ;
 ; AFTER can do this, which BEFORE does not allow:
 ;   return i8 undef
 ;   (a use of this result can see i8 1)
 ;
 ; AFTER's other choices give:
-;   return i8 0
+;   return i8 -1
 ;
 ; Where it begins in AFTER:
 ;   examples/21-nopoison.ll:23 in @tgt: ret i8 %y

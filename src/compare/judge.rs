@@ -96,6 +96,12 @@ impl<'a> Judge<'a> {
         self.options[1].max_steps = steps.saturating_mul(3).min(most);
     }
 
+    /// For the solver. The machine keeps the deadline that the judge was made with.
+    pub fn allow_until(&mut self, deadline: Instant) {
+        self.deadline = Some(self.options[0].deadline.map_or(deadline, |last| last.min(deadline)));
+        self.solver.set_deadline(self.deadline);
+    }
+
     pub fn lay_out_by(&mut self, seed: u64) {
         self.options.iter_mut().for_each(|options| options.layout_seed = seed);
     }

@@ -1,6 +1,6 @@
 //! The search through concrete inputs, steered by the blocks and comparisons that they reach.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use rand::seq::{IndexedRandom, IteratorRandom};
 use rand::{Rng, SeedableRng};
@@ -31,6 +31,9 @@ const MAX_STRIDE: u64 = 64;
 /// How many inputs on which AFTER has a choice are searched through all its choices, and how rarely after those.
 const THOROUGH_INPUTS: u64 = 3;
 const THOROUGH_INTERVAL: u64 = 50;
+/// A new input gets this part of the time for the solver, and half as much after each that has used it up.
+const FIRST_SLICE: u32 = 10;
+const LEAST_SLICE: Duration = Duration::from_millis(10);
 
 /// An input that got somewhere new, with its objects still large.
 struct Seed {
@@ -55,6 +58,7 @@ pub struct Search<'a> {
     pub covered: [FxHashSet<(SymbolId, BlockId)>; 2],
     pub coverage: Coverage,
     inputs_with_choices: u64,
+    slice: Duration,
     /// The number of the last input that got somewhere new.
     pub last_progress: u64,
     pub steps: u64,
@@ -76,6 +80,7 @@ impl<'a> Search<'a> {
             covered: Default::default(),
             coverage: Coverage::default(),
             inputs_with_choices: 0,
+            slice: settings.timeout / FIRST_SLICE,
             last_progress: 0,
             steps: 0,
         }
@@ -177,7 +182,13 @@ impl<'a> Search<'a> {
         // It stays undecided if the time runs out meanwhile.
         self.coverage.inputs += 1;
         self.coverage.undecided += 1;
+        let slice_end = if steps == FIRST_STEPS { Instant::now() + self.slice } else { self.deadline };
+        self.judge.allow_until(slice_end);
         let (finding, roomy) = self.judge_input(&mut world, &mut traces);
+        if Instant::now() >= slice_end {
+            self.slice = LEAST_SLICE.max(self.slice / 2);
+        }
+        self.judge.allow_until(self.deadline);
         self.coverage.undecided -= u64::from(matches!(finding, Finding::Matched | Finding::Undefined));
         self.learn(&traces, &finding, roomy.as_ref().unwrap_or(&world.input));
         let doubt = match finding {

@@ -1,6 +1,6 @@
 //! Makes a counterexample's input as plain as it can be and still be one.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::concrete::Concrete;
 use super::input::{Datum, Given, Input, Region};
@@ -13,24 +13,34 @@ use crate::memory::{Behaviour, Question};
 /// Finding the bug matters more than how it looks.
 const MAX_ATTEMPTS: usize = 160;
 
-struct Shrinker<'a, 'b> {
+/// Objects are aligned to this unless the counterexample needs otherwise.
+const PLAIN_ALIGNMENT: u64 = 64;
+
+struct Shrinker<'a> {
     pair: &'a Pair,
-    judge: &'a mut Judge<'b>,
+    judge: Judge<'a>,
     best: Refutation,
     attempts: usize,
     deadline: Instant,
 }
 
-pub fn shrink(pair: &Pair, judge: &mut Judge, refutation: Refutation, deadline: Instant) -> Refutation {
-    let mut shrinker = Shrinker { pair, judge, best: refutation, attempts: 0, deadline };
+/// The values get `time`, and then the objects get as much.
+pub fn shrink(pair: &Pair, refutation: Refutation, time: Duration) -> Refutation {
+    let mut shrinker = Shrinker::new(pair, refutation, time);
     shrinker.plain_choices();
     shrinker.plain_environment();
     shrinker.plain_data();
+    let mut shrinker = Shrinker::new(pair, shrinker.best, time);
     shrinker.small_objects();
     shrinker.best
 }
 
-impl Shrinker<'_, '_> {
+impl<'a> Shrinker<'a> {
+    fn new(pair: &'a Pair, best: Refutation, time: Duration) -> Self {
+        let deadline = Instant::now() + time;
+        Self { pair, judge: Judge::new(pair, Some(deadline)), best, attempts: 0, deadline }
+    }
+
     fn is_spent(&self) -> bool {
         self.attempts >= MAX_ATTEMPTS || Instant::now() >= self.deadline
     }
@@ -83,6 +93,11 @@ impl Shrinker<'_, '_> {
                         _ = input.facts.entry(key.clone()).and_modify(|own| *own &= !u64::from(part.bits()))
                     });
                 }
+                // Where either way of not returning will do, the report always names the same one.
+                self.edit(|input| {
+                    let unwinds = input.facts.get_mut(&key).filter(|own| **own == u64::from(Behaviour::UNWINDS.bits()));
+                    unwinds.into_iter().for_each(|own| *own = Behaviour::NEVER_RETURNS.bits().into());
+                });
             }
         }
     }
@@ -111,7 +126,6 @@ impl Shrinker<'_, '_> {
 
     /// Drops the objects that nothing leads to, cuts the others down and moves them together.
     fn small_objects(&mut self) {
-        self.attempts = 0;
         let globals = self.pair.globals.count();
         self.edit(|input| {
             let used: Vec<u32> = input.data().map(|datum| datum.value.object()).collect();
@@ -126,17 +140,24 @@ impl Shrinker<'_, '_> {
             let least = self.pair.globals.get(id).map_or(region, |global| Region { size: global.size, ..region });
             self.edit(|input| _ = input.regions.insert(id, least));
         }
-        let space = self.pair.space;
-        self.edit(|input| {
+        _ = self.pack(|_| PLAIN_ALIGNMENT) || self.pack(|region| 1 << region.origin.trailing_zeros().min(8));
+    }
+
+    fn pack(&mut self, alignment: fn(&Region) -> u64) -> bool {
+        let (pair, space, before) = (self.pair, self.pair.space, self.best.input.regions.clone());
+        let mut is_packed = false;
+        let is_accepted = self.edit(|input| {
             let mut packed = Input::default();
             for (id, region) in &input.regions {
-                let least = self.pair.globals.get(*id).map_or(1, |global| global.align);
-                let align = least.max(1 << region.origin.trailing_zeros().min(8));
+                let least = pair.globals.get(*id).map(|global| global.align);
+                let align = least.unwrap_or(1).max(alignment(region));
                 let Some(placed) = packed.place(space, *region, align) else { return };
                 packed.regions.insert(*id, placed);
             }
+            is_packed = packed.regions == before;
             input.regions = packed.regions;
         });
+        is_accepted || is_packed
     }
 }
 

@@ -21,7 +21,7 @@ use crate::syntax::print_type;
 
 /// A program this short is also compared as a function, which can give a proof.
 const SHORT_PROGRAM: u64 = 20_000;
-/// Shrinking may go on this long, even past the time limit.
+/// Each stage of shrinking may go on this long, even past the time limit.
 const SHRINKING: Duration = Duration::from_millis(500);
 
 pub struct Task<'a> {
@@ -75,8 +75,7 @@ impl Task<'_> {
             }
             Conclusion::Proved { .. } => self.comparison(Verdict::Refines, "proved for every input".into()),
             Conclusion::Refuted(pair, refutation) => {
-                let deadline = Instant::now() + SHRINKING;
-                let shrunk = shrink(&pair, &mut Judge::new(&pair, Some(deadline)), *refutation, deadline);
+                let shrunk = shrink(&pair, *refutation, SHRINKING);
                 self.refuted(pair, shrunk)
             }
             Conclusion::Open if coverage.matched() > 0 => {

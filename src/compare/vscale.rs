@@ -16,7 +16,7 @@ pub fn vscales(closures: &[Closure; 2], given: Option<u32>) -> (Vec<u32>, bool) 
             .any(|global| global.name.starts_with("llvm.vscale") || closure.module.is_scalable(global.value_type))
             || closure.module.types.iter().any(|(ty, _)| closure.module.is_scalable(ty) && mentions(closure, ty))
     });
-    let ranges = closures[0].functions().flat_map(|function| function.attributes.iter());
+    let ranges = closures[0].functions().take(1).flat_map(|function| function.attributes.iter());
     let range = ranges
         .into_iter()
         .find_map(|own| if let Attribute::VScaleRange { min, max } = own { Some((*min, *max)) } else { None });

@@ -7,7 +7,7 @@ use super::{Lowered, Program, Shape, SymbolId};
 use crate::domain::{BitVec, Bits};
 use crate::ir::{
     self, Access, Attribute, Attributes, CallingConvention, Captures, FloatClasses, Marker, MemoryEffects, Module,
-    Type, TypeId, TypeRole,
+    TypeId, TypeRole,
 };
 
 /// Why a comparison that comes past a place is not exact.
@@ -309,17 +309,11 @@ fn gap(module: &Module, function: &ir::Function) -> Option<Gap> {
     const RELAXATIONS: [&str; 5] =
         ["unsafe-fp-math", "approx-func-fp-math", "no-nans-fp-math", "no-infs-fp-math", "no-signed-zeros-fp-math"];
     let has_floats = || function.locals.iter().any(|own| module.types.float_format(own.ty).is_some());
-    let depends_on_vscale = || {
-        module.types.iter().any(|(_, ty)| matches!(ty, Type::Vector { scalable: true, .. }))
-            || module.globals.iter().any(|global| global.name.starts_with("llvm.vscale"))
-    };
     if function.attributes.has(Marker::NoCreateUndefOrPoison) {
         Some(Gap::Promise("`nocreateundeforpoison`"))
-    } else if !function.is_defined() {
-        None
-    } else if RELAXATIONS.iter().any(|key| function.attributes.string(key) == Some("true")) && has_floats() {
-        Some(Gap::Promise("a function attribute for fast math"))
     } else {
-        depends_on_vscale().then_some(Gap::Coverage("values of `vscale` other than --vscale"))
+        let is_relaxed = RELAXATIONS.iter().any(|key| function.attributes.string(key) == Some("true"));
+        (function.is_defined() && is_relaxed && has_floats())
+            .then_some(Gap::Promise("a function attribute for fast math"))
     }
 }

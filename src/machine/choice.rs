@@ -167,13 +167,14 @@ impl Domain for Machine<'_> {
             return Ok(result);
         }
         let (width, names) = (result.bits.width(), &mut self.state.names);
+        // What is computed from undef can be off by another amount at each use.
+        let mut any = |width| if result.bits.has_loose() { names.loose(width) } else { names.fixed(width) };
         let other = if why == Approximation::LastBit && width <= 64 {
-            let near = result.bits.add(&names.fixed(LAST_BITS).sext(width));
-            Scalar { bits: near, poison: result.poison.clone() }
+            Scalar { bits: result.bits.add(&any(LAST_BITS).sext(width)), poison: result.poison.clone() }
         } else if why == Approximation::FastMath {
-            Scalar { bits: names.fixed(width), poison: result.poison.clone() }
+            Scalar { bits: any(width), poison: result.poison.clone() }
         } else {
-            Scalar { bits: names.fixed(width), poison: result.poison.or(&names.fixed(1)) }
+            Scalar { bits: any(width), poison: result.poison.or(&names.fixed(1)) }
         };
         Ok(Scalar { bits: when.select(&other.bits, &result.bits), poison: when.select(&other.poison, &result.poison) })
     }

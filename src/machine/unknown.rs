@@ -198,7 +198,8 @@ impl Machine<'_> {
         mut forbidden: Behaviour,
         tail: bool,
     ) -> Step<Passed> {
-        const USES: Behaviour = Behaviour::READS.union(Behaviour::WRITES).union(Behaviour::FREES);
+        const CHANGES: Behaviour = Behaviour::WRITES.union(Behaviour::FREES);
+        const USES: Behaviour = CHANGES.union(Behaviour::READS);
         let (varies, _) = self.variation(&pointer.bits)?;
         if pointer.provenance.has_loose() {
             return Err(Stop::unsupported("a pointer to either of two objects, by undef, passed to unknown code"));
@@ -235,13 +236,12 @@ impl Machine<'_> {
                     Some("unknown code may hand back an argument that has attributes");
             }
         }
-        // Nothing can be done through a pointer to no object, and a constant cannot be written.
+        // Nothing can be done through a pointer to no object, and a constant cannot be written or freed.
         let is_invalid = pointer.poison.or(&varies).or(&id.is_zero().and(&Term::truth(!is_wildcard)));
         let mut hint = forbidden | if is_invalid.is_true() { Behaviour::all() } else { Behaviour::empty() };
-        hint.set(Behaviour::WRITES, hint.contains(Behaviour::WRITES) || is_read_only.is_true());
+        hint |= if is_read_only.is_true() { CHANGES } else { Behaviour::empty() };
         let treatment = self.ask_behaviour(question, &[], Behaviour::empty(), hint);
-        let misuses =
-            is_invalid.and(&USES.within(&treatment)).or(&is_read_only.and(&Behaviour::WRITES.within(&treatment)));
+        let misuses = is_invalid.and(&USES.within(&treatment)).or(&is_read_only.and(&CHANGES.within(&treatment)));
         self.ub_if(&misuses.or(&forbidden.within(&treatment).and(&is_invalid.not())), Ub::UnknownCallee)?;
 
         let treatment = treatment.and(&treatment.like(forbidden.complement().bits().into()));

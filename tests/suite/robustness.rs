@@ -19,6 +19,14 @@ fn endless(body: &str) -> String {
     program(&format!("br label %l\nl: %i = phi i64 [0, %0], [%n, %l]\n{body}\n%n = add i64 %i, 1\nbr label %l\nend:"))
 }
 
+/// No state repeats, so it does not count as diverging.
+fn recursive(body: &str) -> String {
+    program("call void @deeper(i64 0)")
+        + &format!(
+            "define void @deeper(i64 %i) {{\n{body}\n%n = add i64 %i, 1\ncall void @deeper(i64 %n)\nret void\n}}"
+        )
+}
+
 #[test]
 fn a_limit_is_named_with_its_option() {
     let cases = [
@@ -28,13 +36,13 @@ fn a_limit_is_named_with_its_option() {
         (endless("call i32 @putchar(i32 65)"), "--max-output 100", "--max-output"),
         (endless("call ptr @malloc(i64 100000)"), "--max-memory 1M", "--max-memory"),
         (endless("alloca i8, i32 0"), "--max-memory 1M", "--max-memory"),
-        (program("alloca [1000000000000 x i8]"), "", "--max-memory"),
+        (program("%a = alloca [1000000000000 x i8]\nptrtoint ptr %a to i64"), "", "--max-memory"),
         (program("alloca i64, i64 -1"), "", "--max-memory"),
         (program("call ptr @malloc(i64 1000000000000)"), "", "--max-memory"),
         (program("load i8, ptr @g") + "@g = global [100000000000 x i32] zeroinitializer", "", "--max-memory"),
-        (program("call i32 @main()"), "--max-depth 1000", "--max-depth"),
-        (program("add <1000 x i64> zeroinitializer, undef\ncall i32 @main()"), "--max-memory 1M", "--max-memory"),
-        (program("add i100000 -1, -1\ncall i32 @main()"), "--max-memory 1M --max-depth 10000", "--max-memory"),
+        (recursive(""), "--max-depth 1000", "--max-depth"),
+        (recursive("add <1000 x i64> zeroinitializer, undef"), "--max-memory 1M", "--max-memory"),
+        (recursive("add i100000 -1, -1"), "--max-memory 1M --max-depth 10000", "--max-memory"),
         (program("mul i131073 -1, -1"), "", "131072 bits"),
         (program("add <65536 x i64> undef, undef"), "", "131072 bits"),
         (program("freeze [65537 x i8] undef"), "", "65536 scalars"),

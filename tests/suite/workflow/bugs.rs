@@ -57,7 +57,9 @@ fn a_miscompilation_goes_from_compare_through_bisect_and_reduce_to_a_report() {
     let replay = report.lines().find_map(|line| Some(&line[line.find("mayhap compare")?..])).unwrap();
     folder.run(&format!("cd bug && {replay}"), 1);
     // The difference shows natively too.
-    folder.run("lli-22 bug/test.ll", 1);
+    let printed = folder.run("lli-22 bug/test.ll", 0).stdout;
+    let (before, after) = printed.strip_prefix("BEFORE:").and_then(|rest| rest.split_once("AFTER:")).unwrap();
+    assert_ne!(before, after);
     folder.refuses(&format!("mayhap reduce {options} --out bug"), "bug is in use");
 }
 
