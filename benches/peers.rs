@@ -4,6 +4,7 @@
 
 use std::ffi::OsStr;
 use std::fs::{self, File};
+use std::io::{BufWriter, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
@@ -220,7 +221,7 @@ impl Bench {
     fn startup(&self) -> Result<()> {
         let [trivial, large] = ["trivial.ll", "large.ll"].map(|name| self.scratch.path().join(name));
         fs::write(&trivial, "define i32 @main() {\n  ret i32 0\n}\n")?;
-        fs::write(&large, large_module(50_000_000))?;
+        write_large_module(&large, 50_000_000)?;
         let mut assemble = command(&self.arguments.llvm_as, [&large]);
         assemble.args(["-o", "/dev/null"]);
         heading(&["Task", "mayhap", "Peer", "Its time"]);
@@ -311,13 +312,16 @@ impl Bench {
 }
 
 /// Many small functions, each of which calls the one before.
-fn large_module(bytes: usize) -> String {
-    let mut text = String::from("declare i64 @f0(ptr, i64)\n!0 = !{i64 0, i64 100}\n");
+///
+/// It is never held whole, as each later child would inherit that peak of memory.
+fn write_large_module(path: &Path, bytes: usize) -> Result<()> {
+    let (mut file, mut written) = (BufWriter::new(File::create(path)?), 0);
+    file.write_all(b"declare i64 @f0(ptr, i64)\n!0 = !{i64 0, i64 100}\n")?;
     for index in 1.. {
-        if text.len() >= bytes {
+        if written >= bytes {
             break;
         }
-        text += &format!(
+        let text = format!(
             "define i64 @f{index}(ptr noundef nonnull %array, i64 %count) nounwind {{
 entry:
   br label %loop
@@ -338,6 +342,8 @@ done:
 ",
             index - 1
         );
+        file.write_all(text.as_bytes())?;
+        written += text.len();
     }
-    text
+    Ok(file.flush()?)
 }

@@ -211,10 +211,11 @@ impl<'a> Machine<'a> {
             // The result has to outlast the frame.
             self.pop_stack(self.frame().stack_objects as usize);
         }
-        let mut value = self.check_result(contract, value)?;
+        // An argument is still returned where an attribute of the result then makes poison of it.
         while let Some((_, argument)) = self.state.calls.returned.pop_if(|(own, _)| *own == depth) {
             self.check_returned(&argument, &value)?;
         }
+        let mut value = self.check_result(contract, value)?;
         self.close_scopes(self.frame().scopes as usize, Some(&mut value))?;
         if depth == 1 {
             let value = self.normalize(value)?;

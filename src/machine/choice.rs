@@ -156,7 +156,13 @@ impl Domain for Machine<'_> {
             return Ok(result);
         }
         let caveats = &mut self.state.record.caveats;
-        if why != Approximation::LastBit {
+        if why == Approximation::Disputed {
+            // An open choice is made before a counterexample is replayed.
+            if when.is_true() || when.has_loose() {
+                caveats.unmodelled = Some("`nsz` has flipped a zero that LLVM takes to have one sign");
+            }
+            return Ok(result);
+        } else if why != Approximation::LastBit {
             caveats.fast_math = true;
         } else if caveats.last_bits.len() < MAX_LAST_BITS {
             caveats.last_bits.push(result.bits.clone());

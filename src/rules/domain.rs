@@ -106,6 +106,8 @@ pub enum Approximation {
     FastMath,
     /// The same beside `nnan` or `ninf`, which can make poison of another result.
     FastMathOrPoison,
+    /// LangRef allows it, but parts of LLVM take it not to happen, so no counterexample may rest on it.
+    Disputed,
     /// LLVM does not fix the last bit, so ours may be one that no target gives.
     LastBit,
     /// The result rests on a setting of the target, such as a dynamic rounding mode. Ours is a real one.

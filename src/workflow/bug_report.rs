@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 use super::check::{Case, Failure};
 use super::reduce::Reduced;
 use super::tools::shown;
-use super::{excerpt, words};
+use super::{excerpt, optimizer, words};
 use crate::ir::printable;
 use crate::report;
 
@@ -25,12 +25,13 @@ pub fn require_vacant(folder: &Path) -> Result<()> {
 
 /// The folder appears whole, or not at all.
 pub fn write(reduced: &Reduced, folder: &Path) -> Result<()> {
-    let Case { checker, input, failure } = &reduced.case;
+    let case = as_saved(&reduced.case).unwrap_or_else(|| reduced.case.clone());
+    let Case { checker, input, failure } = &case;
     let mut files = vec![
         (INPUT, input.source.text.clone()),
         ("original.ll", reduced.original.input.source.text.clone()),
         ("command.sh", format!("{}\n", checker.optimizer.line(INPUT)).into()),
-        (REPORT, markdown(reduced)?.into()),
+        (REPORT, markdown(reduced, &case)?.into()),
     ];
     if let Failure::Miscompilation { output, comparison } = failure {
         files.push((OUTPUT, excerpt::tidy(&output.source.text)));
@@ -48,8 +49,15 @@ pub fn write(reduced: &Reduced, folder: &Path) -> Result<()> {
     save().with_context(|| format!("cannot write {}", shown(folder)))
 }
 
-fn markdown(reduced: &Reduced) -> Result<String> {
-    let Case { checker, input, failure } = &reduced.case;
+/// A miscompilation whose report has the names and line numbers of the files in the folder.
+fn as_saved(case: &Case) -> Option<Case> {
+    let input = optimizer::read(INPUT, case.input.source.text.clone()).ok()?;
+    let output = optimizer::read(OUTPUT, excerpt::tidy(&case.failure.output()?.source.text)).ok()?;
+    let failure = case.checker.judge(&input, Ok(output), case.failure.function()).failure()?;
+    (failure.kind() == case.failure.kind()).then(|| Case { checker: case.checker.clone(), input, failure })
+}
+
+fn markdown(reduced: &Reduced, Case { checker, input, failure }: &Case) -> Result<String> {
     let optimizer = &checker.optimizer;
     let culprit = reduced.pass.as_deref().map_or("The optimizer".into(), code);
     let title = match failure {

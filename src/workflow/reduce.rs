@@ -121,7 +121,7 @@ impl Reducer {
             Some(smaller) => reduced.case = smaller,
             None => _ = reduced.shortfall.get_or_insert(format!("the failure did not repeat on what `{name}` left")),
         }
-        reduced.drop_target()
+        reduced.drop_directives()
     }
 }
 
@@ -139,11 +139,11 @@ impl Reduced {
         Ok(true)
     }
 
-    /// Most failures need no particular target.
-    fn drop_target(&mut self) -> Result<()> {
-        for prefix in ["target triple", "target datalayout"] {
+    /// Most failures need no particular target, and no particular order of uses.
+    fn drop_directives(&mut self) -> Result<()> {
+        for prefix in ["target triple", "target datalayout", "uselistorder"] {
             let text = &self.case.input.source.text;
-            let rest = bstr::join("\n", text.lines().filter(|line| !line.starts_with_str(prefix)));
+            let rest = bstr::join("\n", text.lines().filter(|line| !line.trim_start().starts_with_str(prefix)));
             if let Some(smaller) = self.case.with_text(excerpt::tidy(&rest))? {
                 self.case = smaller;
             }

@@ -154,3 +154,12 @@ define i1 @is_high(ptr dereferenceable(1) %p) {
 define i1 @never(ptr dereferenceable(1) %p) {
   ret i1 false
 }
+
+; An argument is returned even where the result's attributes make poison of it.
+; check: compare --src-fn in_range --tgt-fn returned_in_range => refines
+define range(i8 0, 4) i8 @in_range(i8 %x) {
+  ret i8 %x
+}
+define range(i8 0, 4) i8 @returned_in_range(i8 returned %x) {
+  ret i8 %x
+}

@@ -15,3 +15,24 @@ define float @reassociated(float noundef %x) {
   %b = fadd reassoc nsz float %x, 3.0
   ret float %b
 }
+
+; LLVM takes the result of `fabs` to be positive even under `nsz`. The sign of a zero operand is open to everyone.
+; check: compare --src-fn magnitude --tgt-fn loose_magnitude => no-alarm
+; check: compare --src-fn negation --tgt-fn loose_negation => counterexample
+; check: compare --src-fn loose_magnitude --tgt-fn magnitude => refines
+define half @magnitude(half %x) {
+  %r = call half @llvm.fabs.f16(half %x)
+  ret half %r
+}
+define half @loose_magnitude(half %x) {
+  %r = call nsz half @llvm.fabs.f16(half %x)
+  ret half %r
+}
+define half @negation(half %x) {
+  %r = fmul half %x, -1.0
+  ret half %r
+}
+define half @loose_negation(half %x) {
+  %r = fmul nsz half %x, -1.0
+  ret half %r
+}

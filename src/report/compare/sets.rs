@@ -80,7 +80,9 @@ impl Sets {
         let text = match describe(ty, facts) {
             text if text == ANY && !is_exact => format!("some value{note}"),
             text if text == ANY && !note.is_empty() => "undef".into(),
-            text => format!("{}{text}{note}", if is_exact { "" } else { "some of " }),
+            text if is_exact => format!("{text}{note}"),
+            text if text.starts_with("with ") => format!("some value {text}{note}"),
+            text => format!("some of {text}{note}"),
         };
         (text + if set.scalars[0].may_be_poison { " or poison" } else { "" }, is_exact)
     }

@@ -85,12 +85,28 @@ impl Context {
         bits: D::Bits,
     ) -> Step<D> {
         let result = self.flush_result(d, Scalar::computed(bits, operands))?;
-        let result = apply_flags(d, self, result)?;
+        let has_zero = || operands.iter().fold(D::Bits::truth(false), |any, a| any.or(&a.bits.is_float_zero(from)));
+        let result = self.flagged(d, result, has_zero)?;
         let result = choose_nan(d, self, from, operands, result)?;
         if self.flags.intersects(REWRITES) {
             return self.rewritten(d, result);
         }
         Ok(result)
+    }
+
+    /// [`apply_flags`] on a computed result. `inherits_sign` is whether, if zero, it has its sign from a zero operand.
+    #[inline(always)]
+    pub(super) fn flagged<D: Domain>(
+        self,
+        d: &mut D,
+        result: Scalar<D::Bits>,
+        inherits_sign: impl FnOnce() -> D::Bits,
+    ) -> Step<D> {
+        if !self.flags.contains(Flags::NSZ) {
+            return apply_flags(d, self, result);
+        }
+        let flagged = apply_flags(d, self, result.clone())?;
+        d.approximate(Approximation::Disputed, &flagged.bits.differs(&result.bits).and(&inherits_sign().not()), flagged)
     }
 
     /// The result of an operation that its flags let the optimizer rewrite.

@@ -8,7 +8,7 @@ use crate::rules::{Choice, Domain, Scalar, Step};
 /// LangRef, `llvm.fabs`: only the sign bit changes.
 #[inline(always)]
 pub fn abs<D: Domain>(d: &mut D, context: Context, a: &Scalar<D::Bits>) -> Step<D> {
-    apply_flags(d, context, a.with(a.bits.magnitude(context.format)))
+    context.flagged(d, a.with(a.bits.magnitude(context.format)), || D::Bits::truth(false))
 }
 
 /// LangRef, `llvm.copysign`: only the sign bit changes.
@@ -16,7 +16,7 @@ pub fn abs<D: Domain>(d: &mut D, context: Context, a: &Scalar<D::Bits>) -> Step<
 pub fn copy_sign<D: Domain>(d: &mut D, context: Context, a: &Scalar<D::Bits>, sign: &Scalar<D::Bits>) -> Step<D> {
     let sign = apply_flags(d, context, sign.clone())?;
     let bits = a.bits.with_sign(context.format, &sign.bits.is_negative(context.format));
-    apply_flags(d, context, Scalar::computed(bits, [a, &sign]))
+    context.flagged(d, Scalar::computed(bits, [a, &sign]), || sign.bits.is_float_zero(context.format))
 }
 
 #[inline(always)]

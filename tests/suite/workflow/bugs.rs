@@ -53,6 +53,9 @@ fn a_miscompilation_goes_from_compare_through_bisect_and_reduce_to_a_report() {
     for part in [&input, "LLVM version 14", "opt-14 -passes=instcombine -S input.ll", &folder.read("bug/output.ll")] {
         assert_has(&report, part);
     }
+    let place = report.lines().find_map(|line| line.trim().strip_prefix("output.ll:")).unwrap();
+    let line: usize = place.split(' ').next().unwrap().parse().unwrap();
+    assert_has(place, folder.read("bug/output.ll").lines().nth(line - 1).unwrap().trim());
     folder.run("cd bug && sh command.sh | mayhap compare input.ll -", 1);
     let replay = report.lines().find_map(|line| Some(&line[line.find("mayhap compare")?..])).unwrap();
     folder.run(&format!("cd bug && {replay}"), 1);
