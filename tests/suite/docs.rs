@@ -19,6 +19,8 @@ const NEEDS: &[(&str, &str)] = &[
     ("bisect", "opt-22"),
     ("fuzz", "opt-22"),
     ("reduce", "llvm-reduce-22"),
+    ("opt-14", "opt-14"),
+    ("opt-14", "llvm-reduce-14"),
     ("opt-22", "opt-22"),
     ("clang-22", "clang-22"),
     ("llvm-as-22", "llvm-as-22"),
