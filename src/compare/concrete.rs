@@ -224,6 +224,11 @@ impl<'a> Concrete<'a> {
         if self.region(id).is_hidden() {
             self.flaw = Some("a pointer from `inttoptr` reaches an object that need not be exposed");
         }
+        // Such a pointer loads as one from `inttoptr`, so it can do more once it has been stored.
+        let is_near = |bare: u64| bare.abs_diff(address) <= self.input.region(id).size;
+        if !self.pair.space.null_is_valid && self.input.bare_arguments().any(is_near) {
+            self.flaw = Some("a pointer with no object has been through memory or an integer");
+        }
         id
     }
 

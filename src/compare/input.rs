@@ -139,6 +139,14 @@ impl Input {
         self.lanes.values().chain(self.cells.values())
     }
 
+    /// The addresses of the arguments and answers that are neither null nor based on an object.
+    pub fn bare_arguments(&self) -> impl Iterator<Item = u64> {
+        self.lanes.values().filter_map(|datum| match datum.value {
+            Given::Pointer { object: 0, offset } if offset != 0 => Some(offset as u64),
+            _ => None,
+        })
+    }
+
     pub fn data_mut(&mut self) -> impl Iterator<Item = &mut Datum> {
         self.lanes.values_mut().chain(self.cells.values_mut())
     }
@@ -148,7 +156,11 @@ impl Input {
         let is_apart = |other: &Region| {
             other.size == 0 || region.size == 0 || other.end() <= region.base() || region.end() <= other.base()
         };
+        // The pointers of a narrower address space would wrap within it.
+        let wraps =
+            |width: &u32| space.widths >> width & 1 == 1 && region.base() >> width == 0 && region.end() >> width != 0;
         (region.base() != 0 || space.null_is_valid)
+            && (space.widths == 0 || !(0..64).any(|width| wraps(&width)))
             && region.size >> (space.narrowest_index - 1) == 0
             && region.base().checked_add(region.size).is_some_and(|end| end <= u64::MAX >> (64 - space.pointer_width))
             && self.regions.iter().all(|(id, other)| *id == object || is_apart(other))

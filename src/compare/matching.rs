@@ -175,8 +175,23 @@ impl<'a> Matcher<'a> {
             self.require(&matters.implies(&after.poison.not()));
             // Null has no object to keep, whatever it was computed from.
             self.provenance(&matters.and(&before.bits.is_zero().not()), before, after, locals, false);
-            self.require(&matters.implies(&before.bits.equals(&after.bits)));
+            let index =
+                object(&before.provenance, locals[0]).as_u64().and_then(|id| id.checked_sub(FIRST_ESCAPED.into()));
+            let distance = index.map(|index| self.distance(index as usize, locals).resize(before.width(), false));
+            let expected = distance.map_or(before.bits.clone(), |distance| before.bits.add(&distance));
+            self.require(&matters.implies(&expected.equals(&after.bits)));
         }
+    }
+
+    /// How far a local object may have moved. The optimizer takes the address of one that is only lent to be a secret.
+    fn distance(&mut self, index: usize, locals: Locals) -> Term {
+        if let (Some(old), Some(new)) = (locals[0].get(index).filter(|old| old.lent), locals[1].get(index)) {
+            self.excuse.get_or_insert("the input may guess the address of an object that is not captured");
+            if self.purpose == Purpose::Refute {
+                return new.address.sub(&old.address).resize(64, false);
+            }
+        }
+        Term::zero(64)
     }
 
     fn provenance(&mut self, matters: &Term, before: &Lane, after: &Lane, locals: Locals, in_memory: bool) {
@@ -235,7 +250,8 @@ impl<'a> Matcher<'a> {
             None => before.is_usable(world, id),
         };
         for (id, (old, new)) in (FIRST_ESCAPED..).zip(locals[0].iter().zip(locals[1])) {
-            self.require(&old.address.equals(&new.address));
+            let distance = self.distance((id - FIRST_ESCAPED) as usize, locals).resize(old.address.width(), false);
+            self.require(&old.address.add(&distance).equals(&new.address));
             let id = Term::constant(ID_WIDTH, id.into());
             let (seen, passed) = (is_seen(self.world, &id), reach.into_iter().flat_map(|reach| &reach.passed));
             let is_known = passed.fold(old.kept.clone(), |any, (own, _)| any.or(&own.equals(&id)));

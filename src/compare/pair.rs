@@ -48,6 +48,8 @@ pub struct Space {
     pub index_width: u32,
     /// Among the address spaces that are in use.
     pub narrowest_index: u32,
+    /// A bit for each width of theirs that is less than `pointer_width`.
+    pub widths: u64,
     pub null_is_valid: bool,
 }
 
@@ -142,8 +144,11 @@ fn space(closures: &[Closure; 2]) -> Space {
         module.types.iter().filter_map(|(_, ty)| if let Type::Pointer(space) = ty { Some(*space) } else { None });
     let spaces: Vec<u32> = pointers.chain([0]).collect();
     let index_width = |space: &u32| module.layout.pointer(*space).index_width.clamp(2, 64);
+    let pointer_width = module.layout.pointer(0).width.clamp(2, 64);
+    let widths = spaces.iter().map(|space| module.layout.pointer(*space).width);
     Space {
-        pointer_width: module.layout.pointer(0).width.clamp(2, 64),
+        pointer_width,
+        widths: widths.filter(|width| *width < pointer_width).fold(0, |all, width| all | 1 << width),
         index_width: index_width(&0),
         narrowest_index: spaces.iter().map(index_width).min().unwrap_or(64),
         null_is_valid: spaces.iter().any(|space| *space != 0)

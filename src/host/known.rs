@@ -52,3 +52,8 @@ pub fn is_library(name: &str, contract: &Contract) -> bool {
         NAMES.contains(table::without_finite(name)) || PREFIXES.split(' ').any(|prefix| name.starts_with(prefix));
     is_listed && !table::contradicts(name, contract)
 }
+
+/// Whether the optimizer may add attributes to a function that this call takes for unknown code.
+pub fn is_annotated(name: &str, contract: &Contract, no_builtin: bool) -> bool {
+    name == "exit" || no_builtin && is_library(name, contract)
+}

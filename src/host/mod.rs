@@ -31,7 +31,7 @@ use std::sync::OnceLock;
 
 pub use cxx::exception::select_handler;
 pub use guest::{Clause, Flow, Guest, Stream};
-pub use known::is_library;
+pub use known::{is_annotated, is_library};
 pub use prelude::{is_embedded, link, start};
 pub use table::{Function, Reach, find};
 

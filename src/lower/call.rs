@@ -30,6 +30,9 @@ impl Constants<'_> {
         };
         let mut contract = Contract::of_call(self.module, call, self.environment.vscale)?;
         self.add_promises(instruction, &mut contract.result);
+        if let Some(Constant::InlineAsm(assembly)) = call.callee.as_constant() {
+            contract.nounwind |= !assembly.keywords.iter().any(|keyword| &**keyword == "unwind");
+        }
         if foreign.is_some() {
             contract.result.gap = Some(Gap::Promise("an unsupported intrinsic is taken for unknown code"));
         }

@@ -294,6 +294,9 @@ impl Machine<'_> {
             }
             stop => stop,
         })?;
+        if !access.volatile {
+            self.note_plain_access(&place);
+        }
         self.check_metadata(&place, access.aliasing.as_ref(), mode)?;
         Ok(place)
     }
@@ -304,6 +307,7 @@ impl Machine<'_> {
             return self.locate(pointer, demand);
         };
         let place = self.locate(pointer, Demand { null_is_valid: call.null_is_valid, ..demand })?;
+        self.note_plain_access(&place);
         self.check_metadata(&place, call.aliasing.as_ref(), demand.mode)?;
         Ok(place)
     }

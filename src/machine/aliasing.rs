@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::Machine;
 use super::access::Place;
-use super::footprint::Accesses;
+use super::footprint::{Accesses, Footprint};
 use super::invariant::Invariant;
 use crate::domain::Term;
 use crate::ir::Access as Mode;
@@ -17,6 +17,8 @@ use crate::stop::Step;
 pub struct Log {
     typed: FxHashMap<TypePath, Accesses>,
     pub invariant: Invariant,
+    /// Where a volatile load gave something other than what memory holds.
+    pub surprising: Footprint,
 }
 
 impl Log {
@@ -28,6 +30,14 @@ impl Log {
 }
 
 impl Machine<'_> {
+    /// The optimizer takes memory to hold what a volatile load has just given.
+    pub(super) fn note_plain_access(&mut self, place: &Place) {
+        let surprising = &self.state.aliasing.surprising;
+        if !surprising.is_empty() && !surprising.overlaps(place).is_false() {
+            self.state.record.caveats.unmodelled = Some("a volatile load gave what memory does not hold");
+        }
+    }
+
     pub(super) fn check_metadata(&mut self, place: &Place, aliasing: Option<&Arc<Aliasing>>, mode: Mode) -> Step {
         let Some(aliasing) = aliasing else { return Ok(()) };
         let writes = mode.contains(Mode::WRITE);

@@ -8,7 +8,7 @@ use crate::domain::{Bits, Term};
 use crate::lower::{Access, Contract, LaneType, Promises, Shape};
 use crate::memory::{
     Behaviour, Byte, FIRST_ESCAPED, ID_WIDTH, Lane, Life, ObjectKind, Part, Place, Preparation, Provenance, Question,
-    Tag, Value, World,
+    Tag, Value, World, encode,
 };
 use crate::rules::{Domain, Ub};
 use crate::stop::{Limit, Step, Stop};
@@ -299,11 +299,19 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn volatile_load(&mut self, access: &Access, pointer: &Lane) -> Step<Value> {
-        if !is_device(pointer) {
-            self.locate(pointer, super::access::Demand::of(access, crate::ir::Access::READ))?;
-        }
+        let demand = super::access::Demand::of(access, crate::ir::Access::READ);
+        let place = (!is_device(pointer)).then(|| self.locate(pointer, demand)).transpose()?;
         let event = self.volatile_event(access, pointer, None)?;
-        self.value_from_world(|lane| Place::Answer { event, lane }, &[], &access.shape, &access.promises)
+        let value =
+            self.value_from_world(|lane| Place::Answer { event, lane }, &[], &access.shape, &access.promises)?;
+        if let Some(place) = place.filter(|_| !self.world().is_symbolic()) {
+            let given =
+                encode(&access.shape, &value, self.program.big_endian(), &mut |width| self.state.names.loose(width));
+            if self.peek(&place)? != given {
+                self.state.aliasing.surprising.insert(&place);
+            }
+        }
+        Ok(value)
     }
 
     pub(super) fn volatile_store(&mut self, access: &Access, pointer: &Lane, value: &Value) -> Step {

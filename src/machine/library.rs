@@ -10,13 +10,18 @@ use crate::rules::{Ub, float};
 use crate::stop::{Cut, Limit, Step, Stop};
 
 impl<'a> Machine<'a> {
-    pub(super) fn call_declared(
-        &mut self,
-        op: &Op,
-        call: &'a Call,
-        symbol: SymbolId,
-        mut arguments: Vec<Value>,
-    ) -> Step {
+    pub(super) fn call_declared(&mut self, op: &Op, call: &'a Call, symbol: SymbolId, arguments: Vec<Value>) -> Step {
+        let result = self.call_outside(op, call, symbol, arguments);
+        if matches!(result, Err(Stop::Ub(_)))
+            && self.world.is_some()
+            && host::is_annotated(&self.program.global(symbol).name, self.contract(symbol)?, call.no_builtin)
+        {
+            self.state.record.caveats.unmodelled = Some("the optimizer adds attributes to a library function");
+        }
+        result
+    }
+
+    fn call_outside(&mut self, op: &Op, call: &'a Call, symbol: SymbolId, mut arguments: Vec<Value>) -> Step {
         let (name, declared) = (&self.program.global(symbol).name, self.contract(symbol)?);
         let fits = call.contract.fits(declared);
         if fits {

@@ -110,7 +110,8 @@ impl Context<'_> {
 impl<'a> Machine<'a> {
     /// Goes on until an instruction needs the general path, or at most until `limit` steps are done.
     pub(super) fn run_fast(&mut self, limit: u64) {
-        if !self.options.fast || self.trace.is_some() && self.state.steps < TRACED_STEPS {
+        let is_traced = self.trace.is_some() && self.state.steps < TRACED_STEPS;
+        if !self.options.fast || is_traced || !self.state.aliasing.surprising.is_empty() {
             return;
         }
         let steps = self.state.steps;

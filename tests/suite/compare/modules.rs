@@ -90,3 +90,15 @@ fn whole_programs_are_compared_by_output_and_status() {
     let same = program(299, 0).replace("add i32 %i, 1", "sub i32 %i, -1");
     assert_eq!(compare_files(&program(299, 0), &same, "--max-inputs 2").status, Some(0));
 }
+
+#[test]
+fn a_library_function_may_gain_attributes_by_its_name() {
+    let module = |name: &str, attribute: &str| {
+        format!(
+            "declare ptr @{name}(i64 {attribute})\n\
+             define ptr @f(i64 %size) {{\n%p = call ptr @{name}(i64 %size) nobuiltin\nret ptr %p\n}}\n"
+        )
+    };
+    let status = |name| compare_files(&module(name, ""), &module(name, "noundef"), "--max-inputs 200").status;
+    assert_eq!(["malloc", "my_malloc"].map(status), [Some(0), Some(1)]);
+}
