@@ -197,6 +197,14 @@ impl<'a> Machine<'a> {
         Ok(id)
     }
 
+    /// Lets a local object escape with no promise that it will not be kept.
+    pub(super) fn give_out(&mut self, tag: Tag) -> Step<&mut Escaped> {
+        let index = (self.escape(tag)? - FIRST_ESCAPED) as usize;
+        let escaped = &mut self.state.view.escaped[index];
+        escaped.lent = false;
+        Ok(escaped)
+    }
+
     /// Lets escape each local object that a pointer in readable memory leads to.
     ///
     /// It returns the pointers that it found, each with the condition under which it can be read.
@@ -227,12 +235,11 @@ impl<'a> Machine<'a> {
                 let provenance =
                     state.view.bytes.read(world, &id, &offset, &mut |width| state.names.loose(width)).provenance();
                 for tag in self.local_tags(&provenance) {
-                    let index = (self.escape(tag)? - FIRST_ESCAPED) as usize;
                     let points_there = provenance.fold(&mut |leaf| {
                         Term::truth(leaf.as_tag().is_some_and(|own| own.with_loan(0) == tag.with_loan(0)))
                     });
-                    let escaped = &mut self.state.view.escaped[index];
-                    (escaped.kept, escaped.lent) = (escaped.kept.or(&reached.and(&points_there)), false);
+                    let escaped = self.give_out(tag)?;
+                    escaped.kept = escaped.kept.or(&reached.and(&points_there));
                 }
                 found.push((provenance, reached));
                 seen.push((id, offset));
@@ -249,8 +256,7 @@ impl<'a> Machine<'a> {
             return Ok(value);
         }
         for tag in value.iter().flat_map(|lane| self.local_tags(&lane.provenance)).collect::<Vec<_>>() {
-            let index = (self.escape(tag)? - FIRST_ESCAPED) as usize;
-            (self.state.view.escaped[index].kept, self.state.view.escaped[index].lent) = (Term::truth(true), false);
+            self.give_out(tag)?.kept = Term::truth(true);
         }
         let found = self.escape_reachable(&|machine, id| {
             let view = machine.view();
@@ -284,7 +290,7 @@ impl<'a> Machine<'a> {
             self.state.record.caveats.unchecked = self.state.record.caveats.unmodelled;
         }
         for tag in stored.iter().flatten().flat_map(|lane| self.local_tags(&lane.provenance)).collect::<Vec<_>>() {
-            self.escape(tag)?;
+            self.give_out(tag)?;
         }
         let (site, view) = (self.site(), self.view());
         let pointer = (!is_private).then_some(pointer);

@@ -103,8 +103,7 @@ impl Machine<'_> {
         self.state.record.attempted = Some((callee.name.clone(), shown.clone()));
         let passed = self.pass_pointers(event, call, &terms, &arguments)?;
         for tag in copied.iter().flat_map(|byte: &Byte| self.local_tags(&byte.provenance())).collect::<Vec<_>>() {
-            let index = (self.escape(tag)? - FIRST_ESCAPED) as usize;
-            self.state.view.escaped[index].kept = Term::truth(true);
+            self.give_out(tag)?.kept = Term::truth(true);
         }
         let (required, mut forbidden) = terms.endings();
         forbidden |= Behaviour::ruled_out_elsewhere(terms.memory(), terms.any(|contract| contract.nofree))

@@ -81,3 +81,20 @@ define i1 @knows_it_differs() {
   call void @borrow(ptr %local)
   ret i1 false
 }
+
+; An address that was stored for all to see is no secret.
+; check: compare --src-fn compares_published --tgt-fn assumes_it_differs => counterexample
+@port = global ptr null
+define i1 @compares_published() {
+  %local = alloca i32
+  store volatile ptr %local, ptr @port
+  %other = load volatile ptr, ptr @port
+  %same = icmp eq ptr %local, %other
+  ret i1 %same
+}
+define i1 @assumes_it_differs() {
+  %local = alloca i32
+  store volatile ptr %local, ptr @port
+  %other = load volatile ptr, ptr @port
+  ret i1 false
+}
