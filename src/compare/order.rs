@@ -36,16 +36,19 @@ pub fn rearrangement(before: &Execution, after: &Execution) -> Option<&'static s
 pub fn misplaced_answer(before: &Execution, after: &Execution) -> Option<&'static str> {
     let (old, new) = (calls(before), calls(after));
     let made = new.iter().map(|call| (&*call.name, &call.arguments[..], call.liberty));
-    let attempted = after.record.attempted.iter().map(|(name, arguments)| (&**name, &arguments[..], Liberty::Fixed));
+    let attempted = after.record.attempted.iter().map(|(name, arguments, liberty)| (&**name, &arguments[..], *liberty));
     let (position, (_, (name, arguments, liberty))) =
         old.iter().zip(made.chain(attempted)).enumerate().find(|(_, (old, new))| !is_call(old, new.0, new.1))?;
     let is_free = |call: &&UnknownCall| call.liberty > Liberty::Fixed;
     let later = old[position..].iter().position(|own| is_call(own, name, arguments));
-    let is_moved = match (&before.ending, &after.ending, later) {
-        (_, Ending::Ub(_), Some(distance)) => old[position..=position + distance].iter().any(is_free),
+    let is_cut_short = matches!(before.ending, Ending::Unwind(_) | Ending::Diverge);
+    let is_moved = match later {
+        Some(distance) => {
+            (is_cut_short || matches!(after.ending, Ending::Ub(_)))
+                && old[position..=position + distance].iter().any(is_free)
+        }
         // BEFORE did not get as far as the call that AFTER makes first.
-        (Ending::Unwind(_), _, None) => is_free(&old[position]) || liberty > Liberty::Fixed,
-        _ => false,
+        None => is_cut_short && (is_free(&old[position]) || liberty > Liberty::Fixed),
     };
     is_moved.then_some(MOVED)
 }

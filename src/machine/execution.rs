@@ -40,8 +40,8 @@ pub struct Record {
     /// The ways off `path` that end in UB. They have not been shown to be possible.
     pub hazards: Vec<Hazard>,
     pub events: Vec<Event>,
-    /// The name and arguments of the unknown call in which the execution ended before it became an event.
-    pub attempted: Option<(std::sync::Arc<str>, Vec<Value>)>,
+    /// The name, arguments and liberty of the unknown call in which the execution ended before it became an event.
+    pub attempted: Option<(std::sync::Arc<str>, Vec<Value>, Liberty)>,
     /// The unknown functions that were called as ones that write nothing.
     pub pure_calls: Vec<std::sync::Arc<str>>,
     /// Each choice point with its answer, if the options ask for them.

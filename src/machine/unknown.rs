@@ -100,7 +100,8 @@ impl Machine<'_> {
 
         let event = self.state.record.events.len() as u32;
         let shown: Vec<Value> = callee.target.iter().chain(&arguments).cloned().collect();
-        self.state.record.attempted = Some((callee.name.clone(), shown.clone()));
+        let liberty = self.liberty(&terms);
+        self.state.record.attempted = Some((callee.name.clone(), shown.clone(), liberty));
         let passed = self.pass_pointers(event, call, &terms, &arguments)?;
         for tag in copied.iter().flat_map(|byte: &Byte| self.local_tags(&byte.provenance())).collect::<Vec<_>>() {
             self.give_out(tag)?.kept = Term::truth(true);
@@ -127,8 +128,7 @@ impl Machine<'_> {
         self.escape_reachable(&|machine, id| reach(machine, Behaviour::READS).includes(machine.world(), id))?;
         let (reads, memory, site) = (reach(self, Behaviour::READS), self.view(), self.site());
         self.state.record.attempted = None;
-        let (name, liberty) = (callee.name.clone(), self.liberty(&terms));
-        let record = UnknownCall { site, name, arguments: shown, copied, reads, memory, liberty };
+        let record = UnknownCall { site, name: callee.name.clone(), arguments: shown, copied, reads, memory, liberty };
         self.state.record.events.push(Event::Call(Box::new(record)));
         self.fill_initialized(&terms, &arguments, &Byte::Undef)?;
 

@@ -108,6 +108,38 @@ define void @private_last() {
   ret void
 }
 
+; Nor may that cut the two sides short after different calls, by unwinding or by never coming back.
+; check: compare --src-fn private_then_two --tgt-fn two_then_private => no-alarm
+; check: compare --src-fn two_then_private --tgt-fn private_then_two => no-alarm
+; check: compare --src-fn private_then_two --tgt-fn private_first => counterexample
+define void @private_then_two() {
+  call void @private()
+  call void @public()
+  call void @public()
+  ret void
+}
+define void @two_then_private() {
+  call void @public()
+  call void @public()
+  call void @private()
+  ret void
+}
+
+; check: compare --src-fn private_then_asks --tgt-fn asks_then_private => no-alarm
+; check: compare --src-fn asks_then_private --tgt-fn private_then_asks => no-alarm
+define void @private_then_asks() {
+  call void @private() nounwind
+  call i1 @ask() nounwind
+  call i1 @ask() nounwind
+  ret void
+}
+define void @asks_then_private() {
+  call i1 @ask() nounwind
+  call i1 @ask() nounwind
+  call void @private() nounwind
+  ret void
+}
+
 ; Reading a constant is no effect, for unknown code too.
 ; check: compare --src-fn lends_constant --tgt-fn lends_constant_purely => no-alarm
 ; check: compare --src-fn lends_variable --tgt-fn lends_variable_purely => counterexample
