@@ -107,17 +107,12 @@ fn isolate(
         let checker = Checker { optimizer: checker.optimizer.with_passes(passes), ..checker.clone() };
         for function in callee.into_iter().chain([failure.function()]) {
             let case = checker.case(before.clone(), function)?;
-            if case.as_ref().is_some_and(|case| is_alike(&case.failure, failure)) {
+            if case.as_ref().is_some_and(|case| case.failure.is_like(failure)) {
                 return Ok(case);
             }
         }
     }
     Ok(None)
-}
-
-/// Later passes may turn one kind of mismatch into another, so any two miscompilations are alike.
-fn is_alike(one: &Failure, other: &Failure) -> bool {
-    one.kind() == other.kind() || (one.output().is_some() && other.output().is_some())
 }
 
 enum Sweep {
@@ -158,7 +153,7 @@ impl Search<'_> {
                 self.failures.entry(output.source.text.clone()).or_insert_with(judge).clone()
             }
         };
-        Ok(found.filter(|found| is_alike(found, failure)))
+        Ok(found.filter(|found| found.is_like(failure)))
     }
 
     /// The first limit that fails, from `low` to `high`. The one before `low` is known to be fine.

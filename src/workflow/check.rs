@@ -51,6 +51,11 @@ impl Failure {
         }
     }
 
+    /// A later pass or another input may turn one kind of mismatch into another, so any two miscompilations are alike.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.kind() == other.kind() || (self.output().is_some() && other.output().is_some())
+    }
+
     pub fn function(&self) -> Option<&str> {
         match self {
             Self::Breakdown(_) => None,
@@ -94,6 +99,12 @@ impl Checked {
 }
 
 impl Checker {
+    /// For finding a failure again. Another module gets other inputs, so a lucky find takes more of them to repeat.
+    pub fn persistent(&self) -> Self {
+        let max_inputs = self.settings.max_inputs.map(|count| count.saturating_mul(10));
+        Self { settings: Settings { max_inputs, ..self.settings.clone() }, ..self.clone() }
+    }
+
     /// Checks one function, or else all of them up to the first failure.
     pub fn check(&self, input: &Arc<Module>, function: Option<&str>) -> Result<Checked> {
         Ok(self.judge(input, self.optimizer.optimize(input)?, function))
@@ -145,15 +156,19 @@ pub fn names(modules: &Modules) -> Vec<String> {
 impl Case {
     /// The case with another text for its input, if that fails in the same way.
     pub fn with_text(&self, text: Vec<u8>) -> Result<Option<Self>> {
+        Ok(self.retried(text)?.filter(|case| case.failure.kind() == self.failure.kind()))
+    }
+
+    fn retried(&self, text: Vec<u8>) -> Result<Option<Self>> {
         let Ok(input) = optimizer::read(&self.input.source.name, text) else { return Ok(None) };
-        let case = self.checker.case(input, self.failure.function())?;
-        Ok(case.filter(|case| case.failure.kind() == self.failure.kind()))
+        self.checker.case(input, self.failure.function())
     }
 
     /// Drops the functions that the failing one does not use, if the failure does not need them either.
     pub fn alone(self) -> Result<Self> {
         let Some(function) = self.failure.function() else { return Ok(self) };
-        Ok(self.with_text(excerpt::around(&self.input, &[function.into()]))?.unwrap_or(self))
+        let alone = self.retried(excerpt::around(&self.input, &[function.into()]))?;
+        Ok(alone.filter(|alone| alone.failure.is_like(&self.failure)).unwrap_or(self))
     }
 
     /// Leaves undef out of the inputs, and then poison too, as far as a counterexample remains.

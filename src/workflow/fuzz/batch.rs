@@ -34,7 +34,7 @@ pub fn run(checker: &Checker, batch: &Batch, record: &mut Record) -> Result<()> 
             return Ok(());
         }
     }
-    let failed = |failure| Case { checker: checker.clone(), input: module.clone(), failure };
+    let failed = |failure| Case { checker: checker.persistent(), input: module.clone(), failure };
     match result {
         Err(_) if is_at_fault => record.tally.refused += 1,
         Err(error) => return Err(error),

@@ -198,7 +198,7 @@ impl Campaign {
         let is_wanted = |count| rank < count && !folder.exists() && finding.class.kind != batch::INTERNAL_ERROR;
         let Some((reducer, _)) = self.reducer.as_ref().filter(|(_, count)| is_wanted(*count)) else { return };
         let reduce = || {
-            let mut checker = self.checker.clone();
+            let mut checker = self.checker.persistent();
             checker.settings.undef_inputs &= finding.class.needs == Some(Needs::Undef);
             checker.settings.poison_inputs &= finding.class.needs.is_some();
             let input = optimizer::read(bug_report::INPUT, finding.input.clone())?;
