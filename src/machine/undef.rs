@@ -1,6 +1,7 @@
 //! Undef as a set: whether it matters, fixing it, and keeping its terms small.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::{SmallVec, smallvec};
 
 use super::Machine;
 use crate::domain::{
@@ -15,6 +16,8 @@ const MAX_DEPTH: u32 = 3000;
 /// Each use copies a term with undef in it, so it may not be as large as others.
 const MAX_LOOSE_SIZE: usize = 4000;
 const MAX_PROVENANCE_LEAVES: usize = 256;
+/// Freezing asks the solver about each such lane together with all before it.
+const MAX_LANES_SHARING_UNDEF: usize = 512;
 const ELIMINATION_ROUNDS: usize = 40;
 
 fn loose_variables(terms: &[Term]) -> Vec<Variable> {
@@ -40,6 +43,18 @@ pub fn reads_undef(term: &Term) -> Term {
         }
     };
     rewrite(std::slice::from_ref(term), Term::has_loose, read).remove(0)
+}
+
+/// For each lane, whether no other depends on the same undef.
+fn has_own_undef(value: &Value) -> SmallVec<[bool; 8]> {
+    let is_entangled = value.iter().any(|lane| lane.provenance.has_loose());
+    if is_entangled || value.len() == 1 {
+        return smallvec![!is_entangled; value.len()];
+    }
+    let owned: Vec<_> = value.iter().map(|lane| loose_variables(std::slice::from_ref(&lane.bits))).collect();
+    let mut seen = FxHashSet::default();
+    let shared: FxHashSet<&Variable> = owned.iter().flatten().filter(|variable| !seen.insert(**variable)).collect();
+    owned.iter().map(|own| !own.iter().any(|variable| shared.contains(variable))).collect()
 }
 
 fn value_in(model: &Model, variable: Variable) -> Term {
@@ -138,37 +153,42 @@ impl Machine<'_> {
         let mut fixed: FxHashMap<Variable, Term> = FxHashMap::default();
         let mut lanes = Value::new();
         // What the wishes granted so far say about undef that later lanes may share.
-        let (mut granted, mut example) = (Vec::new(), Model::default());
-        let is_alone = value.len() == 1;
-        for lane in value {
+        let mut shared = (Vec::new(), Model::default());
+        let has_undef = value.iter().any(Lane::has_loose);
+        let are_alone = if has_undef { has_own_undef(&value) } else { smallvec![true; value.len()] };
+        let sharing = are_alone.iter().filter(|is_alone| !**is_alone).count();
+        for (lane, is_alone) in value.into_iter().zip(are_alone) {
             let point = self.next_point(choice, lane.width());
             if lane.poison.is_false() && !lane.has_loose() {
                 lanes.push(lane);
                 continue;
             }
+            let mut own = Default::default();
+            let (granted, example) = if is_alone { &mut own } else { &mut shared };
             let poison = self.may(&lane.poison)?;
             let wish = self.chooser.choose(&point).map(Term::from);
             let mut fix = |term: &Term| match &wish {
                 None => with_loose(term, |own| {
                     fixed.entry(own).or_insert_with(|| self.state.names.fixed(own.width)).clone()
                 }),
-                Some(_) => with_loose(term, |own| value_in(&example, own)),
+                Some(_) => with_loose(term, |own| value_in(example, own)),
             };
             let (mut bits, mut provenance) = (fix(&lane.bits), lane.provenance.map(&mut fix, &mut Provenance::clone));
             if let Some(wish) = wish.as_ref().filter(|_| lane.bits.has_loose() && !poison.is_true()) {
-                if let Some((known, mask)) = lane.bits.undef_mask().filter(|_| is_alone && !lane.provenance.has_loose())
-                {
+                if let Some((known, mask)) = lane.bits.undef_mask().filter(|_| is_alone) {
                     bits = wish.and(&mask.into()).or(&known.into());
+                } else if !is_alone && sharing > MAX_LANES_SHARING_UNDEF {
+                    return Err(Limit::Terms.into());
                 } else {
                     granted.push(lane.bits.equals(wish));
-                    match self.example(&granted)? {
-                        Some(model) => example = model,
+                    match self.example(granted)? {
+                        Some(model) => *example = model,
                         None => _ = granted.pop(),
                     }
                     if granted.is_empty() {
-                        example = spread(&lane.bits, wish);
+                        *example = spread(&lane.bits, wish);
                     }
-                    let mut fix = |term: &Term| with_loose(term, |own| value_in(&example, own));
+                    let mut fix = |term: &Term| with_loose(term, |own| value_in(example, own));
                     (bits, provenance) = (fix(&lane.bits), lane.provenance.map(&mut fix, &mut Provenance::clone));
                     granted.push(lane.bits.equals(&bits));
                 }
@@ -216,17 +236,9 @@ impl Machine<'_> {
 
     /// Only a lane whose undef is its own can be replaced by another with the same set of values.
     fn collapse_lanes(&mut self, value: &mut Value) -> Step {
-        let own =
-            |lane: &Lane| if value.len() > 1 { loose_variables(std::slice::from_ref(&lane.bits)) } else { Vec::new() };
-        let owned: Vec<Vec<Variable>> = value.iter().map(own).collect();
-        let mut seen = FxHashSet::default();
-        let shared: FxHashSet<&Variable> = owned.iter().flatten().filter(|variable| !seen.insert(**variable)).collect();
-        let entangled = value.iter().any(|lane| lane.provenance.has_loose());
-        for (lane, owned) in value.iter_mut().zip(&owned).filter(|(lane, _)| lane.bits.has_loose()) {
-            if !entangled
-                && !owned.iter().any(|variable| shared.contains(variable))
-                && let Some(smaller) = collapse(&lane.bits, &mut |width| self.state.names.loose(width))
-            {
+        let are_alone = has_own_undef(value);
+        for (lane, is_alone) in value.iter_mut().zip(are_alone).filter(|(lane, _)| lane.bits.has_loose()) {
+            if is_alone && let Some(smaller) = collapse(&lane.bits, &mut |width| self.state.names.loose(width)) {
                 lane.bits = smaller;
             }
             if lane.bits.depth() > 8 && lane.bits.has_loose() && lane.bits.size() > MAX_LOOSE_SIZE {

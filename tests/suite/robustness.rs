@@ -58,6 +58,14 @@ fn a_limit_is_named_with_its_option() {
 }
 
 #[test]
+fn freezing_many_lanes_needs_no_timeout() {
+    let apart = capped("run -", program("freeze [20000 x i32] undef"));
+    assert_eq!(apart.status, Some(0), "{apart:?}");
+    let sharing = capped("run -", program("%v = bitcast i32768 undef to <4096 x i8>\nfreeze <4096 x i8> %v"));
+    assert!(matches!(sharing.status, Some(0 | 124)), "{sharing:?}");
+}
+
+#[test]
 fn the_timeout_holds_inside_the_solver() {
     let factoring = "define i1 @f() {
         %a = freeze i100 poison  %x = zext i100 %a to i200
