@@ -88,6 +88,7 @@ fn integer_intrinsic(b: &mut Builder) {
     let (mut arguments, mut fields, mut risky) = (vec![b.value(ty)], vec![ty], false);
     match name {
         "bswap" if !ty.width().is_multiple_of(16) => return,
+        _ if is_beyond_llvm(name, ty) => return,
         "ctpop" | "bswap" | "bitreverse" => {}
         "abs" | "ctlz" | "cttz" => {
             risky = b.below(4) == 0;
@@ -124,12 +125,16 @@ fn float_instruction(b: &mut Builder) {
     b.keep_unless(!flag.is_empty(), result);
 }
 
-/// Whether LLVM 22 for x86-64 crashes on the intrinsic at this type.
+/// Whether LLVM 22 for x86-64 crashes on the intrinsic at this type, or gets it wrong.
 fn is_beyond_llvm(name: &str, ty: Type) -> bool {
     match name {
         "minimum" | "maximum" | "minimumnum" | "maximumnum" => ty.width() > 64,
         "modf" => ty.width() == 16 || ty.lanes.is_some(),
         "canonicalize" | "frexp" => ty.lanes.is_some(),
+        // The overflow bits are wrong where the sum is used too.
+        "sadd.with.overflow" | "uadd.with.overflow" => (ty.count(), ty.width()) == (8, 8),
+        // At -O0, a constant magnitude can lose the sign.
+        "copysign" => ty.element == BFLOAT,
         _ => false,
     }
 }
@@ -158,6 +163,11 @@ fn float_intrinsic(b: &mut Builder) {
         "lround" | "lrint" => fields[0] = ty.of_ints(64),
         _ if name == "copysign" || name.starts_with("min") || name.starts_with("max") => arguments.push(b.value(ty)),
         _ => {}
+    }
+    if matches!(name, "minnum" | "maxnum") {
+        // The C library, which LLVM calls for these, does not put -0 below +0 as LangRef does.
+        let is_equal = b.compare("fcmp oeq", &arguments[0], &arguments[1]);
+        arguments[1] = b.select(&is_equal, &arguments[0], &arguments[1]);
     }
     b.call_for_fields(name, &fields, &arguments).into_iter().for_each(|field| b.keep(field));
 }

@@ -2,7 +2,7 @@
 
 use super::arithmetic::{any_type, some_lanes};
 use super::builder::{Builder, I1, I32, I64, Value};
-use super::types::{DOUBLE, FLOAT, Type, X86_FP80};
+use super::types::{BFLOAT, DOUBLE, FLOAT, Type, X86_FP80};
 
 pub const STEPS: &[fn(&mut Builder)] = &[bytes, bytes, fields, branch, repeat, calls, addresses];
 
@@ -55,6 +55,10 @@ fn store(b: &mut Builder, buffer: &str) {
     let (ty, to) = (plain_type(b), address(b, buffer, 1));
     let value = b.value(ty);
     b.line(format!("store {value}, ptr {to}, align 1"));
+    // SROA would make a vector of these, and LLVM 22 misfolds a `bitcast` in which neither lane size divides the other.
+    if !ty.width().is_power_of_two() {
+        b.line(barrier(buffer));
+    }
 }
 
 fn copy(b: &mut Builder, buffer: &str) {
@@ -121,9 +125,13 @@ fn scattered(b: &mut Builder, buffer: &str) {
         tally => (format!("experimental.vector.histogram.{tally}"), [pointers, argument(b.value(ty.scalar())), mask]),
     };
     // LLVM 22's alias analysis misses that a histogram accesses memory, and so miscompiles what is around it.
-    let barrier = format!("call void asm sideeffect \"\", \"r,~{{memory}}\"(ptr {buffer})");
     let call = b.call_text(&name, "void", &arguments);
-    [&barrier, &call, &barrier].into_iter().for_each(|line| b.line(line));
+    [barrier(buffer), call, barrier(buffer)].into_iter().for_each(|line| b.line(line));
+}
+
+/// Keeps the optimizer from knowing what the buffer holds.
+fn barrier(buffer: &str) -> String {
+    format!("call void asm sideeffect \"\", \"r,~{{memory}}\"(ptr {buffer})")
 }
 
 /// Compares and masks two pointers into one object, after one has been through an integer.
@@ -201,6 +209,8 @@ fn start_block(b: &mut Builder, label: &str) {
 
 fn branch(b: &mut Builder) {
     let (ty, selector) = (any_type(b), b.value_below(Type::int(8), 3));
+    // At -O0, LLVM 22 for x86-64 quiets a signalling `bfloat` that goes through a phi.
+    let ty = if ty.element == BFLOAT { ty.of_ints(16) } else { ty };
     let arms = [(); 3].map(|()| (b.name(), b.value(ty)));
     let join = b.name();
     b.line(format!("switch {selector}, label {} [ i8 1, label {} i8 2, label {} ]", arms[0].0, arms[1].0, arms[2].0));
