@@ -23,12 +23,16 @@
 #![warn(missing_docs)]
 
 mod api;
+mod budget;
+mod caveat;
 #[doc(hidden)]
 pub mod cli;
 mod compare;
 mod domain;
 mod explain;
 mod explore;
+#[cfg(test)]
+mod generated;
 mod host;
 mod ir;
 mod lower;

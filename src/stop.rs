@@ -1,5 +1,6 @@
 //! Why an instruction did not simply go on to the next.
 
+use crate::budget::{Cap, Limit};
 use crate::rules::Ub;
 
 pub type Step<T = ()> = Result<T, Stop>;
@@ -32,26 +33,6 @@ pub enum Cut {
     Restart,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Limit {
-    #[error("the step limit was reached (--max-steps)")]
-    Steps,
-    #[error("the memory limit was reached (--max-memory)")]
-    Memory,
-    #[error("the call depth limit was reached (--max-depth)")]
-    Depth,
-    #[error("the output limit was reached (--max-output)")]
-    Output,
-    #[error("the time limit was reached (--timeout)")]
-    Time,
-    #[error("a symbolic value grew past the limit on terms")]
-    Terms,
-    #[error("the solver gave up on a question (--timeout)")]
-    Solver,
-    #[error("there are too many paths to follow")]
-    Paths,
-}
-
 impl From<Ub> for Stop {
     fn from(rule: Ub) -> Self {
         Self::Ub(rule)
@@ -68,6 +49,12 @@ impl From<Cut> for Stop {
 impl From<Limit> for Stop {
     fn from(limit: Limit) -> Self {
         Cut::Limit(limit).into()
+    }
+}
+
+impl From<Cap> for Stop {
+    fn from(cap: Cap) -> Self {
+        Limit::Cap(cap).into()
     }
 }
 

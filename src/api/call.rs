@@ -50,11 +50,12 @@ impl Call {
     /// ```
     pub fn outcomes(&self) -> Outcomes {
         // The last fifth of the time is for describing what was found.
-        let (deadline, end) = (self.options.deadline(4), self.options.deadline(5));
-        let options = machine::Options { deadline, max_output: explore::MAX_OUTPUT, ..self.options.for_machine() };
-        let solver = &mut Solver::new(deadline);
-        let found =
-            Survey::exhaustive(&self.linked.plainest(options), explore::MAX_PATHS, solver).outcomes(solver, end);
+        let mut options = self.options.for_machine();
+        let whole = options.budget.within(self.options.timeout);
+        options.budget = whole.share(0.8);
+        options.budget.output = Survey::budget().output;
+        let solver = &mut Solver::new(options.budget);
+        let found = Survey::exhaustive(&self.linked.plainest(options), solver).outcomes(solver, whole);
         Outcomes::new(&self.linked.direct(Default::default()), &found)
     }
 

@@ -53,8 +53,8 @@ pub fn compare(
     let replay = command.into_iter().map(String::from).chain(words::execution(&settings)).chain(["--replay".into()]);
     Ok(Comparison {
         report: report::compare::text(&found, &shell_line(replay)),
-        verdict: found.verdict,
-        mismatch: found.counterexample.map(|counterexample| counterexample.kind),
+        verdict: found.verdict(),
+        mismatch: found.counterexample().map(|counterexample| counterexample.kind),
         reason: found.reason,
     })
 }

@@ -75,7 +75,7 @@ impl Chooser for Asker<'_> {
 impl<'a> Machine<'a> {
     pub(super) fn new(subject: Subject<'a>, chooser: impl FnMut(&ChoicePoint) -> u128 + 'a) -> Self {
         let drivers =
-            MutBorrow::new((Asker { program: subject.program, chooser: Box::new(chooser) }, Solver::new(None)));
+            MutBorrow::new((Asker { program: subject.program, chooser: Box::new(chooser) }, Solver::default()));
         Self(Running::new(Parts { subject, drivers }, |parts| {
             let (asker, solver) = parts.drivers.borrow_mut();
             parts.subject.start(asker, solver)

@@ -1,8 +1,9 @@
 //! The semantics and the limits to work under.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::Error;
+use crate::budget::Budget;
 use crate::compare::Settings;
 use crate::lower::Target;
 use crate::{machine, rules};
@@ -62,7 +63,7 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         let Settings { timeout, seed, jobs, undef_inputs, poison_inputs, vscale, .. } = Settings::default();
-        let machine::Options { max_steps, max_memory, .. } = Default::default();
+        let (max_steps, max_memory) = (Budget::default().steps.most, Budget::default().memory);
         let semantics = Semantics::default();
         Self { semantics, vscale, timeout, max_steps, max_memory, seed, jobs, undef_inputs, poison_inputs }
     }
@@ -70,8 +71,10 @@ impl Default for Options {
 
 impl Options {
     pub(super) fn for_machine(&self) -> machine::Options {
-        let Self { semantics: Semantics(semantics), max_steps, max_memory, .. } = *self;
-        machine::Options { semantics, max_steps, max_memory, ..Default::default() }
+        let mut budget = Budget::default();
+        budget.steps.most = self.max_steps;
+        budget.memory = self.max_memory;
+        machine::Options { semantics: self.semantics.0, budget, ..Default::default() }
     }
 
     pub(super) fn for_comparison(&self) -> Settings {
@@ -82,10 +85,5 @@ impl Options {
 
     pub(super) fn target(&self) -> Target {
         Target { vscale: self.vscale.unwrap_or(1).max(1), ..Target::default() }
-    }
-
-    /// When so many fifths of the time will have passed.
-    pub(super) fn deadline(&self, fifths: u32) -> Option<Instant> {
-        Instant::now().checked_add(self.timeout / 5 * fifths)
     }
 }

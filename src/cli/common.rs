@@ -99,16 +99,14 @@ pub struct LimitArguments {
 }
 
 impl LimitArguments {
-    /// `defaults`, with the limits on one execution that were given. The deadline is the caller's to set.
+    /// `defaults`, with the limits on one execution that were given. The time is the caller's to set.
     pub fn over(&self, defaults: Options) -> Options {
-        Options {
-            max_steps: self.max_steps.unwrap_or(defaults.max_steps),
-            max_memory: self.max_memory.unwrap_or(defaults.max_memory),
-            max_depth: self.max_depth.unwrap_or(defaults.max_depth),
-            max_output: self.max_output.unwrap_or(defaults.max_output),
-            fast: defaults.fast && !self.unfused,
-            ..defaults
-        }
+        let mut budget = super::budget();
+        budget.steps.most = self.max_steps.unwrap_or(defaults.budget.steps.most);
+        budget.memory = self.max_memory.unwrap_or(defaults.budget.memory);
+        budget.depth = self.max_depth.unwrap_or(defaults.budget.depth);
+        budget.output = self.max_output.unwrap_or(defaults.budget.output);
+        Options { budget, fast: defaults.fast && !self.unfused, ..defaults }
     }
 }
 

@@ -7,7 +7,6 @@ pub(super) mod sides;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::time::Instant;
 
 use anyhow::{Result, bail, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -20,6 +19,7 @@ use self::sides::{Files, FunctionArguments, NothingToCompare, Pair, Sides};
 use super::common::Format;
 use super::explain::PageArguments;
 use super::{MISUSED, input};
+use crate::budget::Stopwatch;
 use crate::compare::{Comparison, Modules, Settings};
 use crate::explain::html;
 use crate::ir::Module;
@@ -169,7 +169,7 @@ impl<'a> Session<'a> {
         let all = folders.under()?;
         self.start_progress(all.len());
         let rows_of = |files: &Files| {
-            let (start, mut rows, file) = (Instant::now(), Vec::new(), shown(&files.before));
+            let (start, mut rows, file) = (Stopwatch::start(), Vec::new(), shown(&files.before));
             self.progress.set_message(file.clone());
             let result = self.file(files, (jobs / all.len()).max(1), &mut |row| {
                 rows.push(row);
@@ -185,11 +185,11 @@ impl<'a> Session<'a> {
             self.progress.inc(1);
             rows
         };
-        map_in_order(all.iter(), jobs, rows_of, |rows| rows.into_iter().try_for_each(&mut *receive))
+        map_in_order(all.iter(), jobs, super::budget(), rows_of, |rows| rows.into_iter().try_for_each(&mut *receive))
     }
 
     fn file(&self, files: &Files, jobs: usize, receive: &mut dyn FnMut(Row) -> Result<()>) -> Result<()> {
-        let (start, arguments) = (Instant::now(), self.arguments);
+        let (start, arguments) = (Stopwatch::start(), self.arguments);
         let sides = match files.load(&arguments.functions, self.optimizer.as_ref())? {
             Ok(sides) => sides,
             Err(breakdown) => {
@@ -221,12 +221,12 @@ impl<'a> Session<'a> {
             let settings = Settings { jobs: (jobs / tasks.len()).max(1), ..task.settings.clone() };
             self.compare(files, Task { settings: &settings, ..*task })
         };
-        map_in_order(tasks.iter(), jobs, work, |row| receive(row?))
+        map_in_order(tasks.iter(), jobs, super::budget(), work, |row| receive(row?))
     }
 
     fn compare(&self, files: &Files, task: Task) -> Result<Row> {
         let Task { pair, is_reversed, modules, sources, profile, settings } = task;
-        let (start, name) = (Instant::now(), pair.before.clone());
+        let (start, name) = (Stopwatch::start(), pair.before.clone());
         let (before, after) = if is_reversed { (&pair.after, &pair.before) } else { (&pair.before, &pair.after) };
         let reported = |comparison: Comparison| {
             let report = report::compare::Report::new(&comparison);
@@ -243,8 +243,9 @@ impl<'a> Session<'a> {
         };
         let section = || Box::new(html::comparison(&comparison, sources, settings.machine.semantics));
         let section = self.arguments.page.html.is_some().then(section);
-        let Comparison { verdict, reason, counterexample, .. } = comparison;
-        let test = counterexample.as_ref().filter(|_| self.arguments.emit_test.is_some()).map(report::compare::test);
+        let (verdict, reason) = (comparison.verdict(), comparison.reason.clone());
+        let test =
+            comparison.counterexample().filter(|_| self.arguments.emit_test.is_some()).map(report::compare::test);
         let file = shown(&files.before);
         let context = [
             ("name", Some(json!(name))),

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::builder::{PathBufValueParser, TypedValueParser};
@@ -21,8 +21,6 @@ use crate::report::outcomes::{Method, Report};
 use crate::solver::Solver;
 
 const TIMEOUT: Duration = Duration::from_secs(10);
-const MAX_OUTPUT: u64 = 1 << 24;
-const MAX_PATHS: usize = 1000;
 const INCOMPLETE: u8 = 3;
 
 /// Step through an execution, or print a rule
@@ -129,16 +127,17 @@ impl Arguments {
 
         // Half of the time is for finding the outcomes, and half for walking through one.
         let half = self.limits.timeout.unwrap_or(TIMEOUT) / 2;
-        let deadline = Some(Instant::now() + half);
-        let options = self.limits.over(Options { semantics, deadline, max_output: MAX_OUTPUT, ..Options::default() });
-        let (subject, solver) = (call.plainest(options), &mut Solver::new(deadline));
-        let outcomes = Survey::exhaustive(&subject, MAX_PATHS, solver).outcomes(solver, deadline);
+        let mut options = self.limits.over(Options { semantics, budget: Survey::budget(), ..Options::default() });
+        let budget = options.budget.within(half);
+        options.budget = budget;
+        let (subject, solver) = (call.plainest(options), &mut Solver::new(budget));
+        let outcomes = Survey::exhaustive(&subject, solver).outcomes(solver, budget);
         let report =
             Report { subject: &call.direct(Options::default()), outcomes: &outcomes, method: Method::Enumeration };
 
         let telling = outcomes.list.iter().find(|outcome| matches!(outcome.end, End::Ub(..))).or(outcomes.list.first());
         let witness = self.replay.clone().or(telling.map(|outcome| outcome.witness.clone())).unwrap_or_default();
-        let guide = Guide::new(&subject, Instant::now() + half);
+        let guide = Guide::new(&subject, half);
         let walk = guide.walk(&witness, self.steps as usize);
         let account = Account::new(&guide, &walk);
         self.print(&(account.text() + &text::all_outcomes(&report)), &account.json())?;

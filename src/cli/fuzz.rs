@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -164,7 +164,7 @@ fn campaign(arguments: &Arguments) -> Result<Campaign> {
         batch_size: if source.can_batch() { arguments.batch_size } else { 1 },
         source,
         cases: arguments.count.unwrap_or(if arguments.duration.is_some() { u64::MAX } else { CASES }),
-        deadline: arguments.duration.map(|duration| Instant::now() + duration),
+        budget: super::budget().within(arguments.duration.unwrap_or(Duration::MAX)),
         shard: arguments.shard,
         folder: arguments.out.clone(),
         reducer: reducer.map(|reducer| (reducer, arguments.reductions)),

@@ -15,13 +15,14 @@ mod verify;
 use std::ffi::OsString;
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser};
 
 use self::common::Format;
-use crate::solver;
+use crate::budget::Budget;
 
 /// Nested constants and types are handled by recursion, up to the parser's limit.
 const STACK_BYTES: usize = 256 << 20;
@@ -31,6 +32,13 @@ const MISUSED: u8 = 2;
 /// These two are what a shell reports for the signals.
 const INTERRUPTED: u8 = 130;
 const PIPE_CLOSED: u8 = 141;
+
+static INTERRUPTION: AtomicBool = AtomicBool::new(false);
+
+/// What a command starts from: the default limits, until Ctrl-C.
+fn budget() -> Budget {
+    Budget::default().interrupted_by(&INTERRUPTION)
+}
 
 /// A reference interpreter for LLVM IR
 #[derive(Parser)]
@@ -87,7 +95,7 @@ pub fn main() -> ExitCode {
     let command = Command::parse_from(with_double_dashes(compare::respell(std::env::args_os().collect())));
     // Without a handler, Ctrl-C still ends the process.
     _ = ctrlc::set_handler(|| {
-        solver::interrupt();
+        INTERRUPTION.store(true, Ordering::Relaxed);
         std::thread::sleep(GRACE);
         std::process::exit(INTERRUPTED.into());
     });
@@ -96,7 +104,7 @@ pub fn main() -> ExitCode {
         .map_err(Into::into)
         .and_then(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
     let status = result.unwrap_or_else(|error| fail(&error, MISUSED));
-    if solver::interrupted() { INTERRUPTED.into() } else { status }
+    if budget().is_interrupted() { INTERRUPTED.into() } else { status }
 }
 
 /// Reports the error, unless it is only that nobody is reading any more.

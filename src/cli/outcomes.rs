@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail, ensure};
 
@@ -11,14 +11,15 @@ use super::call::{self, CallArguments};
 use super::common::{Format, LimitArguments, ReportArguments, SemanticsArguments};
 use super::explain::PageArguments;
 use super::input;
+use crate::budget::Budget;
 use crate::domain::{BitVec, Bits};
 use crate::explain;
-use crate::explore::{Allowance, Concrete, MAX_OUTPUT, MAX_PATHS, Pointee, Pointees, Replay, Subject, Survey, Witness};
+use crate::explore::{Allowance, Concrete, Pointee, Pointees, Replay, Subject, Survey, Witness};
 use crate::ir::{Operand, TypeId};
 use crate::lower::Source;
 use crate::machine::Options;
 use crate::report::outcomes::{Method, Report, allowance};
-use crate::solver::{Solver, despite_interruption, interrupted};
+use crate::solver::Solver;
 use crate::syntax::print_constant;
 
 const TIMEOUT: Duration = Duration::from_secs(10);
@@ -63,8 +64,8 @@ pub struct Arguments {
     #[command(flatten)]
     limits: LimitArguments,
     /// The most paths to follow
-    #[arg(long, value_name = "N", default_value_t = MAX_PATHS, help_heading = "Limits")]
-    max_paths: usize,
+    #[arg(long, value_name = "N", default_value_t = Budget::default().paths.most, help_heading = "Limits")]
+    max_paths: u64,
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
@@ -76,28 +77,25 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         arguments.allows.as_ref().map(|text| call::constant(&mut modules[0], "--allows", text, result)).transpose()?;
     let call = arguments.call.link(modules, function, &arguments.semantics)?;
 
-    // A part of the time is kept for describing what was found.
-    let (start, timeout) = (Instant::now(), arguments.limits.timeout.unwrap_or(TIMEOUT));
-    let (deadline, end) = (Some(start + timeout * 4 / 5), Some(start + timeout));
     let layout_seed = arguments.replay.as_ref().map_or(0, |witness| witness.layout_seed);
-    let options = arguments.limits.over(Options {
-        semantics,
-        deadline,
-        layout_seed,
-        watches_closely: true,
-        max_output: MAX_OUTPUT,
-        ..Options::default()
-    });
-    let (subject, solver) = (call.plainest(options), &mut Solver::new(deadline));
+    let defaults =
+        Options { semantics, budget: Survey::budget(), layout_seed, watches_closely: true, ..Options::default() };
+    let mut options = arguments.limits.over(defaults);
+    options.budget.paths.most = arguments.max_paths;
+    // A part of the time is kept for describing what was found.
+    let end = options.budget.within(arguments.limits.timeout.unwrap_or(TIMEOUT));
+    options.budget = end.share(0.8);
+    let solver = &mut Solver::new(options.budget);
+    let subject = call.plainest(options);
 
     let (text, json, is_complete) = if let Some(wanted) = wanted {
         ensure!(
             subject.function == call.function,
             "--allows needs a function that returns, and this program ends by `exit`"
         );
-        let mut survey = Survey::exhaustive(&subject, arguments.max_paths, solver);
+        let mut survey = Survey::exhaustive(&subject, solver);
         let value = flatten(&subject, &wanted, &mut survey.pointees)?;
-        solver.set_deadline(end);
+        solver.set_budget(end);
         let answer = survey.allows(&value, solver);
         let (text, json) = allowance(&subject, &print_constant(call.program.main_module(), &wanted), &answer);
         (text, json, !matches!(answer, Allowance::Unknown(_)))
@@ -108,9 +106,9 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
                 (Method::Replay, Survey::single(&subject, &mut Replay(witness), solver).outcomes(solver, end))
             }
             _ => {
-                let mut survey = Survey::exhaustive(&subject, arguments.max_paths, solver);
-                let end = if interrupted() { Some(Instant::now() + LAST_WORDS) } else { end };
-                (Method::Enumeration, despite_interruption(|| survey.outcomes(solver, end)))
+                let mut survey = Survey::exhaustive(&subject, solver);
+                let end = if end.is_interrupted() { end.uninterrupted().untimed().within(LAST_WORDS) } else { end };
+                (Method::Enumeration, survey.outcomes(solver, end))
             }
         };
         let report = Report { subject: &call.direct(Options::default()), outcomes: &outcomes, method };

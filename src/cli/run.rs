@@ -5,13 +5,14 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
 
 use super::call::{Call, CallArguments};
 use super::common::{Format, LimitArguments, ReportArguments, SemanticsArguments};
 use super::input;
+use crate::budget::Stopwatch;
 use crate::explore::origin::Scene;
 use crate::explore::{Determinism, Gap, Output, Replay, Sampler, Subject, Survey, Witness, leaks};
 use crate::host::{Setup, Stream};
@@ -25,7 +26,7 @@ use crate::solver::Solver;
 const MAX_FUEL: u64 = 1 << 18;
 const MUCH_OUTPUT: usize = 1 << 20;
 /// What `--deterministic` may spend, besides some multiples of the time that the run took.
-const CHECK_PATHS: [usize; 2] = [2, 1024];
+const CHECK_PATHS: [u64; 2] = [2, 1024];
 const CHECK_TIME: Duration = Duration::from_secs(10);
 const CHECK_RUNS: u32 = 10;
 
@@ -74,9 +75,9 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         Ok(call) => call,
         Err(error) => return Ok(super::fail(&error, CANNOT_RUN)),
     };
-    let options = arguments.limits.over(Options {
+    let mut options = arguments.limits.over(Options {
         semantics,
-        deadline: arguments.limits.timeout.map(|timeout| Instant::now() + timeout),
+
         layout_seed: arguments.replay.as_ref().map_or(arguments.report.seed, |witness| witness.layout_seed),
         records_choices: false,
         repeats_choices: arguments.replay.is_some(),
@@ -85,6 +86,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         setup: Arc::new(arguments.setup()),
         ..Options::default()
     });
+    options.budget = options.budget.within(arguments.limits.timeout.unwrap_or(Duration::MAX));
     // A witness counts steps from where `outcomes` starts.
     let subject = if arguments.replay.is_some() { call.plainest(options) } else { call.whole(options) };
     let report = arguments.execute(&subject)?;
@@ -118,8 +120,8 @@ impl Arguments {
     }
 
     fn execute(&self, subject: &Subject) -> Result<Report> {
-        let (program, started) = (subject.program, Instant::now());
-        let (mut chooser, mut solver) = (self.chooser(), Solver::new(subject.options.deadline));
+        let (program, started) = (subject.program, Stopwatch::start());
+        let (mut chooser, mut solver) = (self.chooser(), Solver::new(subject.options.budget));
         let (mut machine, mut kept) = (subject.start(&mut *chooser, &mut solver), Output::new());
         let mut fuel = 1;
         let ending = loop {
@@ -169,10 +171,14 @@ fn write(output: &Output) -> std::io::Result<()> {
 
 /// Runs it again with every choice open.
 fn explore(subject: &Subject, one_run: Duration) -> Determinism {
-    let deadline = subject.options.deadline.or_else(|| Some(Instant::now() + CHECK_TIME + one_run * CHECK_RUNS));
-    let options = Options { deadline, records_choices: true, repeats_choices: true, ..subject.options.clone() };
-    let (subject, solver) = (Subject { options, ..subject.clone() }, &mut Solver::new(deadline));
-    let mut check = |paths| Survey::exhaustive(&subject, paths, solver).determinism(solver);
+    let given = subject.options.budget;
+    let budget = if given.time_left().is_some() { given } else { given.within(CHECK_TIME + one_run * CHECK_RUNS) };
+    let solver = &mut Solver::new(budget);
+    let mut check = |paths| {
+        let budget = budget.search_paths(paths);
+        let options = Options { budget, records_choices: true, repeats_choices: true, ..subject.options.clone() };
+        Survey::exhaustive(&Subject { options, ..subject.clone() }, solver).determinism(solver)
+    };
     match check(CHECK_PATHS[0]) {
         Determinism::Unknown(_) => check(CHECK_PATHS[1]),
         known => known,

@@ -1,6 +1,5 @@
 //! The values that rules compute with: machine words, wide integers and symbolic terms.
 
-mod alarm;
 mod bits;
 mod bitvec;
 mod collapse;
@@ -17,7 +16,6 @@ pub mod tests;
 mod walk;
 mod word;
 
-pub use alarm::unless_late;
 pub use bits::Bits;
 pub use bitvec::BitVec;
 pub use collapse::collapse;

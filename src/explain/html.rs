@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use bstr::ByteSlice;
 use serde::Serialize;
@@ -64,7 +64,7 @@ struct Row {
 /// The page for one call. `subject` is the one that the report's witnesses are of.
 pub fn outcomes(subject: &Subject, report: &Report, first: Option<&Witness>) -> String {
     let (program, function) = (subject.program, report.subject.function);
-    let (guide, rows) = (Guide::new(subject, Instant::now() + TIME), report.rows(false));
+    let (guide, rows) = (Guide::new(subject, TIME), report.rows(false));
     let mut tree = Tree::new(&guide);
     if first.is_some() || rows.is_empty() {
         tree.add(first.unwrap_or(&Witness::default()));
@@ -94,9 +94,9 @@ fn remarks(outcome: &Outcome) -> String {
 
 /// The part of a page for one comparison of functions of these modules, BEFORE's first.
 pub fn comparison(comparison: &Comparison, modules: [&Module; 2], semantics: Semantics) -> Section {
-    let Comparison { before, after, verdict, reason, counterexample, .. } = comparison;
+    let Comparison { before, after, reason, .. } = comparison;
     let (reason, mut summary) = (printable(reason.as_bytes()), Vec::from_iter(switches(semantics)));
-    let sides = counterexample.as_ref().map_or_else(Default::default, |found| {
+    let sides = comparison.counterexample().map_or_else(Default::default, |found| {
         let account = Account::of(found);
         let input = account.input_lines();
         summary.extend((!input.is_empty()).then(|| format!("Input:\n  {}", input.join("\n  "))));
@@ -111,7 +111,7 @@ pub fn comparison(comparison: &Comparison, modules: [&Module; 2], semantics: Sem
     });
     let mut names = vec![print_name("@", before), print_name("@", after)];
     names.dedup();
-    Section { title: names.join(" → "), verdict: Some(*verdict), reason, summary, sides: sides.collect() }
+    Section { title: names.join(" → "), verdict: Some(comparison.verdict()), reason, summary, sides: sides.collect() }
 }
 
 /// What one side does on the input of a counterexample.
@@ -119,7 +119,7 @@ fn on_input(found: &Counterexample, account: &Account, names: Names) -> Side {
     let version = found.pair.version(names.side);
     let options = found.options(names.side);
     let subject = Subject { program: &version.program, function: version.entry, arguments: &[], options };
-    let guide = Guide::new(&subject, Instant::now() + TIME).on_input_of(found, names);
+    let guide = Guide::new(&subject, TIME).on_input_of(found, names);
     let (heading, offending, listing, notes) = match names.side {
         compare::Side::Before => (account.before_heading(), None, &account.before, &[][..]),
         compare::Side::After => {

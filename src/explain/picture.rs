@@ -2,10 +2,9 @@
 //!
 //! A bit is written `0`, `1`, `?` for undef or `p` for poison.
 
-use std::time::Instant;
-
 use serde::Serialize;
 
+use crate::budget::Budget;
 use crate::domain::{BitVec, Bits, Term};
 use crate::explore::{Fact, hull};
 use crate::ir::TypeId;
@@ -53,8 +52,8 @@ pub struct ObjectPicture {
 
 pub struct Painter<'a> {
     pub program: &'a Program,
-    /// After it, a set of values is no longer worked out.
-    pub deadline: Instant,
+    /// Once it is spent, a set of values is no longer worked out.
+    pub budget: Budget,
     /// In a comparison, what the objects of the input are called.
     pub names: Option<Names<'a>>,
 }
@@ -101,8 +100,8 @@ impl Painter<'_> {
             }
         }
         let is_tangled = lane.bits.has_loose() && lane.bits.undef_mask().is_none() && lane.poison.is_false();
-        if is_tangled && Instant::now() < self.deadline {
-            let set = hull(lane, ty, &mut Solver::new(Some(self.deadline)));
+        if is_tangled && !self.budget.is_late() {
+            let set = hull(lane, ty, &mut Solver::new(self.budget));
             if let Some(facts) = &set.scalars[0].facts {
                 let text = sets::describe(ty, facts);
                 return match &facts[..] {

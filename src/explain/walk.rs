@@ -1,6 +1,6 @@
 //! One execution from its call to its end, with the middle of a long one left out.
 
-use std::time::Instant;
+use std::time::Duration;
 
 use serde::Serialize;
 
@@ -64,9 +64,10 @@ fn as_word<S: serde::Serializer>(witness: &Witness, serializer: S) -> Result<S::
 }
 
 impl<'a> Guide<'a> {
-    /// After the `deadline` it still walks, but no longer works out sets of values or alternatives.
-    pub fn new(subject: &'a Subject<'a>, deadline: Instant) -> Self {
-        Self { subject, painter: Painter { program: subject.program, deadline, names: None }, counterexample: None }
+    /// After `time` it still walks, but no longer works out sets of values or alternatives.
+    pub fn new(subject: &'a Subject<'a>, time: Duration) -> Self {
+        let budget = subject.options.budget.untimed().within(time);
+        Self { subject, painter: Painter { program: subject.program, budget, names: None }, counterexample: None }
     }
 
     /// The same for one side of a comparison.
@@ -76,7 +77,7 @@ impl<'a> Guide<'a> {
     }
 
     pub(super) fn is_late(&self) -> bool {
-        Instant::now() >= self.painter.deadline || crate::solver::interrupted()
+        self.painter.budget.is_late()
     }
 
     /// Starts a machine for `watch` to run. With a number of `steps`, that is its limit and time is none.
@@ -87,16 +88,11 @@ impl<'a> Guide<'a> {
         chooser: &mut dyn Chooser,
         watch: impl FnOnce(&mut Machine) -> T,
     ) -> T {
-        let deadline = steps.is_none().then_some(self.painter.deadline);
-        let options = Options {
-            deadline,
-            max_steps: steps.unwrap_or(self.subject.options.max_steps),
-            layout_seed: witness.layout_seed,
-            records_choices: true,
-            ..self.subject.options.clone()
-        };
+        let budget = steps.map_or(self.painter.budget, |steps| self.painter.budget.untimed().search_steps(steps));
+        let options =
+            Options { budget, layout_seed: witness.layout_seed, records_choices: true, ..self.subject.options.clone() };
         let subject = Subject { options, ..self.subject.clone() };
-        let solver = &mut Solver::new(deadline);
+        let solver = &mut Solver::new(budget);
         match self.counterexample {
             Some((found, side)) => {
                 watch(&mut found.pair.start(side, &subject.options, chooser, solver, &mut found.world()))

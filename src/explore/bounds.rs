@@ -1,11 +1,12 @@
 //! A short description of a large set of values, and whether it is exact.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rustc_hash::FxHashSet;
 
 use super::quantified::{Claim, Decision, decide};
 use super::values::{Alternative, Concrete, all, satisfy, unused_id};
+use crate::budget::Budget;
 use crate::domain::{BitVec, Bits, FloatFormat, Term, Variable, VariableKind, variables};
 use crate::lower::{LaneKind, LaneType};
 use crate::memory::Lane;
@@ -68,16 +69,11 @@ impl ScalarSet {
     }
 }
 
-/// The solver is left with this `deadline`.
-pub fn bound(
-    alternatives: &[Alternative],
-    types: &[LaneType],
-    solver: &mut Solver,
-    deadline: Option<Instant>,
-) -> ValueSet {
-    let soon = || [Instant::now() + PATIENCE].into_iter().chain(deadline).min();
+/// The solver is left with this `budget`.
+pub fn bound(alternatives: &[Alternative], types: &[LaneType], solver: &mut Solver, budget: Budget) -> ValueSet {
+    let soon = || budget.within(PATIENCE);
     let union = Union::new(alternatives);
-    solver.set_deadline(soon());
+    solver.set_budget(soon());
     let scalars: Vec<_> = union.scalars.iter().zip(types).map(|(scalar, ty)| union.hull(scalar, *ty, solver)).collect();
     let (claim, wanted) = union.fills(&scalars);
     let (exact, lacks) = match decide(&claim, solver, 1, soon()) {
@@ -85,7 +81,7 @@ pub fn bound(
         Decision::Fails(models) => (false, models.first().map(|model| wanted.evaluate(model))),
         Decision::Unknown => (false, None),
     };
-    solver.set_deadline(deadline);
+    solver.set_budget(budget);
     let concise = |(set, ty): (ScalarSet, &LaneType)| ScalarSet {
         facts: set.facts.map(|mut facts| {
             facts.retain(|fact| exact || !fact.says_little());
@@ -117,7 +113,8 @@ pub fn outline(alternative: &Alternative) -> ValueSet {
 
 /// The values that one lane can have.
 pub fn hull(lane: &Lane, ty: LaneType, solver: &mut Solver) -> ValueSet {
-    bound(&[Alternative { execution: 0, path: Vec::new(), scalars: vec![lane.scalar()] }], &[ty], solver, None)
+    let budget = solver.budget();
+    bound(&[Alternative { execution: 0, path: Vec::new(), scalars: vec![lane.scalar()] }], &[ty], solver, budget)
 }
 
 /// All the alternatives as one, with a variable that picks among them.
@@ -238,7 +235,7 @@ impl Probe<'_> {
 
 /// Drops each fact that follows from the others, the earliest first.
 fn without_repeats(mut facts: Vec<Fact>, width: u32) -> Vec<Fact> {
-    let (bits, mut solver) = (fixed(0, width), Solver::new(Some(Instant::now() + PATIENCE)));
+    let (bits, mut solver) = (fixed(0, width), Solver::new(Budget::default().within(PATIENCE)));
     for fact in facts.clone() {
         let conditions =
             facts.iter().map(|other| if *other == fact { other.holds(&bits).not() } else { other.holds(&bits) });

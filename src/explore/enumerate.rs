@@ -5,29 +5,21 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::time::Instant;
 
 use rustc_hash::FxHashSet;
 
 use super::values::satisfy;
+use crate::budget::{Budget, Cap};
 use crate::domain::{BitVec, Bits, Term};
 use crate::lower::Site;
 use crate::machine::{ChoicePoint, Chooser, Ending, Execution};
-use crate::solver::{Answer, Solver, interrupted};
-use crate::stop::{Cut, Limit};
+use crate::solver::{Answer, Solver};
+use crate::stop::Cut;
 
 /// An execution may always leave this many alternatives behind, and more on a longer trail.
 const FORKS_AHEAD: usize = 16;
 /// And so many more for the bits of values that must be known, or no path past a wide one would end.
 const VALUE_FORKS: usize = 512;
-/// The most decisions in all the trails that wait.
-const MAX_WAITING: usize = 1 << 28;
-
-#[derive(Clone, Copy, Debug)]
-pub struct Limits {
-    pub paths: usize,
-    pub deadline: Option<Instant>,
-}
 
 #[derive(Clone, Debug, Default)]
 pub struct Enumeration {
@@ -40,14 +32,14 @@ pub struct Enumeration {
 /// `run` starts a machine afresh with the chooser, and must do the same for the same answers.
 pub fn enumerate(
     solver: &mut Solver,
-    limits: Limits,
+    budget: Budget,
     run: &mut dyn FnMut(&mut dyn Chooser, &mut Solver) -> Execution,
 ) -> Enumeration {
     let (mut found, mut explorer) = (Enumeration::default(), Explorer::new(FxHashSet::default()));
     while let Some(Reverse((_, trail))) = explorer.waiting.pop() {
-        let is_late = interrupted() || limits.deadline.is_some_and(|deadline| Instant::now() >= deadline);
-        if is_late || found.executions.len() >= limits.paths {
-            found.incomplete.get_or_insert(Cut::Limit(if is_late { Limit::Time } else { Limit::Paths }));
+        let has_paths = (found.executions.len() as u64) < budget.paths.most;
+        if let Some(limit) = budget.check_time().err().or((!has_paths).then_some(budget.paths.limit)) {
+            found.incomplete.get_or_insert(Cut::Limit(limit));
             break;
         }
         explorer.follow(trail);
@@ -137,8 +129,8 @@ impl Explorer {
         }
         let is_fork = can_hold && can_fail;
         if is_fork {
-            if self.waiting_turns > MAX_WAITING {
-                return Err(Cut::Limit(Limit::Paths));
+            if self.waiting_turns > Cap::WaitingForks.count() {
+                return Err(Cut::Limit(Cap::WaitingForks.into()));
             }
             self.forks += 1;
             self.postpone(false);

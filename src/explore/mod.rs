@@ -16,12 +16,12 @@ mod witness;
 
 pub use bounds::{Fact, ScalarSet, bound, hull};
 pub use call::Call;
-pub use enumerate::{Enumeration, Limits, enumerate};
+pub use enumerate::{Enumeration, enumerate};
 pub use leaks::{Leak, leaks};
 pub use outcome::{End, Gap, Outcome, Outcomes, Output, output};
 pub use pointee::{Pointee, Pointees};
 pub use questions::{Allowance, Determinism};
 pub use sample::Sampler;
-pub use survey::{MAX_OUTPUT, MAX_PATHS, Subject, Survey};
+pub use survey::{Subject, Survey};
 pub use values::{Alternative, Concrete, Values, satisfy};
 pub use witness::{Replay, Witness};

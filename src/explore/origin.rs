@@ -270,7 +270,7 @@ impl<'a> Scene<'a> {
         {
             return;
         }
-        let mut solver = Solver::new(subject.options.deadline);
+        let mut solver = Solver::new(subject.options.budget);
         // A plain run keeps some allocas in registers.
         let subject = &Subject { options: Options { plain: false, ..subject.options.clone() }, ..subject.clone() };
         let mut machine = subject.start(chooser, &mut solver);

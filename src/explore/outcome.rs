@@ -1,9 +1,10 @@
 //! What a call can be seen to do.
 
 use super::{Pointees, Values, Witness};
+use crate::caveat::{Caveat, Caveats};
 use crate::host::Stream;
 use crate::lower::Site;
-use crate::machine::{Caveats, Ending, Event, Record};
+use crate::machine::{Ending, Event, Record};
 use crate::rules::Ub;
 use crate::stop::Cut;
 
@@ -84,19 +85,12 @@ pub fn output(record: &Record, ending: &Ending) -> Output {
 pub enum Gap {
     /// With the place, if one execution is to blame.
     Cut(Cut, Option<Site>),
-    Inexact(&'static str),
+    Inexact(Caveat),
 }
 
 impl Gap {
     pub fn of_caveats(caveats: &Caveats) -> impl Iterator<Item = Self> {
-        let reasons = [
-            caveats.fast_math.then_some("a fast-math flag or the target allows results other than those computed"),
-            (!caveats.last_bits.is_empty()).then_some("LLVM leaves the last bit of a library function's result open"),
-            caveats.loose_path.then_some("undef was too tangled to follow exactly, so an outcome may be UB or poison"),
-            caveats.unmodelled,
-            caveats.unchecked,
-        ];
-        reasons.into_iter().flatten().map(Self::Inexact)
+        caveats.iter().map(Self::Inexact)
     }
 
     /// Adds it, unless its reason is known already.

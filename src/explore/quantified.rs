@@ -9,12 +9,11 @@ mod split;
 #[cfg(test)]
 mod tests;
 
-use std::time::Instant;
-
 use rustc_hash::FxHashSet;
 
 use self::oracle::{Oracle, Undecided};
 use self::search::Search;
+use crate::budget::Budget;
 use crate::domain::{Bits, Model, Term, Variable, variables};
 use crate::solver::Solver;
 
@@ -61,13 +60,13 @@ pub enum Decision {
     Unknown,
 }
 
-/// The solver is left with this `deadline`.
-pub fn decide(claim: &Claim, solver: &mut Solver, jobs: usize, deadline: Option<Instant>) -> Decision {
+/// The solver is left with this `budget`.
+pub fn decide(claim: &Claim, solver: &mut Solver, jobs: usize, budget: Budget) -> Decision {
     if claim.allowed.is_true() {
         return Decision::Holds;
     }
     let chosen: FxHashSet<_> = claim.before_fixed.iter().chain(&claim.before_loose).copied().collect();
-    let mut oracle = Oracle::new(claim, solver, jobs, deadline);
+    let mut oracle = Oracle::new(claim, solver, jobs, budget);
     let mut decision = Decision::Holds;
     for part in split::independent_parts(&claim.allowed, &chosen).into_iter().filter(|part| !part.is_true()) {
         match decide_part(claim, part, &chosen, &mut oracle) {

@@ -1,25 +1,23 @@
 //! The executions of one call, and the outcomes that they add up to.
 
-use std::time::Instant;
-
 use indexmap::IndexMap;
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::outcome::output;
 use super::values::{Alternative, Collector, satisfy};
-use super::{End, Gap, Limits, Outcome, Outcomes, Output, Pointees, Sampler, Values, Witness, enumerate};
+use super::{End, Gap, Outcome, Outcomes, Output, Pointees, Sampler, Values, Witness, enumerate};
+use crate::budget::{Budget, Limit};
 use crate::domain::{BitVec, Model, Term, variables};
 use crate::host::is_embedded;
 use crate::lower::{LaneType, Program, Source, SymbolId};
 use crate::machine::{Chooser, Ending, Execution, Hazard, Machine, Options, Record};
 use crate::memory::Lane;
-use crate::solver::{Solver, interrupted};
-use crate::stop::{Cut, Limit};
+use crate::solver::Solver;
+use crate::stop::Cut;
 
-/// The default limits of a survey, which keeps the output of every execution.
-pub const MAX_OUTPUT: u64 = 1 << 24;
-pub const MAX_PATHS: usize = 100_000;
+/// The default limit of a survey, which keeps the output of every execution.
+const MAX_OUTPUT: u64 = 1 << 24;
 /// Paths get few steps at first, so that a long one does not take the time of the others.
 const STEP_ROUNDS: [u64; 3] = [1 << 18, 1 << 24, u64::MAX];
 
@@ -55,6 +53,13 @@ pub struct Survey {
 }
 
 impl Survey {
+    /// The limits that it has unless others are given.
+    pub fn budget() -> Budget {
+        let mut budget = Budget::default();
+        budget.output = MAX_OUTPUT;
+        budget
+    }
+
     fn new(subject: &Subject) -> Self {
         let (layout_seed, types) = (subject.options.layout_seed, subject.result_types());
         Self { executions: Vec::new(), pointees: Pointees::default(), gaps: Vec::new(), layout_seed, types }
@@ -70,14 +75,14 @@ impl Survey {
     }
 
     /// Every execution.
-    pub fn exhaustive(subject: &Subject, paths: usize, solver: &mut Solver) -> Self {
+    pub fn exhaustive(subject: &Subject, solver: &mut Solver) -> Self {
         let (mut survey, mut round) = (Self::new(subject), subject.clone());
-        let limits = Limits { paths, deadline: subject.options.deadline };
+        let budget = subject.options.budget;
         for steps in STEP_ROUNDS {
-            round.options.max_steps = steps.min(subject.options.max_steps);
-            let found = enumerate(solver, limits, &mut |chooser, solver| survey.execute(&round, chooser, solver));
-            let is_short = |execution: &Execution| execution.ending == Ending::Cut(Cut::Limit(Limit::Steps));
-            let is_last = steps >= subject.options.max_steps || !found.executions.iter().any(is_short);
+            round.options.budget = budget.search_steps(steps);
+            let found = enumerate(solver, budget, &mut |chooser, solver| survey.execute(&round, chooser, solver));
+            let is_short = |execution: &Execution| execution.ending == Ending::Cut(Cut::Limit(Limit::SearchSteps));
+            let is_last = !found.executions.iter().any(is_short);
             if found.incomplete.is_none() {
                 survey.executions.clear();
             }
@@ -99,8 +104,8 @@ impl Survey {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(!seed);
         let (mut tally, mut executions) = (IndexMap::<_, (Witness, u64)>::new(), 0);
         while (executions as u64) < count {
-            if interrupted() || subject.options.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-                Gap::Cut(Cut::Limit(Limit::Time), None).add_to(&mut survey.gaps);
+            if let Err(limit) = subject.options.budget.check_time() {
+                Gap::Cut(Cut::Limit(limit), None).add_to(&mut survey.gaps);
                 break;
             }
             let execution = survey.execute(subject, &mut sampler, solver);
@@ -188,9 +193,9 @@ impl Survey {
         found.into_iter().map(|((end, output), witness)| Outcome { end, output, witness, count: None }).collect()
     }
 
-    /// The solver is left with this `deadline`.
-    pub fn outcomes(&mut self, solver: &mut Solver, deadline: Option<Instant>) -> Outcomes {
-        solver.set_deadline(deadline);
+    /// The solver is left with this `budget`.
+    pub fn outcomes(&mut self, solver: &mut Solver, budget: Budget) -> Outcomes {
+        solver.set_budget(budget);
         let abrupt = self.abrupt_outcomes(solver);
         let mut by_output = IndexMap::<_, Vec<_>>::new();
         for (index, execution) in self.executions.iter().enumerate() {
@@ -200,7 +205,7 @@ impl Survey {
         }
         let (mut list, types) = (Vec::new(), Pointees::flat_types(&self.types));
         for (output, alternatives) in by_output {
-            let mut collector = Collector { types: &types, solver, deadline, found: Vec::new(), missed: None };
+            let mut collector = Collector { types: &types, solver, budget, found: Vec::new(), missed: None };
             collector.collect(&alternatives);
             collector.missed.into_iter().for_each(|limit| Gap::Cut(Cut::Limit(limit), None).add_to(&mut self.gaps));
             list.extend(collector.found.into_iter().map(|found| Outcome {
@@ -270,8 +275,8 @@ mod tests {
             host::link(vec![Arc::new(crate::syntax::parse("test", text).unwrap())], Target::default()).unwrap();
         let function = program.named("f").unwrap();
         let subject = Subject { program: &program, function, arguments: &[], options: Options::default() };
-        let solver = &mut Solver::new(None);
-        let outcomes = Survey::exhaustive(&subject, usize::MAX, solver).outcomes(solver, None);
+        let solver = &mut Solver::default();
+        let outcomes = Survey::exhaustive(&subject, solver).outcomes(solver, Budget::default());
         assert!(outcomes.gaps.is_empty() && outcomes.list[0].end.kind() == "return", "{outcomes:?}");
         solver.calls()
     }

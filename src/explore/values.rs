@@ -1,17 +1,16 @@
 //! The values that some executions can return: one by one if they are few, and else as a set.
 
 use std::collections::BTreeSet;
-use std::time::Instant;
 
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::bounds::{ValueSet, bound, outline};
+use crate::budget::{Budget, Limit};
 use crate::domain::{BitVec, Bits, Model, Tape, Term, Variable, rename_loose, variables};
 use crate::lower::LaneType;
 use crate::rules::Scalar;
 use crate::solver::{Answer, Solver};
-use crate::stop::Limit;
 
 /// A set with more values is described, not listed.
 pub const MAX_LISTED: usize = 256;
@@ -105,14 +104,14 @@ pub fn satisfy(solver: &mut Solver, conditions: &[Term]) -> Result<Option<Model>
     match solver.check(conditions) {
         Answer::Sat(model) => Ok(Some(model)),
         Answer::Unsat => Ok(None),
-        Answer::Unknown => Err(Limit::Solver),
+        Answer::Unknown => Err(solver.limit()),
     }
 }
 
 pub struct Collector<'a> {
     pub types: &'a [LaneType],
     pub solver: &'a mut Solver,
-    pub deadline: Option<Instant>,
+    pub budget: Budget,
     pub found: Vec<Found>,
     /// Why there may be more.
     pub missed: Option<Limit>,
@@ -150,7 +149,7 @@ impl Collector<'_> {
             return self.found[known..].sort_by_cached_key(|found| (!found.undef, in_signed_order(&found.values)));
         }
         self.found.truncate(known);
-        let set = bound(alternatives, self.types, self.solver, self.deadline);
+        let set = bound(alternatives, self.types, self.solver, self.budget);
         if !set.exact && (2..=MAX_APART).contains(&alternatives.len()) {
             return alternatives.chunks(1).for_each(|one| self.add(one, undef));
         }

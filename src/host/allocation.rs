@@ -4,6 +4,7 @@ use super::call::{Call, HEAP_ALIGN, MALLOC, Reply, require};
 use super::guest::Flow;
 use super::table::{Function, function};
 use super::{cxx, errno};
+use crate::caveat::Caveat;
 use crate::memory::{Allocator, Lane, ObjectKind};
 use crate::stop::Step;
 
@@ -55,7 +56,7 @@ pub fn allocate(c: &mut Call, kind: ObjectKind, size: u128, align: u64, zeroed: 
     // No object takes half of the address space, but the optimizer may drop the call and assume success.
     // It may not where the size is a product that overflows.
     if size >> (c.pointer_width() - 1) == 1 && c.guest.has_world() {
-        c.guest.approximate();
+        c.guest.note(Caveat::LibraryVaries);
     }
     if c.guest.allocation_fails(size)? {
         errno::set(c, errno::NO_MEMORY)?;
@@ -84,7 +85,7 @@ fn aligned_alloc(c: &mut Call) -> Step<Option<Lane>> {
     let (align, size) = (c.unsigned(0)?, c.unsigned(1)?);
     // Libraries differ on a size that is no multiple of the alignment, and on an alignment that is none.
     if c.guest.has_world() && !(align.is_power_of_two() && size.is_multiple_of(align)) {
-        c.guest.approximate();
+        c.guest.note(Caveat::LibraryVaries);
     }
     if align.is_power_of_two() { allocate(c, MALLOC, size.into(), align, false) } else { Ok(None) }
 }

@@ -3,6 +3,7 @@
 use super::call::Call;
 use super::math::{apply, double, from_double};
 use super::table::{Function, function};
+use crate::caveat::Caveat;
 use crate::memory::Lane;
 use crate::stop::Step;
 
@@ -19,7 +20,7 @@ type Complex = [f64; 2];
 
 fn binary(c: &mut Call, operation: fn(Complex, Complex) -> Complex) -> Step<[Lane; 2]> {
     // Runtimes differ in the last bits.
-    c.guest.approximate();
+    c.guest.note(Caveat::LibraryVaries);
     let result = operation([double(c, 0)?, double(c, 1)?], [double(c, 2)?, double(c, 3)?]);
     Ok(result.map(|part| Lane::constant(c.result_width(), from_double(c, part))))
 }

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::{Setup, State};
+use crate::caveat::Caveat;
 use crate::domain::{BitVec, Term};
 use crate::lower::{LaneType, Program, SymbolId};
 use crate::memory::{Lane, ObjectKind, Value};
@@ -106,5 +107,5 @@ pub trait Guest {
     /// The condition under which output reports an error.
     fn output_fails(&mut self) -> Term;
     /// Declares that the result is one of several that the library may give.
-    fn approximate(&mut self);
+    fn note(&mut self, caveat: Caveat);
 }

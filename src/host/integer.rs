@@ -2,6 +2,7 @@
 
 use super::call::{Call, require};
 use super::table::{Function, function};
+use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
 use crate::memory::Lane;
 use crate::stop::Step;
@@ -19,7 +20,7 @@ pub static FUNCTIONS: &[Function] = &[
     function!(Anywhere, "i ffs(i); i ffsl(l); i ffsll(q)", |c| {
         // The optimizer's form of it uses the argument twice.
         if c.lane(0).has_loose() && c.guest.has_world() {
-            c.guest.approximate();
+            c.guest.note(Caveat::LibraryVaries);
         }
         unary(c, |x| x.is_zero().select(x, &x.trailing_zeros().add(&x.like(1))))
     }),

@@ -4,6 +4,7 @@ use super::call::Call;
 use super::errno;
 use super::stdio::float::{Class, Parts};
 use super::table::{Function, function};
+use crate::caveat::Caveat;
 use crate::domain::{BitVec, Bits, FloatFormat, Rounding, Term};
 use crate::ir::Attributes;
 use crate::lower::LaneType;
@@ -120,7 +121,7 @@ pub fn double(c: &mut Call, index: usize) -> Step<f64> {
 
 pub fn from_double(c: &mut Call, value: f64) -> u64 {
     if value.is_nan() && c.guest.has_world() {
-        c.guest.approximate();
+        c.guest.note(Caveat::LibraryVaries);
     }
     let bits = BitVec::constant(64, value.to_bits().into());
     bits.float_convert(FloatFormat::Double, c.float_format(), Rounding::NearestEven).low_u64()
@@ -140,7 +141,7 @@ fn logb(x: f64) -> f64 {
 fn remquo(c: &mut Call) -> Step<u64> {
     let (remainder, quotient) = libm::remquo(double(c, 0)?, double(c, 1)?);
     if c.guest.has_world() {
-        c.guest.approximate();
+        c.guest.note(Caveat::LibraryVaries);
     }
     c.store_int(c.lane(2), c.int_width(), (quotient % 8) as u64)?;
     Ok(from_double(c, remainder))

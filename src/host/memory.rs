@@ -5,10 +5,12 @@ use bstr::ByteSlice;
 use super::call::{Call, at};
 use super::table::{Function, function};
 use super::walk::position;
+use crate::budget::Limit;
+use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
 use crate::lower::LaneType;
 use crate::memory::Lane;
-use crate::stop::{Limit, Step};
+use crate::stop::Step;
 
 /// The most bytes that are not plainly known in one comparison.
 const MAX_OPEN_BYTES: usize = 256;
@@ -59,7 +61,7 @@ fn compare<'a>(c: &mut Call<'a>, result: fn(&mut Call<'a>, &Term) -> Step<Term>)
     let is_open = |gap: &Lane| gap.poison.is_true() || gap.has_loose() && !gap.bits.is_zero().is_false();
     let mut after_a_difference = gaps.iter().skip_while(|gap| is_open(gap)).skip(1);
     if after_a_difference.any(|gap| !gap.poison.is_false() || gap.has_loose()) && c.guest.has_world() {
-        c.guest.approximate();
+        c.guest.note(Caveat::LibraryVaries);
     }
     let first = gaps.iter().rfold(Lane::constant(width, 0), |later, gap| {
         Lane::select(&gap.bits.is_zero(), &later, gap).poison_if(&gap.poison)
@@ -88,7 +90,7 @@ fn gaps(c: &mut Call) -> Step<Vec<Lane>> {
             }
         }
         if gaps.len() > MAX_OPEN_BYTES {
-            return Err(Limit::Paths.into());
+            return Err(Limit::Values.into());
         }
         offset += equal.max(1);
     }

@@ -1,10 +1,11 @@
 //! Going along strings until something is found, also where their bytes or the limit are symbolic.
 
 use super::call::{Call, at};
+use crate::budget::Limit;
 use crate::domain::{Bits, Term};
 use crate::lower::LaneType;
 use crate::memory::Lane;
-use crate::stop::{Limit, Step};
+use crate::stop::Step;
 
 /// The most forks on symbolic inputs in one walk.
 const MAX_FORKS: usize = 64;
@@ -25,7 +26,7 @@ pub fn walk<const N: usize>(
                 starts.iter().try_fold(false, |any, start| Step::Ok(any || c.guest.has_fixed_size(start)?))?;
             forks += 1;
             if forks > MAX_FORKS || !is_bounded && limit.as_u64().is_none_or(|limit| limit > 2) {
-                return Err(Limit::Paths.into());
+                return Err(Limit::Values.into());
             }
         }
         c.guest.decide(&condition)

@@ -1,7 +1,8 @@
 //! Calls, intrinsics and inline assembly.
 
 use super::constant::Constants;
-use super::{Call, Callee, Contract, Edge, Gap, Lowered, Source, metadata};
+use super::{Call, Callee, Contract, Edge, Lowered, Source, metadata};
+use crate::caveat::Caveat;
 use crate::ir::{self, Constant, InlineAsm, Instruction, Marker, TailCall};
 use crate::rules::intrinsic::{self, Effect, Resolution};
 
@@ -34,13 +35,13 @@ impl Constants<'_> {
             contract.nounwind |= !assembly.keywords.iter().any(|keyword| &**keyword == "unwind");
         }
         if foreign.is_some() {
-            contract.result.gap = Some(Gap::Promise("an unsupported intrinsic is taken for unknown code"));
+            contract.result.caveat = Some(Caveat::ForeignIntrinsic);
         }
         let aliasing = self.aliasing(instruction);
         let is_opaque = matches!(callee, Callee::Direct(_) | Callee::Indirect | Callee::UnknownAssembly(_));
         let may_have_body = matches!(callee, Callee::Indirect) || declared.is_some_and(|global| global.is_defined());
         if self.program.target.watches_types && may_have_body && aliasing.is_some() {
-            contract.result.gap = Some(Gap::Promise("aliasing metadata on a call"));
+            contract.result.caveat = Some(Caveat::AliasingOnCall);
         }
         let leaves_default_space =
             |argument: &ir::Argument| self.module.types.address_space(argument.operand.ty).is_some_and(|own| own != 0);

@@ -4,20 +4,12 @@ use std::sync::Arc;
 
 use super::constant::bits;
 use super::{Lowered, Program, Shape, SymbolId};
+use crate::caveat::Caveat;
 use crate::domain::{BitVec, Bits};
 use crate::ir::{
     self, Access, Attribute, Attributes, CallingConvention, Captures, FloatClasses, Marker, MemoryEffects, Module,
     TypeId, TypeRole,
 };
-
-/// Why a comparison that comes past a place is not exact.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Gap {
-    /// The optimizer may rely on something that is not checked, so neither a difference nor agreement is sure.
-    Promise(&'static str),
-    /// Not every case is looked at, so agreement proves nothing.
-    Coverage(&'static str),
-}
 
 /// What is promised of one value.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -34,7 +26,8 @@ pub struct Promises {
     pub excluded_classes: Option<FloatClasses>,
     /// It points into an object that nothing else does.
     pub fresh: bool,
-    pub gap: Option<Gap>,
+    /// What a comparison that comes past it cannot be sure of.
+    pub caveat: Option<Caveat>,
 }
 
 impl Promises {
@@ -73,7 +66,7 @@ impl Promises {
             && self.dereferenceable_or_null == 0
             && self.ranges.is_empty()
             && self.excluded_classes.is_none()
-            && self.gap.is_none()
+            && self.caveat.is_none()
     }
 
     /// Adds the promise that the value is in one of `ranges`.
@@ -98,7 +91,7 @@ impl Promises {
             ranges: if self.ranges.is_empty() { &other.ranges } else { &self.ranges }.clone(),
             excluded_classes: self.excluded_classes.or(other.excluded_classes),
             fresh: self.fresh || other.fresh,
-            gap: self.gap.or(other.gap),
+            caveat: self.caveat.or(other.caveat),
         }
     }
 }
@@ -244,7 +237,7 @@ impl Contract {
         let fixed = (parameters.len(), function.variadic);
         let mut contract = Self::new(parameters, fixed, result, function.convention, &function.attributes);
         if program.target.watches_types {
-            contract.result.gap = gap(module, function);
+            contract.result.caveat = caveat(module, function);
         }
         Ok(contract)
     }
@@ -305,15 +298,14 @@ impl Contract {
 }
 
 /// What keeps a comparison from being exact once `function` has returned.
-fn gap(module: &Module, function: &ir::Function) -> Option<Gap> {
+fn caveat(module: &Module, function: &ir::Function) -> Option<Caveat> {
     const RELAXATIONS: [&str; 5] =
         ["unsafe-fp-math", "approx-func-fp-math", "no-nans-fp-math", "no-infs-fp-math", "no-signed-zeros-fp-math"];
     let has_floats = || function.locals.iter().any(|own| module.types.float_format(own.ty).is_some());
     if function.attributes.has(Marker::NoCreateUndefOrPoison) {
-        Some(Gap::Promise("`nocreateundeforpoison`"))
+        Some(Caveat::NoCreateUndefOrPoison)
     } else {
         let is_relaxed = RELAXATIONS.iter().any(|key| function.attributes.string(key) == Some("true"));
-        (function.is_defined() && is_relaxed && has_floats())
-            .then_some(Gap::Promise("a function attribute for fast math"))
+        (function.is_defined() && is_relaxed && has_floats()).then_some(Caveat::FastMathAttribute)
     }
 }

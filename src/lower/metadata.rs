@@ -5,7 +5,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::constant::{Constants, bits};
-use super::{Aliasing, Gap, Lowered, Promises, Source, tbaa};
+use super::{Aliasing, Lowered, Promises, Source, tbaa};
+use crate::caveat::Caveat;
 use crate::ir::{BlockId, Flags, FloatClasses, Function, Instruction, Metadata, MetadataKind, Module, Operation};
 
 impl Constants<'_> {
@@ -34,7 +35,7 @@ impl Constants<'_> {
             }
         }
         if self.program.target.watches_types {
-            promises.gap = promises.gap.or(unchecked(self.module, instruction).map(Gap::Promise));
+            promises.caveat = promises.caveat.or(unchecked(self.module, instruction));
         }
     }
 
@@ -63,15 +64,15 @@ pub fn flags(instruction: &Instruction) -> Flags {
 }
 
 /// A promise on the instruction that the optimizer may rely on, and that the machine does not check.
-fn unchecked(module: &Module, instruction: &Instruction) -> Option<&'static str> {
+fn unchecked(module: &Module, instruction: &Instruction) -> Option<Caveat> {
     instruction.metadata.iter().find_map(|attachment| match &attachment.kind {
-        MetadataKind::InvariantGroup => Some("`!invariant.group`"),
-        MetadataKind::InvariantLoad if instruction.operation.call().is_some() => Some("`!invariant.load` on a call"),
-        MetadataKind::Tbaa if tbaa::is_immutable(module, instruction) => Some("a `!tbaa` tag for constant memory"),
+        MetadataKind::InvariantGroup => Some(Caveat::InvariantGroup),
+        MetadataKind::InvariantLoad if instruction.operation.call().is_some() => Some(Caveat::InvariantCall),
+        MetadataKind::Tbaa if tbaa::is_immutable(module, instruction) => Some(Caveat::ConstantTbaa),
         MetadataKind::Other(name) => match &**name {
-            "captures" => Some("`!captures`"),
-            "noalias.addrspace" => Some("`!noalias.addrspace`"),
-            "llvm.access.group" | "llvm.mem.parallel_loop_access" => Some("a loop's parallel accesses"),
+            "captures" => Some(Caveat::CapturesMetadata),
+            "noalias.addrspace" => Some(Caveat::NoAliasAddressSpace),
+            "llvm.access.group" | "llvm.mem.parallel_loop_access" => Some(Caveat::ParallelLoop),
             _ => None,
         },
         _ => None,

@@ -18,7 +18,7 @@ mod variables;
 
 pub use code::*;
 pub use constant::Initializer;
-pub use contract::{Contract, Gap, LoanTerms, Parameter, Promises};
+pub use contract::{Contract, LoanTerms, Parameter, Promises};
 pub use metadata::loop_must_progress;
 pub use program::{LinkError, Program, Site, SymbolId, Target};
 pub use scopes::{Scopes, ones};

@@ -4,55 +4,31 @@
 //! [`Chooser`], and each fact about the caller or unknown code comes from a [`World`]. A choice that
 //! is left open, or a symbolic input, is a term, and the same rules run on it.
 
-mod access;
-mod address_lanes;
-mod aliasing;
-mod allocation;
-mod assume;
-mod atomic;
-mod call;
-mod choice;
-mod chooser;
-mod compute;
-mod control;
-mod divergence;
-mod effects;
-mod escape;
-mod execution;
+mod attributes;
+mod choices;
 mod fast;
-mod footprint;
-mod globals;
-mod guest;
-mod invariant;
+mod instructions;
+mod intrinsics;
 mod library;
-mod loans;
-mod masked;
-mod options;
-mod pointer;
-mod promises;
-mod pure_call;
-mod registers;
-mod scopes;
-mod trace;
-mod undef;
-mod unknown;
-mod unwind;
-mod varargs;
-mod walk;
+mod memory;
+mod open;
+mod state;
 
-pub use allocation::disjoint;
-pub use chooser::{ChoicePoint, Chooser};
-pub use execution::*;
-pub use globals::{global_layout, has_known_contents, is_constant};
-pub use options::Options;
-pub use trace::Trace;
+pub use choices::chooser::{ChoicePoint, Chooser};
+pub use memory::allocation::disjoint;
+pub use memory::globals::{global_layout, has_known_contents, is_constant};
+pub use state::execution::*;
+pub use state::options::Options;
+pub use state::trace::Trace;
 
-use self::registers::{Frame, Registers};
+use self::state::registers::{Frame, Registers};
+use crate::budget::Limit;
+use crate::caveat::Caveat;
 use crate::host::{self, Stream};
 use crate::lower::{Op, OpKind, Program, Register, Site, Source, SymbolId};
 use crate::memory::{Objects, Value, World};
-use crate::solver::{self, Solver};
-use crate::stop::{Limit, Step, Stop};
+use crate::solver::Solver;
+use crate::stop::{Step, Stop};
 
 /// How many steps pass between looks at the clock.
 const CLOCK_INTERVAL: u64 = 1 << 10;
@@ -66,7 +42,7 @@ pub struct Machine<'a> {
     solver: &'a mut Solver,
     world: Option<&'a mut dyn World>,
     state: State<'a>,
-    watch: divergence::Watch<'a>,
+    watch: choices::divergence::Watch<'a>,
     trace: Option<&'a mut Trace>,
     fast: fast::Context<'a>,
     /// The step at which to look at the clock, at the latest.
@@ -78,19 +54,19 @@ pub struct Machine<'a> {
 struct State<'a> {
     frames: Vec<Frame<'a>>,
     registers: Registers,
-    calls: call::Calls,
+    calls: instructions::call::Calls,
     objects: Objects,
-    addresses: allocation::Addresses,
-    globals: globals::Globals,
-    loans: loans::Loans<'a>,
-    aliasing: aliasing::Log,
-    scopes: scopes::Log,
+    addresses: memory::allocation::Addresses,
+    globals: memory::globals::Globals,
+    loans: attributes::loans::Loans<'a>,
+    aliasing: attributes::aliasing::Log,
+    scopes: attributes::scopes::Log,
     view: View,
-    outside: escape::Dealings,
-    exception: unwind::Exception,
+    outside: open::escape::OpenState,
+    exception: instructions::unwind::Exception,
     host: host::State,
     record: Record,
-    names: choice::Names,
+    names: choices::choice::Names,
     steps: u64,
     /// Stores, and the things that count as progress, for telling that a state repeats.
     stores: u64,
@@ -108,12 +84,12 @@ impl<'a> Machine<'a> {
         world: Option<&'a mut dyn World>,
     ) -> Self {
         let state = State {
-            addresses: allocation::Addresses::new(program.pointer_width(), options.layout_seed),
-            names: choice::Names::starting_at(options.first_variable),
-            loans: loans::Loans::new(world.is_none()),
+            addresses: memory::allocation::Addresses::new(program.pointer_width(), options.layout_seed),
+            names: choices::choice::Names::starting_at(options.first_variable),
+            loans: attributes::loans::Loans::new(world.is_none()),
             ..State::default()
         };
-        let (watch, fast) = (divergence::Watch::default(), fast::Context::new(options, world.is_some()));
+        let (watch, fast) = (choices::divergence::Watch::default(), fast::Context::new(options, world.is_some()));
         Self { program, options, chooser, solver, world, state, watch, trace: None, fast, clock_due: CLOCK_INTERVAL }
     }
 
@@ -223,9 +199,18 @@ impl<'a> Machine<'a> {
         self.frame().op()
     }
 
+    fn note(&mut self, caveat: Caveat) {
+        self.state.record.caveats.note(caveat);
+    }
+
+    /// For what only an optimizer could make a difference of.
+    fn note_in_comparison(&mut self, caveat: Option<Caveat>) {
+        self.state.record.caveats.extend(caveat.filter(|_| self.world.is_some()));
+    }
+
     fn check_limits(&mut self) -> Step {
-        if self.state.steps >= self.options.max_steps {
-            return Err(Limit::Steps.into());
+        if self.state.steps >= self.options.budget.steps.most {
+            return Err(self.options.budget.steps.limit.into());
         }
         let op = self.op();
         let size = if let OpKind::Store(access) = &op.kind { access.shape.size } else { op.shape.size };
@@ -239,8 +224,7 @@ impl<'a> Machine<'a> {
     }
 
     fn check_clock(&self) -> Step {
-        let late = self.options.deadline.is_some_and(|deadline| std::time::Instant::now() >= deadline);
-        if late || solver::interrupted() { Err(Limit::Time.into()) } else { Ok(()) }
+        Ok(self.options.budget.check_time()?)
     }
 
     fn conclude(&mut self, result: Step) {

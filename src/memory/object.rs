@@ -66,8 +66,8 @@ pub struct Object {
     pub missing: bool,
     /// Whether its frame is in a `tail` call, whose callee may not access it.
     pub barred: bool,
-    /// The newest ledger of accesses to it, or zero.
-    pub ledger: u32,
+    /// The newest log of accesses to it, or zero.
+    pub log: u32,
     pass: Pass,
 }
 
@@ -123,7 +123,7 @@ impl Object {
 
     #[inline(always)]
     pub fn renew_pass(&mut self) {
-        let is_open = self.is_ordinary() && !self.barred && self.ledger == 0;
+        let is_open = self.is_ordinary() && !self.barred && self.log == 0;
         let key = |allowed| if allowed { self.tag } else { Pass::NO_KEY };
         self.pass = Pass { keys: [key(is_open), key(is_open && self.writable)], rank: self.rank() };
     }
@@ -146,7 +146,7 @@ impl Object {
             contents: Contents::default(),
             missing: false,
             barred: false,
-            ledger: 0,
+            log: 0,
             pass: Pass::REVOKED,
         }
     }
@@ -174,7 +174,7 @@ impl Objects {
         let object = &mut self.all[place];
         (object.kind, object.size, object.align, object.site) = (kind, size, align, site);
         (object.life, object.writable, object.serial) = (Life::Alive, true, self.allocated);
-        (object.exposed, object.barred, object.ledger) = (false, false, 0);
+        (object.exposed, object.barred, object.log) = (false, false, 0);
         if object.chosen {
             (object.chosen, object.open_base) = (false, None);
         }

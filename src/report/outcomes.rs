@@ -9,11 +9,11 @@ use serde_json::{Map, Value, json};
 use super::debug_info::source_location;
 use super::sets::Writer;
 use super::{SCHEMA, counted, place, shorten, ub};
+use crate::budget::Limit;
 use crate::explore::{Allowance, Concrete, End, Gap, Outcome, Outcomes, Output, Subject, Values};
 use crate::host::Stream;
 use crate::lower::{Program, Site};
-use crate::solver::interrupted;
-use crate::stop::{Cut, Limit};
+use crate::stop::Cut;
 
 /// Unless each is asked for, more fixed values than this share a line, and only so many lines are shown.
 const FEW_VALUES: usize = 2;
@@ -201,8 +201,8 @@ pub fn output_json(output: &Output) -> impl Iterator<Item = (String, Value)> {
 pub fn gap(program: &Program, gap: &Gap) -> String {
     match gap {
         Gap::Inexact(reason) => reason.to_string(),
-        Gap::Cut(Cut::Limit(Limit::Time | Limit::Solver), _) if interrupted() => "interrupted".into(),
-        Gap::Cut(cut @ Cut::Limit(Limit::Paths), _) => format!("{cut} (--max-paths)"),
+
+        Gap::Cut(cut @ Cut::Limit(Limit::Interrupted | Limit::Paths), _) => cut.to_string(),
         Gap::Cut(cut, site) => {
             let at = site.map(|site| format!(", at {}", place::describe(program, site)));
             format!("{}{}", crate::ir::printable(cut.to_string().as_bytes()), at.unwrap_or_default())

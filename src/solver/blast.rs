@@ -1,15 +1,15 @@
 //! Terms as wires. An opaque operation gets free wires, which can be tied to its circuit later.
 
 use std::rc::Rc;
-use std::time::Instant;
 
 use rustc_hash::FxHashMap;
 
+use super::GaveUp;
 use super::circuits::gate_estimate;
 use super::gates::{Gates, Wire};
 use super::lower::lower;
 use super::opaque::{Application, expense};
-use super::{GaveUp, must_stop};
+use crate::budget::Budget;
 use crate::domain::{BitVec, Bits, Op, Term, subterms_where};
 
 const MAX_GATES: usize = 2_000_000;
@@ -19,7 +19,7 @@ const MAX_WIRES: usize = 32_000_000;
 #[derive(Default)]
 pub struct Blaster {
     pub gates: Gates,
-    pub deadline: Option<Instant>,
+    pub budget: Budget,
     wires: FxHashMap<Term, Rc<[Wire]>>,
     wire_count: usize,
     /// What stands in for a term that has no circuit of its own.
@@ -86,7 +86,7 @@ impl Blaster {
     fn reserve(&mut self, gates: usize, wires: u32) -> Result<(), GaveUp> {
         self.wire_count += wires as usize;
         let is_full = self.gates.all().len().saturating_add(gates) > MAX_GATES || self.wire_count > MAX_WIRES;
-        if is_full || must_stop(self.deadline) { Err(GaveUp) } else { Ok(()) }
+        if is_full || self.budget.is_late() { Err(GaveUp) } else { Ok(()) }
     }
 
     fn free_wires(&mut self, term: &Term) -> Result<Rc<[Wire]>, GaveUp> {

@@ -2,14 +2,15 @@
 
 use std::collections::VecDeque;
 use std::rc::Rc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::probe::Probe;
 use super::search::Circuitry;
-use super::{Answer, exhaust, exhaust_cost, must_stop};
+use super::{Answer, exhaust, exhaust_cost};
+use crate::budget::{Budget, Limit};
 use crate::domain::{Bits, Model, Op, Term, subterms_where};
 
 const RECENT_MODELS: usize = 3;
@@ -23,7 +24,7 @@ const CONFLICT: Duration = Duration::from_micros(100);
 
 #[derive(Default)]
 pub struct Solver {
-    deadline: Option<Instant>,
+    budget: Budget,
     effort: Option<u64>,
     calls: u64,
     /// The latest first.
@@ -36,17 +37,26 @@ pub struct Solver {
 }
 
 impl Solver {
-    pub fn new(deadline: Option<Instant>) -> Self {
-        Self { deadline, ..Self::default() }
+    pub fn new(budget: Budget) -> Self {
+        Self { budget, ..Self::default() }
     }
 
-    pub fn set_deadline(&mut self, deadline: Option<Instant>) {
-        self.deadline = deadline;
+    pub fn budget(&self) -> Budget {
+        self.budget
     }
 
-    /// Caps the conflicts in each call of the SAT solver. Unlike a deadline, it gives the same answers in every run.
+    pub fn set_budget(&mut self, budget: Budget) {
+        self.budget = budget;
+    }
+
+    /// Caps the conflicts in each call of the SAT solver. Unlike a limit on time, it gives the same answers in every run.
     pub fn set_effort(&mut self, conflicts: Option<u64>) {
         self.effort = conflicts;
+    }
+
+    /// Why an answer was `Unknown`.
+    pub fn limit(&self) -> Limit {
+        self.budget.check_time().err().unwrap_or(Limit::Solver)
     }
 
     /// How many times [`Self::check`] has been called.
@@ -129,7 +139,7 @@ impl Solver {
     }
 
     fn decide(&mut self, part: &[Term]) -> Answer {
-        if must_stop(self.deadline) {
+        if self.budget.is_late() {
             return Answer::Unknown;
         }
         let (mut probe, zeros) = (Probe::new(part), Model::default());
@@ -139,7 +149,7 @@ impl Solver {
         let cost = exhaust_cost(part);
         let answer = if cost.is_some_and(|cost| cost <= QUICK_ENUMERATION) && !part.iter().any(Term::has_transcendental)
         {
-            exhaust(part, 1, self.deadline)
+            exhaust(part, 1, self.budget)
         } else {
             probe.guess(self.recent.front().unwrap_or(&zeros)).map_or_else(|| self.search(part, cost), Answer::Sat)
         };
@@ -152,11 +162,11 @@ impl Solver {
         let enumeration = enumeration.filter(|&cost| {
             cost <= LONGEST_ENUMERATION
                 && self.effort.is_none_or(|effort| as_conflicts(cost) <= effort)
-                && self.deadline.is_none_or(|deadline| Instant::now() + cost < deadline)
+                && self.budget.has_time_for(cost)
         });
         let effort = enumeration.map(|cost| as_conflicts(cost) / 4 + 50).or(self.effort);
-        match self.circuitry.get_or_insert_default().solve(part, effort, self.deadline) {
-            Answer::Unknown if enumeration.is_some() => exhaust(part, 1, self.deadline),
+        match self.circuitry.get_or_insert_default().solve(part, effort, self.budget) {
+            Answer::Unknown if enumeration.is_some() => exhaust(part, 1, self.budget),
             answer => answer,
         }
     }

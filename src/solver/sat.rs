@@ -1,24 +1,23 @@
 //! Gates as clauses, for a SAT solver behind a small interface.
 
-use std::time::Instant;
-
+use super::GaveUp;
 use super::gates::{Gate, Gates, Wire};
-use super::{GaveUp, must_stop};
+use crate::budget::Budget;
 
 /// An incremental SAT solver. Literals are as in DIMACS.
 trait Sat {
     fn add_clause(&mut self, clause: &[i32]);
     /// `None` at either limit.
-    fn solve(&mut self, assumptions: &[i32], conflicts: Option<u64>, deadline: Option<Instant>) -> Option<bool>;
+    fn solve(&mut self, assumptions: &[i32], conflicts: Option<u64>, budget: Budget) -> Option<bool>;
     /// In the solution just found, if it matters there.
     fn value(&self, literal: i32) -> Option<bool>;
 }
 
-struct Deadline(Option<Instant>);
+struct Deadline(Budget);
 
 impl cadical::Callbacks for Deadline {
     fn terminate(&mut self) -> bool {
-        must_stop(self.0)
+        self.0.is_late()
     }
 }
 
@@ -27,8 +26,8 @@ impl Sat for cadical::Solver<Deadline> {
         self.add_clause(clause.iter().copied());
     }
 
-    fn solve(&mut self, assumptions: &[i32], conflicts: Option<u64>, deadline: Option<Instant>) -> Option<bool> {
-        self.set_callbacks(Some(Deadline(deadline)));
+    fn solve(&mut self, assumptions: &[i32], conflicts: Option<u64>, budget: Budget) -> Option<bool> {
+        self.set_callbacks(Some(Deadline(budget)));
         self.set_limit("conflicts", conflicts.and_then(|limit| limit.try_into().ok()).unwrap_or(-1)).ok()?;
         self.solve_with(assumptions.iter().copied())
     }
@@ -64,7 +63,7 @@ impl Instance {
     }
 
     /// Brings in the wires and all that they depend on.
-    pub fn include(&mut self, gates: &Gates, wires: &[Wire], deadline: Option<Instant>) -> Result<(), GaveUp> {
+    pub fn include(&mut self, gates: &Gates, wires: &[Wire], budget: Budget) -> Result<(), GaveUp> {
         self.variables.resize(gates.all().len(), 0);
         let mut pending: Vec<_> = wires.iter().map(|wire| wire.gate()).collect();
         while let Some(&index) = pending.last() {
@@ -78,7 +77,7 @@ impl Instance {
                 self.count += 1;
                 self.variables[index] = self.count;
                 self.define(-self.count, gate);
-                if self.count % 4096 == 0 && must_stop(deadline) {
+                if self.count % 4096 == 0 && budget.is_late() {
                     return Err(GaveUp);
                 }
             }
@@ -110,9 +109,9 @@ impl Instance {
     }
 
     /// Whether the included wires can all be true.
-    pub fn solve(&mut self, wires: &[Wire], conflicts: Option<u64>, deadline: Option<Instant>) -> Option<bool> {
+    pub fn solve(&mut self, wires: &[Wire], conflicts: Option<u64>, budget: Budget) -> Option<bool> {
         let assumptions: Vec<_> = wires.iter().map(|&wire| self.literal(wire)).collect();
-        self.sat.solve(&assumptions, conflicts, deadline)
+        self.sat.solve(&assumptions, conflicts, budget)
     }
 
     /// In the solution just found. A gate that is not here counts as false.

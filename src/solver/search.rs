@@ -3,7 +3,6 @@
 //! Everything added on the way is true of the real operations, so that no solution means none at all.
 
 use std::rc::Rc;
-use std::time::Instant;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -14,6 +13,7 @@ use super::lower::lower;
 use super::opaque::{Application, Expense, expense};
 use super::sat::Instance;
 use super::{Answer, GaveUp};
+use crate::budget::Budget;
 use crate::domain::{BitVec, Bits, Model, Op, Term};
 
 /// Up to this many uses of a function are related pair by pair from the start.
@@ -35,12 +35,12 @@ pub struct Circuitry {
 }
 
 impl Circuitry {
-    pub fn solve(&mut self, conditions: &[Term], effort: Option<u64>, deadline: Option<Instant>) -> Answer {
+    pub fn solve(&mut self, conditions: &[Term], effort: Option<u64>, budget: Budget) -> Answer {
         if self.blaster.is_crowded() {
             *self = Self::default();
         }
-        self.blaster.deadline = deadline;
-        Search::new(self, effort, deadline).run(conditions).unwrap_or(Answer::Unknown)
+        self.blaster.budget = budget;
+        Search::new(self, effort, budget).run(conditions).unwrap_or(Answer::Unknown)
     }
 }
 
@@ -49,7 +49,7 @@ struct Search<'a> {
     shared: &'a mut Instance,
     own: Option<Instance>,
     effort: Option<u64>,
-    deadline: Option<Instant>,
+    budget: Budget,
     conditions: Vec<Wire>,
     lemmas: Vec<Wire>,
     /// How many of the lemmas the current solver has.
@@ -67,13 +67,13 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn new(circuitry: &'a mut Circuitry, effort: Option<u64>, deadline: Option<Instant>) -> Self {
+    fn new(circuitry: &'a mut Circuitry, effort: Option<u64>, budget: Budget) -> Self {
         Self {
             blaster: &mut circuitry.blaster,
             shared: &mut circuitry.shared,
             own: None,
             effort,
-            deadline,
+            budget,
             conditions: Vec::new(),
             lemmas: Vec::new(),
             lemmas_asserted: 0,
@@ -174,16 +174,16 @@ impl<'a> Search<'a> {
         let instance = self.own.as_mut().unwrap_or(self.shared);
         let new_lemmas = &self.lemmas[self.lemmas_asserted..];
         for wires in [&self.conditions[..], new_lemmas, &self.watched] {
-            instance.include(&self.blaster.gates, wires, self.deadline)?;
+            instance.include(&self.blaster.gates, wires, self.budget)?;
         }
         instance.assert(new_lemmas);
         self.lemmas_asserted = self.lemmas.len();
         if !is_shared {
             instance.assert(&self.conditions);
-            return instance.solve(&[], self.effort, self.deadline).ok_or(GaveUp);
+            return instance.solve(&[], self.effort, self.budget).ok_or(GaveUp);
         }
         let conflicts = self.effort.unwrap_or(u64::MAX).min(SHARED_CONFLICTS);
-        match instance.solve(&self.conditions, Some(conflicts), self.deadline) {
+        match instance.solve(&self.conditions, Some(conflicts), self.budget) {
             Some(answer) => Ok(answer),
             None if self.effort == Some(conflicts) => Err(GaveUp),
             None => {

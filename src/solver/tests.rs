@@ -1,12 +1,13 @@
 //! Circuits, enumeration and the solver as a whole are held to plain evaluation.
 
-use std::time::Instant;
+use std::time::Duration;
 
 use rand::Rng;
 
 use super::opaque::{Application, expense};
 use super::search::Circuitry;
 use super::{Answer, Solver, algebra, exhaust, exhaust_cost, float};
+use crate::budget::Budget;
 use crate::domain::FloatFormat::{self, *};
 use crate::domain::tests::recipe::{
     BINARY, PREDICATES, ROUNDINGS, Random, Recipe, UNARY, assignments, fixed, float_ops, model, random,
@@ -74,7 +75,7 @@ fn assert_answer(answer: &Answer, conditions: &[Term], satisfiable: bool) {
 
 #[test]
 fn every_method_agrees_with_trying_each_assignment() {
-    let (mut solver, mut circuitry) = (Solver::new(None), Circuitry::default());
+    let (mut solver, mut circuitry) = (Solver::default(), Circuitry::default());
     for seed in 0..1200 {
         let random = &mut random(seed);
         let leaves = [fixed(0, 4), fixed(1, 4)];
@@ -233,7 +234,7 @@ fn enumeration_finds_the_lowest_model_on_any_number_of_threads() {
         let Answer::Sat(model) = exhaust(&conditions, jobs, None) else { panic!("there is a model") };
         assert_eq!(model.evaluate(&x).low_u64(), 9_000_104);
     }
-    assert_eq!(exhaust(&conditions, 2, Some(Instant::now())), Answer::Unknown);
+    assert_eq!(exhaust(&conditions, 2, Budget::default().within(Duration::ZERO)), Answer::Unknown);
     assert_eq!(exhaust_cost(&[fixed(0, 64).is_zero()]), None);
 }
 
@@ -252,7 +253,7 @@ fn equal_operands_prove_wide_arithmetic_without_circuits() {
         (float(FloatOp::Div, &negated(&x), &negated(&y)), float(FloatOp::Div, &x, &y)),
         (float(FloatOp::Mul, &negated(&x), &y), float(FloatOp::Mul, &x, &negated(&y))),
     ];
-    let mut solver = Solver::new(None);
+    let mut solver = Solver::default();
     solver.set_effort(Some(100_000));
     for (left, right) in pairs {
         assert_eq!(solver.check(&[left.differs(&right)]), Answer::Unsat, "{left:?}");
@@ -268,7 +269,7 @@ fn inputs_are_functions() {
     conditions.push(at.sub(&base).ult(&base.like(20)));
     for (wanted, satisfiable) in [(51, true), (52, false)] {
         let question = [&conditions[..], &[read(&at).equals(&Term::constant(32, wanted))]].concat();
-        assert_answer(&Solver::new(None).check(&question), &question, satisfiable);
+        assert_answer(&Solver::default().check(&question), &question, satisfiable);
     }
 }
 
@@ -277,15 +278,15 @@ fn transcendentals_prove_only_what_any_function_would() {
     let sine = |value: &Term| Term::transcendental(Transcendental::Sin, Half, &[value]);
     let (x, y) = (fixed(0, 16), fixed(1, 16));
     assert_eq!(by_circuits(&[x.equals(&y), sine(&x).differs(&sine(&y))]), Answer::Unsat);
-    assert_eq!(Solver::new(None).check(&[sine(&x).equals(&x.like(0x4000))]), Answer::Unknown);
+    assert_eq!(Solver::default().check(&[sine(&x).equals(&x.like(0x4000))]), Answer::Unknown);
 }
 
 #[test]
 fn limits_give_unknown() {
     let (x, y) = (fixed(0, 64), fixed(1, 64));
     let hard = [x.mul(&y.or(&x)).add(&x.mul(&y.and(&x))).differs(&x.mul(&x.add(&y)))];
-    assert_eq!(Solver::new(Some(Instant::now())).check(&hard), Answer::Unknown);
-    let mut solver = Solver::new(None);
+    assert_eq!(Solver::new(Budget::default().within(Duration::ZERO)).check(&hard), Answer::Unknown);
+    let mut solver = Solver::default();
     solver.set_effort(Some(100));
     assert_eq!(solver.check(&hard), Answer::Unknown);
     let huge = fixed(2, 20_000);
@@ -295,7 +296,7 @@ fn limits_give_unknown() {
 #[test]
 fn models_prefer_zeros() {
     let (x, y) = (fixed(0, 64), fixed(1, 64));
-    let Answer::Sat(model) = Solver::new(None).check(&[x.like(1000).ult(&x.or(&y))]) else {
+    let Answer::Sat(model) = Solver::default().check(&[x.like(1000).ult(&x.or(&y))]) else {
         panic!("there is a model")
     };
     assert!(model.evaluate(&x.is_zero().or(&y.is_zero())).is_true());

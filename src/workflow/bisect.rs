@@ -1,7 +1,7 @@
 //! Finds the first execution of a pass after which the module no longer refines the input.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use rustc_hash::FxHashMap;
@@ -10,6 +10,7 @@ use super::check::{Case, Checker, Failure};
 use super::excerpt;
 use super::optimizer::Optimized;
 use super::pipeline::{self, Element};
+use crate::budget::Budget;
 use crate::ir::Module;
 
 /// Stands for a pass's name where the failure comes with every pass skipped that `opt` can skip.
@@ -64,7 +65,7 @@ pub fn bisect(case: &Case, patience: Duration) -> Result<Guilty> {
         let middle = guess.take().unwrap_or((low + high) / 2);
         if search.failure(middle)?.is_some() { high = middle } else { low = middle + 1 }
     }
-    let (limit, is_first) = match search.sweep(0, high, Instant::now() + patience)? {
+    let (limit, is_first) = match search.sweep(0, high, optimizer.budget.within(patience))? {
         Sweep::Fails(limit) => (limit, true),
         Sweep::Fine => (high, true),
         Sweep::OutOfTime => (high, false),
@@ -157,11 +158,11 @@ impl Search<'_> {
     }
 
     /// The first limit that fails, from `low` to `high`. The one before `low` is known to be fine.
-    fn sweep(&mut self, low: usize, high: usize, deadline: Instant) -> Result<Sweep> {
+    fn sweep(&mut self, low: usize, high: usize, budget: Budget) -> Result<Sweep> {
         if self.case.failure.output().is_none() {
             return Ok(Sweep::Fine);
         }
-        if Instant::now() >= deadline {
+        if budget.is_late() {
             return Ok(Sweep::OutOfTime);
         }
         if low == high {
@@ -174,8 +175,8 @@ impl Search<'_> {
             return Ok(Sweep::Fine);
         }
         let middle = (low + high) / 2;
-        match self.sweep(low, middle, deadline)? {
-            Sweep::Fine => self.sweep(middle + 1, high, deadline),
+        match self.sweep(low, middle, budget)? {
+            Sweep::Fine => self.sweep(middle + 1, high, budget),
             found => Ok(found),
         }
     }

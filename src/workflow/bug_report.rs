@@ -35,7 +35,7 @@ pub fn write(reduced: &Reduced, folder: &Path) -> Result<()> {
     ];
     if let Failure::Miscompilation { output, comparison } = failure {
         files.push((OUTPUT, excerpt::tidy(&output.source.text)));
-        let program = comparison.counterexample.as_ref().and_then(|found| report::compare::test(found).ok());
+        let program = comparison.counterexample().and_then(|found| report::compare::test(found).ok());
         files.extend(program.map(|program| ("test.ll", program.into())));
     }
     let save = || {

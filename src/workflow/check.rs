@@ -46,7 +46,7 @@ impl Failure {
         match self {
             Self::Breakdown(breakdown) => breakdown.symptom.to_string(),
             Self::Miscompilation { comparison, .. } => {
-                comparison.counterexample.iter().map(|found| found.kind.to_string()).collect()
+                comparison.counterexample().iter().map(|found| found.kind.to_string()).collect()
             }
         }
     }
@@ -131,10 +131,10 @@ impl Checker {
 
     pub fn compare(&self, modules: &Modules, output: &Arc<Module>, function: &str) -> Checked {
         match modules.compare(function, function, &self.settings) {
-            Ok(comparison) if comparison.verdict == Verdict::Counterexample => {
+            Ok(comparison) if comparison.verdict() == Verdict::Counterexample => {
                 Checked::Failed(Failure::Miscompilation { output: output.clone(), comparison: Arc::new(comparison) })
             }
-            Ok(comparison) => Checked::Passed(comparison.verdict, comparison.reason),
+            Ok(comparison) => Checked::Passed(comparison.verdict(), comparison.reason),
             Err(error) => Checked::Passed(Verdict::Inconclusive, error.to_string()),
         }
     }

@@ -10,6 +10,7 @@ use bstr::ByteSlice;
 
 use super::process::{self, Finished, complaint};
 use super::tools;
+use crate::budget::Budget;
 use crate::ir::{Module, printable};
 use crate::report::shell_line;
 use crate::syntax;
@@ -23,6 +24,8 @@ pub struct Optimizer {
     pub tool: Tool,
     /// A run that takes longer is a hang.
     pub timeout: Duration,
+    /// For all runs together.
+    pub budget: Budget,
 }
 
 #[derive(Clone, Debug)]
@@ -70,6 +73,11 @@ impl Optimizer {
         }
     }
 
+    /// What one run of an outside program may spend.
+    pub fn one_run(&self) -> Budget {
+        self.budget.within(self.timeout)
+    }
+
     /// The same `opt` with another pipeline.
     pub fn with_passes(&self, passes: &str) -> Self {
         let mut changed = self.clone();
@@ -100,7 +108,7 @@ impl Optimizer {
     /// Such as `Debian LLVM version 22.1.8`. Only `opt` is asked.
     pub fn version(&self) -> Result<Option<String>> {
         let Some(opt) = self.opt() else { return Ok(None) };
-        let finished = process::run(Command::new(&opt.program).arg("--version"), b"", self.timeout)?;
+        let finished = process::run(Command::new(&opt.program).arg("--version"), b"", self.one_run())?;
         Ok(finished.stdout.lines().find(|line| line.contains_str("LLVM version")).map(|line| printable(line.trim())))
     }
 
@@ -119,7 +127,7 @@ impl Optimizer {
             }
             Tool::Shell(line) => process::shell(line),
         };
-        process::run(&mut command, text, self.timeout)
+        process::run(&mut command, text, self.one_run())
     }
 
     pub(super) fn judge(&self, input: &Module, finished: Finished) -> Result<Optimized> {

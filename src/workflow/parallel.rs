@@ -1,25 +1,25 @@
 //! Spreads work over threads.
 
+use crate::budget::Budget;
 use std::collections::BTreeMap;
 use std::sync::{Mutex, mpsc};
 
 use anyhow::Result;
 
-use crate::solver::interrupted;
-
 /// Nested constants, types and terms are handled by recursion.
 const STACK_BYTES: usize = 256 << 20;
 
 /// Passes the result for each item to `receive`, in the order of the items. Its first error ends the work, and
-/// after Ctrl-C no further item is begun.
+/// no item is begun once the budget is spent.
 pub fn map_in_order<T, R: Send>(
     items: impl Iterator<Item = T> + Send,
     jobs: usize,
+    budget: Budget,
     work: impl Fn(T) -> R + Sync,
     mut receive: impl FnMut(R) -> Result<()>,
 ) -> Result<()> {
     let jobs = jobs.min(items.size_hint().1.unwrap_or(jobs));
-    let mut items = items.take_while(|_| !interrupted());
+    let mut items = items.take_while(|_| !budget.is_late());
     if jobs <= 1 {
         return items.try_for_each(|item| receive(work(item)));
     }

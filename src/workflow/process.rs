@@ -3,16 +3,16 @@
 use std::fs::File;
 use std::io::{Read, Seek, Write};
 use std::process::{Child, Command, ExitStatus};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use bstr::ByteSlice;
 use wait_timeout::ChildExt;
 
 use super::tools::shown;
+use crate::budget::Budget;
 use crate::ir::printable;
 use crate::report::shorten;
-use crate::solver::interrupted;
 use crate::syntax::limits::FILE_BYTES;
 
 /// How often a wait looks for Ctrl-C and for runaway output.
@@ -51,7 +51,7 @@ pub fn shell(line: &str) -> Command {
 }
 
 /// The streams are files and not pipes, so that nothing which the program leaves running can keep us waiting.
-pub fn run(command: &mut Command, input: &[u8], timeout: Duration) -> Result<Finished> {
+pub fn run(command: &mut Command, input: &[u8], budget: Budget) -> Result<Finished> {
     let name = shown(command.get_program().as_ref());
     let scratch = || tempfile::tempfile().context("cannot make a temporary file");
     let (mut stdin, stdout, stderr) = (scratch()?, scratch()?, scratch()?);
@@ -60,13 +60,12 @@ pub fn run(command: &mut Command, input: &[u8], timeout: Duration) -> Result<Fin
     // Naming the frames of a crash takes LLVM far longer than crashing.
     command.env("LLVM_DISABLE_SYMBOLIZATION", "1");
     let mut group = Group::spawn(command).with_context(|| format!("cannot start `{name}`"))?;
-    let deadline = Instant::now() + timeout;
     let status = loop {
-        let status = group.0.wait_timeout(POLL.min(deadline.saturating_duration_since(Instant::now())))?;
-        ensure!(!interrupted(), "interrupted");
+        let status = group.0.wait_timeout(budget.time_left().map_or(POLL, |left| left.min(POLL)))?;
+        ensure!(!budget.is_interrupted(), "interrupted");
         let written = stdout.metadata()?.len().max(stderr.metadata()?.len());
         ensure!(written <= FILE_BYTES as u64, "`{name}` wrote more than the limit of {FILE_BYTES} bytes");
-        if status.is_some() || Instant::now() >= deadline {
+        if status.is_some() || budget.is_late() {
             break status;
         }
     };

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use bstr::ByteSlice;
@@ -12,9 +12,9 @@ use serde::{Deserialize, Serialize};
 use super::bisect::bisect;
 use super::check::{Case, Checker, mentions};
 use super::{excerpt, process, tools, words};
+use crate::budget::{Budget, Stopwatch};
 use crate::compare::Settings;
 use crate::ir::{Constant, Module};
-use crate::solver::interrupted;
 
 /// Most candidates do not fail. One is given up after this many times as long as the failure takes to find, or after
 /// this long if that is more.
@@ -75,20 +75,20 @@ impl Goal {
 impl Reducer {
     /// `tell` hears of each stage.
     pub fn reduce(&self, original: Case, tell: &dyn Fn(&str)) -> Result<Reduced> {
-        let deadline = Instant::now() + self.time;
+        let budget = original.checker.optimizer.budget.within(self.time);
         let case = original.clone().alone()?.narrowed();
         let mut reduced = Reduced { original, case, pass: None, shortfall: None };
         let is_isolated = reduced.isolate(tell)?;
-        self.shrink(&mut reduced, deadline, tell)?;
+        self.shrink(&mut reduced, budget, tell)?;
         // A pass that would not fail alone on the large input often does on the small one.
         if !is_isolated && reduced.isolate(tell)? {
-            self.shrink(&mut reduced, deadline, tell)?;
+            self.shrink(&mut reduced, budget, tell)?;
         }
         reduced.case = reduced.case.narrowed();
         Ok(reduced)
     }
 
-    fn shrink(&self, reduced: &mut Reduced, deadline: Instant, tell: &dyn Fn(&str)) -> Result<()> {
+    fn shrink(&self, reduced: &mut Reduced, budget: Budget, tell: &dyn Fn(&str)) -> Result<()> {
         let case = &reduced.case;
         tell(&format!("reducing {} lines", lines(&case.input)));
         let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
@@ -100,8 +100,8 @@ impl Reducer {
         // Older versions go through their passes once, which leaves dead code behind.
         command.arg("--max-pass-iterations=5");
         command.args(test_words(case)?.iter().map(|word| format!("--test-arg={word}"))).env("TMPDIR", scratch.path());
-        let finished = process::run(&mut command, b"", deadline.saturating_duration_since(Instant::now()));
-        if interrupted() && end.exists() {
+        let finished = process::run(&mut command, b"", budget);
+        if budget.is_interrupted() && end.exists() {
             _ = scratch.keep();
             bail!("interrupted; the smallest input so far is {}", tools::shown(&end));
         }
@@ -155,7 +155,7 @@ impl Reduced {
 /// The arguments that make this program the test of a candidate, whose path follows them.
 fn test_words(case: &Case) -> Result<Vec<String>> {
     let Checker { optimizer, settings } = &case.checker;
-    let start = Instant::now();
+    let start = Stopwatch::start();
     if let Some(output) = case.failure.output() {
         case.checker.judge(&case.input, Ok(output.clone()), case.failure.function());
     }

@@ -38,10 +38,10 @@ pub fn execution(settings: &Settings) -> Vec<String> {
     [
         semantics(given.semantics),
         settings.vscale.into_iter().flat_map(|vscale| option("vscale", vscale)).collect(),
-        changed("max-steps", given.max_steps, default.max_steps),
-        changed("max-memory", given.max_memory, default.max_memory),
-        changed("max-depth", given.max_depth, default.max_depth),
-        changed("max-output", given.max_output, default.max_output),
+        changed("max-steps", given.budget.steps.most, default.budget.steps.most),
+        changed("max-memory", given.budget.memory, default.budget.memory),
+        changed("max-depth", given.budget.depth, default.budget.depth),
+        changed("max-output", given.budget.output, default.budget.output),
     ]
     .concat()
 }

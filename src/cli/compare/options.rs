@@ -67,7 +67,7 @@ impl OptimizerArguments {
                 Tool::Opt(Opt { program, passes, arguments: self.opt_arg.clone() })
             }
         };
-        Ok(Optimizer { tool, timeout: self.tool_timeout })
+        Ok(Optimizer { tool, timeout: self.tool_timeout, budget: crate::cli::budget() })
     }
 }
 

@@ -15,21 +15,24 @@ pub use setting::{Answer, Cell, Object, Setting};
 pub use watcher::Watcher;
 
 use self::recording::Recording;
-use super::claim::{Claims, Purpose};
-use super::concrete::Concrete;
 use super::pair::{Pair, Side};
+use super::refinement::claim::Claims;
+use super::refinement::matching::Purpose;
+use super::refinement::mismatch::Mismatch;
 use super::search::has_choices;
-use super::{Counterexample, Mismatch};
+use super::verdict::Counterexample;
+use super::world::concrete::Concrete;
+use crate::budget::Budget;
 use crate::domain::Model;
 use crate::explore::quantified::{Decision, decide};
-use crate::explore::{Enumeration, Gap, Limits, Witness, enumerate};
+use crate::explore::{Enumeration, Gap, Witness, enumerate};
 use crate::machine::{Ending, Event, Execution, Options};
 use crate::memory::{Lane, World};
 use crate::solver::Solver;
 
-const MAX_PATHS: usize = 128;
+const MAX_PATHS: u64 = 128;
 /// AFTER's other outcomes are an extra, so they get few paths and steps.
-const OTHER_PATHS: usize = 8;
+const OTHER_PATHS: u64 = 8;
 const OTHER_STEPS: u64 = 1 << 12;
 /// In conflicts, so that a report is the same in every run.
 const EFFORT: u64 = 30_000;
@@ -65,7 +68,7 @@ impl Counterexample {
 
 /// A solver for questions whose answers only go into a report.
 pub fn patient_solver() -> Solver {
-    let mut solver = Solver::new(None);
+    let mut solver = Solver::default();
     solver.set_effort(Some(EFFORT));
     solver
 }
@@ -103,10 +106,10 @@ impl<'a> Evidence<'a> {
 }
 
 impl Inquiry<'_> {
-    fn enumerate(&mut self, side: Side, paths: usize, steps: u64) -> Enumeration {
+    fn enumerate(&mut self, side: Side, paths: u64, steps: u64) -> Enumeration {
         let (pair, own): (&Pair, _) = (&self.found.pair, self.found.options(side));
-        let options = Options { max_steps: own.max_steps.min(steps), ..own };
-        let mut all = enumerate(&mut self.solver, Limits { paths, deadline: None }, &mut |chooser, solver| {
+        let options = Options { budget: own.budget.search_steps(steps).search_paths(paths), ..own };
+        let mut all = enumerate(&mut self.solver, options.budget, &mut |chooser, solver| {
             pair.run(side, &options, chooser, solver, &mut self.world, None)
         });
         let none = Enumeration::default();
@@ -120,7 +123,7 @@ impl Inquiry<'_> {
 
     fn decide(&mut self, before: &Enumeration, after: &Execution, respect: Mismatch, purpose: Purpose) -> Decision {
         let mut claims = Claims::new(&self.found.pair, &mut self.world, before, purpose);
-        decide(&claims.ending_is_allowed(after, respect), &mut self.solver, 1, None)
+        decide(&claims.ending_is_allowed(after, respect), &mut self.solver, 1, Budget::default())
     }
 
     /// The first position at which AFTER's events are none that BEFORE can have. It may be just past their end.
@@ -156,7 +159,7 @@ impl Inquiry<'_> {
 fn with_hazards(mut all: Enumeration) -> Enumeration {
     let mut stopped = Vec::new();
     for execution in &all.executions {
-        for hazard in execution.record.hazards.iter().take(OTHER_PATHS) {
+        for hazard in execution.record.hazards.iter().take(OTHER_PATHS as usize) {
             let mut own = Execution { ending: Ending::Ub(hazard.rule), stack: vec![hazard.site], ..execution.clone() };
             own.record.path.truncate(hazard.prefix);
             own.record.path.push(hazard.condition.clone());

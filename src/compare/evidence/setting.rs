@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Local, Span, Visit, Watcher};
-use crate::compare::concrete::NOTHING;
+use crate::compare::input::NOTHING;
 use crate::compare::input::{Datum, Given, Input, Slot, Spot};
 use crate::compare::pair::{Pair, Side};
 use crate::domain::{BitVec, Bits, Term};

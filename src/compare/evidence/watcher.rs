@@ -4,10 +4,10 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use crate::compare::claim::{Extent, Stage};
-use crate::compare::concrete::Concrete;
 use crate::compare::input::{Input, Slot};
 use crate::compare::pair::Pair;
+use crate::compare::world::concrete::Concrete;
+use crate::compare::world::{Extent, Stage};
 use crate::domain::Term;
 use crate::memory::{Behaviour, Part, Place, Preparation, Question, World};
 

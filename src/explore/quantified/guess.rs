@@ -1,12 +1,11 @@
 //! Terms for the chosen variables that make a goal true at one point, and at as many others as can be.
 
-use std::time::Instant;
-
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{invert, split};
+use crate::budget::Budget;
 use crate::domain::{BitVec, Bits, Model, Op, Tape, Term, Variable, substitute, subterms, subterms_where};
 
 /// A term for each chosen variable, in their order. None mentions a chosen variable.
@@ -76,7 +75,7 @@ pub struct Climber<'a> {
     moves: Vec<(usize, Term)>,
     /// The first must be satisfied. The others measure how general a guess is.
     points: Vec<Model>,
-    deadline: Option<Instant>,
+    budget: Budget,
 }
 
 impl<'a> Climber<'a> {
@@ -87,7 +86,7 @@ impl<'a> Climber<'a> {
         suggested: &[(Variable, Term)],
         candidates: &[Term],
         failures: &[Model],
-        deadline: Option<Instant>,
+        budget: Budget,
     ) -> Self {
         let positions: FxHashMap<_, _> = chosen.iter().copied().zip(0..).collect();
         let holders = split::holders(goal, &chosen.iter().copied().collect());
@@ -112,7 +111,7 @@ impl<'a> Climber<'a> {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(failures.len() as u64);
         let nearby: Vec<_> = (0..NEARBY_POINTS).map(|_| nearby(&points[0], &leaves, &mut random)).collect();
         points.extend(nearby);
-        Self { goal, chosen, positions, moves, points, deadline }
+        Self { goal, chosen, positions, moves, points, budget }
     }
 
     /// The best guess in reach of the best of the `starts`, if it satisfies the first point.
@@ -149,7 +148,7 @@ impl<'a> Climber<'a> {
                 guess[*position] = apply(self.chosen, &guess, std::slice::from_ref(term)).remove(0);
                 (values, best) = (changed, new);
             }
-            if work > MAX_WORK || self.deadline.is_some_and(|deadline| Instant::now() > deadline) {
+            if work > MAX_WORK || self.budget.is_late() {
                 break;
             }
         }

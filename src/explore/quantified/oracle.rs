@@ -1,14 +1,15 @@
 //! The solver as the search needs it: with lazy axioms, several threads and fresh variables.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::Claim;
 use super::guess::apply;
+use crate::budget::Budget;
 use crate::domain::{Model, Term, Variable, variables};
-use crate::solver::{Answer, Solver, exhaust, exhaust_cost, interrupted};
+use crate::solver::{Answer, Solver, exhaust, exhaust_cost};
 
 /// An enumeration of a length between these is worth spreading over threads.
 const SHARED_ENUMERATION: [Duration; 2] = [Duration::from_millis(100), Duration::from_secs(60)];
@@ -23,7 +24,7 @@ pub struct Oracle<'a> {
     claim: &'a Claim,
     solver: &'a mut Solver,
     jobs: usize,
-    pub deadline: Option<Instant>,
+    pub budget: Budget,
     /// The axioms that no model has broken yet, and the others.
     dormant: IndexSet<Term, FxBuildHasher>,
     active: Vec<Term>,
@@ -32,24 +33,24 @@ pub struct Oracle<'a> {
 }
 
 impl<'a> Oracle<'a> {
-    pub fn new(claim: &'a Claim, solver: &'a mut Solver, jobs: usize, deadline: Option<Instant>) -> Self {
-        solver.set_deadline(deadline);
+    pub fn new(claim: &'a Claim, solver: &'a mut Solver, jobs: usize, budget: Budget) -> Self {
+        solver.set_budget(budget);
         let dormant = claim.axioms.iter().cloned().collect();
-        Self { claim, solver, jobs, deadline, dormant, active: Vec::new(), names: None }
+        Self { claim, solver, jobs, budget, dormant, active: Vec::new(), names: None }
     }
 
     pub fn is_late(&self) -> bool {
-        interrupted() || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+        self.budget.is_late()
     }
 
     pub fn satisfy(&mut self, conditions: &[Term]) -> Result<Option<Model>, Undecided> {
         let answer = match self.shared_enumeration(conditions) {
             None => self.solver.check(conditions),
             Some(time) => {
-                let mut brief = Solver::new(self.deadline);
+                let mut brief = Solver::new(self.budget);
                 brief.set_effort(Some(time.div_duration_f32(TIME_PER_CONFLICT) as u64));
                 match brief.check(conditions) {
-                    Answer::Unknown => exhaust(conditions, self.jobs, self.deadline),
+                    Answer::Unknown => exhaust(conditions, self.jobs, self.budget),
                     answer => answer,
                 }
             }
@@ -67,7 +68,7 @@ impl<'a> Oracle<'a> {
             return None;
         }
         let time = exhaust_cost(conditions)? / self.jobs as u32;
-        let fits = self.deadline.is_none_or(|deadline| Instant::now() + time * 3 / 2 < deadline);
+        let fits = self.budget.has_time_for(time * 3 / 2);
         (fits && (SHARED_ENUMERATION[0]..SHARED_ENUMERATION[1]).contains(&time)).then_some(time)
     }
 

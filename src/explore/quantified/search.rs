@@ -214,7 +214,7 @@ impl Problem<'_> {
         if specialized[0].is_false() {
             return Ok(None);
         }
-        let climber = Climber::new(self.goal, self.chosen, self.hints, self.candidates, failures, oracle.deadline);
+        let climber = Climber::new(self.goal, self.chosen, self.hints, self.candidates, failures, oracle.budget);
         if let Some(guess) = climber.climb(self.starts) {
             return Ok(Some(guess));
         }

@@ -3,6 +3,7 @@ use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::*;
+use crate::budget::Budget;
 use crate::domain::VariableKind::{Fixed, Loose};
 use crate::domain::{BitVec, FloatFormat, FloatOp, Rounding, VariableKind};
 
@@ -40,7 +41,7 @@ impl Builder {
 
     fn decide(&mut self, allowed: Term) -> Decision {
         self.claim.allowed = allowed;
-        decide(&self.claim, &mut Solver::default(), 1, None)
+        decide(&self.claim, &mut Solver::default(), 1, Budget::default())
     }
 }
 

@@ -1,9 +1,10 @@
 //! What the unordered containers take from libstdc++. Its numbers decide their order of iteration.
 
+use crate::budget::Limit;
 use crate::host::call::{Call, require};
 use crate::host::table::{Function, function};
 use crate::memory::Lane;
-use crate::stop::{Limit, Step};
+use crate::stop::Step;
 
 /// Each bucket count is the greatest prime within this factor of the one before, or else the next prime.
 const GROWTH: f64 = 1.081_889_468_5;

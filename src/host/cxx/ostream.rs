@@ -4,12 +4,13 @@ use super::buffer::Buffer;
 use super::exception::{Attempt, Failure, throwing};
 use super::ios::{BAD, FAILED, FILL, Format, Ios, PRECISION};
 use super::text::Text;
+use crate::budget::Cap;
 use crate::host::call::Call;
 use crate::host::stdio::float::Parts;
 use crate::host::stdio::printf::{MAX_LENGTH, Style};
 use crate::host::table::{Function, function};
 use crate::memory::Lane;
-use crate::stop::{Limit, Step};
+use crate::stop::Step;
 
 pub static FUNCTIONS: &[Function] = &[
     throwing!("p _ZSt16__ostream_insertIc~ERSt13basic_ostreamIT_T0_ES6_PKS3_l(ppz)", |c| {
@@ -90,7 +91,7 @@ fn insert(c: &mut Call, bytes: &[u8], prefix: usize) -> Attempt<Lane> {
     let ios = Ios::of(c, c.lane(0))?;
     let (gap, format) = (ios.take_width(c)?.saturating_sub(bytes.len()), ios.format(c)?);
     if gap > MAX_LENGTH {
-        return Err(Failure::Stop(Limit::Output.into()));
+        return Err(Failure::Stop(Cap::FormattedBytes.into()));
     }
     let (before, after) = bytes.split_at(match format {
         _ if format.contains(Format::LEFT) => bytes.len(),
@@ -137,7 +138,7 @@ fn float(c: &mut Call) -> Attempt<Lane> {
     };
     let precision = usize::try_from(digits).ok().filter(|_| conversion != b'a');
     if precision.is_some_and(|digits| digits > MAX_LENGTH) {
-        return Err(Failure::Stop(Limit::Output.into()));
+        return Err(Failure::Stop(Cap::FormattedBytes.into()));
     }
     let conversion = if format.contains(Format::UPPERCASE) { conversion.to_ascii_uppercase() } else { conversion };
     let parts = Parts::of(c.format_of_width(c.lane(1).width()), &c.guest.number(c.lane(1))?);

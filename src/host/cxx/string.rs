@@ -5,15 +5,14 @@ use bstr::ByteSlice;
 use self::Source::{Buffer, CString, Character, Range, Repeated, Substring, Suffix, Whole};
 use super::exception::{Attempt, Failure, throwing};
 use super::text::{MAX_LENGTH, Text, check_length, create};
+use crate::budget::Cap;
 use crate::host::call::{Call, at, is_same, require};
 use crate::host::table::{Function, function};
 use crate::lower::LaneType;
 use crate::memory::Lane;
-use crate::stop::{Limit, Step};
+use crate::stop::Step;
 
 const NOT_FOUND: u64 = u64::MAX;
-/// The most copies of a character that one call makes.
-const MAX_REPEATS: u64 = 1 << 30;
 
 pub static FUNCTIONS: &[Function] = &[
     // Construction. An allocator, where there is one, comes last and is empty.
@@ -236,7 +235,11 @@ impl Source {
 
 fn repeated(byte: u8, count: u64, function: &str) -> Attempt<Vec<u8>> {
     check_length(count, function)?;
-    if count > MAX_REPEATS { Err(Failure::Stop(Limit::Memory.into())) } else { Ok(vec![byte; count as usize]) }
+    if count > Cap::StringRepeats.value() {
+        Err(Failure::Stop(Cap::StringRepeats.into()))
+    } else {
+        Ok(vec![byte; count as usize])
+    }
 }
 
 /// The ways in which the arguments after `this` name a part of it.

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use crate::budget::Cap;
 use crate::host::call::Call;
 use crate::host::errno;
 use crate::host::guest::Stream;
-use crate::stop::{Limit, Step};
+use crate::stop::Step;
 
 /// The most bytes in all files together.
-pub const MAX_BYTES: u64 = 1 << 28;
+pub const MAX_BYTES: u64 = Cap::FileBytes.value();
 const MAX_DESCRIPTORS: usize = 1024;
 
 /// Linux's flags for `open`.
@@ -186,7 +187,7 @@ pub fn write(c: &mut Call, number: u64, bytes: &[u8]) -> Step<Answer> {
             let end = start + bytes.len() as u64;
             files.total_bytes += end.saturating_sub(contents.len() as u64);
             if files.total_bytes > MAX_BYTES {
-                return Err(Limit::Memory.into());
+                return Err(Cap::FileBytes.into());
             }
             contents.resize(contents.len().max(end as usize), 0);
             contents[start as usize..end as usize].copy_from_slice(bytes);

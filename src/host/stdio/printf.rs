@@ -3,15 +3,16 @@
 use super::float::{Class, Parts};
 use super::stream::{EOF, File, STDOUT};
 use super::varargs::{Format, Length, Varargs};
+use crate::budget::Cap;
 use crate::domain::{Bits, FloatFormat, Term};
 use crate::host::call::{Call, MALLOC, require};
 use crate::host::table::{Function, function};
 use crate::lower::LaneType;
 use crate::rules::Ub;
-use crate::stop::{Limit, Step, Stop};
+use crate::stop::{Step, Stop};
 
 /// The most that one call writes.
-pub const MAX_LENGTH: usize = 1 << 28;
+pub const MAX_LENGTH: usize = Cap::FormattedBytes.count();
 
 pub static FUNCTIONS: &[Function] = &[
     function!(Anywhere, "i printf|iprintf|__small_printf(p.)", |c| print(c, File::standard(STDOUT), 0, false)),
@@ -121,7 +122,7 @@ pub fn render(c: &mut Call, index: usize, in_list: bool) -> Step<Vec<u8>> {
         };
         text.extend(field);
         if text.len() > MAX_LENGTH {
-            return Err(Limit::Output.into());
+            return Err(Cap::FormattedBytes.into());
         }
     }
     Ok(text)
@@ -164,7 +165,7 @@ impl Style {
         require(!format.0.is_empty())?;
         // The precision of a string only bounds it.
         let precision = style.precision.filter(|_| !format.0.starts_with(b"s"));
-        if style.width.max(precision.unwrap_or(0)) > MAX_LENGTH { Err(Limit::Output.into()) } else { Ok(style) }
+        if style.width.max(precision.unwrap_or(0)) > MAX_LENGTH { Err(Cap::FormattedBytes.into()) } else { Ok(style) }
     }
 
     fn pad(self, prefix: &str, body: &[u8]) -> Vec<u8> {

@@ -11,11 +11,11 @@ use crate::domain::{Bits, Term};
 use crate::ir::{Access as Mode, Flags};
 use crate::lower::{Access, Aliasing, LaneKind, Op, Piece, Source};
 use crate::machine::Machine;
-use crate::machine::access::{Demand, Holder, Place};
-use crate::machine::footprint::Span;
-use crate::machine::loans::Use;
-use crate::machine::registers::Slot;
-use crate::machine::scopes::Visit;
+use crate::machine::attributes::byte_set::Span;
+use crate::machine::attributes::loans::Use;
+use crate::machine::attributes::scopes::Visit;
+use crate::machine::memory::access::{Demand, Holder, Place};
+use crate::machine::state::registers::Slot;
 use crate::memory::{Byte, Contents, Lane, Life, Object, Tag};
 
 const POINTER: usize = 8;
@@ -101,7 +101,7 @@ impl Builder<'_> {
     }
 
     pub fn store(&mut self, op: &Op, access: &Access) -> Option<()> {
-        require(access.promises.gap.is_none())?;
+        require(access.promises.caveat.is_none())?;
         let value = self.lanes(&op.operands[0])?;
         let (pointer, address) = self.prepare_access(access, &op.operands[1], true)?;
         let mut rest = &value[..];
@@ -306,7 +306,7 @@ impl Machine<'_> {
     pub(super) fn reach(&mut self, pointer: Slot, size: u64, align: u64, writes: bool) -> Option<(Tag, usize)> {
         let object = self.object_at(pointer, size, align)?;
         require(!object.barred && (!writes || object.writable && !self.fast.watches_stores))?;
-        let (start, rank, newest) = (pointer.bits - object.base, object.rank(), object.ledger);
+        let (start, rank, newest) = (pointer.bits - object.base, object.rank(), object.log);
         let span = Span { object: object.tag, start, end: start + size };
         let loans = &mut self.state.loans;
         let loan = (pointer.tag != Tag::WILDCARD.0).then(|| loans.shorten(Tag(pointer.tag).loan()));
@@ -316,12 +316,12 @@ impl Machine<'_> {
         let loans = &mut self.state.loans;
         if newest == 0 {
             self.state.objects[span.object].renew_pass();
-        } else if let Some(own) = loan.map(|loan| loans.ledger_of(loan)) {
-            require(writes || loans.ledgers.shows(own, span))?;
-            if loans.ledgers.is_sole(newest, own) {
-                loans.ledgers.enter_sole(own, &span, writes);
+        } else if let Some(own) = loan.map(|loan| loans.log_of(loan)) {
+            require(writes || loans.logs.shows(own, span))?;
+            if loans.logs.is_sole(newest, own) {
+                loans.logs.enter_sole(own, &span, writes);
             } else {
-                self.pass_ledgers(span, newest, own, writes)?;
+                self.pass_logs(span, newest, own, writes)?;
             }
         }
         self.state.stores += u64::from(writes);
@@ -340,13 +340,13 @@ impl Machine<'_> {
     }
 
     #[inline(never)]
-    fn pass_ledgers(&mut self, span: Span, newest: u32, own: u32, writes: bool) -> Option<()> {
-        let ledgers = &mut self.state.loans.ledgers;
-        if own == newest && ledgers[own].has_seen(span, writes) {
+    fn pass_logs(&mut self, span: Span, newest: u32, own: u32, writes: bool) -> Option<()> {
+        let logs = &mut self.state.loans.logs;
+        if own == newest && logs[own].has_seen(span, writes) {
             return Some(());
         }
-        ledgers.complete(newest);
-        (ledgers.conflict(newest, own, &span, writes).value() == 0).then(|| ledgers.enter(newest, own, &span, writes))
+        logs.complete(newest);
+        (logs.conflict(newest, own, &span, writes).value() == 0).then(|| logs.enter(newest, own, &span, writes))
     }
 }
 
@@ -355,9 +355,9 @@ thorough! {
     fn interact(machine, at) {
         let pointer = Some(at.get(0)).filter(|pointer| pointer.is_defined())?;
         let loans = &machine.state.loans;
-        let mut ledgers = loans.ledgers.lineage(loans.ledger_of(Tag(pointer.tag).loan()));
-        require((at.constant == 0 || machine.world.is_none()) && ledgers.all(|own| own.terms.initializes.is_empty()))?;
-        drop(ledgers);
+        let mut logs = loans.logs.lineage(loans.log_of(Tag(pointer.tag).loan()));
+        require((at.constant == 0 || machine.world.is_none()) && logs.all(|own| own.terms.initializes.is_empty()))?;
+        drop(logs);
         machine.state.interactions += 1;
         Some(())
     }

@@ -7,7 +7,7 @@ use super::instruction::Local;
 use crate::ir::{Access as Mode, MemoryEffects};
 use crate::lower::{Call, Contract, LoanTerms, Op, Parameter, Site};
 use crate::machine::Machine;
-use crate::machine::registers::Slot;
+use crate::machine::state::registers::Slot;
 use crate::memory::{Byte, Life, ObjectKind, Tag};
 use crate::rules::Uninitialized;
 use crate::rules::intrinsic::Effect;

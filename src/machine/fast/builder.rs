@@ -12,7 +12,7 @@ use super::variables::Shortcuts;
 use crate::domain::Bits;
 use crate::lower::{Call, Callee, Code, Computation, Contract, Op, OpKind, Program, Register, Source, SymbolId};
 use crate::machine::Machine;
-use crate::machine::registers::Slot;
+use crate::machine::state::registers::Slot;
 
 /// The most operations in a run, which is paid for at once and left only at its end.
 pub const MAX_RUN: usize = 64;

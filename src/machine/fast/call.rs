@@ -13,9 +13,9 @@ use super::instruction::{Detail, Local};
 use crate::domain::{Bits, Term};
 use crate::ir::MemoryEffects;
 use crate::lower::{self, Call, Code, Contract, Edge, LaneKind, LoanTerms, Op, OpKind, Site, Source, SymbolId};
-use crate::machine::access::Holder;
-use crate::machine::loans::{Loan, loan_terms};
-use crate::machine::registers::{Frame, Slot};
+use crate::machine::attributes::loans::{Loan, loan_terms};
+use crate::machine::memory::access::Holder;
+use crate::machine::state::registers::{Frame, Slot};
 use crate::machine::{Machine, State};
 use crate::memory::{Lane, ObjectKind, Provenance, Tag};
 
@@ -422,7 +422,7 @@ impl<'a> State<'a> {
         };
         for loan @ Loan { terms, .. } in self.loans.loans_past(scopes) {
             if terms.dead_on_return || !terms.initializes.is_empty() {
-                require(!terms.dead_on_return && self.loans.ledgers[loan.ledger].is_initialized())?;
+                require(!terms.dead_on_return && self.loans.logs[loan.log].is_initialized())?;
             }
             if terms.captures_by_return.is_empty() {
                 require(lent_lanes().all(|(_, slot)| !self.loans.is_based_on(Tag(slot.tag).loan(), loan)))?;

@@ -7,7 +7,7 @@ use super::instruction::{Detail, Local};
 use crate::domain::{BitVec, Bits};
 use crate::lower::{Edge, Source};
 use crate::machine::Machine;
-use crate::machine::registers::Slot;
+use crate::machine::state::registers::Slot;
 
 /// The most moves in one instruction.
 const MOVES: usize = 3;

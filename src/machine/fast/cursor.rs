@@ -14,7 +14,7 @@ use std::ptr::NonNull;
 
 use super::handler::decline;
 use super::instruction::{Instruction, Local};
-use crate::machine::registers::{Registers, Slot};
+use crate::machine::state::registers::{Registers, Slot};
 
 /// Instructions that have been checked.
 pub struct Threaded(Box<[Instruction]>);

@@ -8,7 +8,7 @@ use crate::domain::{Bits, FloatFormat, Word};
 use crate::ir::FloatClasses;
 use crate::lower::{Contract, LaneKind, LaneType, Promises, Shape};
 use crate::machine::Machine;
-use crate::machine::registers::Slot;
+use crate::machine::state::registers::Slot;
 use crate::memory::Tag;
 use crate::rules::float;
 
@@ -54,7 +54,7 @@ impl Guards {
     }
 
     fn add(&mut self, shape: &Shape, promises: &Promises, writable: bool) -> Option<()> {
-        require(promises.gap.is_none())?;
+        require(promises.caveat.is_none())?;
         for &ty in &shape.lanes {
             let guard = if promises.ask_only_definedness() { None } else { Guard::of(ty, promises, writable)? };
             match guard {

@@ -11,7 +11,7 @@ use super::variables::Deferred;
 use crate::ir::{BinaryOp, CastOp, Flags, IntPredicate};
 use crate::lower::{Code, Computation, Register};
 use crate::machine::Machine;
-use crate::machine::registers::Slot;
+use crate::machine::state::registers::Slot;
 use crate::rules::intrinsic::Pure;
 
 /// A slot of the frame, or one of those past its end, which hold what one operation needs in passing.

@@ -13,7 +13,7 @@ use crate::domain::{FloatFormat, Word};
 use crate::ir::Flags;
 use crate::lower::{Call, Callee, Op};
 use crate::machine::Machine;
-use crate::machine::registers::Slot;
+use crate::machine::state::registers::Slot;
 use crate::memory::Life;
 use crate::rules::Scalar;
 use crate::rules::float::library;

@@ -7,7 +7,7 @@ use super::instruction::Local;
 use crate::domain::Word;
 use crate::lower::{LaneKind, Op, Shape};
 use crate::machine::Machine;
-use crate::machine::registers::Slot;
+use crate::machine::state::registers::Slot;
 
 impl Builder<'_> {
     pub fn select(&mut self, result: Local, operands: &[Operand]) {

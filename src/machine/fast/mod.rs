@@ -34,7 +34,7 @@ use self::call::Callee;
 use self::cursor::Cursor;
 pub use self::cursor::Position;
 use self::instruction::Detail;
-use super::registers::Slot;
+use super::state::registers::Slot;
 use super::{Machine, Options};
 use crate::lower::SymbolId;
 use crate::memory::{Object, Tag};
@@ -115,7 +115,7 @@ impl<'a> Machine<'a> {
             return;
         }
         let steps = self.state.steps;
-        let limit = limit.min(self.options.max_steps).min(steps.saturating_add(self.watch.idle_steps(steps)));
+        let limit = limit.min(self.options.budget.steps.most).min(steps.saturating_add(self.watch.idle_steps(steps)));
         self.fast.watches_stores = self.state.aliasing.watches_memory();
         while let Some(frame) = self.state.frames.last().filter(|_| self.state.steps < limit) {
             let budget = (limit - self.state.steps).min(SLICE);

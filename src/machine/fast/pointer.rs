@@ -10,8 +10,8 @@ use super::words::{Form, scalar};
 use crate::domain::{Bits, Word};
 use crate::ir::{CastOp, Flags, IntPredicate, Linkage};
 use crate::lower::{Computation, Op, OpKind, Source};
-use crate::machine::registers::Slot;
-use crate::machine::walk::Walk;
+use crate::machine::instructions::walk::Walk;
+use crate::machine::state::registers::Slot;
 use crate::machine::{Machine, global_layout};
 use crate::memory::{Life, Object, Tag};
 use crate::rules::{Scalar, integer};
@@ -165,7 +165,7 @@ impl Machine<'_> {
     /// Whether looking at a pointer's address needs no note of a capture.
     #[inline(always)]
     fn may_see_address(&self, tag: Tag) -> bool {
-        self.fast.is_plain || self.state.record.caveats.uncertain_capture || !self.state.guards_address(tag.loan())
+        self.fast.is_plain || self.state.record.uncertain_capture || !self.state.guards_address(tag.loan())
     }
 
     /// Whether nothing is left to tell the chooser or the record when a pointer's address is observed.

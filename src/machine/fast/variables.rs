@@ -13,7 +13,7 @@ use super::instruction::Local;
 use crate::domain::Bits;
 use crate::lower::{Code, Computation, Op, OpKind, Promises, Register, Source};
 use crate::machine::Machine;
-use crate::machine::registers::Slot;
+use crate::machine::state::registers::Slot;
 use crate::memory::{Lane, Provenance, Tag};
 use crate::rules::Uninitialized;
 use crate::stop::Step;

@@ -5,7 +5,7 @@ use super::cursor::{Cursor, Position};
 use crate::domain::{Bits, Word};
 use crate::ir::Flags;
 use crate::lower::Site;
-use crate::machine::registers::Slot;
+use crate::machine::state::registers::Slot;
 use crate::machine::{ChoicePoint, Machine};
 use crate::rules::{Approximation, Choice, Domain, Scalar, Semantics, Step, Ub};
 

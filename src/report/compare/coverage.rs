@@ -13,7 +13,7 @@ const MAX_BLOCKS: usize = 12;
 pub fn lines(comparison: &Comparison) -> Vec<String> {
     let coverage = &comparison.coverage;
     let Coverage { inputs, undefined, undecided, doubt, unproved, blocks } = coverage;
-    if comparison.verdict == Verdict::Refines || *inputs == 0 {
+    if comparison.verdict() == Verdict::Refines || *inputs == 0 {
         return Vec::new();
     }
     let (tried, matched) = (counted(*inputs, "input"), coverage.matched());

@@ -28,13 +28,13 @@ pub struct Report<'a> {
 
 impl<'a> Report<'a> {
     pub fn new(comparison: &'a Comparison) -> Self {
-        Self { comparison, account: comparison.counterexample.as_ref().map(Account::of) }
+        Self { comparison, account: comparison.counterexample().map(Account::of) }
     }
 
     /// `replay_command` is the command that lacks only the witness.
     pub fn text(&self, replay_command: &str) -> String {
         let mut lines = vec![self.heading()];
-        match self.account.as_ref().zip(self.comparison.counterexample.as_ref()) {
+        match self.account.as_ref().zip(self.comparison.counterexample()) {
             Some((account, found)) => {
                 lines.extend(account.lines());
                 lines.extend(section("To repeat it:", [format!("{replay_command} {}", found.witness)]));
@@ -45,15 +45,17 @@ impl<'a> Report<'a> {
     }
 
     fn heading(&self) -> String {
-        let Comparison { before, after, verdict, reason, .. } = self.comparison;
+        let Comparison { before, after, reason, .. } = self.comparison;
+        let verdict = self.comparison.verdict();
         let other = if before == after { String::new() } else { format!(" -> {}", print_name("@", after)) };
         format!("{}{other}: {verdict}: {}", print_name("@", before), printable(reason.as_bytes()))
     }
 
     pub fn json(&self) -> Value {
-        let Comparison { before, after, verdict, reason, counterexample, coverage } = self.comparison;
-        let mut report = json!({"name": before, "after": after, "verdict": verdict, "reason": reason});
-        if let Some((account, found)) = self.account.as_ref().zip(counterexample.as_ref()) {
+        let Comparison { before, after, reason, coverage, .. } = self.comparison;
+        let mut report =
+            json!({"name": before, "after": after, "verdict": self.comparison.verdict(), "reason": reason});
+        if let Some((account, found)) = self.account.as_ref().zip(self.comparison.counterexample()) {
             (report["mismatch"], report["witness"]) = (json!(found.kind), json!(found.witness));
             report["counterexample"] = account.json();
         }

@@ -81,7 +81,7 @@ impl Table {
 /// The text and the JSON, from one round of sampling. `replay_command` lacks only the witness.
 pub fn sampled(sampled: &Sampled, replay_command: &str) -> (String, Value) {
     let comparison = &sampled.comparison;
-    let (account, outline) = match &comparison.counterexample {
+    let (account, outline) = match comparison.counterexample() {
         Some(found) => {
             let mut evidence = Evidence::of(found);
             let account = Account::from_evidence(found, &mut evidence);
@@ -105,7 +105,7 @@ pub fn sampled(sampled: &Sampled, replay_command: &str) -> (String, Value) {
     let mut lines =
         if report.account.is_some() { Vec::new() } else { section("The input that was sampled on:", input.lines()) };
     lines.extend(section(&heading, table.lines()));
-    lines.push(table.moral(comparison.verdict).into());
+    lines.push(table.moral(comparison.verdict()).into());
     text += &(lines.join("\n") + "\n");
     json["samples"] = table.json();
     json["samples"]["input"] = input.json();

@@ -1,7 +1,8 @@
 //! The values that an execution leaves open: one by one if they are few, and else as a set.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use crate::budget::Budget;
 use crate::compare::evidence::patient_solver;
 use crate::domain::{BitVec, Bits, Model, Term};
 use crate::explore::{Alternative, Fact, bound, satisfy};
@@ -17,14 +18,14 @@ const PATIENCE: Duration = Duration::from_secs(1);
 
 pub struct Sets {
     solver: Solver,
-    deadline: Instant,
+    budget: Budget,
 }
 
 impl Default for Sets {
     fn default() -> Self {
-        let (mut solver, deadline) = (patient_solver(), Instant::now() + PATIENCE);
-        solver.set_deadline(Some(deadline));
-        Self { solver, deadline }
+        let (mut solver, budget) = (patient_solver(), Budget::default().within(PATIENCE));
+        solver.set_budget(budget);
+        Self { solver, budget }
     }
 }
 
@@ -49,7 +50,7 @@ impl Sets {
     }
 
     /// Nothing if the path is impossible, and an error if the solver cannot tell.
-    pub fn model(&mut self, path: &[Term]) -> Result<Option<Model>, crate::stop::Limit> {
+    pub fn model(&mut self, path: &[Term]) -> Result<Option<Model>, crate::budget::Limit> {
         satisfy(&mut self.solver, path)
     }
 
@@ -70,11 +71,11 @@ impl Sets {
             let values: Vec<_> = models.iter().map(|model| text(ty, evaluate(model, scalar).as_ref())).collect();
             return (values.join(" or ") + if values.len() > 1 { note } else { "" }, !is_mixed);
         }
-        if Instant::now() >= self.deadline {
+        if self.budget.is_late() {
             return (format!("some value{note}"), false);
         }
         let alternative = Alternative { execution: 0, path: path.to_vec(), scalars: vec![scalar.clone()] };
-        let set = bound(&[alternative], &[ty], &mut self.solver, Some(self.deadline));
+        let set = bound(&[alternative], &[ty], &mut self.solver, self.budget);
         let Some(facts) = &set.scalars[0].facts else { return ("poison".into(), true) };
         let is_exact = set.exact && !is_mixed;
         let text = match describe(ty, facts) {

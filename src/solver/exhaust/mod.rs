@@ -4,11 +4,12 @@ mod kernel;
 mod program;
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use self::kernel::{BATCH, Evaluator, Lane};
 use self::program::Program;
-use super::{Answer, must_stop};
+use super::Answer;
+use crate::budget::Budget;
 use crate::domain::{BitVec, Bits, Model, Op, Term, subterms};
 
 const MAX_BITS: u64 = 36;
@@ -35,12 +36,12 @@ pub fn exhaust_cost(conditions: &[Term]) -> Option<Duration> {
 /// Tries every value of the variables and of the inputs, which must have no arguments.
 ///
 /// The model is the lowest one, taking the leaf that occurs first as the lowest digit, whatever `jobs` is.
-pub fn exhaust(conditions: &[Term], jobs: usize, deadline: Option<Instant>) -> Answer {
+pub fn exhaust(conditions: &[Term], jobs: usize, budget: Budget) -> Answer {
     let Some((leaves, program)) = prepare(conditions) else { return Answer::Unknown };
     let sweep = Sweep {
         chunk: (CHUNK_TIME / program.picoseconds()).next_multiple_of(BATCH as u64).max(BATCH as u64),
         program,
-        deadline,
+        budget,
         next: AtomicU64::new(0),
         lowest: AtomicU64::new(u64::MAX),
         stopped: AtomicBool::new(false),
@@ -71,7 +72,7 @@ pub fn exhaust(conditions: &[Term], jobs: usize, deadline: Option<Instant>) -> A
 struct Sweep {
     program: Program,
     chunk: u64,
-    deadline: Option<Instant>,
+    budget: Budget,
     next: AtomicU64,
     lowest: AtomicU64,
     stopped: AtomicBool,
@@ -91,7 +92,7 @@ impl Sweep {
         let mut evaluator = Evaluator::<L>::new(&self.program);
         let end = || self.program.assignments.min(self.lowest.load(Relaxed));
         while self.next.load(Relaxed) < end() {
-            if must_stop(self.deadline) {
+            if self.budget.is_late() {
                 return self.stopped.store(true, Relaxed);
             }
             let start = self.next.fetch_add(self.chunk, Relaxed);

@@ -10,7 +10,6 @@ use super::journal::{Class, Finding, Needs, Record};
 use super::source::Batch;
 use crate::compare::{Modules, Verdict};
 use crate::ir::{Constant, Module};
-use crate::solver::interrupted;
 use crate::workflow::bisect::bisect;
 use crate::workflow::check::{self, Case, Checked, Checker, Failure, mentions};
 use crate::workflow::excerpt;
@@ -53,7 +52,7 @@ pub fn run(checker: &Checker, batch: &Batch, record: &mut Record) -> Result<()> 
                     Ok(_) => record.tally.inconclusive += 1,
                     Err(finding) => record.findings.push(finding),
                 }
-                ensure!(!interrupted(), "interrupted");
+                ensure!(!checker.optimizer.budget.is_interrupted(), "interrupted");
             }
         }
     }

@@ -15,7 +15,6 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::Mutex;
-use std::time::Instant;
 
 use anyhow::{Context, Result};
 use serde_json::json;
@@ -28,8 +27,8 @@ use super::parallel::map_in_order;
 use super::reduce::Reducer;
 use super::tools::shown;
 use super::{bug_report, optimizer, words};
+use crate::budget::{Budget, Stopwatch};
 use crate::report::shell_line;
-use crate::solver::interrupted;
 
 type Random = rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -66,8 +65,8 @@ pub struct Campaign {
     pub batch_size: u64,
     /// Of all shards together.
     pub cases: u64,
-    /// No batch is begun after it.
-    pub deadline: Option<Instant>,
+    /// No batch is begun once it is spent.
+    pub budget: Budget,
     pub shard: Shard,
     pub jobs: usize,
     pub folder: PathBuf,
@@ -118,15 +117,22 @@ impl Campaign {
         let own = state.results.records.values().filter(|record| self.shard.has(record.batch));
         let findings: Vec<_> = own.flat_map(|record| record.findings.clone()).collect();
         let ranked: Vec<_> = findings.iter().map(|finding| (finding, state.rank(finding))).collect();
-        map_in_order(ranked.into_iter(), self.jobs, |(finding, rank)| self.reduce(finding, rank, tell), Ok)?;
+        map_in_order(
+            ranked.into_iter(),
+            self.jobs,
+            self.budget.untimed(),
+            |(finding, rank)| self.reduce(finding, rank, tell),
+            Ok,
+        )?;
 
         let state = Mutex::new(state);
         let length = |cases: Range<u64>| cases.end - cases.start;
         let batches = (self.shard.index..self.cases.div_ceil(self.batch_size)).step_by(self.shard.count as usize);
         let batches = batches.filter(|&batch| done.get(&batch).is_none_or(|&cases| cases < length(self.range(batch))));
-        let batches = batches.take_while(|_| self.deadline.is_none_or(|deadline| Instant::now() < deadline));
-        let result = map_in_order(batches, self.jobs, |batch| self.advance(batch, &state, tell), |result| result);
-        result.or_else(|error| if interrupted() { Ok(()) } else { Err(error) })?;
+
+        let result =
+            map_in_order(batches, self.jobs, self.budget, |batch| self.advance(batch, &state, tell), |result| result);
+        result.or_else(|error| if self.budget.is_interrupted() { Ok(()) } else { Err(error) })?;
         Ok(state.into_inner().expect("a panic has ended the campaign").results)
     }
 
@@ -134,7 +140,7 @@ impl Campaign {
         // A pipeline that `opt` does not know would have every batch taken apart in vain.
         let trivial = optimizer::read("an empty function", "define void @f() {\n  ret void\n}\n")?;
         _ = self.checker.optimizer.optimize(&trivial)?;
-        self.source.batch(self.checker.settings.seed, 0..1, self.checker.optimizer.timeout)?;
+        self.source.batch(self.checker.settings.seed, 0..1, self.checker.optimizer.one_run())?;
 
         std::fs::create_dir_all(&self.folder).with_context(|| format!("cannot make {}", shown(&self.folder)))?;
         let (identity, results) = (self.identity()?, Results::read(std::slice::from_ref(&self.folder))?);
@@ -168,9 +174,9 @@ impl Campaign {
     }
 
     fn advance(&self, number: u64, state: &Mutex<State>, tell: &(dyn Fn(Event) + Sync)) -> Result<()> {
-        let (start, cases) = (Instant::now(), self.range(number));
+        let (start, cases) = (Stopwatch::start(), self.range(number));
         let mut record = Record { batch: number, cases: cases.end - cases.start, ..Record::default() };
-        let batch = self.source.batch(self.checker.settings.seed, cases, self.checker.optimizer.timeout)?;
+        let batch = self.source.batch(self.checker.settings.seed, cases, self.checker.optimizer.one_run())?;
         batch::run(&self.checker, &batch, &mut record)?;
         record.seconds = start.elapsed().as_millis() as f64 / 1000.0;
 
@@ -205,7 +211,7 @@ impl Campaign {
             let case = checker.case(input, finding.function.as_deref())?.context("the failure does not repeat")?;
             bug_report::write(&reducer.reduce(case, &|_| ())?, &folder)
         };
-        if let Some(error) = reduce().err().filter(|_| !folder.exists() && !interrupted()) {
+        if let Some(error) = reduce().err().filter(|_| !folder.exists() && !self.budget.is_interrupted()) {
             tell(Event::NotReduced(finding, error));
         }
     }

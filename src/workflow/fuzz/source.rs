@@ -5,7 +5,6 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
 use bstr::ByteSlice;
@@ -16,6 +15,7 @@ use serde_json::{Value, json};
 
 use super::generate::{Generator, pick};
 use super::{Random, mutate};
+use crate::budget::Budget;
 use crate::ir::{Module, printable};
 use crate::workflow::tools::{short_name, shown};
 use crate::workflow::{excerpt, optimizer, process};
@@ -72,8 +72,8 @@ impl Source {
         }
     }
 
-    /// `timeout` is for each outside program.
-    pub fn batch(&self, seed: u64, cases: Range<u64>, timeout: Duration) -> Result<Batch> {
+    /// `budget` is for the outside programs.
+    pub fn batch(&self, seed: u64, cases: Range<u64>, budget: Budget) -> Result<Batch> {
         let first = cases.start;
         let random = |case: u64| Random::seed_from_u64(Random::seed_from_u64(seed).random::<u64>() ^ case);
         // The streams of the cases count up from zero, and those of the batches down.
@@ -92,10 +92,10 @@ impl Source {
             }
             Self::Command(line) => {
                 let mut command = process::shell(&line.replace(PLACEHOLDER, &outside_seed));
-                let finished = process::run(command.env("MAYHAP_SEED", &outside_seed), b"", timeout)?;
+                let finished = process::run(command.env("MAYHAP_SEED", &outside_seed), b"", budget)?;
                 finished.output(&printable(line.as_bytes()))?
             }
-            Self::Csmith(csmith) => csmith.generate(&outside_seed, timeout)?,
+            Self::Csmith(csmith) => csmith.generate(&outside_seed, budget)?,
         };
         let module = read(first, text)?;
         ensure!(
@@ -127,12 +127,12 @@ fn mutants(module: &Module, cases: Range<u64>, random: impl Fn(u64) -> Random) -
 }
 
 impl Csmith {
-    fn generate(&self, seed: &str, timeout: Duration) -> Result<Vec<u8>> {
+    fn generate(&self, seed: &str, budget: Budget) -> Result<Vec<u8>> {
         // It leaves a file in the folder that it runs in.
         let scratch = tempfile::tempdir()?;
         let mut csmith = Command::new(&self.program);
         csmith.args(["--seed", seed, "--no-argc"]).args(&self.arguments).current_dir(&scratch);
-        let program = process::run(&mut csmith, b"", timeout)?.output(&shown(&self.program))?;
+        let program = process::run(&mut csmith, b"", budget)?.output(&shown(&self.program))?;
 
         let mut clang = Command::new(&self.clang);
         // The front end marks the IR up for an optimizer, and none runs.
@@ -144,6 +144,6 @@ impl Csmith {
                     .flat_map(|folder| ["-idirafter".into(), prefix.join(folder)]),
             );
         }
-        Ok(process::run(&mut clang, &program, timeout)?.output(&shown(&self.clang))?.trim().into())
+        Ok(process::run(&mut clang, &program, budget)?.output(&shown(&self.clang))?.trim().into())
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use bstr::ByteSlice;
 
 use super::program::Text;
+use crate::budget::{Budget, Limit};
 use crate::compare::{Counterexample, Side};
 use crate::explore::{Call, Sampler};
 use crate::host::Setup;
@@ -14,7 +15,7 @@ use crate::machine::{Ending, Event, Options};
 use crate::report::compare::capped;
 use crate::rules::Semantics;
 use crate::solver::Solver;
-use crate::stop::{Cut, Limit};
+use crate::stop::Cut;
 use crate::syntax::parse;
 use crate::verify::{Check, verify};
 
@@ -54,7 +55,7 @@ pub fn run(found: &Counterexample, text: &Text) -> Result<Vec<String>, String> {
     let (main, vscale) = (module.global_named("main").ok_or("the test has no `main`")?, found.pair.vscale());
     let call = Call::new(vec![Arc::new(module)], main, None, Target { vscale, ..Target::default() });
     let semantics = found.options(Side::Before).semantics;
-    let options = Options { semantics, max_steps: MAX_STEPS, ..Options::default() };
+    let options = Options { semantics, budget: Budget::default().search_steps(MAX_STEPS), ..Options::default() };
     let call = call.map_err(|error| inexpressible(&error.to_string()))?;
     let mut trial = Trial { call, options, runs_one_side: text.runs_one_side, has_choices: false, steps: 0 };
     let mut runs = vec![trial.sides(0)];
@@ -77,7 +78,7 @@ impl Trial {
     fn execute(&mut self, seed: u64, arguments: &[&str]) -> Transcript {
         let setup = Setup::new(arguments.iter().map(|own| own.as_bytes().to_vec()).collect(), Some(Vec::new()));
         let subject = self.call.whole(Options { layout_seed: seed, setup: Arc::new(setup), ..self.options.clone() });
-        let execution = subject.start(&mut Sampler::new(seed), &mut Solver::new(None)).finish();
+        let execution = subject.start(&mut Sampler::new(seed), &mut Solver::default()).finish();
         self.steps += execution.steps;
         self.has_choices |= execution.record.choice_count > 0;
         let output = execution
@@ -87,7 +88,7 @@ impl Trial {
             .flat_map(|own| if let Event::Output(_, bytes) = own { &bytes[..] } else { &[] });
         let stop = match execution.ending {
             Ending::Exit(0) => None,
-            Ending::Cut(Cut::Limit(Limit::Steps)) => Some(Ending::Diverge),
+            Ending::Cut(Cut::Limit(Limit::SearchSteps)) => Some(Ending::Diverge),
             ending => Some(ending),
         };
         Transcript { output: output.copied().collect(), stop }

@@ -1,0 +1,227 @@
+//! Every approximation that can weaken a verdict, and what it blocks.
+//!
+//! `docs/verdicts.md` has a table that is made from this one, and `tests/caveats` a case for each.
+
+use smallvec::SmallVec;
+
+/// What cannot rest on an execution that has a caveat.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Blocks {
+    /// Agreement may hide a difference.
+    Proof,
+    /// A difference may be none.
+    Counterexample,
+    Both,
+    /// Only the claim that a list of outcomes is exact.
+    ExactList,
+}
+
+macro_rules! caveats {
+    ($($name:ident: $blocks:ident, $reason:literal;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::EnumIter, strum::IntoStaticStr)]
+        #[strum(serialize_all = "kebab-case")]
+        pub enum Caveat {
+            $(#[doc = $reason] $name,)*
+        }
+
+        impl Caveat {
+            pub fn blocks(self) -> Blocks {
+                match self {
+                    $(Self::$name => Blocks::$blocks,)*
+                }
+            }
+
+            pub fn reason(self) -> &'static str {
+                match self {
+                    $(Self::$name => $reason,)*
+                }
+            }
+        }
+    };
+}
+
+caveats! {
+    // Floating point
+    FastMath: Both, "a fast-math flag or the target allows results other than those computed";
+    LastBit: Both, "LLVM leaves the last bit of a library function's result open";
+    ManyLastBits: Counterexample, "the last bits of many library results are open";
+    DisputedZero: Counterexample, "`nsz` has flipped a zero that LLVM takes to have one sign";
+    FastLibraryCall: Both, "a library call has fast-math flags";
+    FastMathAttribute: Both, "a function attribute for fast math";
+
+    // Undef
+    TangledUndef: ExactList, "undef was too tangled to follow exactly, so an outcome may be UB or poison";
+    NoCreateUndefOrPoison: Both, "`nocreateundeforpoison`";
+
+    // Pointers
+    SeveralPointerWidths: Proof, "pointers of several widths";
+    AddressSpaceCast: Proof, "what a cast between address spaces does is up to the target";
+    ResizingCast: Counterexample, "a cast between address spaces of different widths";
+    LongDeadAddress: Counterexample, "the address of an object that is long dead was observed";
+    InboundsOfInteger: Proof, "`inbounds` on a pointer from `inttoptr`";
+    WeakSymbol: Proof, "a weak symbol may be null";
+    BlockAddress: Both, "the address of a block";
+    ExposedToCaller: Proof, "the caller may reach an object whose address was exposed";
+    ExposedToUnknown: Proof, "unknown code may reach an object whose address was exposed";
+    IntegerPointerPassed: Both, "a pointer from `inttoptr` is passed to unknown code";
+    ForeignProvenanceCall: Counterexample, "a call goes to a function's address, with other provenance";
+    UnexposedObject: Counterexample, "a pointer from `inttoptr` reaches an object that need not be exposed";
+    BarePointer: Counterexample, "a pointer with no object has been through memory or an integer";
+
+    // Attributes and metadata
+    UnknownLender: Proof, "the attributes of a pointer argument whose object is not known";
+    IntegerPointerUnderLoan: Proof, "which argument a pointer from `inttoptr` is based on";
+    LargeInitializes: Proof, "`initializes` on a very large range";
+    WritesThroughLoan: Both, "what unknown code writes through an argument with attributes";
+    LoanHandedBack: Proof, "unknown code may hand back an argument that has attributes";
+    UndefNotCaptured: Counterexample, "an argument that may not be captured is undef, which no loan can follow";
+    FreshResult: Both, "`noalias` on a result";
+    TailAfterEscape: Both, "a `tail` call after an `alloca` has escaped";
+    ManyScopes: Proof, "`!alias.scope` on very many instructions of one function";
+    AliasingOnCall: Both, "aliasing metadata on a call";
+    UnknownAliasing: Counterexample, "unknown code may break a promise about aliasing";
+    BrokenPromise: Both, "BEFORE may break `!tbaa` or a like promise";
+    InvariantLoad: Proof, "`!invariant.load`";
+    InvariantLocal: Both, "`!invariant.load` of a local object";
+    InvariantCall: Both, "`!invariant.load` on a call";
+    InvariantStart: Both, "what unknown code does under `llvm.invariant.start`";
+    InvariantGroup: Both, "`!invariant.group`";
+    ConstantTbaa: Both, "a `!tbaa` tag for constant memory";
+    CapturesMetadata: Both, "`!captures`";
+    NoAliasAddressSpace: Both, "`!noalias.addrspace`";
+    ParallelLoop: Both, "a loop's parallel accesses";
+    AssumeBundle: Both, "a bundle of `llvm.assume`";
+    OperandBundle: Both, "an operand bundle on a call";
+
+    // Volatile accesses
+    VolatileUnderMemory: Both, "a volatile access under `memory(...)`";
+    VolatileAtomic: Proof, "a volatile atomic operation";
+    VolatileBlock: Both, "LangRef leaves open which accesses a volatile block operation makes";
+    SurprisingVolatile: Counterexample, "a volatile load gave what memory does not hold";
+
+    // Intrinsics and the library
+    ObjectSize: Both, "the optimizer decides what `llvm.objectsize` gives";
+    LoadRelative: Both, "the linker keeps the target of `llvm.load.relative` within reach";
+    ForeignIntrinsic: Both, "an unsupported intrinsic is taken for unknown code";
+    AnnotatedLibrary: Counterexample, "the optimizer adds attributes to a library function";
+    KnownCallee: Counterexample, "the optimizer may know what a callee does";
+    LibraryVaries: Counterexample, "a library function may give other results";
+
+    // Unknown code that writes nothing
+    PureHandsBack: Proof, "unknown code that writes nothing may hand back its argument";
+    PureReadsLocal: Proof, "unknown code that only reads is given a local object";
+    PureReadsOpenByte: Counterexample, "unknown code reads a byte that is not known";
+
+    // The input
+    IncomparableGlobal: Both, "AFTER has changed or removed a global that holds state";
+    AlteredGlobal: Proof, "AFTER has changed or removed a global";
+    UnstoredValue: Counterexample, "an internal global holds a value that the module may never store in it";
+    CrowdedGlobals: Counterexample, "the globals do not fit in the address space";
+    ChoiceInQuestion: Counterexample, "a choice decides what is asked of the input";
+    LocalOnInput: Counterexample, "a local object lay where the input has one";
+    LongOutput: Proof, "any of many bytes of output may never come back";
+
+    // Differences that the optimizer may make
+    MovedCall: Both, "a call whose memory effects are limited may be moved or removed";
+    LostPurity: Both, "a call that writes nothing has lost its attributes";
+    OtherObjectLent: Both, "a call is lent another object";
+    GoneEarly: Both, "an object is gone early, where this input does not use it";
+    HeapToStack: Both, "an object has moved from the heap to the stack";
+    GrownObject: Both, "a local object has grown";
+    LocalForUndef: Both, "a local object gets out in place of poison or undef";
+    GuessedAddress: Counterexample, "the input may guess the address of an object that is not captured";
+    MergedConstant: Both, "a constant may stand in for another";
+    NarrowedProvenance: Both, "a pointer from an integer has become one to a certain object";
+    WidenedProvenance: Proof, "a pointer has been through an integer";
+    OpenedException: Both, "only one side takes the exception apart";
+    OtherLifetimes: Proof, "the lifetimes of escaped objects differ";
+    ManyStores: Proof, "too many bytes are stored";
+
+    // Changes that no execution shows
+    AddedFreshResult: Proof, "AFTER adds `noalias` to a result";
+    AddedSpeculatable: Proof, "AFTER adds `speculatable`";
+    AddedNoSync: Proof, "AFTER adds `nosync`";
+    AddedCaptures: Proof, "AFTER adds `captures`";
+    AddedPromise: Proof, "AFTER adds a promise that unknown code may break";
+    OtherConvention: Proof, "a value is passed or returned by another convention";
+    WeakerOrdering: Proof, "AFTER orders memory less, which other threads could see";
+    OtherClauses: Proof, "the landing pads catch other exceptions";
+    RetypedFraction: Proof, "a type that does not fill its bytes is stored as another";
+}
+
+impl Caveat {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+
+    pub fn blocks_proof(self) -> bool {
+        matches!(self.blocks(), Blocks::Proof | Blocks::Both)
+    }
+
+    pub fn blocks_counterexample(self) -> bool {
+        matches!(self.blocks(), Blocks::Counterexample | Blocks::Both)
+    }
+}
+
+impl std::fmt::Display for Caveat {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(self.reason())
+    }
+}
+
+/// A set that only grows, in the order in which its members came.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Caveats(SmallVec<[Caveat; 8]>);
+
+impl Caveats {
+    pub fn note(&mut self, caveat: Caveat) {
+        if !self.has(caveat) {
+            self.0.push(caveat);
+        }
+    }
+
+    pub fn has(&self, caveat: Caveat) -> bool {
+        self.0.contains(&caveat)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Caveat> {
+        self.0.iter().copied()
+    }
+}
+
+impl Extend<Caveat> for Caveats {
+    fn extend<I: IntoIterator<Item = Caveat>>(&mut self, caveats: I) {
+        caveats.into_iter().for_each(|caveat| self.note(caveat));
+    }
+}
+
+impl FromIterator<Caveat> for Caveats {
+    fn from_iter<I: IntoIterator<Item = Caveat>>(caveats: I) -> Self {
+        let mut all = Self::default();
+        all.extend(caveats);
+        all
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use strum::IntoEnumIterator;
+
+    use super::*;
+
+    #[test]
+    fn the_manual_lists_each_caveat() {
+        let row = |caveat: Caveat| {
+            let blocks = match caveat.blocks() {
+                Blocks::Proof => "A proof",
+                Blocks::Counterexample => "A counterexample",
+                Blocks::Both => "Both",
+                Blocks::ExactList => "Neither",
+            };
+            format!("| `{}` | {blocks} | {caveat} |\n", caveat.name())
+        };
+        let table =
+            format!("| Caveat | Blocks | Reason |\n|---|---|---|\n{}", String::from_iter(Caveat::iter().map(row)));
+        crate::generated::check("docs/verdicts.md", "caveats", &table);
+    }
+}

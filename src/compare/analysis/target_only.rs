@@ -1,0 +1,116 @@
+//! Changes that matter on a real target, and that no execution here can show. Each rules out a proof.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::closure::Closure;
+use crate::caveat::Caveat;
+use crate::ir::{AtomicOrdering, Attributes, CallingConvention, Marker, Module, Name, Operation, TypeId};
+use crate::machine::Execution;
+use crate::syntax::{print_constant, print_type};
+
+#[derive(Clone, Debug, Default)]
+pub struct TargetOnlyChanges {
+    always: Option<Caveat>,
+    /// LangRef, `load`: a type with a fractional size has to be read as it was written.
+    retypes_fractions: bool,
+}
+
+impl TargetOnlyChanges {
+    pub fn new(before: &Closure, after: &Closure) -> Self {
+        let (old_calls, new_calls) = (conventions(before), conventions(after));
+        let is_passed_otherwise =
+            |(name, new): (&_, &BTreeSet<_>)| old_calls.get(name).is_some_and(|old| !new.is_subset(old));
+        let (old_orders, new_orders) = (orderings(before), orderings(after));
+        let is_dropped = |(kind, count): (&_, &usize)| new_orders.get(kind).is_none_or(|left| left < count);
+        let has_pads = after.instructions().any(|own| matches!(own.operation, Operation::LandingPad { .. }));
+        let reasons = [
+            (new_calls.iter().any(is_passed_otherwise), Caveat::OtherConvention),
+            (old_orders.iter().any(is_dropped), Caveat::WeakerOrdering),
+            (has_pads && clauses(before) != clauses(after), Caveat::OtherClauses),
+        ];
+        Self {
+            always: reasons.into_iter().find_map(|(applies, reason)| applies.then_some(reason)),
+            retypes_fractions: !fractions(before, true).is_subset(&fractions(after, true))
+                || !fractions(after, false).is_subset(&fractions(before, false)),
+        }
+    }
+
+    pub fn obstacle(&self, after: &Execution) -> Option<Caveat> {
+        let stores = || after.memory.as_ref().is_none_or(|own| own.bytes.stores().next().is_some());
+        self.always.or((self.retypes_fractions && stores()).then_some(Caveat::RetypedFraction))
+    }
+}
+
+/// How values cross to each piece of unknown code, and, under no name, to the function under test.
+fn conventions(closure: &Closure) -> BTreeMap<Option<Name>, BTreeSet<String>> {
+    let (module, mut found) = (closure.module, BTreeMap::<_, BTreeSet<_>>::new());
+    if let Some((global, own)) = closure.members().next().zip(closure.functions().next())
+        && !global.linkage.is_local()
+    {
+        let parameters = own.parameters.iter().map(|parameter| (parameter.ty, &parameter.attributes));
+        let values = parameters.chain([(own.result, &own.result_attributes)]).map(|(ty, own)| (ty, [Some(own), None]));
+        found.entry(None).or_default().insert(convention(module, own.convention, values));
+    }
+    for call in closure.instructions().filter_map(|instruction| instruction.operation.call()) {
+        let callee = call.callee.as_global().map(|id| module.global(id));
+        if callee.is_none_or(|callee| !callee.is_defined() && !callee.is_intrinsic()) {
+            let declared = |index: usize| Some(&callee?.as_function()?.parameters.get(index)?.attributes);
+            let arguments = call.arguments.iter().enumerate();
+            let values = arguments.map(|(index, own)| (own.operand.ty, [Some(&own.attributes), declared(index)]));
+            let name = callee.map_or_else(|| "".into(), |callee| callee.name.clone());
+            found.entry(Some(name)).or_default().insert(convention(module, call.convention, values));
+        }
+    }
+    found
+}
+
+fn convention<'a>(
+    module: &Module,
+    convention: CallingConvention,
+    values: impl Iterator<Item = (TypeId, [Option<&'a Attributes>; 2])>,
+) -> String {
+    let values = values.map(|(ty, attributes)| {
+        let has = |marker| attributes.iter().flatten().any(|own| own.has(marker));
+        (print_type(module, ty), [Marker::ZeroExt, Marker::SignExt, Marker::InReg, Marker::Nest].map(has))
+    });
+    format!("{convention:?} {:?}", values.collect::<Vec<_>>())
+}
+
+/// How many instructions there are of each opcode and atomic ordering.
+fn orderings(closure: &Closure) -> BTreeMap<(&'static str, u8), usize> {
+    let mut counts = BTreeMap::new();
+    for operation in closure.instructions().map(|instruction| &instruction.operation) {
+        let ordering = match operation {
+            Operation::Fence { ordering, .. } => Some(*ordering),
+            Operation::Load { access, .. } | Operation::Store { access, .. } => access.ordering,
+            Operation::CmpXchg { access, .. } | Operation::AtomicRmw { access, .. } => access.ordering,
+            _ => None,
+        };
+        if let Some(ordering) = ordering.filter(|ordering| *ordering != AtomicOrdering::Unordered) {
+            *counts.entry((operation.opcode(), ordering as u8)).or_default() += 1;
+        }
+    }
+    counts
+}
+
+/// An exception from unknown code has no type here, and lands at every pad.
+fn clauses(closure: &Closure) -> BTreeSet<(bool, Vec<(bool, String)>)> {
+    let pads = closure.instructions().filter_map(|instruction| match &instruction.operation {
+        Operation::LandingPad { cleanup, clauses } if !clauses.is_empty() => Some((
+            *cleanup,
+            clauses.iter().map(|own| (own.filter, print_constant(closure.module, &own.value))).collect(),
+        )),
+        _ => None,
+    });
+    pads.collect()
+}
+
+/// The sizes of the types that are stored, or else loaded, and do not fill their last byte.
+fn fractions(closure: &Closure, stored: bool) -> BTreeSet<u64> {
+    let types = closure.instructions().filter_map(|instruction| match &instruction.operation {
+        Operation::Store { value, .. } if stored => Some(value.ty),
+        Operation::Load { .. } if !stored => Some(instruction.ty),
+        _ => None,
+    });
+    types.filter_map(|ty| closure.module.size_in_bits(ty, 1)).filter(|bits| bits % 8 != 0).collect()
+}

@@ -1,0 +1,307 @@
+//! Makes up an input piece by piece, as an execution asks for it.
+//!
+//! BEFORE asks first, and mostly gets what its promises need. What only AFTER asks for is hostile.
+//! A model from the symbolic search, where there is one, has the first word.
+
+use std::hash::{BuildHasher, Hash};
+
+use rand::Rng;
+use rand::seq::{IndexedRandom, IteratorRandom};
+use rand_xoshiro::Xoshiro256PlusPlus;
+use rustc_hash::FxBuildHasher;
+
+use super::values::Values;
+use super::{Given, Input, Region, Role, Spot};
+use crate::compare::Settings;
+use crate::compare::analysis::hints::Hints;
+use crate::compare::input::NOTHING;
+use crate::compare::input::guide::Guide;
+use crate::compare::pair::globals::Shared;
+use crate::compare::pair::{Pair, Side};
+use crate::domain::Bits;
+use crate::lower::{LaneType, Promises};
+use crate::memory::{Behaviour, FIRST_ESCAPED, Part, Place, Question, Trait};
+
+const MAX_OBJECTS: usize = 120;
+/// How much larger than it is declared a global may turn out to be.
+const GLOBAL_ROOM: u64 = 1 << 20;
+/// From this event on unknown code does not return if it need not, which ends a loop around a call.
+const LATE_EVENT: u32 = 48;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// BEFORE's first execution, which says what objects there are.
+    Discovery,
+    Before,
+    After,
+}
+
+pub struct Generator<'a> {
+    pair: &'a Pair,
+    hints: &'a Hints,
+    settings: &'a Settings,
+    guide: Option<Guide<'a>>,
+    values: Values<'a>,
+    pub phase: Phase,
+    /// The chance that a lane is poison or undef.
+    undefined: f64,
+    /// The chance that a pointer is null or shares an object, and that unknown code does something rare.
+    unusual: f64,
+    /// How far an object reaches each way at first. It is cut down once BEFORE has shown what it needs.
+    room: u64,
+    salt: u64,
+}
+
+impl<'a> Generator<'a> {
+    pub fn new(
+        pair: &'a Pair,
+        hints: &'a Hints,
+        settings: &'a Settings,
+        guide: Option<Guide<'a>>,
+        mut random: Xoshiro256PlusPlus,
+    ) -> Self {
+        let undefined = [0.0, 0.0, 0.0, 0.0, 0.05, 0.2, 0.5][random.random_range(0..7)];
+        let unusual = [0.0, 0.1, 0.25, 0.5][random.random_range(0..4)];
+        // Narrow pointers have room for many small objects or for a few large ones.
+        let bits = pair.space.narrowest_index.min(47);
+        let spare_bits = if bits < 32 { random.random_range(3..=11) } else { 11 };
+        let room = 1 << bits.saturating_sub(spare_bits).max(3);
+        let (salt, phase) = (random.random(), Phase::Discovery);
+        Self { pair, hints, settings, guide, values: Values::new(random, hints), phase, undefined, unusual, room, salt }
+    }
+
+    /// An argument or an answer. `escaped` local objects are known to unknown code.
+    pub fn lane(&mut self, input: &mut Input, place: Place, ty: LaneType, promises: &Promises, escaped: u32) -> Given {
+        let Some(guide) = self.guide.filter(|_| !matches!(place, Place::Pure { .. })) else {
+            return self.random_lane(input, place, ty, promises, escaped);
+        };
+        let bits = guide.ask(Question::Lane(place, Part::Bits), &[], ty.width);
+        if guide.says(Question::Lane(place, Part::Poison), &[]) {
+            Given::Poison
+        } else if guide.says(Question::Lane(place, Part::Undef), &[]) {
+            Given::Undef
+        } else if ty.is_pointer() {
+            let object = guide.object(place, &[]);
+            let object = if object.wrapping_sub(FIRST_ESCAPED) < escaped && !promises.fresh {
+                object
+            } else {
+                self.adopt(input, place, object, promises)
+            };
+            Given::Pointer { object, offset: bits.resize(64, true).low_u64() as i64 }
+        } else {
+            Given::Bits(bits)
+        }
+    }
+
+    /// Whether one value can fill all the bytes of a lane, or each byte needs its own.
+    pub fn fills_whole(&self, input: &Input, spot: Spot, ty: LaneType) -> bool {
+        let Some(guide) = self.guide else { return true };
+        let poison = guide.bytes(input, spot, ty.width.div_ceil(8), Part::Poison);
+        poison.iter().all(|byte| *byte == poison[0])
+    }
+
+    pub fn cell(&mut self, input: &mut Input, spot: Spot, ty: LaneType, promises: &Promises) -> Given {
+        let place = Place::Memory { epoch: spot.epoch };
+        let Some(guide) = self.guide else { return self.random_lane(input, place, ty, promises, 0) };
+        let big_endian = self.pair.program(Side::Before).big_endian();
+        let bytes = guide.bytes(input, spot, ty.width.div_ceil(8), Part::Bits).into_iter();
+        let bits = bytes.reduce(|first, next| if big_endian { first.concat(&next) } else { next.concat(&first) });
+        match bits {
+            _ if guide.bytes(input, spot, 1, Part::Poison)[0].is_true() => Given::Poison,
+            Some(address) if ty.is_pointer() => {
+                let object = self.adopt(input, place, guide.object(place, &Guide::byte(input, spot)), promises);
+                let origin = if object == 0 { 0 } else { guide.region(object).origin };
+                Given::Pointer { object, offset: address.low_u64().wrapping_sub(origin) as i64 }
+            }
+            bits => bits.map_or(Given::Poison, Given::Bits),
+        }
+    }
+
+    /// The model's object, unless no real input could have it here.
+    fn adopt(&mut self, input: &mut Input, place: Place, object: u32, promises: &Promises) -> u32 {
+        let must_be_new = promises.fresh && !matches!(place, Place::Argument { .. });
+        let is_available = match (self.pair.globals.get(object), input.regions.get(&object)) {
+            _ if object == 0 => return 0,
+            _ if object >= NOTHING => false,
+            (Some(global), _) => global.is_public && !must_be_new,
+            (None, Some(region)) => region.role != Role::NoAliasResult && !must_be_new,
+            (None, None) => {
+                let wished = self.guide.map(|guide| guide.region(object)).unwrap_or_default();
+                let placed =
+                    Some(wished).filter(|wished| input.has_room(self.pair.space, object, wished) && !must_be_new);
+                let placed =
+                    placed.or_else(|| input.place(self.pair.space, wished, 1 << wished.origin.trailing_zeros().min(8)));
+                placed.is_some_and(|region| input.regions.insert(object, region).is_none())
+            }
+        };
+        if is_available { object } else { self.new_object(input, promises) }
+    }
+
+    fn random_lane(
+        &mut self,
+        input: &mut Input,
+        place: Place,
+        ty: LaneType,
+        promises: &Promises,
+        escaped: u32,
+    ) -> Given {
+        let (is_argument, is_answer) = match place {
+            Place::Argument { .. } => (true, false),
+            Place::Memory { epoch } => (false, epoch > 0),
+            Place::Answer { .. } | Place::Pure { .. } => (false, true),
+        };
+        let chance = match self.phase {
+            Phase::After if self.undefined > 0.0 => 0.5,
+            _ if promises.needs_defined() => 0.0,
+            _ if ty.is_pointer() || !is_argument => self.undefined / 2.0,
+            _ => self.undefined,
+        };
+        if self.values.chance(chance) {
+            if is_argument && self.settings.undef_inputs && self.values.chance(0.5) {
+                return Given::Undef;
+            }
+            if self.settings.poison_inputs || is_answer {
+                return Given::Poison;
+            }
+        }
+        if ty.is_pointer() {
+            self.random_pointer(input, place, promises, escaped)
+        } else {
+            Given::Bits(self.values.draw(ty, promises, is_argument))
+        }
+    }
+
+    fn random_pointer(&mut self, input: &mut Input, place: Place, promises: &Promises, escaped: u32) -> Given {
+        // Chains of pointers have to end.
+        let is_chained = !matches!(place, Place::Argument { .. }) && self.unusual > 0.0;
+        let null = if is_chained { input.regions.len() as f64 / 40.0 } else { 0.0 };
+        if !promises.nonnull
+            && promises.dereferenceable == 0
+            && self.values.chance((null + self.unusual / 2.0).min(1.0))
+        {
+            let offset = if self.values.chance(0.85) { 0 } else { self.values.integer(64).low_u64() as i64 };
+            return Given::Pointer { object: 0, offset };
+        }
+        if escaped > 0 && !promises.fresh && matches!(place, Place::Answer { .. }) && self.values.chance(0.4) {
+            return Given::Pointer { object: FIRST_ESCAPED + self.values.random.random_range(0..escaped), offset: 0 };
+        }
+        if !promises.fresh && self.values.chance(1.5 * self.unusual) {
+            // A store to a constant is UB, so those are rarer.
+            let takes_constants = self.values.chance(0.3);
+            let globals = self.pair.globals.iter();
+            let public = globals.filter(|(_, global)| global.is_public && (takes_constants || !global.is_constant));
+            let shared = input.regions.range(self.pair.globals.count() + 1..).filter(|(_, own)| !own.is_hidden());
+            let candidates = public.map(|(id, _)| id).chain(shared.map(|(id, _)| *id));
+            if let Some(object) = candidates.choose(&mut self.values.random) {
+                let stride = *self.hints.alignments.choose(&mut self.values.random).unwrap_or(&1) as i64;
+                let steps = [0, 0, 0, 0, 1, 1, -1, 2, 3, 4, -2, 8][self.values.random.random_range(0..12)];
+                return Given::Pointer { object, offset: stride.wrapping_mul(steps) };
+            }
+        }
+        Given::Pointer { object: self.new_object(input, promises), offset: 0 }
+    }
+
+    /// Zero if there is no room for another.
+    fn new_object(&mut self, input: &mut Input, promises: &Promises) -> u32 {
+        let mut unused = (self.pair.globals.count() + 1..FIRST_ESCAPED).filter(|id| !input.regions.contains_key(id));
+        let Some(id) = unused.next().filter(|_| input.regions.len() < MAX_OBJECTS) else { return 0 };
+        let (alignments, room) = (&self.hints.alignments, self.room);
+        let align = match self.values.random.random_range(0..8) {
+            0 => alignments[self.values.random.random_range(0..alignments.len())],
+            1..=4 => alignments[alignments.len() - 1],
+            _ => alignments[alignments.len() - 1].max(room.min(64)),
+        };
+        let below = if self.values.chance(0.4) { 0 } else { room };
+        let size = room.max(promises.dereferenceable.max(promises.dereferenceable_or_null)).saturating_add(below);
+        let region = Region { start: -(below as i64), size, ..Region::default() };
+        let Some(region) = input.place(self.pair.space, region, align.max(promises.align)) else { return 0 };
+        // Addresses in the upper half are negative to a signed comparison.
+        let high = Region { origin: region.origin | 1 << (self.pair.space.pointer_width - 1), ..region };
+        let is_high = self.values.chance(self.unusual / 4.0) && input.has_room(self.pair.space, id, &high);
+        input.regions.insert(id, if is_high { high } else { region });
+        id
+    }
+
+    /// A place for a global, if there is a reason to want one. `least` is all that it must be.
+    pub fn global(&mut self, input: &Input, id: u32, global: &Shared, least: Region) -> Option<Region> {
+        let Some(guide) = self.guide else {
+            let grows = global.is_open_ended && (global.size == 0 || self.values.chance(0.4));
+            return input
+                .place(self.pair.space, Region { size: least.size + self.room.min(GLOBAL_ROOM), ..least }, global.align)
+                .filter(|_| grows);
+        };
+        let wished = guide.region(id);
+        let size = if global.is_open_ended { wished.size.max(least.size) } else { least.size };
+        let region = Region { origin: wished.origin & !(global.align - 1), size, ..least };
+        Some(region).filter(|region| region.origin != 0 && input.has_room(self.pair.space, id, region))
+    }
+
+    /// Makes an object for `inttoptr` to find.
+    pub fn object_at(&mut self, input: &mut Input, address: u64) -> Option<u32> {
+        if self.phase != Phase::Discovery || input.regions.len() >= MAX_OBJECTS {
+            return None;
+        }
+        let id = (self.pair.globals.count() + 1..FIRST_ESCAPED).find(|id| !input.regions.contains_key(id))?;
+        let id = match self.guide.map(|guide| guide.object_at(address)) {
+            Some(own)
+                if (self.pair.globals.count() + 1..NOTHING).contains(&own) && !input.regions.contains_key(&own) =>
+            {
+                own
+            }
+            _ => id,
+        };
+        let wished = self.guide.map(|guide| guide.region(id)).filter(|region| region.contains(address));
+        let around = [(256, 4096), (0, 4096), (0, 64), (0, 8), (0, 1)];
+        let around = around.map(|(below, size)| Region { origin: address, start: -below, size, ..Region::default() });
+        let region = wished.into_iter().chain(around).find(|region| input.has_room(self.pair.space, id, region))?;
+        input.regions.insert(id, region);
+        Some(id)
+    }
+
+    pub fn behaviour(&mut self, question: Question, required: Behaviour, forbidden: Behaviour) -> Behaviour {
+        let mut behaviour = match (question, self.guide) {
+            // BEFORE has not made this call, so nothing says that it can be made.
+            (Question::PureBehaviour { .. }, _) if self.phase == Phase::After => return Behaviour::IS_UB,
+            (Question::PureBehaviour { .. }, _) | (_, None) => self.random_behaviour(question),
+            (_, Some(guide)) => {
+                Behaviour::from_bits_truncate(guide.ask(question, &[], Behaviour::WIDTH).low_u64() as u16)
+            }
+        };
+        if !behaviour.intersects(required) {
+            behaviour |= required.iter().choose(&mut self.values.random).unwrap_or_default();
+        }
+        behaviour - forbidden - Behaviour::IS_UB
+    }
+
+    fn random_behaviour(&mut self, question: Question) -> Behaviour {
+        let is_late = matches!(question, Question::Behaviour { event } if event >= LATE_EVENT);
+        let mut has = |part: &Behaviour| {
+            self.values.chance(match *part {
+                Behaviour::READS => 0.85,
+                Behaviour::NEVER_RETURNS if is_late => 0.2,
+                Behaviour::UNWINDS | Behaviour::NEVER_RETURNS | Behaviour::FREES => self.unusual / 3.0,
+                _ => 0.6,
+            })
+        };
+        Behaviour::all().iter().filter(&mut has).collect()
+    }
+
+    pub fn fact(&mut self, input: &Input, question: Question, arguments: &[u64]) -> u64 {
+        if let Some(guide) = self.guide {
+            return guide.fact(input, question, arguments);
+        }
+        match question {
+            Question::Has(Trait::ReadOnly) => (self.phase == Phase::After && self.values.chance(0.7)).into(),
+            Question::Has(_) | Question::Frees { .. } => self.values.chance(0.6).into(),
+            // All of an object or none of it, so that a value that is read from it keeps its type.
+            Question::Overwrites { .. } => u64::from(!self.hashed((question, arguments.first())).is_multiple_of(4)),
+            Question::HeapIsShort | Question::OutputFails => self.values.chance(self.unusual).into(),
+            Question::OutputStall if self.values.chance(self.unusual) => self.values.random.random_range(1..8),
+            _ => 0,
+        }
+    }
+
+    fn hashed(&self, key: impl Hash) -> u64 {
+        FxBuildHasher.hash_one((self.salt, key))
+    }
+}

@@ -1,0 +1,205 @@
+//! One input, as plain data: the arguments, the caller's objects, and what unknown code does.
+//!
+//! Whatever it leaves out is zero, null or no.
+
+pub mod generator;
+pub mod guide;
+pub mod values;
+pub mod witness;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::compare::analysis::known_stores::Held;
+use crate::compare::pair::{Pair, Space};
+use crate::domain::{BitVec, Bits, FloatFormat};
+use crate::memory::{FIRST_ESCAPED, Place, Question};
+
+/// What lies between two objects that we place, so that the end of one is not the start of another.
+const GAP: u64 = 1;
+const NEAR: u64 = 1 << 31;
+/// The object of an argument that has none and may not be captured, so that a loan can follow it.
+pub const NOTHING: u32 = FIRST_ESCAPED - 1;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Input {
+    pub regions: BTreeMap<u32, Region>,
+    pub lanes: BTreeMap<Slot, Datum>,
+    /// No two overlap.
+    pub cells: BTreeMap<Spot, Datum>,
+    /// The answers to all other questions.
+    pub facts: BTreeMap<(Question, Vec<u64>), u64>,
+}
+
+/// An object. Offsets count from its origin, so that it can be moved and cut without renumbering.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Region {
+    pub origin: u64,
+    /// The offset of its first byte.
+    pub start: i64,
+    pub size: u64,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Role {
+    #[default]
+    Ordinary,
+    /// It is `dereferenceable`, which LLVM takes to last.
+    Lasting,
+    /// An internal global, which no pointer from outside leads to.
+    Private,
+    NoAliasArgument,
+    NoAliasResult,
+}
+
+/// One lane of an argument or of an answer.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Slot {
+    pub place: Place,
+    pub width: u32,
+    pub is_pointer: bool,
+    pub arguments: Vec<u64>,
+}
+
+/// A place in memory, at first (epoch 0) or as event `epoch - 1` left it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Spot {
+    pub epoch: u32,
+    pub object: u32,
+    pub offset: i64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Datum {
+    pub value: Given,
+    pub width: u32,
+    /// How to show it. An execution that reads it says.
+    #[serde(skip)]
+    pub float: Option<FloatFormat>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Given {
+    Poison,
+    Undef,
+    Bits(#[serde(with = "crate::compare::input::witness::bits")] BitVec),
+    /// Object 0 is none, and has its origin at address 0.
+    Pointer {
+        object: u32,
+        offset: i64,
+    },
+}
+
+impl Given {
+    pub const NULL: Self = Self::Pointer { object: 0, offset: 0 };
+
+    pub fn zero(width: u32, is_pointer: bool) -> Self {
+        if is_pointer { Self::NULL } else { Self::Bits(BitVec::zero(width)) }
+    }
+
+    pub fn object(&self) -> u32 {
+        if let Self::Pointer { object, .. } = self { *object } else { 0 }
+    }
+}
+
+impl Spot {
+    /// Which byte this is of the cell that lies at `start`, if any.
+    pub fn index_in(self, start: Self, cell: &Datum) -> Option<u32> {
+        let index = u32::try_from(self.offset.checked_sub(start.offset)?).ok()?;
+        ((start.epoch, start.object) == (self.epoch, self.object) && index < cell.width / 8).then_some(index)
+    }
+}
+
+impl Region {
+    pub fn base(&self) -> u64 {
+        self.origin.wrapping_add_signed(self.start)
+    }
+
+    pub fn contains(&self, address: u64) -> bool {
+        address.wrapping_sub(self.base()) < self.size
+    }
+
+    /// Whether unknown code reaches it only when it is passed.
+    pub fn is_hidden(&self) -> bool {
+        !matches!(self.role, Role::Ordinary | Role::Lasting)
+    }
+
+    fn end(&self) -> u64 {
+        self.base().saturating_add(self.size)
+    }
+}
+
+impl Input {
+    /// All zeros for no object, and for a local one.
+    pub fn region(&self, object: u32) -> Region {
+        self.regions.get(&object).copied().unwrap_or_default()
+    }
+
+    /// The cell that holds a byte, and which of its bytes that is.
+    pub fn cell(&self, spot: Spot) -> Option<(&Datum, u32)> {
+        let (start, datum) = self.cells.range(..=spot).next_back()?;
+        Some((datum, spot.index_in(*start, datum)?))
+    }
+
+    pub fn data(&self) -> impl Iterator<Item = &Datum> {
+        self.lanes.values().chain(self.cells.values())
+    }
+
+    /// The addresses of the arguments and answers that are neither null nor based on an object.
+    pub fn bare_arguments(&self) -> impl Iterator<Item = u64> {
+        self.lanes.values().filter_map(|datum| match datum.value {
+            Given::Pointer { object: 0, offset } if offset != 0 => Some(offset as u64),
+            _ => None,
+        })
+    }
+
+    /// Whether an internal global starts with a value that the optimizer may know it never to hold.
+    pub fn has_unstored_value(&self, pair: &Pair) -> bool {
+        let is_held = |value: &Given, held: &Held| match (value, held) {
+            (Given::Bits(bits), Held::Bits(own)) => *bits == own.resize(bits.width(), false),
+            (Given::Pointer { object, offset: 0 }, Held::Address(name)) => *object == pair.globals.id(name),
+            (value, Held::Null) => *value == Given::NULL,
+            _ => false,
+        };
+        self.cells.iter().filter(|(spot, _)| spot.epoch == 0).any(|(spot, datum)| {
+            let known = pair.globals.name(spot.object).and_then(|name| pair.unchecked.known_stores.of(name));
+            known.is_some_and(|known| !known.iter().any(|held| is_held(&datum.value, held)))
+        })
+    }
+
+    pub fn data_mut(&mut self) -> impl Iterator<Item = &mut Datum> {
+        self.lanes.values_mut().chain(self.cells.values_mut())
+    }
+
+    /// LangRef, "Allocated Objects": whether `object` can lie there.
+    pub fn has_room(&self, space: Space, object: u32, region: &Region) -> bool {
+        let is_apart = |other: &Region| {
+            other.size == 0 || region.size == 0 || other.end() <= region.base() || region.end() <= other.base()
+        };
+        // The pointers of a narrower address space would wrap within it.
+        let wraps =
+            |width: &u32| space.widths >> width & 1 == 1 && region.base() >> width == 0 && region.end() >> width != 0;
+        (region.base() != 0 || space.null_is_valid)
+            && (space.widths == 0 || !(0..64).any(|width| wraps(&width)))
+            && region.size >> (space.narrowest_index - 1) == 0
+            && region.base().checked_add(region.size).is_some_and(|end| end <= u64::MAX >> (64 - space.pointer_width))
+            && self.regions.iter().all(|(id, other)| *id == object || is_apart(other))
+    }
+
+    /// Gives a region the lowest origin above the others that has just this alignment.
+    pub fn place(&self, space: Space, mut region: Region, align: u64) -> Option<Region> {
+        let low_end: u64 = 1 << (space.pointer_width.min(47) - 2);
+        // Small objects stay within 32 bits of each other, as a linker would keep globals.
+        let zone = if region.size < NEAR { (low_end / 16).min(0x1000)..low_end.min(NEAR) } else { NEAR..low_end };
+        let ends = self.regions.values().map(Region::end);
+        let top = ends.clone().filter(|end| zone.contains(end)).max().unwrap_or(zone.start);
+        // The others matter only where addresses are scarce.
+        [top].into_iter().chain(ends).find_map(|free| {
+            let lowest = free.checked_add(GAP)?.checked_add_signed(-region.start.min(0))?;
+            region.origin = lowest.checked_next_multiple_of(align)? | align;
+            self.has_room(space, 0, &region).then_some(region)
+        })
+    }
+}

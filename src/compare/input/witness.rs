@@ -1,0 +1,90 @@
+//! A counterexample as one word that can be pasted into a shell.
+//!
+//! The word is `c1-` and then, in URL-safe Base64, four fields in the `postcard` format: the `vscale`,
+//! whether the whole program ran, AFTER's choices as `outcomes` writes them, and the input. That format goes by
+//! position, so the fields and variants of an input keep their order.
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+
+use super::{Given, Input};
+use crate::compare::pair::Pair;
+use crate::domain::Bits;
+use crate::explore::Witness;
+use crate::memory::FIRST_ESCAPED;
+use crate::syntax::limits;
+
+const PREFIX: &str = "c1-";
+
+/// An input, and the choices with which AFTER does what BEFORE does not allow.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Refutation {
+    pub input: Input,
+    pub choices: Witness,
+}
+
+pub struct Stored {
+    pub vscale: u32,
+    pub is_whole_program: bool,
+    pub refutation: Refutation,
+}
+
+pub fn write(pair: &Pair, refutation: &Refutation) -> String {
+    let fields = (pair.vscale(), pair.is_whole_program, refutation.choices.to_string(), &refutation.input);
+    let bytes = postcard::to_stdvec(&fields).expect("every sequence in an input has a known length");
+    format!("{PREFIX}{}", URL_SAFE_NO_PAD.encode(bytes))
+}
+
+pub fn read(word: &str) -> Result<Stored, String> {
+    let text = word.trim().strip_prefix(PREFIX).ok_or(format!("one from `compare` starts with `{PREFIX}`"))?;
+    let damaged = |error: &dyn std::fmt::Display| format!("it is damaged or cut short ({error})");
+    let bytes = URL_SAFE_NO_PAD.decode(text).map_err(|error| damaged(&error))?;
+    let ((vscale, is_whole_program, choices, input), rest): ((u32, bool, String, Input), _) =
+        postcard::take_from_bytes(&bytes).map_err(|error| damaged(&error))?;
+    if !rest.is_empty() {
+        return Err(damaged(&"it goes on past its end"));
+    }
+    let choices = choices.parse().map_err(|error| damaged(&error))?;
+    Ok(Stored { vscale: vscale.max(1), is_whole_program, refutation: Refutation { input, choices } })
+}
+
+/// Whether the input is one that these functions can be given. A witness may be for others.
+pub fn fits(pair: &Pair, input: &Input) -> bool {
+    let has_room = input.regions.iter().all(|(id, region)| {
+        let suits = |global: &crate::compare::pair::globals::Shared| {
+            let has_size = if global.is_open_ended { region.size >= global.size } else { region.size == global.size };
+            has_size && region.base().is_multiple_of(global.align)
+        };
+        (1..FIRST_ESCAPED).contains(id)
+            && input.has_room(pair.space, *id, region)
+            && pair.globals.get(*id).is_none_or(suits)
+    });
+    let is_whole = |value: &Given, width: u32| match *value {
+        Given::Bits(ref bits) => bits.width() == width,
+        Given::Pointer { object, .. } => object == 0 || object >= FIRST_ESCAPED || input.regions.contains_key(&object),
+        Given::Poison | Given::Undef => true,
+    };
+    has_room
+        && input.lanes.iter().all(|(slot, datum)| is_whole(&datum.value, slot.width))
+        && input.cells.values().all(|datum| datum.width <= limits::INTEGER_WIDTH && is_whole(&datum.value, datum.width))
+}
+
+/// A width, and the value in hexadecimal.
+pub mod bits {
+    use num_bigint::BigUint;
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use crate::domain::{BitVec, Bits};
+
+    pub fn serialize<S: Serializer>(bits: &BitVec, to: S) -> Result<S::Ok, S::Error> {
+        (bits.width(), format!("{:x}", bits.to_biguint())).serialize(to)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<BitVec, D::Error> {
+        let (width, digits) = <(u32, String)>::deserialize(from)?;
+        let value =
+            BigUint::parse_bytes(digits.as_bytes(), 16).filter(|_| (1..=super::limits::INTEGER_WIDTH).contains(&width));
+        value.map(|value| BitVec::from_biguint(width, &value)).ok_or(D::Error::custom("not a number"))
+    }
+}

@@ -1,0 +1,3 @@
+//! Showing that AFTER refines BEFORE on every input.
+
+pub mod paths;

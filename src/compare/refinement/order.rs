@@ -1,0 +1,75 @@
+//! The ways in which the optimizer may change the sequence of unknown calls, given their attributes.
+
+use crate::caveat::Caveat;
+use crate::machine::{Ending, Event, Execution, Liberty, UnknownCall};
+use crate::memory::Value;
+
+/// Why AFTER's calls cannot be held against BEFORE's one by one, if that is so.
+pub fn rearrangement(before: &Execution, after: &Execution) -> Option<Caveat> {
+    let (old, new) = (calls(before), calls(after));
+    let count = |calls: &[&UnknownCall], name: &str| calls.iter().filter(|call| *call.name == *name).count();
+    if before.record.pure_calls.iter().any(|name| count(&new, name) > count(&old, name)) {
+        return Some(Caveat::LostPurity);
+    }
+    let free: Vec<&&UnknownCall> = old.iter().filter(|call| call.liberty > Liberty::Fixed).collect();
+    if free.is_empty() {
+        return None;
+    }
+    let is_moved = if outline(before).eq(outline(after)) {
+        let is_elsewhere = |call: &UnknownCall| old.iter().any(|own| is_repeat(own, call));
+        let mut changed =
+            old.iter().zip(&new).filter(|(old, new)| old.liberty > Liberty::Fixed && !is_repeat(old, new));
+        changed.any(|(_, new)| is_elsewhere(new))
+    } else {
+        let is_kept = |call: &&UnknownCall| match call.liberty {
+            Liberty::Fixed => count(&new, &call.name) == count(&old, &call.name),
+            Liberty::Movable => count(&new, &call.name) > 0,
+            Liberty::Removable => true,
+        };
+        old.iter().all(is_kept) && new.iter().all(|call| count(&old, &call.name) >= count(&new, &call.name))
+    };
+    is_moved.then_some(Caveat::MovedCall)
+}
+
+/// Unknown code answers by position. Once a call has moved, it gets another's answer, which can end either side.
+pub fn misplaced_answer(before: &Execution, after: &Execution) -> Option<Caveat> {
+    let (old, new) = (calls(before), calls(after));
+    let made = new.iter().map(|call| (&*call.name, &call.arguments[..], call.liberty));
+    let attempted = after.record.attempted.iter().map(|(name, arguments, liberty)| (&**name, &arguments[..], *liberty));
+    let (position, (_, (name, arguments, liberty))) =
+        old.iter().zip(made.chain(attempted)).enumerate().find(|(_, (old, new))| !is_call(old, new.0, new.1))?;
+    let is_free = |call: &&UnknownCall| call.liberty > Liberty::Fixed;
+    let later = old[position..].iter().position(|own| is_call(own, name, arguments));
+    let is_cut_short = matches!(before.ending, Ending::Unwind(_) | Ending::Diverge);
+    let is_moved = match later {
+        Some(distance) => {
+            (is_cut_short || matches!(after.ending, Ending::Ub(_)))
+                && old[position..=position + distance].iter().any(is_free)
+        }
+        // BEFORE did not get as far as the call that AFTER makes first.
+        None => is_cut_short && (is_free(&old[position]) || liberty > Liberty::Fixed),
+    };
+    is_moved.then_some(Caveat::MovedCall)
+}
+
+fn calls(execution: &Execution) -> Vec<&UnknownCall> {
+    execution
+        .record
+        .events
+        .iter()
+        .filter_map(|own| if let Event::Call(call) = own { Some(&**call) } else { None })
+        .collect()
+}
+
+fn outline(execution: &Execution) -> impl Iterator<Item = Option<&str>> {
+    execution.record.events.iter().map(|own| if let Event::Call(call) = own { Some(&*call.name) } else { None })
+}
+
+fn is_repeat(first: &UnknownCall, second: &UnknownCall) -> bool {
+    is_call(first, &second.name, &second.arguments)
+}
+
+fn is_call(call: &UnknownCall, name: &str, arguments: &[Value]) -> bool {
+    let [own, others] = [&call.arguments[..], arguments].map(|all| all.iter().flatten().map(|lane| &lane.bits));
+    *call.name == *name && own.eq(others)
+}

@@ -1,0 +1,40 @@
+//! What a comparison is asked to consider, and what it may spend.
+
+use std::time::Duration;
+
+use crate::machine::Options;
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub machine: Options,
+    /// For each pair of functions.
+    pub timeout: Duration,
+    pub seed: u64,
+    pub jobs: usize,
+    pub undef_inputs: bool,
+    pub poison_inputs: bool,
+    /// If it is not given, every value that the functions allow is an input.
+    pub vscale: Option<u32>,
+    /// Whether to search symbolically as well.
+    pub proves: bool,
+    pub max_inputs: Option<u64>,
+    /// Whether two functions that differ only in names refine each other without being run.
+    pub uses_identity: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            machine: Options::default(),
+            timeout: Duration::from_secs(10),
+            seed: 0,
+            jobs: 1,
+            undef_inputs: true,
+            poison_inputs: true,
+            vscale: None,
+            proves: true,
+            max_inputs: None,
+            uses_identity: true,
+        }
+    }
+}

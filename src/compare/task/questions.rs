@@ -1,0 +1,86 @@
+//! What can be asked of two modules: to compare two functions, or to replay a witness.
+
+use std::sync::Arc;
+
+use super::Task;
+use super::modules::{CompareError, Modules};
+use crate::compare::analysis::closure::Closure;
+use crate::compare::analysis::hints::Hints;
+use crate::compare::input::witness;
+use crate::compare::pair::{Pair, Side};
+use crate::compare::refinement::judge::{Finding, Judge};
+use crate::compare::world::concrete::Concrete;
+use crate::compare::{Comparison, Coverage, Settings, Verdict};
+use crate::syntax::print_name;
+
+impl Modules {
+    pub fn compare(&self, before: &str, after: &str, settings: &Settings) -> Result<Comparison, CompareError> {
+        let task = self.task(before, after, settings)?;
+        let direct = task.compare();
+        let callers = if before == after { self.outer_callers(task.functions[0]) } else { Vec::new() };
+        if direct.verdict() <= Verdict::Tested || callers.is_empty() {
+            return Ok(direct);
+        }
+        // An interprocedural pass may have used what it knows of the calls.
+        let through = callers
+            .iter()
+            .map(|caller| self.task(caller, caller, settings).map(|own| Task { budget: task.budget, ..own }.compare()));
+        let worst = through.collect::<Result<Vec<_>, _>>()?.into_iter().max_by_key(|comparison| comparison.verdict());
+        let Some(mut worst) = worst else { return Ok(direct) };
+        worst.reason += &format!(" ({} is internal, and was checked through its callers)", print_name("@", before));
+        Ok(worst)
+    }
+
+    /// Checks the one input and execution of a witness.
+    pub fn replay(
+        &self,
+        before: &str,
+        after: &str,
+        settings: &Settings,
+        word: &str,
+    ) -> Result<Comparison, CompareError> {
+        let (task, stored) = (self.task(before, after, settings)?, witness::read(word).map_err(CompareError::Witness)?);
+        if let Some(reason) = task.obstacle() {
+            return Ok(Comparison::inconclusive(task.names(), reason));
+        }
+        let pair = if stored.is_whole_program { task.whole_program() } else { Some(task.pair(stored.vscale)) };
+        let pair = pair.filter(|pair| witness::fits(pair, &stored.refutation.input));
+        let pair = pair.ok_or(CompareError::Witness("it is for other functions".into()))?;
+        let mut world = Concrete::fixed(&pair, stored.refutation.input);
+        let finding = Judge::new(&pair, task.budget).replay(&mut world, &stored.refutation.choices);
+        let (undefined, undecided) =
+            ((finding == Finding::Undefined).into(), matches!(finding, Finding::Undecided(_)).into());
+        let comparison = match finding {
+            Finding::Refuted(found) => task.refuted(pair.clone(), found),
+            Finding::Matched => Comparison::tested(task.names(), "BEFORE allows the execution of the witness"),
+            Finding::Undefined => Comparison::inconclusive(task.names(), "BEFORE has UB on the input of the witness"),
+            Finding::Undecided(doubt) => Comparison::inconclusive(task.names(), doubt.describe(&pair)),
+        };
+        Ok(comparison.with_coverage(Coverage { inputs: 1, undefined, undecided, ..Coverage::default() }))
+    }
+
+    /// The two functions as the search runs them, unless they cannot be given the same input.
+    pub(in crate::compare) fn stage(
+        &self,
+        before: &str,
+        after: &str,
+        settings: &Settings,
+    ) -> Result<Option<(Arc<Pair>, Hints)>, CompareError> {
+        let task = self.task(before, after, settings)?;
+        let pair = || task.whole_program().unwrap_or_else(|| task.pair(task.vscales().0[0]));
+        Ok(task.obstacle().is_none().then(|| (pair(), Hints::new(&task.closures))))
+    }
+
+    fn task<'a>(&'a self, before: &str, after: &str, settings: &'a Settings) -> Result<Task<'a>, CompareError> {
+        let functions = [self.find(Side::Before, before)?, self.find(Side::After, after)?];
+        let closures = [0, 1].map(|side| {
+            // A program starts with all its variables, whether or not it mentions them.
+            let variables = self.modules[side]
+                .globals_in_order()
+                .filter(|(_, own)| before == "main" && own.as_variable().is_some());
+            Closure::of(&self.modules[side], [functions[side]].into_iter().chain(variables.map(|(id, _)| id)))
+        });
+        let budget = settings.machine.budget.within(settings.timeout);
+        Ok(Task { modules: self, functions, closures, settings, budget })
+    }
+}

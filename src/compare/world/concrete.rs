@@ -1,0 +1,332 @@
+//! The world of one input. A generator, while there is one, makes up what is asked for the first time.
+
+use rustc_hash::FxHashMap;
+
+use crate::caveat::{Caveat, Caveats};
+use crate::compare::input::NOTHING;
+use crate::compare::input::generator::{Generator, Phase};
+use crate::compare::input::{Datum, Given, Input, Region, Role, Slot, Spot};
+use crate::compare::pair::{Pair, Side};
+use crate::compare::world::{Extent, Stage};
+use crate::domain::{BitVec, Bits, Term};
+use crate::lower::{LaneKind, LaneType, Promises, Shape};
+use crate::memory::{FIRST_ESCAPED, Part, Place, Preparation, Question, Trait, World};
+
+pub struct Concrete<'a> {
+    pair: &'a Pair,
+    pub input: Input,
+    pub generator: Option<Generator<'a>>,
+    /// The lane that the next questions are about.
+    current: Given,
+    /// The cell that the last byte came from, as the next is likely to.
+    recent: Option<(Spot, Datum)>,
+    /// For each object, the lowest and highest offset that had to be in bounds.
+    needed: FxHashMap<u32, (i64, i64)>,
+    pub caveats: Caveats,
+}
+
+impl<'a> Concrete<'a> {
+    pub fn generated(pair: &'a Pair, input: Input, generator: Generator<'a>) -> Self {
+        Self { generator: Some(generator), ..Self::bare(pair, input) }
+    }
+
+    /// Its answers do not depend on what was asked before.
+    pub fn fixed(pair: &'a Pair, input: Input) -> Self {
+        let mut world = Self::bare(pair, input);
+        for (id, _) in pair.globals.iter().filter(|_| !pair.is_whole_program) {
+            world.region(id);
+        }
+        world.caveats = Caveats::default();
+        world
+    }
+
+    fn bare(pair: &'a Pair, input: Input) -> Self {
+        Self {
+            pair,
+            input,
+            generator: None,
+            current: Given::NULL,
+            recent: None,
+            needed: FxHashMap::default(),
+            caveats: Caveats::default(),
+        }
+    }
+
+    pub fn enter(&mut self, phase: Phase) {
+        self.generator.iter_mut().for_each(|generator| generator.phase = phase);
+    }
+
+    /// Cuts each object down to what the executions so far have needed of it. It says whether any changed.
+    pub fn tighten(&mut self) -> bool {
+        let mut has_changed = false;
+        for (id, region) in self.input.regions.range_mut(self.pair.globals.count() + 1..) {
+            let (low, high) = self.needed.get(id).copied().unwrap_or_default();
+            let tight = Region { start: low, size: high.abs_diff(low), ..*region };
+            let skipped = tight.base().wrapping_sub(region.base());
+            if skipped <= region.size && tight.size <= region.size - skipped && tight != *region {
+                (*region, has_changed) = (tight, true);
+            }
+        }
+        has_changed
+    }
+
+    fn region(&mut self, id: u32) -> Region {
+        let Some(global) = self.pair.globals.get(id) else { return self.input.region(id) };
+        if global.is_incomparable {
+            self.caveats.note(Caveat::IncomparableGlobal);
+        }
+        if !self.input.regions.contains_key(&id) {
+            let role = if global.is_public || global.is_constant { Role::Ordinary } else { Role::Private };
+            let least = Region { size: global.size, role, ..Region::default() };
+            let wished = self.generator.as_mut().and_then(|generator| generator.global(&self.input, id, global, least));
+            match wished.or_else(|| self.input.place(self.pair.space, least, global.align)) {
+                Some(region) => _ = self.input.regions.insert(id, region),
+                None => self.caveats.note(Caveat::CrowdedGlobals),
+            }
+        }
+        self.input.region(id)
+    }
+
+    fn spot(&self, epoch: u32, object: u64, offset: u64) -> Spot {
+        let object = object as u32;
+        Spot { epoch, object, offset: self.input.region(object).start.wrapping_add(offset as i64) }
+    }
+
+    fn invent(&mut self, place: Place, spot: Option<Spot>, ty: LaneType, promises: &Promises, escaped: u32) -> Given {
+        let Some(generator) = &mut self.generator else { return Given::zero(ty.width, ty.is_pointer()) };
+        let value = match spot {
+            Some(spot) => generator.cell(&mut self.input, spot, ty, promises),
+            None => generator.lane(&mut self.input, place, ty, promises, escaped),
+        };
+        let object = value.object();
+        self.region(object);
+        if let Some(region) = self.input.regions.get_mut(&object).filter(|region| !region.is_hidden()) {
+            region.role = match place {
+                Place::Argument { .. } if promises.fresh => Role::NoAliasArgument,
+                _ if promises.fresh => Role::NoAliasResult,
+                _ if promises.dereferenceable + promises.dereferenceable_or_null > 0 => Role::Lasting,
+                _ => region.role,
+            };
+        }
+        value
+    }
+
+    fn prepare_lane(&mut self, place: Place, arguments: &[Term], ty: LaneType, promises: &Promises, escaped: u32) {
+        let slot = Slot { place, width: ty.width, is_pointer: ty.is_pointer(), arguments: self.numbers(arguments) };
+        let value = match self.input.lanes.get(&slot) {
+            Some(datum) => datum.value.clone(),
+            None => self.invent(place, None, ty, promises, escaped),
+        };
+        self.input.lanes.insert(slot, datum(value.clone(), ty));
+        if value == Given::Undef && self.pair.may_not_capture(place) {
+            self.caveats.note(Caveat::UndefNotCaptured);
+        }
+        self.current = match value {
+            Given::Pointer { object: 0, offset } if self.pair.may_not_capture(place) => {
+                Given::Pointer { object: NOTHING, offset }
+            }
+            other => other,
+        };
+    }
+
+    /// Bytes that are new get values of the type that they are read as.
+    fn prepare_load(&mut self, first: Spot, shape: &Shape, promises: &Promises) {
+        for piece in shape.pieces.iter().filter(|piece| piece.count == 1 || piece.lane.width % 8 == 0) {
+            let size = piece.lane.width.div_ceil(8);
+            for lane in 0..piece.count {
+                let distance = piece.offset + u64::from(lane) * u64::from(size);
+                let spot = Spot { offset: first.offset.wrapping_add(distance as i64), ..first };
+                let last = Spot { offset: spot.offset.saturating_add((size - 1).into()), ..spot };
+                if let Some(known) = self.input.cells.get_mut(&spot).filter(|known| known.width == piece.lane.width) {
+                    known.float = known.float.or(datum(Given::Poison, piece.lane).float);
+                } else if self.input.cell(spot).is_none() && self.input.cells.range(spot..=last).next().is_none() {
+                    self.fill(spot, piece.lane, promises);
+                }
+            }
+        }
+    }
+
+    fn fill(&mut self, spot: Spot, ty: LaneType, promises: &Promises) {
+        if self.generator.as_ref().is_some_and(|generator| generator.fills_whole(&self.input, spot, ty)) {
+            let width = ty.width.next_multiple_of(8);
+            let value = match self.invent(Place::Memory { epoch: spot.epoch }, Some(spot), ty, promises, 0) {
+                Given::Bits(bits) => Given::Bits(bits.resize(width, false)),
+                other => other,
+            };
+            self.input.cells.insert(spot, Datum { width, ..datum(value, ty) });
+        }
+    }
+
+    fn byte(&mut self, spot: Spot, part: Part) -> u64 {
+        if self.recent.as_ref().is_none_or(|(start, datum)| spot.index_in(*start, datum).is_none()) {
+            if self.input.cell(spot).is_none() {
+                self.fill(spot, LaneType { kind: LaneKind::Byte, width: 8 }, &Promises::default());
+            }
+            let start = |index: u32| Spot { offset: spot.offset - i64::from(index), ..spot };
+            self.recent = self.input.cell(spot).map(|(datum, index)| (start(index), datum.clone()));
+        }
+        let found = self.recent.as_ref().and_then(|(start, datum)| Some((datum, spot.index_in(*start, datum)?)));
+        let Some((datum, index)) = found else { return 0 };
+        let low = 8 * if self.pair.program(Side::Before).big_endian() { datum.width / 8 - 1 - index } else { index };
+        match (part, &datum.value) {
+            (Part::Bits, Given::Bits(bits)) => bits.extract(low, 8).low_u64(),
+            (Part::Bits, &Given::Pointer { object, offset }) => {
+                self.input.region(object).origin.wrapping_add_signed(offset).unbounded_shr(low) & 0xff
+            }
+            (Part::Poison, value) => (*value == Given::Poison).into(),
+            (Part::Object, value) => value.object().into(),
+            _ => 0,
+        }
+    }
+
+    fn lane_part(&self, part: Part, width: u32) -> BitVec {
+        let number = |value: u64| BitVec::constant(width, value.into());
+        match (part, &self.current) {
+            (Part::Bits, Given::Bits(bits)) => bits.clone(),
+            (Part::Bits, &Given::Pointer { object, offset }) => {
+                number(offset.wrapping_sub(self.input.region(object).start) as u64)
+            }
+            (Part::Poison, Given::Poison) | (Part::Undef, Given::Undef) => number(1),
+            (Part::Object, value) => number(value.object().into()),
+            _ => number(0),
+        }
+    }
+
+    fn has(&mut self, object: u32, asked: Trait) -> bool {
+        let role = self.region(object).role;
+        match (asked, self.pair.globals.get(object)) {
+            _ if object == 0 || object == NOTHING => false,
+            (Trait::Hidden, _) => self.input.region(object).is_hidden(),
+            (Trait::ReadOnly, Some(global)) => global.is_constant,
+            (Trait::Heap, Some(_)) => false,
+            (Trait::ReadOnly, None) if role == Role::NoAliasResult => false,
+            (Trait::Heap, None) if role == Role::Lasting => false,
+            _ => self.fact(Question::Has(asked), &[object.into()]) != 0,
+        }
+    }
+
+    fn fact(&mut self, question: Question, arguments: &[u64]) -> u64 {
+        let key = (question, arguments.to_vec());
+        if let Some(known) = self.input.facts.get(&key) {
+            return *known;
+        }
+        let Some(generator) = &mut self.generator else { return 0 };
+        let answer = generator.fact(&self.input, question, arguments);
+        self.input.facts.insert(key, answer);
+        answer
+    }
+
+    fn object_at(&mut self, address: u64) -> u32 {
+        let found = self.input.regions.iter().find(|(_, region)| region.contains(address)).map(|(id, _)| *id);
+        let id = found.or_else(|| self.generator.as_mut()?.object_at(&mut self.input, address)).unwrap_or(0);
+        if self.region(id).is_hidden() {
+            self.caveats.note(Caveat::UnexposedObject);
+        }
+        // Such a pointer loads as one from `inttoptr`, so it can do more once it has been stored.
+        let is_near = |bare: u64| bare.abs_diff(address) <= self.input.region(id).size;
+        if !self.pair.space.null_is_valid && self.input.bare_arguments().any(is_near) {
+            self.caveats.note(Caveat::BarePointer);
+        }
+        id
+    }
+
+    fn numbers(&mut self, arguments: &[Term]) -> Vec<u64> {
+        let numbers: Option<Vec<u64>> = arguments.iter().map(Term::as_u64).collect();
+        numbers.unwrap_or_else(|| {
+            self.caveats.note(Caveat::ChoiceInQuestion);
+            vec![0; arguments.len()]
+        })
+    }
+}
+
+fn datum(value: Given, ty: LaneType) -> Datum {
+    Datum { value, width: ty.width, float: if let LaneKind::Float(format) = ty.kind { Some(format) } else { None } }
+}
+
+impl World for Concrete<'_> {
+    fn ask(&mut self, question: Question, arguments: &[Term], width: u32) -> Term {
+        let answer = match (question, &self.numbers(arguments)[..]) {
+            (Question::Lane(Place::Memory { epoch }, part), &[object, offset]) => {
+                self.byte(self.spot(epoch, object, offset), part)
+            }
+            (Question::Lane(_, part), _) => return self.lane_part(part, width).into(),
+            (Question::Base, &[object]) => self.region(object as u32).base(),
+            (Question::Size, &[object]) => self.region(object as u32).size,
+            (Question::Has(asked), &[object]) => self.has(object as u32, asked).into(),
+            (Question::ObjectAt, &[address]) => self.object_at(address).into(),
+            (Question::Overwrites { .. }, &[object, offset]) => {
+                self.fact(question, &[object, self.spot(0, object, offset).offset as u64])
+            }
+            // A callee that does the same for all arguments is monotone, whatever refines them.
+            (Question::PureBehaviour { .. }, _) => self.fact(question, &[]),
+            (_, arguments) => self.fact(question, arguments),
+        };
+        Term::constant(width, answer.into())
+    }
+
+    fn prepare(&mut self, preparation: Preparation) {
+        match preparation {
+            Preparation::Lane { place, arguments, ty, promises, escaped } => {
+                self.prepare_lane(place, arguments, ty, promises, escaped)
+            }
+            Preparation::Load { epoch, object, offset, shape, promises } => {
+                if let (Some(object), Some(offset)) = (object.as_u64(), offset.as_u64())
+                    && (epoch > 0 || self.is_the_inputs(object as u32))
+                {
+                    self.prepare_load(self.spot(epoch, object, offset), shape, promises);
+                }
+            }
+            Preparation::Behaviour { question, required, forbidden, .. } => {
+                if let Some(generator) = &mut self.generator {
+                    let invent = || generator.behaviour(question, required, forbidden).bits().into();
+                    self.input.facts.entry((question, Vec::new())).or_insert_with(invent);
+                }
+            }
+            Preparation::Extent { object, offset, size } => {
+                if let (Some(object), Some(offset)) = (object.as_u64(), offset.as_u64())
+                    && offset <= self.input.region(object as u32).size
+                {
+                    let low = self.spot(0, object, offset).offset;
+                    let high = low.saturating_add_unsigned(size);
+                    let needed = self.needed.entry(object as u32).or_insert((low, high));
+                    *needed = (needed.0.min(low), needed.1.max(high));
+                }
+            }
+            Preparation::Free { object } => {
+                if let Some(object) = object.as_u64().filter(|_| self.generator.is_some()) {
+                    self.input.facts.entry((Question::Has(Trait::Heap), vec![object])).or_insert(1);
+                }
+            }
+        }
+    }
+
+    fn is_symbolic(&self) -> bool {
+        false
+    }
+
+    fn global(&self, name: &str) -> u32 {
+        self.pair.globals.id(name)
+    }
+
+    fn global_name(&self, id: u32) -> Option<&str> {
+        self.pair.globals.name(id)
+    }
+}
+
+impl Concrete<'_> {
+    /// Whether the first contents of an object can be the input's to say.
+    fn is_the_inputs(&self, object: u32) -> bool {
+        object < FIRST_ESCAPED && self.pair.globals.get(object).is_none_or(|own| !own.is_constant || own.is_open_ended)
+    }
+}
+
+impl Stage for Concrete<'_> {
+    fn extents(&self) -> Vec<Extent> {
+        let number = |value: u64| Term::constant(64, value.into());
+        self.input.regions.values().map(|region| (number(region.base()), number(region.size))).collect()
+    }
+
+    fn is_unreachable(&self, object: &Term) -> bool {
+        object.as_u64().is_some_and(|id| self.input.region(id as u32).role == Role::NoAliasResult)
+    }
+}

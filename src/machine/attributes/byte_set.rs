@@ -1,0 +1,434 @@
+//! Sets of bytes, for the promises that relate one access to another.
+
+use rustc_hash::FxHashMap;
+
+use crate::domain::{Bits, Term, Word};
+use crate::machine::memory::access::{Holder, Place};
+use crate::memory::{Provenance, Tag};
+
+/// The bytes that one mask covers.
+const BLOCK: u64 = 64;
+/// A longer run of blocks is never kept block by block.
+const LONG_RUN: u64 = 1 << 16;
+/// A longer span is never looked up block by block.
+const HUGE_SPAN: u64 = 1 << 24;
+
+impl Holder {
+    /// One number for a holder that is not symbolic.
+    pub fn key(&self) -> Option<Tag> {
+        match self {
+            Self::Local(tag) => Some(tag.with_loan(0)),
+            Self::Outside(id) => id.as_u64().map(Tag::outside),
+        }
+    }
+
+    pub fn is(&self, other: &Self) -> Term {
+        match (self, other) {
+            (Self::Outside(a), Self::Outside(b)) => a.equals(b),
+            _ => Term::truth(self.key() == other.key()),
+        }
+    }
+}
+
+impl Place {
+    pub fn overlaps(&self, other: &Self) -> Term {
+        let same = self.holder.is(&other.holder);
+        if same.is_false() || self.size == 0 || other.size == 0 {
+            return Term::truth(false);
+        }
+        let distance = self.offset.sub(&other.offset).add(&self.offset.like((self.size - 1).into()));
+        same.and(&distance.ult(&distance.like(u128::from(self.size) + u128::from(other.size) - 1)))
+    }
+
+    pub fn byte(&self, index: u64) -> Self {
+        Self { offset: self.offset.add(&self.offset.like(index.into())), size: 1, ..self.clone() }
+    }
+
+    /// The same bytes, unless they are symbolic.
+    #[inline]
+    pub fn span(&self) -> Option<Span> {
+        let (object, start) = (self.holder.key()?, self.offset.as_u64()?);
+        Some(Span { object, start, end: start.saturating_add(self.size) })
+    }
+}
+
+/// Known bytes of one object.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Span {
+    pub object: Tag,
+    pub start: u64,
+    pub end: u64,
+}
+
+impl Span {
+    #[inline(always)]
+    pub fn overlaps(self, other: Self) -> bool {
+        self.object == other.object && self.start.max(other.start) < self.end.min(other.end)
+    }
+
+    #[inline(always)]
+    fn len(self) -> u64 {
+        self.end - self.start
+    }
+
+    /// Takes in the other, if the two make one span.
+    #[inline(always)]
+    fn join(&mut self, other: Self) -> bool {
+        let touches = self.object == other.object && self.start.max(other.start) <= self.end.min(other.end);
+        if touches {
+            (self.start, self.end) = (self.start.min(other.start), self.end.max(other.end));
+        }
+        touches
+    }
+
+    /// Its part of the block that it starts in. It is not empty.
+    #[inline(always)]
+    fn first_block(self) -> Block {
+        let (index, skipped) = (self.start / BLOCK, self.start % BLOCK);
+        Block { object: self.object, index, mask: u64::MAX >> (BLOCK - self.len().min(BLOCK)) << skipped }
+    }
+
+    #[inline(always)]
+    fn blocks(mut self) -> impl Iterator<Item = Block> {
+        std::iter::from_fn(move || {
+            let block = (self.start < self.end).then(|| self.first_block())?;
+            self.start = (block.index + 1).saturating_mul(BLOCK);
+            Some(block)
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Block {
+    object: Tag,
+    index: u64,
+    mask: u64,
+}
+
+impl Block {
+    #[inline(always)]
+    fn bytes(self, start: u64, end: u64) -> Span {
+        let at = |offset| (self.index * BLOCK).saturating_add(offset);
+        Span { object: self.object, start: at(start), end: at(end) }
+    }
+}
+
+/// The union of its parts. A small object or a scan through a large one needs no `rest`.
+#[derive(Clone, Debug, Default)]
+pub struct ByteSet {
+    /// The latest even block and odd block.
+    recent: [Block; 2],
+    /// Whole blocks.
+    run: Span,
+    rest: Option<Box<Rest>>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Rest {
+    masks: FxHashMap<(Tag, u64), u64>,
+    long_runs: Vec<Span>,
+    symbolic: Vec<Place>,
+}
+
+impl ByteSet {
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.recent[0].mask | self.recent[1].mask | self.run.end == 0 && self.rest.is_none()
+    }
+
+    pub fn insert(&mut self, place: &Place) {
+        match place.span() {
+            Some(span) => self.insert_span(span),
+            None => self.rest.get_or_insert_default().symbolic.push(place.clone()),
+        }
+    }
+
+    #[inline(always)]
+    pub fn insert_span(&mut self, span: Span) {
+        if span.len().wrapping_sub(1) < BLOCK - span.start % BLOCK {
+            self.insert_block(span.first_block());
+        } else {
+            self.insert_blocks(span);
+        }
+    }
+
+    fn insert_blocks(&mut self, span: Span) {
+        let end = (span.end - span.end % BLOCK).max(span.start);
+        let start = span.start.checked_next_multiple_of(BLOCK).map_or(end, |start| start.min(end));
+        let edges = Span { end: start, ..span }.blocks().chain(Span { start: end, ..span }.blocks());
+        edges.for_each(|block| self.insert_block(block));
+        self.insert_run(Span { start, end, ..span });
+    }
+
+    #[inline(always)]
+    fn insert_block(&mut self, block: Block) {
+        let recent = &mut self.recent[block.index as usize % 2];
+        if (recent.object, recent.index) == (block.object, block.index) {
+            recent.mask |= block.mask;
+        } else if let older @ Block { mask: 1.., .. } = std::mem::replace(recent, block) {
+            self.retire(older);
+        }
+    }
+
+    #[inline(never)]
+    fn retire(&mut self, block: Block) {
+        if block.mask == u64::MAX {
+            self.insert_run(block.bytes(0, BLOCK));
+        } else if !self.run.overlaps(block.bytes(0, BLOCK)) {
+            *self.rest.get_or_insert_default().masks.entry((block.object, block.index)).or_default() |= block.mask;
+        }
+    }
+
+    fn insert_run(&mut self, run: Span) {
+        if run.len() == 0 || self.run.join(run) {
+            return;
+        }
+        // The newer one is the more likely to grow.
+        let older = std::mem::replace(&mut self.run, run);
+        if older.len() >= LONG_RUN {
+            let long_runs = &mut self.rest.get_or_insert_default().long_runs;
+            if !long_runs.iter_mut().any(|long| long.join(older)) {
+                long_runs.push(older);
+            }
+        } else if older.len() > 0 {
+            let masks = &mut self.rest.get_or_insert_default().masks;
+            masks.extend(older.blocks().map(|block| ((block.object, block.index), block.mask)));
+        }
+    }
+
+    /// Adds all of `other`, in time that depends on the smaller of the two.
+    #[inline]
+    pub fn absorb(&mut self, other: &mut Self) {
+        let bulk = |own: &Self| own.rest.as_ref().map(|rest| rest.masks.len());
+        if bulk(self) < bulk(other) {
+            std::mem::swap(&mut self.rest, &mut other.rest);
+        }
+        other.recent.into_iter().filter(|block| block.mask != 0).for_each(|block| self.insert_block(block));
+        if other.run.len() > 0 {
+            self.insert_run(other.run);
+        }
+        let Some(rest) = other.rest.take() else { return };
+        rest.masks.into_iter().for_each(|((object, index), mask)| self.retire(Block { object, index, mask }));
+        rest.long_runs.into_iter().for_each(|run| self.insert_run(run));
+        rest.symbolic.iter().for_each(|place| self.insert(place));
+    }
+
+    /// The bytes of `block` that are known to be in it.
+    #[inline(always)]
+    fn shared_with(&self, block: Block) -> u64 {
+        let (recent, whole) = (self.recent[block.index as usize % 2], block.bytes(0, BLOCK));
+        let mut mask = if (recent.object, recent.index) == (block.object, block.index) { recent.mask } else { 0 };
+        if self.run.overlaps(whole) {
+            return block.mask;
+        }
+        if let Some(rest) = self.rest.as_ref().filter(|_| mask & block.mask != block.mask) {
+            mask |= rest.mask_of(block);
+        }
+        mask & block.mask
+    }
+
+    /// Whether all of `span` is known to be in it.
+    pub fn covers(&self, span: Span) -> bool {
+        span.blocks().all(|block| self.shared_with(block) == block.mask)
+    }
+
+    /// Its symbolic places are not looked at.
+    #[inline]
+    fn meets(&self, span: Span) -> bool {
+        if self.is_empty() {
+            false
+        } else if span.len() > HUGE_SPAN {
+            self.spans().into_iter().any(|own| own.overlaps(span))
+        } else {
+            span.blocks().any(|block| self.shared_with(block) != 0)
+        }
+    }
+
+    #[inline(always)]
+    fn symbolic(&self) -> &[Place] {
+        self.rest.as_ref().map_or(&[], |rest| &rest.symbolic)
+    }
+
+    pub fn overlaps(&self, place: &Place) -> Term {
+        let any = |any: Term, other: &Place| any.or(&other.overlaps(place));
+        match place.span() {
+            Some(span) => self.symbolic().iter().fold(Term::truth(self.meets(span)), any),
+            None => self.places().iter().fold(Term::truth(false), any),
+        }
+    }
+
+    /// The known bytes, in order, as spans that do not touch.
+    fn spans(&self) -> Vec<Span> {
+        let (mut blocks, mut spans) = (self.recent.to_vec(), vec![self.run]);
+        if let Some(rest) = &self.rest {
+            blocks.extend(rest.masks.iter().map(|(&(object, index), &mask)| Block { object, index, mask }));
+            spans.extend(&rest.long_runs);
+        }
+        for block in blocks {
+            let mut start = 0;
+            while let Some(mask @ 1..) = block.mask.checked_shr(start) {
+                start += mask.trailing_zeros();
+                let end = start + (block.mask >> start).trailing_ones();
+                spans.push(block.bytes(start.into(), end.into()));
+                start = end;
+            }
+        }
+        spans.retain(|span| span.len() > 0);
+        spans.sort_unstable();
+        spans.dedup_by(|later, earlier| earlier.join(*later));
+        spans
+    }
+
+    pub fn places(&self) -> Vec<Place> {
+        let known = self.spans().into_iter().map(|span| Place {
+            holder: Provenance::Known(span.object).outside_id().map_or(Holder::Local(span.object), Holder::Outside),
+            offset: Term::constant(64, span.start.into()),
+            size: span.len(),
+            loan: None,
+        });
+        known.chain(self.symbolic().iter().cloned()).collect()
+    }
+}
+
+impl Rest {
+    #[inline(never)]
+    fn mask_of(&self, block: Block) -> u64 {
+        if self.long_runs.iter().any(|run| run.overlaps(block.bytes(0, BLOCK))) {
+            return u64::MAX;
+        }
+        self.masks.get(&(block.object, block.index)).copied().unwrap_or(0)
+    }
+}
+
+/// The bytes of an access, as either path has them.
+///
+/// A [`Place`] answers exactly. A [`Span`] says yes wherever the answer would be symbolic.
+pub trait Region {
+    type Truth: Bits;
+
+    /// Nothing, if it is symbolic.
+    fn object(&self) -> Option<Tag>;
+    fn may_be_in(&self, holder: &Holder) -> bool;
+    fn meets_place(&self, place: &Place) -> Self::Truth;
+    fn meets(&self, bytes: &ByteSet) -> Self::Truth;
+    fn add_to(&self, bytes: &mut ByteSet);
+}
+
+impl Region for Place {
+    type Truth = Term;
+
+    fn object(&self) -> Option<Tag> {
+        self.holder.key()
+    }
+
+    fn may_be_in(&self, holder: &Holder) -> bool {
+        !holder.is(&self.holder).is_false()
+    }
+
+    fn meets_place(&self, place: &Place) -> Term {
+        place.overlaps(self)
+    }
+
+    fn meets(&self, bytes: &ByteSet) -> Term {
+        bytes.overlaps(self)
+    }
+
+    fn add_to(&self, bytes: &mut ByteSet) {
+        bytes.insert(self);
+    }
+}
+
+impl Region for Span {
+    type Truth = Word;
+
+    #[inline(always)]
+    fn object(&self) -> Option<Tag> {
+        Some(self.object)
+    }
+
+    #[inline(always)]
+    fn may_be_in(&self, holder: &Holder) -> bool {
+        holder.key().is_none_or(|object| object == self.object)
+    }
+
+    #[inline(always)]
+    fn meets_place(&self, place: &Place) -> Word {
+        Word::truth(place.size > 0 && place.span().is_none_or(|span| span.overlaps(*self)))
+    }
+
+    #[inline(always)]
+    fn meets(&self, bytes: &ByteSet) -> Word {
+        Word::truth(bytes.meets(*self) || !bytes.symbolic().is_empty())
+    }
+
+    #[inline(always)]
+    fn add_to(&self, bytes: &mut ByteSet) {
+        bytes.insert_span(*self);
+    }
+}
+
+/// What one party has read and written.
+#[derive(Clone, Debug, Default)]
+pub struct Accesses {
+    pub read: ByteSet,
+    pub written: ByteSet,
+}
+
+impl Accesses {
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        *self = Self::default();
+    }
+
+    #[inline(always)]
+    pub fn insert(&mut self, region: &impl Region, writes: bool) {
+        region.add_to(if writes { &mut self.written } else { &mut self.read });
+    }
+
+    /// Whether a new access and one of these overlap, with a write on either side.
+    #[inline(always)]
+    pub fn conflicts<R: Region>(&self, region: &R, writes: bool) -> R::Truth {
+        let written = region.meets(&self.written);
+        if writes { written.or(&region.meets(&self.read)) } else { written }
+    }
+
+    #[inline]
+    pub fn absorb(&mut self, other: &mut Self) {
+        self.read.absorb(&mut other.read);
+        self.written.absorb(&mut other.written);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::rngs::StdRng;
+    use rand::{Rng, SeedableRng};
+
+    use super::*;
+
+    #[test]
+    fn behaves_as_a_list_of_spans() {
+        let random = &mut StdRng::seed_from_u64(1);
+        for round in 0..400 {
+            let (reach, longest) = [(300, 9), (2000, 200), (400_000, 150_000)][round % 3];
+            let span = |random: &mut StdRng| {
+                let start = random.random_range(0..reach);
+                Span { object: Tag(random.random_range(2..4)), start, end: start + random.random_range(1..longest) }
+            };
+            let ([mut whole, mut part], mut naive) = (<[ByteSet; 2]>::default(), Vec::new());
+            for _ in 0..random.random_range(0..30) {
+                naive.push(span(random));
+                if random.random() { &mut whole } else { &mut part }.insert_span(naive[naive.len() - 1]);
+            }
+            whole.absorb(&mut part);
+            naive.sort();
+            naive.dedup_by(|later, earlier| earlier.join(*later));
+            assert_eq!(whole.spans(), naive);
+            for probe in (0..20).map(|_| span(random)) {
+                let holds = |own: &Span| own.overlaps(probe) && own.start <= probe.start && probe.end <= own.end;
+                assert_eq!(whole.meets(probe), naive.iter().any(|own| own.overlaps(probe)));
+                assert_eq!(whole.covers(probe), naive.iter().any(holds));
+            }
+        }
+    }
+}

@@ -1,0 +1,230 @@
+//! What was accessed through a loan and around it, for the terms that relate one access to another.
+//!
+//! The logs of one object form a list, newest first, and so do those of all the world's objects.
+//! While each is based on the one before and nothing goes around them, an access is entered in the
+//! newest alone, which passes its entries on when it closes. So recursion costs nothing extra.
+
+use crate::domain::{Bits, Term};
+use crate::ir::Access as Mode;
+use crate::lower::LoanTerms;
+use crate::machine::attributes::byte_set::{Accesses, Region, Span};
+use crate::machine::memory::access::Place;
+
+#[derive(Clone)]
+pub struct AccessLog<'a> {
+    pub terms: &'a LoanTerms,
+    /// Where the argument points, and how much `writable` stores there on entry.
+    pub root: Place,
+    pub through: Accesses,
+    around: Option<Box<Accesses>>,
+    /// Unknown code has had the pointer, so there is no telling what was written through it.
+    pub handed_out: bool,
+    /// The next older one in its list, and the one that it is based on.
+    pub previous: u32,
+    parent: u32,
+    /// Whether the older ones are those that it is based on, and nothing has gone around any.
+    is_sole: bool,
+    /// Whether it, or one that it is based on, may make a read give poison.
+    may_hide: bool,
+    /// Whether its parent gets each access at once.
+    is_eager: bool,
+}
+
+/// Numbered from 1, in the order of their loans.
+#[derive(Clone, Default)]
+pub struct AccessLogs<'a> {
+    all: Vec<AccessLog<'a>>,
+    /// The newest for the world's objects.
+    pub outside: u32,
+}
+
+#[inline(always)]
+pub fn needs_log(terms: &LoanTerms) -> bool {
+    terms.noalias || terms.dead_on_return || terms.dead_on_unwind || hides(terms)
+}
+
+#[inline(always)]
+fn hides(terms: &LoanTerms) -> bool {
+    terms.access == Mode::WRITE || !terms.initializes.is_empty()
+}
+
+/// Gives entries to a log, and to those that get each access of that one at once.
+#[inline]
+fn pass_on(logs: &mut [AccessLog], mut heir: u32, entries: &mut Accesses) {
+    loop {
+        let log = &mut logs[heir as usize - 1];
+        if !log.is_eager || log.parent == 0 {
+            return log.through.absorb(entries);
+        }
+        log.through.absorb(&mut entries.clone());
+        heir = log.parent;
+    }
+}
+
+impl AccessLog<'_> {
+    /// Whether the byte is one that `initializes` still waits for.
+    pub fn awaits(&self, byte: &Place) -> Term {
+        let distance = byte.offset.sub(&self.root.offset);
+        let number = |value: i64| distance.like(value as u64 as u128);
+        let within = |&(low, high): &(i64, i64)| number(low).sle(&distance).and(&distance.slt(&number(high)));
+        let promised = self.terms.initializes.iter().map(within).fold(Term::truth(false), |any, one| any.or(&one));
+        promised.and(&Term::truth(!self.handed_out)).and(&self.through.written.overlaps(byte).not())
+    }
+
+    /// Whether `test` holds for each range of `initializes`, and they are all known.
+    #[inline]
+    fn all_promised(&self, test: impl Fn(Span) -> bool) -> bool {
+        self.terms.initializes.iter().all(|&(low, high)| {
+            let span = |root: Span| {
+                Some(Span {
+                    start: root.start.checked_add_signed(low)?,
+                    end: root.start.checked_add_signed(high)?,
+                    ..root
+                })
+            };
+            self.root.span().and_then(span).is_some_and(&test)
+        })
+    }
+
+    /// Whether such an access through it was entered before. In the newest log, another then changes nothing.
+    #[inline]
+    pub fn has_seen(&self, span: Span, writes: bool) -> bool {
+        if writes { &self.through.written } else { &self.through.read }.covers(span)
+    }
+
+    /// Whether `initializes` is known to wait for nothing more.
+    #[inline]
+    pub fn is_initialized(&self) -> bool {
+        self.all_promised(|promised| self.through.written.covers(promised))
+    }
+}
+
+impl<'a> AccessLogs<'a> {
+    #[inline(always)]
+    pub(super) fn open(&mut self, terms: &'a LoanTerms, root: Place, previous: u32, parent: u32) -> u32 {
+        let based_on = (parent != 0).then(|| &self[parent]);
+        self.all.push(AccessLog {
+            terms,
+            root,
+            through: Accesses::default(),
+            around: None,
+            handed_out: false,
+            previous,
+            parent,
+            is_sole: parent == previous && based_on.is_none_or(|log| log.is_sole),
+            may_hide: hides(terms) || based_on.is_some_and(|log| log.may_hide),
+            is_eager: false,
+        });
+        self.all.len() as u32
+    }
+
+    /// Closes the newest.
+    #[inline(always)]
+    pub(super) fn close(&mut self) {
+        if let Some((log, older)) = self.all.split_last_mut() {
+            if log.parent != 0 && !log.is_eager {
+                pass_on(older, log.parent, &mut log.through);
+            }
+            self.all.truncate(self.all.len() - 1);
+        }
+    }
+
+    /// Whether an access through `own` can conflict with nothing in the list that starts at `newest`.
+    #[inline(always)]
+    pub fn is_sole(&self, newest: u32, own: u32) -> bool {
+        own == newest && (own == 0 || self[own].is_sole)
+    }
+
+    /// Makes each log of a list complete from now on, as all that looks past the newest needs.
+    #[inline]
+    pub fn complete(&mut self, newest: u32) {
+        let mut number = newest;
+        while number != 0 {
+            let (older, log) = self.all.split_at_mut(number as usize - 1);
+            let log = &mut log[0];
+            if !std::mem::replace(&mut log.is_eager, true) && log.parent != 0 {
+                pass_on(older, log.parent, &mut log.through.clone());
+            }
+            number = log.previous;
+        }
+    }
+
+    /// `own` and the logs that it is based on.
+    #[inline(always)]
+    pub fn lineage(&self, mut own: u32) -> impl Iterator<Item = &AccessLog<'a>> {
+        std::iter::from_fn(move || self.all.get((own as usize).wrapping_sub(1)).inspect(|log| own = log.parent))
+    }
+
+    /// LangRef, `noalias`: whether an access through `own` and one that went the other way conflict.
+    #[inline]
+    pub fn conflict<R: Region>(&self, newest: u32, mut own: u32, region: &R, writes: bool) -> R::Truth {
+        let (mut conflict, mut number) = (R::Truth::truth(false), newest);
+        while number != 0 {
+            let log = &self[number];
+            if number == own {
+                conflict = log.around.iter().fold(conflict, |any, around| any.or(&around.conflicts(region, writes)));
+                own = log.parent;
+            } else if log.terms.noalias && region.may_be_in(&log.root.holder) {
+                conflict = conflict.or(&log.through.conflicts(region, writes)).or(&region.meets_place(&log.root));
+            }
+            number = log.previous;
+        }
+        conflict
+    }
+
+    /// Enters an access in a complete list.
+    #[inline]
+    pub fn enter<R: Region>(&mut self, newest: u32, mut own: u32, region: &R, writes: bool) {
+        let mut number = newest;
+        while number != 0 {
+            let log = &mut self[number];
+            log.is_sole &= number == own;
+            if number == own {
+                log.through.insert(region, writes);
+                own = log.parent;
+            } else if log.terms.noalias && region.may_be_in(&log.root.holder) {
+                log.around.get_or_insert_default().insert(region, writes);
+            }
+            number = log.previous;
+        }
+    }
+
+    /// Enters an access through a sole log.
+    #[inline(always)]
+    pub fn enter_sole(&mut self, mut own: u32, region: &impl Region, writes: bool) {
+        while let Some(log) = self.all.get_mut((own as usize).wrapping_sub(1)) {
+            log.through.insert(region, writes);
+            own = if log.is_eager { log.parent } else { 0 };
+        }
+    }
+
+    /// Whether it is known that no byte of a read through `own` is poison for not having been written.
+    #[inline(always)]
+    pub fn shows(&self, own: u32, span: Span) -> bool {
+        for log in self.lineage(own) {
+            if !log.may_hide || log.through.written.covers(span) {
+                return true;
+            }
+            if log.terms.access == Mode::WRITE || !log.all_promised(|promised| !promised.overlaps(span)) {
+                return false;
+            }
+        }
+        true
+    }
+}
+
+impl<'a> std::ops::Index<u32> for AccessLogs<'a> {
+    type Output = AccessLog<'a>;
+
+    #[inline(always)]
+    fn index(&self, number: u32) -> &AccessLog<'a> {
+        &self.all[number as usize - 1]
+    }
+}
+
+impl std::ops::IndexMut<u32> for AccessLogs<'_> {
+    #[inline(always)]
+    fn index_mut(&mut self, number: u32) -> &mut Self::Output {
+        &mut self.all[number as usize - 1]
+    }
+}

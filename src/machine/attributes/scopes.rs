@@ -1,0 +1,156 @@
+//! LangRef, "`noalias` and `alias.scope` Metadata": what each operation has accessed in the current call.
+
+use super::byte_set::{Accesses, Region};
+use crate::caveat::Caveat;
+use crate::lower::ones;
+use crate::machine::Machine;
+use crate::machine::memory::access::Place;
+use crate::machine::state::registers::Frame;
+use crate::memory::Tag;
+use crate::rules::{Domain, Ub};
+use crate::stop::Step;
+
+/// The parts of each list belong to the frames that have made a scoped access, innermost last.
+#[derive(Clone, Default)]
+pub struct Log {
+    frames: Vec<Part>,
+    words: Vec<Word>,
+    /// By member, the place of its entry, if it has one.
+    places: Vec<u32>,
+    entries: Vec<Entry>,
+    /// How many of those belong to a frame. The others are kept to be used again.
+    used_entries: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Part {
+    born: u64,
+    first_word: usize,
+    first_entry: usize,
+}
+
+/// A bit for each of 64 members.
+#[derive(Clone, Copy, Default)]
+struct Word {
+    has_entry: u64,
+    /// Since its scopes were last declared: whether it was executed, and whether more than once.
+    executed: u64,
+    repeated: u64,
+}
+
+#[derive(Clone, Default)]
+struct Entry {
+    /// The one object that it has accessed, unless there may be others.
+    object: Option<Tag>,
+    first_step: u64,
+    accesses: Accesses,
+}
+
+/// One access by a member of the frame's scopes.
+pub struct Visit<'r, R> {
+    pub member: usize,
+    pub step: u64,
+    pub region: &'r R,
+    pub writes: bool,
+    /// Whether to look for conflicts with an operation that was repeated.
+    pub minds_loops: bool,
+}
+
+impl Log {
+    /// Forgets the frame that was born at `born`.
+    #[inline(always)]
+    pub fn leave(&mut self, born: u64) {
+        if let Some(part) = self.frames.pop_if(|part| part.born == born) {
+            self.words.truncate(part.first_word);
+            self.used_entries = part.first_entry;
+        }
+    }
+
+    #[inline(always)]
+    fn first_word(&self, frame: &Frame) -> Option<usize> {
+        self.frames.last().filter(|part| part.born == frame.born).map(|part| part.first_word)
+    }
+
+    #[inline(never)]
+    fn begin(&mut self, frame: &Frame) -> usize {
+        let first_word = self.words.len();
+        self.frames.push(Part { born: frame.born, first_word, first_entry: self.used_entries });
+        self.words.resize(first_word + frame.code.scopes.words(), Word::default());
+        self.places.resize(self.places.len().max(first_word * 64 + frame.code.scopes.members), 0);
+        first_word
+    }
+
+    /// LangRef, `llvm.experimental.noalias.scope.decl`: the scopes start afresh.
+    #[inline(always)]
+    pub fn declare(&mut self, frame: &Frame, row: usize) {
+        let Some(first) = self.first_word(frame) else { return };
+        for (word, members) in self.words[first..].iter_mut().zip(frame.code.scopes.row(row)) {
+            word.executed &= !members;
+            word.repeated &= !members;
+        }
+    }
+
+    /// Enters an access. `conflict` is told where it meets one that is set apart, and whether either was repeated.
+    #[inline(always)]
+    pub fn enter<R: Region>(&mut self, frame: &Frame, visit: Visit<R>, mut conflict: impl FnMut(R::Truth, bool)) {
+        let first = self.first_word(frame).unwrap_or_else(|| self.begin(frame));
+        let (words, places) = (&mut self.words[first..], &mut self.places[first * 64..]);
+        let (word, bit, object) = (&mut words[visit.member / 64], 1 << (visit.member % 64), visit.region.object());
+        if word.repeated & bit != 0 && !visit.minds_loops {
+            return;
+        }
+        if word.has_entry & bit == 0 {
+            word.has_entry |= bit;
+            places[visit.member] = self.used_entries as u32;
+            self.used_entries += 1;
+            if self.entries.len() < self.used_entries {
+                self.entries.push(Entry::default());
+            }
+        }
+        let own = &mut self.entries[places[visit.member] as usize];
+        if word.executed & bit == 0 {
+            word.executed |= bit;
+            (own.object, own.first_step) = (object, visit.step);
+            own.accesses.clear();
+        } else if own.first_step != visit.step {
+            word.repeated |= bit;
+        }
+        let is_repeated = word.repeated & bit != 0;
+        let candidates = |word: &Word| if visit.minds_loops { word.executed } else { word.executed & !word.repeated };
+        let row = frame.code.scopes.row(visit.member).iter().zip(&*words).map(|(apart, word)| apart & candidates(word));
+        ones(row).filter(|_| visit.minds_loops || !is_repeated).for_each(|other| {
+            let entry = &self.entries[places[other] as usize];
+            if entry.object.zip(object).is_none_or(|(a, b)| a == b) {
+                let in_loop = is_repeated || words[other / 64].repeated >> (other % 64) & 1 == 1;
+                conflict(entry.accesses.conflicts(visit.region, visit.writes), in_loop);
+            }
+        });
+        let own = &mut self.entries[places[visit.member] as usize];
+        own.object = own.object.filter(|own| Some(*own) == object);
+        own.accesses.insert(visit.region, visit.writes);
+    }
+}
+
+impl Machine<'_> {
+    /// LangRef does not say whether scopes with no declaration reach from one iteration to another.
+    pub(in crate::machine) fn check_scopes(&mut self, place: &Place, writes: bool) -> Step {
+        let (frame, mut conflicts) = (*self.frame(), Vec::new());
+        if frame.code.scopes.is_partial {
+            self.note(Caveat::ManyScopes);
+        }
+        let Some(member) = frame.code.scopes.row_number(frame.pc) else { return Ok(()) };
+        let visit = Visit { member, step: self.state.steps, region: place, writes, minds_loops: !self.options.plain };
+        self.state.scopes.enter(&frame, visit, |conflict, in_loop| conflicts.push((conflict, in_loop)));
+        for (conflict, in_loop) in conflicts {
+            if in_loop { self.doubt(conflict) } else { self.ub_if(&conflict, Ub::AliasScope)? }
+        }
+        Ok(())
+    }
+
+    pub(in crate::machine) fn declare_scopes(&mut self) {
+        let frame = *self.frame();
+        if let Some(row) = frame.code.scopes.row_number(frame.pc) {
+            self.state.scopes.declare(&frame, row);
+        }
+    }
+}

@@ -1,0 +1,190 @@
+//! Choices, forks and UB: what the rules ask of the machine.
+
+use super::undef::reads_undef;
+use crate::budget::Limit;
+use crate::caveat::Caveat;
+use crate::domain::{BitVec, Bits, Term, Variable, VariableKind};
+use crate::machine::{ChoicePoint, Hazard, Machine, Record};
+use crate::rules::{Approximation, Choice, Domain, Scalar, Semantics, Ub};
+use crate::stop::{Cut, Step, Stop};
+
+/// A widened result may differ from ours in this many low bits, as a signed number.
+const LAST_BITS: u32 = 4;
+/// Past so many, the record no longer tells such results apart.
+const MAX_LAST_BITS: usize = 256;
+
+/// The supply of fresh variables.
+#[derive(Clone, Default)]
+pub struct Names {
+    next: u32,
+    /// How many choice points this step has come past.
+    pub ordinal: u32,
+}
+
+impl Names {
+    pub fn starting_at(next: u32) -> Self {
+        Self { next, ordinal: 0 }
+    }
+
+    pub fn loose(&mut self, width: u32) -> Term {
+        self.fresh(VariableKind::Loose, width)
+    }
+
+    pub fn fixed(&mut self, width: u32) -> Term {
+        self.fresh(VariableKind::Fixed, width)
+    }
+
+    fn fresh(&mut self, kind: VariableKind, width: u32) -> Term {
+        self.next = self.next.wrapping_add(1);
+        Term::variable(Variable { kind, id: self.next, width })
+    }
+}
+
+impl Machine<'_> {
+    /// It is counted even if it is then not put to the chooser, so that a replay finds the others.
+    pub(in crate::machine) fn next_point(&mut self, choice: Choice, width: u32) -> ChoicePoint {
+        let ordinal = self.state.names.ordinal;
+        self.state.names.ordinal += 1;
+        ChoicePoint { choice, width, site: self.site(), step: self.state.steps, ordinal }
+    }
+
+    pub(in crate::machine) fn record_choice(&mut self, point: ChoicePoint, answer: &Term) {
+        self.state.record.choice_count += 1;
+        if self.options.records_choices {
+            self.state.record.choices.push((point, answer.clone()));
+        }
+    }
+
+    /// A choice between going on as usual and the alternative.
+    pub(in crate::machine) fn chooses_alternative(&mut self, choice: Choice) -> Step<bool> {
+        let answer = self.choose(choice, 1, &Term::truth(true))?;
+        self.decide(&answer)
+    }
+
+    /// Follows one way of a condition that has no undef in it.
+    pub(in crate::machine) fn decide(&mut self, condition: &Term) -> Step<bool> {
+        if let Some(known) = self.known(condition) {
+            return Ok(known);
+        }
+        let holds = self.chooser.fork(self.solver, &self.state.record.path, condition)?;
+        self.state.record.path.push(if holds { condition.clone() } else { condition.not() });
+        Ok(holds)
+    }
+
+    fn known(&self, condition: &Term) -> Option<bool> {
+        if let Some(constant) = condition.as_constant() {
+            return Some(constant.is_true());
+        }
+        let negation = condition.not();
+        self.state
+            .record
+            .path
+            .iter()
+            .find(|known| **known == *condition || **known == negation)
+            .map(|known| known == condition)
+    }
+
+    /// Leaves out the executions in which `condition` fails.
+    pub(in crate::machine) fn assume(&mut self, condition: Term) -> Step {
+        match self.known(&condition) {
+            Some(true) => {}
+            Some(false) => return Err(Cut::Infeasible.into()),
+            None => self.state.record.path.push(condition),
+        }
+        Ok(())
+    }
+
+    /// Forks until a term with no undef in it has one value.
+    pub(in crate::machine) fn concretize(&mut self, term: &Term) -> Step<BitVec> {
+        if let Some(constant) = term.as_constant() {
+            return Ok(constant.clone());
+        }
+        if term.has_input() && !self.decide(&term.ult(&term.like(2)).or(&Term::truth(term.width() == 1)))? {
+            // Every value of an input would be a path of its own.
+            return Err(Limit::Values.into());
+        }
+        self.chooser.expect_forks(term.width());
+        let mut value = BitVec::zero(term.width());
+        for bit in (0..term.width()).rev() {
+            let set = self.decide(&term.extract(bit, 1))?;
+            value = value.add(&value).or(&value.like(set.into()));
+        }
+        Ok(value)
+    }
+}
+
+impl Domain for Machine<'_> {
+    type Bits = Term;
+    type Stop = Stop;
+
+    fn semantics(&self) -> &Semantics {
+        &self.options.semantics
+    }
+
+    fn ub_if(&mut self, condition: &Term, rule: Ub) -> Step {
+        if condition.is_false() {
+            return Ok(());
+        }
+        let condition = self.may(condition)?;
+        match self.known(&condition) {
+            Some(true) => return Err(rule.into()),
+            Some(false) => {}
+            None => {
+                let (site, record) = (self.site(), &mut self.state.record);
+                record.hazards.push(Hazard { prefix: record.path.len(), condition: condition.clone(), rule, site });
+                record.path.push(condition.not());
+            }
+        }
+        Ok(())
+    }
+
+    fn choose(&mut self, choice: Choice, width: u32, when: &Term) -> Step<Term> {
+        let point = self.next_point(choice, width);
+        if when.is_false() {
+            return Ok(Term::zero(width));
+        }
+        // An operation on undef is one on each value of a set, and chooses for each.
+        let is_on_undef = reads_undef(when);
+        if is_on_undef.is_true() {
+            return Ok(self.state.names.loose(width));
+        }
+        let answer = self.chooser.choose(&point).map_or_else(|| self.state.names.fixed(width), Term::from);
+        self.record_choice(point, &answer);
+        Ok(if is_on_undef.is_false() { answer } else { is_on_undef.select(&self.state.names.loose(width), &answer) })
+    }
+
+    fn approximate(&mut self, why: Approximation, when: &Term, result: Scalar<Term>) -> Step<Scalar<Term>> {
+        if when.is_false() {
+            return Ok(result);
+        }
+        let Record { caveats, last_bits, .. } = &mut self.state.record;
+        if why == Approximation::Disputed {
+            // An open choice is made before a counterexample is replayed.
+            if when.is_true() || when.has_loose() {
+                caveats.note(Caveat::DisputedZero);
+            }
+            return Ok(result);
+        } else if why != Approximation::LastBit {
+            caveats.note(Caveat::FastMath);
+        } else if last_bits.len() < MAX_LAST_BITS {
+            caveats.note(Caveat::LastBit);
+            last_bits.push(result.bits.clone());
+        } else {
+            caveats.note(Caveat::ManyLastBits);
+        }
+        if !self.options.widens {
+            return Ok(result);
+        }
+        let (width, names) = (result.bits.width(), &mut self.state.names);
+        // What is computed from undef can be off by another amount at each use.
+        let mut any = |width| if result.bits.has_loose() { names.loose(width) } else { names.fixed(width) };
+        let other = if why == Approximation::LastBit && width <= 64 {
+            Scalar { bits: result.bits.add(&any(LAST_BITS).sext(width)), poison: result.poison.clone() }
+        } else if why == Approximation::FastMath {
+            Scalar { bits: any(width), poison: result.poison.clone() }
+        } else {
+            Scalar { bits: any(width), poison: result.poison.or(&names.fixed(1)) }
+        };
+        Ok(Scalar { bits: when.select(&other.bits, &result.bits), poison: when.select(&other.poison, &result.poison) })
+    }
+}

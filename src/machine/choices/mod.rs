@@ -1,0 +1,6 @@
+//! Choice points, undef, and telling that an execution never ends.
+
+pub mod choice;
+pub mod chooser;
+pub mod divergence;
+pub mod undef;

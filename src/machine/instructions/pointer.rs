@@ -1,0 +1,257 @@
+//! Pointer arithmetic, comparison and casts, and when they observe an address.
+//!
+//! An address that nothing observes cannot change what a program does, so the machine picks it.
+//! Every operation whose result could depend on one must therefore call `observe`.
+
+use crate::caveat::Caveat;
+use crate::domain::{Bits, Term};
+use crate::ir::{Flags, IntPredicate};
+use crate::machine::Machine;
+use crate::memory::{Lane, Life, Object, Preparation, Provenance, Tag};
+use crate::rules::{Scalar, integer};
+use crate::stop::{Cut, Step};
+
+/// LangRef, `inttoptr`. The object is looked up when the pointer is used.
+pub fn int_to_pointer(integer: &Lane, width: u32) -> Lane {
+    let bits = integer.bits.resize(width, false);
+    let tag = if bits.is_zero().is_true() { Tag::NONE } else { Tag::WILDCARD };
+    Lane { bits, poison: integer.poison.clone(), provenance: Provenance::Known(tag) }
+}
+
+/// How far `address` is past `base`, in 64 bits.
+pub fn offset_from(address: &Term, base: &Term) -> Term {
+    address.sub(&base.trunc(address.width())).resize(64, false)
+}
+
+pub fn advanced(pointer: &Lane, bytes: u64) -> Lane {
+    Lane { bits: pointer.bits.add(&pointer.bits.like(bytes.into())), ..pointer.clone() }
+}
+
+impl Machine<'_> {
+    pub(in crate::machine) fn observe(&mut self, provenance: &Provenance) -> Step {
+        self.local_tags(provenance).into_iter().try_for_each(|tag| self.observe_object(tag))
+    }
+
+    pub(in crate::machine) fn observe_object(&mut self, tag: Tag) -> Step {
+        let site = self.site();
+        self.state.record.first_observation.get_or_insert(site);
+        let Some(object) = self.state.objects.get(tag) else {
+            self.note(Caveat::LongDeadAddress);
+            return Ok(());
+        };
+        if !object.chosen && self.chooser.restarts_for_address(object.site) {
+            return Err(Cut::Restart.into());
+        }
+        let placement = (object.address(), object.size);
+        if self.world.is_some() && !self.state.record.observed.contains(&placement) {
+            self.state.record.observed.push(placement);
+        }
+        Ok(())
+    }
+
+    pub(in crate::machine) fn local_tags(&self, provenance: &Provenance) -> Vec<Tag> {
+        let mut tags = Vec::new();
+        provenance.for_each_tag(&mut |tag| tags.extend(tag.is_local().then_some(tag)));
+        tags
+    }
+
+    /// Lets a pointer from `inttoptr` reach the object.
+    pub(in crate::machine) fn expose(&mut self, provenance: &Provenance) -> Step {
+        if provenance.is_none() {
+            return Ok(());
+        }
+        self.note_capture_by_address(provenance);
+        for tag in self.local_tags(provenance) {
+            self.observe_object(tag)?;
+            if let Some(object) = self.state.objects.get_mut(tag).filter(|object| !object.exposed) {
+                object.exposed = true;
+                self.state.addresses.expose(object);
+            }
+        }
+        Ok(())
+    }
+
+    /// LangRef, `ptrtoint` and `ptrtoaddr`.
+    pub(in crate::machine) fn pointer_to_int(&mut self, pointer: &Lane, exposes: bool, width: u32) -> Step<Lane> {
+        if exposes {
+            self.expose(&pointer.provenance)?;
+        } else {
+            self.note_capture_by_address(&pointer.provenance);
+            self.observe(&pointer.provenance)?;
+        }
+        Ok(Scalar { bits: pointer.bits.resize(width, false), poison: pointer.poison.clone() }.into())
+    }
+
+    /// LangRef, `addrspacecast`, where all spaces see the same memory at the same addresses.
+    pub(in crate::machine) fn cast_address_space(&mut self, pointer: &Lane, width: u32) -> Step<Lane> {
+        if width != pointer.width() {
+            self.observe(&pointer.provenance)?;
+            self.note(Caveat::ResizingCast);
+        }
+        if self.world.is_some() {
+            // Only a pointer to an object has to reach the same place. Null may become any address.
+            let has_object = pointer.provenance.fold(&mut |leaf| match leaf.outside_id() {
+                Some(id) => id.is_zero().not(),
+                None => Term::truth(leaf.as_tag().is_some_and(Tag::is_local)),
+            });
+            self.doubt(has_object.or(&pointer.poison).not());
+        }
+        self.note(Caveat::AddressSpaceCast);
+        // A narrow pointer has lost the high bits of its object's address, and gets them back.
+        let (start, ..) = self.extent(&pointer.provenance, false);
+        let widened = start.add(&offset_from(&pointer.bits, &start));
+        let bits = if width > pointer.width() { &widened } else { &pointer.bits };
+        Ok(Lane { bits: bits.trunc(width), ..pointer.clone() })
+    }
+
+    /// The local object of a pointer, with the pointer's offset in it.
+    fn local_offset(&self, pointer: &Lane) -> Option<(&Object, Term)> {
+        let object = self.state.objects.get(pointer.provenance.as_tag().filter(|tag| tag.is_local())?)?;
+        Some((object, offset_from(&pointer.bits, &object.address())))
+    }
+
+    /// Whether the pointer is in a local object or at its end, whatever the address of that is.
+    pub(in crate::machine) fn is_within_local(&self, pointer: &Lane) -> bool {
+        self.local_offset(pointer)
+            .is_some_and(|(object, offset)| offset.as_u64().is_some_and(|offset| offset <= object.size))
+    }
+
+    /// LangRef, `icmp`: pointers compare as their addresses do.
+    pub(in crate::machine) fn compare_pointers(
+        &mut self,
+        predicate: IntPredicate,
+        flags: Flags,
+        a: &Lane,
+        b: &Lane,
+    ) -> Step<Lane> {
+        let (left, right) = match self.stand_ins(predicate, flags, a, b) {
+            Some(pair) => pair,
+            None => {
+                self.observe(&a.provenance)?;
+                self.observe(&b.provenance)?;
+                (a.bits.clone(), b.bits.clone())
+            }
+        };
+        self.note_capture_by_address(&a.provenance);
+        self.note_capture_by_address(&b.provenance);
+        let [left, right] = [(left, a), (right, b)].map(|(bits, lane)| Scalar { bits, poison: lane.poison.clone() });
+        Ok(integer::compare(predicate, flags, &left, &right).into())
+    }
+
+    /// The same, where only the low `width` bits of a pointer are its address.
+    pub(in crate::machine) fn compare_addresses(
+        &mut self,
+        predicate: IntPredicate,
+        flags: Flags,
+        [a, b]: [&Lane; 2],
+        width: u32,
+    ) -> Step<Lane> {
+        let whole = self.compare_pointers(predicate, flags, a, b)?;
+        if self.stand_ins(predicate, flags, a, b).is_some() {
+            return Ok(whole);
+        }
+        let [a, b] = [a, b].map(|pointer| pointer.scalar().with(pointer.bits.trunc(width)));
+        let result = integer::compare(predicate, flags, &a, &b);
+        // Objects are kept apart by all their bits, and may not be by these.
+        self.doubt(result.bits.differs(&whole.bits));
+        Ok(result.into())
+    }
+
+    /// Numbers that compare as the addresses do, if that is so wherever the objects lie.
+    fn stand_ins(&self, predicate: IntPredicate, flags: Flags, a: &Lane, b: &Lane) -> Option<(Term, Term)> {
+        use IntPredicate::{Eq, Ne, Sge, Sgt, Sle, Slt};
+        if matches!(predicate, Sge | Sgt | Sle | Slt) || flags.contains(Flags::SAMESIGN) {
+            return None;
+        }
+        let (is_equality, zero, one) = (matches!(predicate, Eq | Ne), Term::truth(false), Term::truth(true));
+        let is_null = |lane: &Lane| lane.provenance.is_none() && lane.bits.is_zero().is_true();
+        let is_inside = |(object, offset): &(&Object, Term)| {
+            object.life == Life::Alive && offset.as_u64().is_some_and(|offset| offset < object.size)
+        };
+        match (self.local_offset(a), self.local_offset(b)) {
+            (Some(left), Some(right)) if left.0.tag == right.0.tag => {
+                (is_equality || self.is_within_local(a) && self.is_within_local(b)).then_some((left.1, right.1))
+            }
+            (Some(left), Some(right)) => (is_equality && is_inside(&left) && is_inside(&right)).then_some((zero, one)),
+            (Some(_), None) => (is_null(b) && self.is_within_local(a)).then_some((one, zero)),
+            (None, Some(_)) => (is_null(a) && self.is_within_local(b)).then_some((zero, one)),
+            (None, None) => None,
+        }
+    }
+
+    /// LangRef, `getelementptr`.
+    pub(in crate::machine) fn offset_pointer<'l>(
+        &mut self,
+        base: &Lane,
+        indices: impl Iterator<Item = (&'l Lane, u64)>,
+        flags: Flags,
+        index_width: u32,
+        null_is_valid: bool,
+    ) -> Step<Lane> {
+        let mut walk = super::walk::Walk::new(&base.scalar(), flags, index_width);
+        let mut stops = vec![walk.address.clone()];
+        for (index, stride) in indices {
+            walk.advance(&index.scalar(), stride);
+            stops.push(walk.address.clone());
+        }
+        let result = Lane { provenance: base.provenance.clone(), ..walk.pointer(&base.bits).into() };
+        if !flags.intersects(Flags::NUSW | Flags::NUW) || walk.moves.is_false() || result.poison.is_true() {
+            return Ok(result);
+        }
+        let (start, size, unbounded) = self.extent(&base.provenance, null_is_valid);
+        let mut inside = Term::truth(true);
+        for stop in &stops {
+            let offset = offset_from(stop, &start);
+            inside = inside.and(&offset.ule(&size));
+            if let (Some(world), Some(object)) = (&mut self.world, base.provenance.outside_id())
+                && flags.contains(Flags::INBOUNDS)
+            {
+                world.prepare(Preparation::Extent { object: &object, offset: &offset, size: 0 });
+            }
+        }
+        let (inside, unbounded) = match base.provenance.as_tag() {
+            Some(Tag::WILDCARD) => self.within_exposed(&stops),
+            _ => (inside.and(&unbounded.not()), unbounded),
+        };
+        if !flags.contains(Flags::INBOUNDS) && !inside.is_true() {
+            self.observe(&base.provenance)?;
+        }
+        if flags.contains(Flags::INBOUNDS) && !unbounded.is_false() {
+            self.note(Caveat::InboundsOfInteger);
+        }
+        Ok(result.poison_if(&walk.breaks_bounds(&inside, &unbounded)))
+    }
+
+    /// For a pointer from `inttoptr`: whether one exposed object holds all the stops, and whether there is no telling.
+    ///
+    /// One that starts in no such object may be to a dead one, or to memory that the program did not allocate.
+    fn within_exposed(&self, stops: &[Term]) -> (Term, Term) {
+        let (mut inside, mut starts_inside) = (Term::truth(false), Term::truth(false));
+        for object in self.exposed_near(&stops[0]).into_iter().map(|tag| &self.state.objects[tag]) {
+            let (size, offset) = (Term::constant(64, object.size.into()), |stop| offset_from(stop, &object.address()));
+            inside = inside.or(&stops.iter().fold(Term::truth(true), |all, stop| all.and(&offset(stop).ule(&size))));
+            starts_inside = starts_inside.or(&offset(&stops[0]).ult(&size));
+        }
+        let is_known = inside.or(&starts_inside.and(&Term::truth(self.world.is_none())));
+        (inside, is_known.not())
+    }
+
+    /// The start and size of the object behind a pointer, and whether there is no telling.
+    pub(in crate::machine) fn extent(&mut self, provenance: &Provenance, null_is_valid: bool) -> (Term, Term, Term) {
+        let packed = provenance.fold(&mut |leaf| {
+            let (start, size, unbounded) = match (leaf.outside_id(), leaf.as_tag()) {
+                (Some(id), _) => {
+                    let (start, size) = self.outside_extent(&id);
+                    (start, size, id.is_zero().and(&Term::truth(null_is_valid)))
+                }
+                (_, Some(tag)) => match self.state.objects.get(tag) {
+                    Some(object) => (object.address(), Term::constant(64, object.size.into()), Term::truth(false)),
+                    None => (Term::zero(64), Term::zero(64), Term::truth(tag != Tag::NONE || null_is_valid)),
+                },
+                (None, None) => unreachable!("a leaf is local or outside"),
+            };
+            unbounded.concat(&size).concat(&start)
+        });
+        (packed.extract(0, 64), packed.extract(64, 64), packed.extract(128, 1))
+    }
+}

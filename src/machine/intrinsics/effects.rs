@@ -1,0 +1,188 @@
+//! The intrinsics that need pointers, memory or control.
+
+use smallvec::smallvec;
+
+use crate::budget::Limit;
+use crate::caveat::Caveat;
+use crate::domain::{Bits, Term};
+use crate::lower::{Call, LaneType, OpKind, Promises, Shape, Source};
+use crate::machine::Machine;
+use crate::machine::instructions::pointer::advanced;
+use crate::machine::memory::access::Demand;
+use crate::memory::{Lane, Life, Value};
+use crate::rules::intrinsic::Effect;
+use crate::rules::{Approximation, Choice, Domain, Scalar, Trap, Ub};
+use crate::stop::{Step, Stop};
+
+/// As C's `FLT_ROUNDS` has it.
+const ROUNDS_TO_NEAREST: u128 = 1;
+
+impl Machine<'_> {
+    /// An intrinsic keeps its own attributes, but has to be held to those of its call.
+    pub(in crate::machine) fn perform(&mut self, effect: Effect, call: &Call, arguments: &[Value]) -> Step<Value> {
+        let OpKind::Call(site) = &self.op().kind else { unreachable!("only a call has effects") };
+        if !site.contract.restricts_memory {
+            return self.take_effect(effect, call, arguments);
+        }
+        let (scopes, mut arguments) = (self.state.loans.scopes.len(), arguments.to_vec());
+        self.open_scope(&site.contract, &mut arguments)?;
+        let mut result = self.take_effect(effect, call, &arguments)?;
+        self.close_scopes(scopes, Some(&mut result))?;
+        Ok(result)
+    }
+
+    fn take_effect(&mut self, effect: Effect, call: &Call, arguments: &[Value]) -> Step<Value> {
+        let lane = |index: usize| arguments.get(index).and_then(|value| value.first()).ok_or_else(misfit);
+        let result = || call.contract.result_shape.lanes.first().copied().ok_or_else(misfit);
+        match effect {
+            Effect::Memcpy | Effect::Memmove | Effect::Memset => {
+                let size = self.block_size(lane(2)?, lane(3)?)?;
+                match effect {
+                    Effect::Memset => self.fill(lane(0)?, lane(1)?, size)?,
+                    _ => self.copy(lane(0)?, lane(1)?, size, effect == Effect::Memmove)?,
+                }
+            }
+            Effect::MemsetPattern => {
+                let (count, pattern) = (self.block_size(lane(2)?, lane(3)?)?, &call.contract.parameters[1]);
+                for index in 0..count {
+                    self.check_clock()?;
+                    let target = advanced(lane(0)?, index * pattern.stride);
+                    let place = self.locate_for_call(&target, Demand::write(pattern.shape.size))?;
+                    self.write_value(&place, &pattern.shape, &arguments[1])?;
+                }
+            }
+            Effect::LifetimeStart => self.mark_lifetime(lane(0)?, Life::Alive)?,
+            Effect::LifetimeEnd => self.mark_lifetime(lane(0)?, Life::Dormant)?,
+            Effect::InvariantStart => {
+                return Ok(smallvec![Lane::constant(result()?.width, self.start_invariant(lane(0)?, lane(1)?)?)]);
+            }
+            Effect::InvariantEnd => self.end_invariant(lane(0)?, lane(2)?),
+            Effect::StackSave => {
+                return Ok(smallvec![Lane::constant(result()?.width, self.state.addresses.stack.len() as u64 + 1)]);
+            }
+            Effect::StackRestore => self.restore_stack(lane(0)?)?,
+            Effect::Assume => self.assume_true(lane(0)?, call)?,
+            Effect::Trap => {
+                if self.options.semantics.trap == Trap::Stops || !self.chooses_alternative(Choice::TrapReturns)? {
+                    return Err(Stop::Trap);
+                }
+            }
+            Effect::DebugTrap => return Err(Stop::unsupported("@llvm.debugtrap (a debugger decides what happens)")),
+            Effect::Exit => return Err(Stop::Exit(0)),
+            Effect::VaStart => self.va_start(lane(0)?)?,
+            Effect::VaCopy => self.copy(lane(0)?, lane(1)?, self.va_list_size(), true)?,
+            Effect::PtrMask => {
+                let masks = arguments.get(1).ok_or_else(misfit)?;
+                return arguments[0]
+                    .iter()
+                    .zip(masks)
+                    .map(|(pointer, mask)| self.mask_pointer(pointer, mask))
+                    .collect();
+            }
+            Effect::ObjectSize => {
+                // The answer for "unknown" is always right, and the optimizer may know a better one.
+                self.note_in_comparison(Some(Caveat::ObjectSize));
+                let is_null = lane(0)?.provenance.is_none() && lane(0)?.bits.is_zero().is_true();
+                let is_empty = Term::truth(is_null && !call.null_is_valid).and(&lane(2)?.bits.not());
+                return Ok(smallvec![Lane::defined(lane(1)?.bits.or(&is_empty).not().resize(result()?.width, true))]);
+            }
+            Effect::IsConstant => {
+                let is_manifest = self.op().operands.first().is_some_and(is_manifest);
+                let chosen = self.choose(Choice::Unspecified, 1, &Term::truth(!is_manifest && self.world.is_some()))?;
+                return Ok(smallvec![Lane::defined(chosen.or(&Term::truth(is_manifest)))]);
+            }
+            Effect::Identity => {
+                let fits = call.contract.parameters.first().is_some_and(|own| own.shape == call.contract.result_shape);
+                return arguments.first().filter(|_| fits).cloned().ok_or_else(misfit);
+            }
+            Effect::RoundingMode => {
+                let nearest = Scalar::defined(Term::constant(result()?.width, ROUNDS_TO_NEAREST));
+                let may_differ = Term::truth(self.world.is_some());
+                return Ok(smallvec![self.approximate(Approximation::TargetDependent, &may_differ, nearest)?.into()]);
+            }
+            Effect::SideEffect => self.state.interactions += 1,
+            Effect::VaEnd => self.fill(lane(0)?, &Lane::poison(8), self.va_list_size())?,
+            Effect::Nothing | Effect::NoAliasScopeDecl => {}
+            Effect::LoadRelative => return self.load_relative(lane(0)?, lane(1)?),
+            Effect::TypeIdFor => return Ok(smallvec![Lane::constant(result()?.width, self.type_id(lane(0)?))]),
+            Effect::Masked(access) => return self.access_masked(access, call, arguments),
+            Effect::FirstFaultingLoad => return self.load_first_faulting(call, arguments),
+            Effect::Histogram(tally) => self.update_histogram(tally, call, arguments)?,
+            Effect::Matrix { stores } => return self.access_matrix(stores, call, arguments),
+            Effect::PredicatedPointerCast => return self.cast_pointers(call, arguments),
+            Effect::DependenceMask { store_is_first } => return self.dependence_mask(store_is_first, call, arguments),
+        }
+        if call.contract.result_shape.lanes.is_empty() { Ok(Value::new()) } else { Err(misfit()) }
+    }
+
+    /// `last` is the volatile flag, or the element size of an atomic form.
+    fn block_size(&mut self, size: &Lane, last: &Lane) -> Step<u64> {
+        let size = self.require_defined(size, Ub::UndefinedSize)?.bits;
+        if last.width() == 1 {
+            self.note_volatile_block(last);
+        } else {
+            self.state.interactions += 1;
+            let element = last.bits.resize(size.width(), false);
+            self.ub_if(&size.and(&element.sub(&element.like(1))).is_zero().not(), Ub::Misaligned)?;
+        }
+        Ok(self.concretize(&size)?.to_u64().ok_or(Limit::Memory)?)
+    }
+
+    pub(in crate::machine) fn note_volatile_block(&mut self, is_volatile: &Lane) {
+        if is_volatile.bits.is_true() {
+            self.state.interactions += 1;
+            self.note_in_comparison(Some(Caveat::VolatileBlock));
+        }
+    }
+
+    pub(in crate::machine) fn load_unaligned(&mut self, pointer: &Lane, shape: &Shape) -> Step<Value> {
+        let place = self.locate(pointer, Demand::read(shape.size))?;
+        self.read_value(&place, shape, &Promises::default())
+    }
+
+    pub(in crate::machine) fn store_unaligned(&mut self, pointer: &Lane, shape: &Shape, value: &[Lane]) -> Step {
+        let place = self.locate(pointer, Demand::write(shape.size))?;
+        self.write_value(&place, shape, value)
+    }
+
+    fn restore_stack(&mut self, token: &Lane) -> Step {
+        let token = self.require_defined(token, Ub::BadStackRestore)?;
+        let count = token
+            .bits
+            .as_u64()
+            .filter(|_| self.local_tags(&token.provenance).is_empty())
+            .and_then(|token| token.checked_sub(1));
+        let valid = u64::from(self.frame().stack_objects)..=self.state.addresses.stack.len() as u64;
+        self.pop_stack(count.filter(|count| valid.contains(count)).ok_or(Ub::BadStackRestore)? as usize);
+        Ok(())
+    }
+
+    fn mask_pointer(&mut self, pointer: &Lane, mask: &Lane) -> Step<Lane> {
+        self.observe(&pointer.provenance)?;
+        let bits = pointer.bits.and(&mask.bits.not().resize(pointer.width(), false).not());
+        Ok(Lane { bits, ..pointer.clone() }.poison_if(&mask.poison))
+    }
+
+    fn load_relative(&mut self, table: &Lane, offset: &Lane) -> Step<Value> {
+        let moved = |by: &Lane| {
+            Lane { bits: table.bits.add(&by.bits.resize(table.width(), true)), ..table.clone() }.poison_if(&by.poison)
+        };
+        let entry = self.load_unaligned(&moved(offset), &Shape::scalar(LaneType::int(32)))?;
+        self.expose(&table.provenance)?;
+        self.note_in_comparison(Some(Caveat::LoadRelative));
+        Ok(smallvec![crate::machine::instructions::pointer::int_to_pointer(&moved(&entry[0]), table.width())])
+    }
+}
+
+/// LangRef, `llvm.is.constant`: a constant that needs no linker.
+fn is_manifest(operand: &Source) -> bool {
+    match operand {
+        Source::Bits(_) | Source::Undef(_) | Source::Poison(_) => true,
+        Source::Aggregate(parts) => parts.iter().all(is_manifest),
+        _ => false,
+    }
+}
+
+pub fn misfit() -> Stop {
+    Stop::unsupported("an intrinsic with a signature that LangRef does not give")
+}

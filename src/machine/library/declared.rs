@@ -1,0 +1,147 @@
+//! Calls of functions that are only declared: the host library's, or else unknown code.
+
+use crate::budget::Limit;
+use crate::caveat::Caveat;
+use crate::host::{self, Flow, Reach};
+use crate::ir::Flags;
+use crate::lower::{Call, Contract, LaneKind, Op, SymbolId};
+use crate::machine::Machine;
+use crate::machine::open::unknown::Stranger;
+use crate::memory::{Lane, Value};
+use crate::rules::{Ub, float};
+use crate::stop::{Cut, Step, Stop};
+
+impl<'a> Machine<'a> {
+    pub(in crate::machine) fn call_declared(
+        &mut self,
+        op: &Op,
+        call: &'a Call,
+        symbol: SymbolId,
+        arguments: Vec<Value>,
+    ) -> Step {
+        let result = self.call_outside(op, call, symbol, arguments);
+        if matches!(result, Err(Stop::Ub(_)))
+            && self.world.is_some()
+            && host::is_annotated(&self.program.global(symbol).name, self.contract(symbol)?, call.no_builtin)
+        {
+            self.note(Caveat::AnnotatedLibrary);
+        }
+        result
+    }
+
+    fn call_outside(&mut self, op: &Op, call: &'a Call, symbol: SymbolId, mut arguments: Vec<Value>) -> Step {
+        let (name, declared) = (&self.program.global(symbol).name, self.contract(symbol)?);
+        let fits = call.contract.fits(declared);
+        if fits {
+            self.check_arguments(declared, &mut arguments)?;
+        }
+        let is_builtin = self.world.is_none() || !call.no_builtin;
+        let function = match self.world {
+            _ if fits && declared.fixed == call.contract.fixed => self.host_function(symbol).filter(|_| is_builtin),
+            // A declaration with no prototype says nothing, so the call's own type has to do.
+            None => host::find(name, &call.contract, self.program),
+            Some(_) => None,
+        };
+        if let Some(function) = function
+            && let Some(flow) = self.run_host(op, call, function, &arguments)?
+        {
+            return self.follow(op, declared, flow);
+        }
+        if self.world.is_none() {
+            return Err(Cut::Missing(name.to_string()).into());
+        }
+        if !fits || declared.allocator || is_builtin && host::is_library(name, declared) {
+            self.note(Caveat::KnownCallee);
+        }
+        self.call_unknown(
+            call,
+            Stranger { name: name.clone(), target: None, declared: fits.then_some(declared) },
+            arguments,
+        )
+    }
+
+    /// Where there is a world, only what the optimizer knows too has a meaning.
+    pub(in crate::machine) fn host_function(&mut self, symbol: SymbolId) -> Option<&'static host::Function> {
+        let (program, has_world) = (self.program, self.world.is_some());
+        *self.state.calls.host_functions.entry(symbol).or_insert_with(|| {
+            let (name, contract) = (&program.global(symbol).name, program.contract(symbol).ok()?);
+            let is_known =
+                |function: &&host::Function| function.reach == Reach::Anywhere && host::is_library(name, contract);
+            host::find(name, contract, program).filter(|function| !has_world || is_known(function))
+        })
+    }
+
+    /// Nothing, where the function cannot say what it does and has done nothing yet. As unknown code
+    /// it then stands for all that it might do.
+    fn run_host(
+        &mut self,
+        op: &Op,
+        call: &'a Call,
+        function: &host::Function,
+        arguments: &[Value],
+    ) -> Step<Option<Flow>> {
+        self.frameless(call, |machine| {
+            let effects = (machine.state.stores, machine.state.interactions);
+            let result = machine.run_as_promised(op, call, function, arguments.to_vec());
+            let gives_up = match (&machine.world, &result) {
+                (Some(world), Err(Stop::Cut(cut))) if **cut == Cut::Limit(Limit::Values) => world.is_symbolic(),
+                (Some(_), Err(Stop::Cut(cut))) => matches!(**cut, Cut::Unsupported(_)),
+                // It is C that forbids these calls, and the optimizer does not count on that.
+                (Some(_), Err(Stop::Ub(Ub::LibraryMisuse))) => true,
+                _ => false,
+            };
+            if gives_up && effects == (machine.state.stores, machine.state.interactions) {
+                Ok(None)
+            } else {
+                result.map(Some)
+            }
+        })
+    }
+
+    /// Where functions are compared, the attributes of the call hold as they would of a body. A program's
+    /// compiler wrote them for the real library, whose streams and tables are not laid out as ours are.
+    fn run_as_promised(
+        &mut self,
+        op: &Op,
+        call: &'a Call,
+        function: &host::Function,
+        mut arguments: Vec<Value>,
+    ) -> Step<Flow> {
+        let scopes = self.state.loans.scopes.len();
+        if self.world.is_some() {
+            self.open_scope(&call.contract, &mut arguments)?;
+        }
+        let lanes = self.flagged_lanes(op, call, &arguments)?;
+        let mut flow = (function.run)(self, &lanes, &op.shape)?;
+        if let Flow::Return(value) = &mut flow {
+            self.close_scopes(scopes, Some(value))?;
+        }
+        Ok(flow)
+    }
+
+    /// The arguments, under the call's fast-math flags.
+    fn flagged_lanes(&mut self, op: &Op, call: &Call, arguments: &[Value]) -> Step<Vec<Lane>> {
+        let mut lanes: Vec<Lane> = arguments.iter().flatten().cloned().collect();
+        if op.flags.intersects(Flags::REASSOC | Flags::ARCP | Flags::CONTRACT | Flags::AFN) {
+            self.note(Caveat::FastLibraryCall);
+        }
+        if let Some(context) = call.float_flags {
+            let types = call.contract.parameters.iter().flat_map(|parameter| &parameter.shape.lanes);
+            for (lane, _) in lanes.iter_mut().zip(types).filter(|(_, ty)| ty.kind == LaneKind::Float(context.format)) {
+                *lane = float::apply_flags(self, context, lane.scalar())?.into();
+            }
+        }
+        Ok(lanes)
+    }
+
+    fn follow(&mut self, op: &Op, declared: &Contract, flow: Flow) -> Step {
+        match flow {
+            Flow::Return(value) if declared.result_shape.lanes == op.shape.lanes => {
+                self.check_result(declared, value).and_then(|value| self.complete(value))
+            }
+            Flow::Return(value) => self.complete(value),
+            Flow::Unwind(exception) => self.throw(exception),
+            Flow::Jump { mark, value } => self.long_jump(mark, value),
+        }
+    }
+}

@@ -1,0 +1,4 @@
+//! The machine as the host library sees it, and calls into that library.
+
+pub mod declared;
+pub mod guest;

@@ -1,0 +1,155 @@
+//! Calls to unknown code that writes nothing.
+//!
+//! Such a call is no event. What it does is a function of its arguments and of the memory that it
+//! can read, so the optimizer may merge, move or drop it.
+
+use std::hash::{Hash, Hasher};
+
+use rustc_hash::FxHasher;
+
+use super::unknown::{Stranger, Terms};
+use crate::caveat::Caveat;
+use crate::domain::{Bits, Term};
+use crate::ir::Access as Mode;
+use crate::machine::Machine;
+use crate::machine::instructions::pointer::offset_from;
+use crate::machine::memory::access::{Holder, Place as Bytes};
+use crate::memory::{Behaviour, Byte, ID_WIDTH, Lane, Life, Place, Provenance, Question, Tag, Trait, Value};
+use crate::rules::{Domain, Ub};
+use crate::stop::Step;
+
+/// How many globals a concrete callee looks at.
+const WATCHED_GLOBALS: u32 = 8;
+/// Exceptions from these calls are numbered apart from those of events.
+const PURE_EVENT: u32 = u32::MAX - 1;
+
+impl Machine<'_> {
+    pub(in crate::machine) fn call_pure(&mut self, terms: &Terms, callee: &Stranger, arguments: &[Value]) -> Step {
+        let mut hasher = FxHasher::default();
+        (&callee.name, &terms.call.result_shape).hash(&mut hasher);
+        terms.call.parameters.iter().for_each(|parameter| parameter.shape.hash(&mut hasher));
+        let name = hasher.finish();
+        if !self.state.record.pure_calls.contains(&callee.name) {
+            self.state.record.pure_calls.push(callee.name.clone());
+        }
+
+        let (required, mut forbidden) = terms.endings();
+        forbidden.set(Behaviour::IS_UB, terms.any(|contract| contract.speculatable));
+        let readable = |index: &usize| !terms.forbidden_for(*index).contains(Behaviour::READS);
+        let read: Vec<&Lane> = (0..arguments.len()).filter(readable).flat_map(|index| &arguments[index]).collect();
+        let lanes: Vec<&Lane> = callee.target.iter().chain(arguments).flatten().collect();
+        let may_keep = |index: &usize| !terms.forbidden_for(*index).contains(Behaviour::KEEPS_POINTER);
+        let is_ours = |leaf: &Provenance| Term::truth(leaf.loan() != 0 || leaf.as_tag().is_some_and(Tag::is_local));
+        let mut kept = (0..arguments.len()).filter(may_keep).flat_map(|index| &arguments[index]);
+        if terms.call.result_shape.lanes.iter().any(|ty| ty.is_pointer())
+            && kept.any(|lane| !lane.provenance.fold(&mut |leaf| is_ours(leaf)).is_false())
+        {
+            self.note(Caveat::PureHandsBack);
+        }
+        let is_symbolic = self.world().is_symbolic();
+        let key = if is_symbolic {
+            self.symbolic_key(terms, &lanes, &read)?
+        } else {
+            self.concrete_key(terms, &lanes, &read)?
+        };
+
+        let behaviour = self.ask_behaviour(Question::PureBehaviour { callee: name }, &key, required, forbidden);
+        // What the attributes of a pure function rule out is ruled out for calls that are not made, too.
+        let behaviour = behaviour.and(&behaviour.like((forbidden & Behaviour::IS_UB).complement().bits().into()));
+        self.ub_if(&(forbidden | Behaviour::IS_UB).within(&behaviour), Ub::UnknownCallee)?;
+        let shape = &terms.call.result_shape;
+        self.end_unknown(terms, &behaviour, PURE_EVENT, arguments, |machine| {
+            if !is_symbolic && key[0].is_true() {
+                return Ok(shape.lanes.iter().map(|ty| Lane::poison(ty.width)).collect());
+            }
+            machine.value_from_world(|lane| Place::Pure { callee: name, lane }, &key, shape, &terms.result())
+        })
+    }
+
+    /// All that the result can depend on. Two memories count as one only if they came about alike.
+    fn symbolic_key(&mut self, terms: &Terms, lanes: &[&Lane], read: &[&Lane]) -> Step<Vec<Term>> {
+        let (mut key, mut hasher) = (Vec::new(), FxHasher::default());
+        for lane in lanes {
+            self.observe(&lane.provenance)?;
+            let id = lane.provenance.fold(&mut |leaf| leaf.outside_id().unwrap_or(Term::zero(ID_WIDTH)));
+            key.extend([lane.poison.select(&lane.bits.like(0), &lane.bits), lane.poison.clone(), id]);
+        }
+        let memory = terms.memory();
+        if (memory.other | memory.inaccessible).contains(Mode::READ)
+            || read.iter().any(|lane| !lane.provenance.is_none())
+        {
+            self.state.view.bytes.hash_history(&mut hasher);
+            (self.state.record.events.len(), &self.state.view.freed).hash(&mut hasher);
+            if read.iter().any(|lane| !self.local_tags(&lane.provenance).is_empty())
+                || !self.state.view.escaped.is_empty()
+                || !self.state.addresses.exposed.is_empty()
+                || self.state.view.bytes.stores().any(|(.., byte)| !self.local_tags(&byte.provenance()).is_empty())
+            {
+                self.note(Caveat::PureReadsLocal);
+            }
+        }
+        key.push(Term::constant(64, hasher.finish().into()));
+        Ok(key)
+    }
+
+    /// One callee among those allowed: it looks at a few bytes, and gives poison if it meets any.
+    ///
+    /// The key is whether it does meet poison or undef, and a digest of all else that it saw.
+    fn concrete_key(&mut self, terms: &Terms, lanes: &[&Lane], read: &[&Lane]) -> Step<Vec<Term>> {
+        let (mut hasher, mut undefined) = (FxHasher::default(), false);
+        let mut watched = Vec::new();
+        for lane in lanes {
+            let (varies, bits) = self.variation(&lane.bits)?;
+            if self.decide(&lane.poison.or(&varies))? || lane.provenance.has_loose() {
+                undefined = true;
+                continue;
+            }
+            let leaf = self.resolve(&lane.provenance)?;
+            let local = leaf.as_tag().and_then(|tag| self.state.objects.get(tag).filter(|_| tag.is_local()));
+            let (holder, base) = match (local, leaf.outside_id()) {
+                (Some(object), _) => (Some(Holder::Local(object.tag)), object.address()),
+                (_, Some(id)) => (Some(self.outside_holder(id.clone())?), self.outside_extent(&id).0),
+                _ => (None, Term::zero(64)),
+            };
+            let seen = if matches!(holder, Some(Holder::Local(_))) { offset_from(&bits, &base) } else { bits.clone() };
+            self.concretize(&seen)?.hash(&mut hasher);
+            if let Some(holder) = holder.filter(|_| read.iter().any(|own| std::ptr::eq(*own, *lane))) {
+                watched.push((holder, self.concretize(&offset_from(&bits, &base))?.into()));
+            }
+        }
+        if terms.memory().other.contains(Mode::READ) {
+            let globals = (1..=WATCHED_GLOBALS)
+                .filter(|id| self.world.as_ref().is_some_and(|world| world.global_name(*id).is_some()));
+            let globals: Vec<_> = globals.map(|id| (Term::constant(ID_WIDTH, id.into()), Term::zero(64))).collect();
+            for (id, offset) in self.state.outside.arguments.clone().into_iter().chain(globals) {
+                if id
+                    .is_zero()
+                    .or(&self.world().has(&id, Trait::Hidden))
+                    .or(&self.world().has(&id, Trait::ReadOnly))
+                    .is_false()
+                {
+                    watched.push((Holder::Outside(id), offset));
+                }
+            }
+        }
+        if terms.memory().inaccessible.contains(Mode::READ) {
+            self.state.outside.own_state_writes.hash(&mut hasher);
+        }
+        for (holder, offset) in watched {
+            let size = match &holder {
+                Holder::Local(tag) if self.state.objects[*tag].life == Life::Freed => continue,
+                Holder::Local(tag) => Term::constant(64, self.state.objects[*tag].size.into()),
+                Holder::Outside(id) => self.world().size(id),
+            };
+            if offset.ult(&size).is_true() {
+                match self.peek(&Bytes { holder, offset, size: 1, loan: None })?.remove(0) {
+                    Byte::Known(_, tag) if tag.is_local() => {}
+                    Byte::Known(value, _) => value.hash(&mut hasher),
+                    Byte::Undef | Byte::Poison => undefined = true,
+                    Byte::Term(_) => self.note(Caveat::PureReadsOpenByte),
+                }
+            }
+        }
+        Ok(vec![Term::truth(undefined), Term::constant(64, if undefined { 0 } else { hasher.finish().into() })])
+    }
+}

@@ -1,0 +1,309 @@
+//! Calls to code that the input does not define.
+//!
+//! The world says what such a call does, whatever its attributes are. Where that breaks one of them
+//! the call is UB, so BEFORE's attributes narrow the worlds that count, and AFTER may not add any.
+
+use std::sync::Arc;
+
+use crate::caveat::Caveat;
+use crate::domain::{Bits, Term};
+use crate::ir::{Access as Mode, MemoryEffects};
+use crate::lower::{Call, Contract, Parameter, Promises};
+use crate::machine::instructions::pointer::advanced;
+use crate::machine::memory::access::{Demand, Holder};
+use crate::machine::{Event, Liberty, Machine, UnknownCall};
+use crate::memory::{
+    Behaviour, Byte, FIRST_ESCAPED, ID_WIDTH, Lane, ObjectKind, Place, Question, Reach, Tag, Trait, Value,
+};
+use crate::rules::{Domain, Ub};
+use crate::stop::{Step, Stop};
+
+/// Who is called.
+pub struct Stranger<'c> {
+    /// Empty for an indirect call.
+    pub name: Arc<str>,
+    pub target: Option<Value>,
+    pub declared: Option<&'c Contract>,
+}
+
+/// The attributes of a call together with those of its callee.
+pub struct Terms<'c> {
+    pub call: &'c Contract,
+    declared: Option<&'c Contract>,
+}
+
+impl<'c> Terms<'c> {
+    fn both(&self) -> impl Iterator<Item = &'c Contract> + use<'c> {
+        std::iter::once(self.call).chain(self.declared)
+    }
+
+    pub fn any(&self, promise: fn(&Contract) -> bool) -> bool {
+        self.both().any(promise)
+    }
+
+    pub fn memory(&self) -> MemoryEffects {
+        self.both().fold(MemoryEffects::ANY, |memory, contract| memory.intersection(contract.memory))
+    }
+
+    pub fn parameters(&self, index: usize) -> impl Iterator<Item = &'c Parameter> + use<'c> {
+        self.both().filter_map(move |contract| contract.parameters.get(index))
+    }
+
+    pub fn result(&self) -> Promises {
+        self.both().fold(Promises::default(), |promises, contract| promises.merged(&contract.result))
+    }
+
+    /// What the callee may not do with one pointer argument.
+    pub fn forbidden_for(&self, index: usize) -> Behaviour {
+        let by_memory = Behaviour::ruled_out(self.memory().argument, self.any(|contract| contract.nofree));
+        self.parameters(index)
+            .map(|parameter| Behaviour::ruled_out_by(&parameter.loan))
+            .fold(by_memory, Behaviour::union)
+    }
+
+    /// The ways of ending that the callee must take one of, and those that it may not take.
+    pub fn endings(&self) -> (Behaviour, Behaviour) {
+        let mut forbidden = Behaviour::empty();
+        forbidden.set(Behaviour::UNWINDS, self.any(|contract| contract.nounwind));
+        forbidden.set(Behaviour::NEVER_RETURNS, self.any(|contract| contract.willreturn));
+        let leaves = (Behaviour::UNWINDS | Behaviour::NEVER_RETURNS) - forbidden;
+        (if self.any(|contract| contract.noreturn) { leaves } else { Behaviour::empty() }, forbidden)
+    }
+}
+
+/// One pointer that the callee is given.
+struct Passed {
+    id: Term,
+    treatment: Term,
+}
+
+impl Machine<'_> {
+    pub(in crate::machine) fn call_unknown(
+        &mut self,
+        call: &Call,
+        callee: Stranger,
+        mut arguments: Vec<Value>,
+    ) -> Step {
+        let terms = Terms { call: &call.contract, declared: callee.declared };
+        if call.bundles.iter().any(|(tag, _)| &**tag != "funclet") {
+            self.note(Caveat::OperandBundle);
+        }
+        self.note_what_is_not_modelled(callee.target.as_ref());
+        let mut copied = Vec::new();
+        for (index, argument) in arguments.iter_mut().enumerate() {
+            if let Some((size, _)) = terms.parameters(index).find_map(|parameter| parameter.byval) {
+                let place = self.locate(&argument[0], Demand::read(size))?;
+                copied.extend(self.read_bytes(&place)?);
+                argument.clear();
+            }
+            *argument = self.normalize(std::mem::take(argument))?;
+        }
+        if !terms.memory().anywhere().contains(Mode::WRITE) && copied.is_empty() {
+            return self.call_pure(&terms, &callee, &arguments);
+        }
+        self.state.interactions += 1;
+
+        let event = self.state.record.events.len() as u32;
+        let shown: Vec<Value> = callee.target.iter().chain(&arguments).cloned().collect();
+        let liberty = self.liberty(&terms);
+        self.state.record.attempted = Some((callee.name.clone(), shown.clone(), liberty));
+        let passed = self.pass_pointers(event, call, &terms, &arguments)?;
+        for tag in copied.iter().flat_map(|byte: &Byte| self.local_tags(&byte.provenance())).collect::<Vec<_>>() {
+            self.give_out(tag)?.kept = Term::truth(true);
+        }
+        let (required, mut forbidden) = terms.endings();
+        forbidden |= Behaviour::ruled_out_elsewhere(terms.memory(), terms.any(|contract| contract.nofree))
+            | self.forbidden_here();
+        if call.tail
+            && self.state.view.escaped.iter().any(|escaped| !escaped.kept.is_false() && self.is_own_alloca(escaped.tag))
+        {
+            forbidden |= Behaviour::READS | Behaviour::WRITES;
+            self.note(Caveat::TailAfterEscape);
+        }
+        let behaviour = self.ask_behaviour(Question::Behaviour { event }, &[], required, forbidden);
+        self.ub_if(&forbidden.within(&behaviour), Ub::UnknownCallee)?;
+        let reach = |machine: &Self, action: Behaviour| Reach {
+            passed: passed.iter().map(|passed| (passed.id.clone(), action.within(&passed.treatment))).collect(),
+            others: if forbidden.contains(action) { Term::truth(false) } else { action.within(&behaviour) },
+            kept: machine.state.view.escaped.iter().map(|escaped| escaped.kept.clone()).collect(),
+        };
+
+        self.fill_initialized(&terms, &arguments, &Byte::Poison)?;
+        self.escape_reachable(&|machine, id| reach(machine, Behaviour::READS).includes(machine.world(), id))?;
+        let (reads, memory, site) = (reach(self, Behaviour::READS), self.view(), self.site());
+        self.state.record.attempted = None;
+        let record = UnknownCall { site, name: callee.name.clone(), arguments: shown, copied, reads, memory, liberty };
+        self.state.record.events.push(Event::Call(Box::new(record)));
+        self.fill_initialized(&terms, &arguments, &Byte::Undef)?;
+
+        self.state.outside.own_state_writes += u64::from(!forbidden.contains(Behaviour::WRITES_OWN_STATE));
+        self.state.view.bytes.let_call_write(event, reach(self, Behaviour::WRITES));
+        self.let_call_free(event, reach(self, Behaviour::FREES))?;
+        self.end_unknown(&terms, &behaviour, event, &arguments, |machine| {
+            machine.value_from_world(
+                |lane| Place::Answer { event, lane },
+                &[],
+                &call.contract.result_shape,
+                &terms.result(),
+            )
+        })
+    }
+
+    fn liberty(&self, terms: &Terms) -> Liberty {
+        let memory = terms.memory();
+        let writes_only_arguments = !(memory.other | memory.inaccessible).contains(Mode::WRITE);
+        let comes_back = terms.any(|contract| contract.willreturn) && terms.any(|contract| contract.nounwind);
+        let is_confined = self.forbidden_here().contains(Behaviour::WRITES | Behaviour::WRITES_OWN_STATE);
+        match memory {
+            _ if is_confined || writes_only_arguments && comes_back => Liberty::Removable,
+            MemoryEffects::ANY => Liberty::Fixed,
+            _ => Liberty::Movable,
+        }
+    }
+
+    fn note_what_is_not_modelled(&mut self, target: Option<&Value>) {
+        if self.state.addresses.exposed.iter().any(|(_, tag)| self.state.objects[*tag].escaped.is_none()) {
+            self.note(Caveat::ExposedToUnknown);
+        }
+        let (program, world) = (self.program, self.world());
+        let Some(address) = target.and_then(|target| target[0].bits.as_u64()).filter(|_| !world.is_symbolic()) else {
+            return;
+        };
+        let names = (1..).map_while(|id| Some((id, program.named(world.global_name(id)?))));
+        let functions: Vec<u32> =
+            names.filter(|(_, own)| own.is_some_and(|own| program.function(own).is_some())).map(|(id, _)| id).collect();
+        if functions.into_iter().any(|id| world.base(&Term::constant(ID_WIDTH, id.into())).as_u64() == Some(address)) {
+            self.note(Caveat::ForeignProvenanceCall);
+        }
+    }
+
+    fn is_own_alloca(&self, tag: Tag) -> bool {
+        self.state.addresses.stack[self.frame().stack_objects as usize..].iter().any(|(own, _)| *own == tag)
+    }
+
+    fn pass_pointers(&mut self, event: u32, call: &Call, terms: &Terms, arguments: &[Value]) -> Step<Vec<Passed>> {
+        let mut passed = Vec::new();
+        for (index, argument) in arguments.iter().enumerate() {
+            for (pointer, _) in
+                argument.iter().zip(&call.contract.parameters[index].shape.lanes).filter(|(_, ty)| ty.is_pointer())
+            {
+                let question = Question::Treatment { event, lane: passed.len() as u32 };
+                passed.push(self.pass_pointer(question, pointer, terms.forbidden_for(index), call.tail)?);
+            }
+        }
+        Ok(passed)
+    }
+
+    fn pass_pointer(
+        &mut self,
+        question: Question,
+        pointer: &Lane,
+        mut forbidden: Behaviour,
+        tail: bool,
+    ) -> Step<Passed> {
+        const CHANGES: Behaviour = Behaviour::WRITES.union(Behaviour::FREES);
+        const USES: Behaviour = CHANGES.union(Behaviour::READS);
+        let (varies, _) = self.variation(&pointer.bits)?;
+        if pointer.provenance.has_loose() {
+            return Err(Stop::unsupported("a pointer to either of two objects, by undef, passed to unknown code"));
+        }
+        let leaf = self.resolve(&pointer.provenance)?;
+        let holder = match (leaf.outside_id(), leaf.as_tag()) {
+            (Some(id), _) => Some(self.outside_holder(id)?),
+            (_, Some(tag)) => tag.is_local().then_some(Holder::Local(tag.with_loan(0))),
+            _ => None,
+        };
+        let id = match &holder {
+            Some(Holder::Local(tag)) => Term::constant(ID_WIDTH, self.escape(*tag)?.into()),
+            Some(Holder::Outside(id)) => id.clone(),
+            None => Term::zero(ID_WIDTH),
+        };
+        let is_wildcard = leaf.as_tag() == Some(Tag::WILDCARD);
+        if is_wildcard && (pointer.bits.as_constant().is_none() || !self.state.addresses.exposed.is_empty()) {
+            self.note(Caveat::IntegerPointerPassed);
+        }
+        let is_read_only =
+            if id.is_zero().is_true() { Term::truth(false) } else { self.world().has(&id, Trait::ReadOnly) };
+        if let Some(holder) = &holder {
+            forbidden |= self.forbidden_for(holder, leaf.loan(), is_read_only.is_true());
+            if tail && matches!(holder, Holder::Local(tag) if self.is_own_alloca(*tag)) {
+                forbidden |= USES;
+            }
+            if matches!(holder, Holder::Local(tag) if self.state.objects.kind(*tag) == ObjectKind::Stack) {
+                forbidden |= Behaviour::FREES;
+            }
+            self.hand_out(leaf.loan());
+            if leaf.loan() != 0 && !forbidden.contains(Behaviour::KEEPS_POINTER) {
+                self.note(Caveat::LoanHandedBack);
+            }
+        }
+        // Nothing can be done through a pointer to no object, and a constant cannot be written or freed.
+        let is_invalid = pointer.poison.or(&varies).or(&id.is_zero().and(&Term::truth(!is_wildcard)));
+        let mut hint = forbidden | if is_invalid.is_true() { Behaviour::all() } else { Behaviour::empty() };
+        hint |= if is_read_only.is_true() { CHANGES } else { Behaviour::empty() };
+        let treatment = self.ask_behaviour(question, &[], Behaviour::empty(), hint);
+        let misuses = is_invalid.and(&USES.within(&treatment)).or(&is_read_only.and(&CHANGES.within(&treatment)));
+        self.ub_if(&misuses.or(&forbidden.within(&treatment).and(&is_invalid.not())), Ub::UnknownCallee)?;
+
+        let treatment = treatment.and(&treatment.like(forbidden.complement().bits().into()));
+        if let Some(escaped) = id
+            .as_u64()
+            .and_then(|id| self.state.view.escaped.get_mut((id as usize).checked_sub(FIRST_ESCAPED as usize)?))
+        {
+            escaped.kept = escaped.kept.or(&Behaviour::KEEPS_POINTER.within(&treatment));
+            escaped.lent &= forbidden.contains(Behaviour::KEEPS_POINTER);
+        }
+        Ok(Passed { id, treatment })
+    }
+
+    /// LangRef, `initializes`: the callee cannot read what was there, and does not leave it there.
+    fn fill_initialized(&mut self, terms: &Terms, arguments: &[Value], byte: &Byte) -> Step {
+        for (index, argument) in arguments.iter().enumerate().filter(|(_, argument)| !argument.is_empty()) {
+            for &(low, high) in terms.parameters(index).flat_map(|parameter| &parameter.loan.initializes) {
+                let place = self.locate(&advanced(&argument[0], low as u64), Demand::write(high.abs_diff(low)))?;
+                self.poke(&place, &vec![byte.clone(); place.size.min(1 << 20) as usize])?;
+            }
+        }
+        Ok(())
+    }
+
+    fn let_call_free(&mut self, event: u32, frees: Reach) -> Step {
+        if frees.others.is_false() && frees.passed.iter().all(|(_, frees)| frees.is_false()) {
+            return Ok(());
+        }
+        self.state.view.freeing_calls.push((event, frees));
+        // LLVM takes a `dereferenceable` argument to stay so until its function returns.
+        for id in self.state.outside.pinned.clone() {
+            let freed = self.is_freed(&id);
+            self.ub_if(&freed, Ub::UnknownCallee)?;
+        }
+        Ok(())
+    }
+
+    /// Never comes back, unwinds or returns, as `behaviour` says.
+    pub(in crate::machine) fn end_unknown(
+        &mut self,
+        terms: &Terms,
+        behaviour: &Term,
+        event: u32,
+        arguments: &[Value],
+        answer: impl FnOnce(&mut Self) -> Step<Value>,
+    ) -> Step {
+        if self.decide(&Behaviour::NEVER_RETURNS.within(behaviour))? {
+            return Err(Stop::Diverge);
+        }
+        if self.decide(&Behaviour::UNWINDS.within(behaviour))? {
+            return self.throw_foreign(event);
+        }
+        let mut value = answer(self)?;
+        let is_returned = |index: &usize| terms.parameters(*index).any(|parameter| parameter.returned);
+        if let Some(argument) = (0..arguments.len()).find(is_returned).map(|index| &arguments[index]) {
+            if !argument.iter().map(Lane::width).eq(value.iter().map(Lane::width)) {
+                return Err(Stop::unsupported("`returned` on an argument of another type"));
+            }
+            value = argument.clone();
+        }
+        let value = terms.declared.map_or(Ok(value.clone()), |declared| self.check_result(declared, value))?;
+        self.complete(value)
+    }
+}

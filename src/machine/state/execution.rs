@@ -1,0 +1,163 @@
+//! What a finished execution did.
+
+use crate::caveat::Caveats;
+use crate::domain::{Bits, Term};
+use crate::host::Stream;
+use crate::lower::Site;
+use crate::machine::ChoicePoint;
+use crate::memory::{Byte, FIRST_ESCAPED, Lane, Outside, Question, Reach, Trait, Value, World};
+use crate::rules::Ub;
+use crate::stop::Cut;
+
+/// Where choices were left open, it stands for all those that satisfy `path`.
+#[derive(Clone, Debug)]
+pub struct Execution {
+    pub ending: Ending,
+    /// The last operation, and the calls that led to it, outermost first.
+    pub stack: Vec<Site>,
+    pub record: Record,
+    /// What the caller is left with, after a return or an unwind where there is a world.
+    pub memory: Option<View>,
+    pub steps: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Return(Value),
+    /// With the exception.
+    Unwind(Value),
+    Exit(i32),
+    Trap,
+    Diverge,
+    Ub(Ub),
+    Cut(Cut),
+}
+
+/// What builds up while the machine runs.
+#[derive(Clone, Debug, Default)]
+pub struct Record {
+    /// Conditions on fixed variables and inputs. They have not been shown to be satisfiable.
+    pub path: Vec<Term>,
+    /// The ways off `path` that end in UB. They have not been shown to be possible.
+    pub hazards: Vec<Hazard>,
+    pub events: Vec<Event>,
+    /// The name, arguments and liberty of the unknown call in which the execution ended before it became an event.
+    pub attempted: Option<(std::sync::Arc<str>, Vec<Value>, Liberty)>,
+    /// The unknown functions that were called as ones that write nothing.
+    pub pure_calls: Vec<std::sync::Arc<str>>,
+    /// Each choice point with its answer, if the options ask for them.
+    pub choices: Vec<(ChoicePoint, Term)>,
+    pub choice_count: u64,
+    /// The address and size of each local object whose address was observed.
+    pub observed: Vec<(Term, u64)>,
+    /// Where the first address was observed.
+    pub first_observation: Option<Site>,
+    /// The ways in which it may be other than exact.
+    pub caveats: Caveats,
+    /// The results whose last bit LLVM leaves open.
+    pub last_bits: Vec<Term>,
+    /// The address of a pointer that may not be captured was looked at.
+    pub uncertain_capture: bool,
+    /// The conditions under which `Caveat::BrokenPromise` applies.
+    pub doubts: Vec<Term>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Hazard {
+    /// It happens where this many conditions of the path hold, and `condition` does.
+    pub prefix: usize,
+    pub condition: Term,
+    pub rule: Ub,
+    pub site: Site,
+}
+
+#[derive(Clone, Debug)]
+pub enum Event {
+    Call(Box<UnknownCall>),
+    /// `pointer` is absent for a local object.
+    Volatile {
+        site: Site,
+        pointer: Option<Lane>,
+        size: u64,
+        stored: Option<Value>,
+        escaped: Vec<Escaped>,
+    },
+    /// Consecutive writes to one stream are one event.
+    Output(Stream, Vec<u8>),
+}
+
+#[derive(Clone, Debug)]
+pub struct UnknownCall {
+    pub site: Site,
+    pub name: std::sync::Arc<str>,
+    /// The pointer that was called, if the call was indirect, and then the arguments.
+    pub arguments: Vec<Value>,
+    /// The bytes of the `byval` arguments.
+    pub copied: Vec<Byte>,
+    pub reads: Reach,
+    pub memory: View,
+    pub liberty: Liberty,
+}
+
+/// What the attributes of a call may let the optimizer do with it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Liberty {
+    Fixed,
+    /// Past another call, or into one like itself.
+    Movable,
+    Removable,
+}
+
+/// The memory that is visible from outside at one moment.
+#[derive(Clone, Debug, Default)]
+pub struct View {
+    pub bytes: Outside,
+    /// In the order of their names.
+    pub escaped: Vec<Escaped>,
+    /// The objects of the world that the execution has freed.
+    pub freed: Vec<Term>,
+    /// The unknown calls so far that may have freed something.
+    pub freeing_calls: Vec<(u32, Reach)>,
+}
+
+impl View {
+    /// Whether the caller can get at the object, and it is still there.
+    pub fn is_usable(&self, world: &mut dyn World, object: &Term) -> Term {
+        let is_local = |(id, escaped): (u32, &Escaped)| {
+            object.equals(&object.like(id.into())).and(&escaped.kept).and(&Term::truth(escaped.alive))
+        };
+        let outside = object.sign_bit().or(&self.is_freed(world, object)).not();
+        (FIRST_ESCAPED..).zip(&self.escaped).map(is_local).fold(outside, |any, local| any.or(&local))
+    }
+
+    pub fn is_freed(&self, world: &mut dyn World, object: &Term) -> Term {
+        let mut freed = self.freed.iter().fold(Term::truth(false), |any, id| any.or(&id.equals(object)));
+        for (event, reach) in &self.freeing_calls {
+            let reached = reach.includes(world, object).and(&world.has(object, Trait::Heap));
+            if !reached.is_false() {
+                freed = freed.or(&reached.and(&world.ask(
+                    Question::Frees { event: *event },
+                    std::slice::from_ref(object),
+                    1,
+                )));
+            }
+        }
+        freed
+    }
+}
+
+/// A local object that unknown code or the caller has seen.
+#[derive(Clone, Debug)]
+pub struct Escaped {
+    pub tag: crate::memory::Tag,
+    /// Where it was allocated.
+    pub site: Site,
+    pub address: Term,
+    pub size: u64,
+    pub alive: bool,
+    pub on_heap: bool,
+    /// Whether unknown code has kept a pointer to it.
+    pub kept: Term,
+    /// Whether it was passed only to calls that promise not to keep it.
+    pub lent: bool,
+}
