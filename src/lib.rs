@@ -20,11 +20,16 @@
 //! assert_eq!(outcomes.incomplete, None);
 //! # Ok::<(), mayhap::Error>(())
 //! ```
+//!
+//! The default feature `cli` builds the `mayhap` command. Depend on the library with `default-features = false`.
 #![warn(missing_docs)]
+// Much is reached only from the commands. The default build is the one that finds what nothing uses.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod api;
 mod budget;
 mod caveat;
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 mod compare;
@@ -44,6 +49,7 @@ mod solver;
 mod stop;
 mod syntax;
 mod verify;
+#[cfg(feature = "cli")]
 mod workflow;
 
 pub use api::{

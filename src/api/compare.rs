@@ -4,8 +4,7 @@ use std::fmt;
 
 use super::{Error, Module, Options};
 use crate::compare::{Mismatch, Modules, Verdict};
-use crate::report::{self, shell_line};
-use crate::workflow::words;
+use crate::report::{self, shell_line, words};
 
 /// The answer of [`compare()`]. It displays as `mayhap compare` reports it.
 #[derive(Clone, Debug)]

@@ -13,12 +13,12 @@ use super::compare::{results, sides};
 use super::input;
 use crate::compare::{Settings, Verdict};
 use crate::ir::printable;
+use crate::report::words;
 use crate::report::{self, SCHEMA};
 use crate::workflow::bisect::{Guilty, bisect};
 use crate::workflow::bug_report::require_vacant;
 use crate::workflow::check::{Case, Checked, Checker, Failure};
 use crate::workflow::tools::shown;
-use crate::workflow::words;
 
 /// Find the first pass that breaks refinement
 #[derive(clap::Args)]
@@ -113,7 +113,7 @@ fn text(case: &Case, guilty: &Guilty, file: String) -> String {
     let own = ["mayhap".into(), "compare".into(), file];
     let limit = vec![format!("--opt-arg=-opt-bisect-limit={limit}")];
     let Checker { optimizer, settings } = &case.checker;
-    parts.push(failure.text(&[own.into(), words::optimizer(optimizer), limit, words::execution(settings)].concat()));
+    parts.push(failure.text(&[own.into(), optimizer.words(), limit, words::execution(settings)].concat()));
     parts.join("\n\n")
 }
 

@@ -23,13 +23,13 @@ use crate::budget::Stopwatch;
 use crate::compare::{Comparison, Modules, Settings};
 use crate::explain::html;
 use crate::ir::Module;
+use crate::report::words;
 use crate::report::{self, shell_line};
 use crate::rules::Semantics;
 use crate::workflow::junit::{self, Status};
 use crate::workflow::optimizer::Optimizer;
 use crate::workflow::parallel::map_in_order;
 use crate::workflow::tools::shown;
-use crate::workflow::words;
 
 /// Check that the code after a transformation refines the code before it
 #[derive(clap::Args)]
@@ -270,7 +270,7 @@ impl<'a> Session<'a> {
             (before, after) => vec!["--src-fn", before, "--tgt-fn", after],
         };
         let words = ["mayhap", "compare"].into_iter().map(String::from).chain(files.words());
-        let words = words.chain(self.optimizer.iter().flat_map(words::optimizer));
+        let words = words.chain(self.optimizer.iter().flat_map(Optimizer::words));
         let words = words.chain(functions.into_iter().chain(task.is_reversed.then_some("--reverse")).map(String::from));
         shell_line(words.chain(words::execution(task.settings)).chain(["--replay".into()]))
     }

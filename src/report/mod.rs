@@ -9,6 +9,7 @@ pub mod run;
 pub mod sets;
 pub mod ub;
 pub mod value;
+pub mod words;
 
 use crate::ir::printable;
 

@@ -8,9 +8,10 @@ use bstr::ByteSlice;
 use super::check::{Case, Failure};
 use super::reduce::Reduced;
 use super::tools::shown;
-use super::{excerpt, optimizer, words};
+use super::{excerpt, optimizer};
 use crate::ir::printable;
 use crate::report;
+use crate::report::words;
 
 pub const INPUT: &str = "input.ll";
 pub const REPORT: &str = "report.md";

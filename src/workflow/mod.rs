@@ -14,4 +14,3 @@ mod pipeline;
 mod process;
 pub mod reduce;
 pub mod tools;
-pub mod words;

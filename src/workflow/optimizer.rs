@@ -13,6 +13,7 @@ use super::tools;
 use crate::budget::Budget;
 use crate::ir::{Module, printable};
 use crate::report::shell_line;
+use crate::report::words::option;
 use crate::syntax;
 use crate::verify::{Check, verify};
 
@@ -66,6 +67,17 @@ pub struct Refusal(String);
 pub type Optimized = Result<Arc<Module>, Breakdown>;
 
 impl Optimizer {
+    /// The options that name it on our command line.
+    pub fn words(&self) -> Vec<String> {
+        match &self.tool {
+            Tool::Opt(opt) => {
+                let arguments = opt.arguments.iter().map(|argument| format!("--opt-arg={argument}"));
+                option("opt", self.name()).into_iter().chain(arguments).chain(option("passes", &opt.passes)).collect()
+            }
+            Tool::Shell(line) => option("optimizer", line).into(),
+        }
+    }
+
     pub fn opt(&self) -> Option<&Opt> {
         match &self.tool {
             Tool::Opt(opt) => Some(opt),

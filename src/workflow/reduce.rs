@@ -11,10 +11,11 @@ use serde::{Deserialize, Serialize};
 
 use super::bisect::bisect;
 use super::check::{Case, Checker, mentions};
-use super::{excerpt, process, tools, words};
+use super::{excerpt, process, tools};
 use crate::budget::{Budget, Stopwatch};
 use crate::compare::Settings;
 use crate::ir::{Constant, Module};
+use crate::report::words;
 
 /// Most candidates do not fail. One is given up after this many times as long as the failure takes to find, or after
 /// this long if that is more.
@@ -164,7 +165,7 @@ fn test_words(case: &Case) -> Result<Vec<String>> {
     let goal = serde_json::to_string(&Goal::of(case))?;
     let (jobs, timeout) = (settings.jobs.to_string(), optimizer.timeout.as_secs_f64().to_string());
     let own = ["reduce", "--goal", &goal, "--jobs", &jobs, "--tool-timeout", &timeout].map(String::from);
-    Ok([own.into(), words::optimizer(optimizer), words::search(settings)].concat())
+    Ok([own.into(), optimizer.words(), words::search(settings)].concat())
 }
 
 pub fn lines(module: &Module) -> usize {

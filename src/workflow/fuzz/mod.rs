@@ -26,9 +26,10 @@ use super::check::Checker;
 use super::parallel::map_in_order;
 use super::reduce::Reducer;
 use super::tools::shown;
-use super::{bug_report, optimizer, words};
+use super::{bug_report, optimizer};
 use crate::budget::{Budget, Stopwatch};
 use crate::report::shell_line;
+use crate::report::words;
 
 type Random = rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -153,7 +154,7 @@ impl Campaign {
         let entries = [
             ("mayhap", json!(env!("CARGO_PKG_VERSION"))),
             ("seed", json!(settings.seed)),
-            ("optimizer", json!(shell_line(words::optimizer(optimizer)))),
+            ("optimizer", json!(shell_line(optimizer.words()))),
             ("version", json!(optimizer.version()?)),
             ("source", self.source.identity()),
             ("batch-size", json!(self.batch_size)),

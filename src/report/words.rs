@@ -1,26 +1,15 @@
 //! Settings as the command-line words that give them, for replay commands and for the reducer's test.
 
-use super::optimizer::{Optimizer, Tool};
 use crate::compare::Settings;
 use crate::rules::Semantics;
 
-fn option(name: &str, value: impl ToString) -> [String; 2] {
+pub fn option(name: &str, value: impl ToString) -> [String; 2] {
     [format!("--{name}"), value.to_string()]
 }
 
 /// Nothing where the value is the default.
 fn changed<T: PartialEq + ToString>(name: &str, value: T, default: T) -> Vec<String> {
     if value == default { Vec::new() } else { option(name, value).into() }
-}
-
-pub fn optimizer(optimizer: &Optimizer) -> Vec<String> {
-    match &optimizer.tool {
-        Tool::Opt(opt) => {
-            let arguments = opt.arguments.iter().map(|argument| format!("--opt-arg={argument}"));
-            option("opt", optimizer.name()).into_iter().chain(arguments).chain(option("passes", &opt.passes)).collect()
-        }
-        Tool::Shell(line) => option("optimizer", line).into(),
-    }
 }
 
 fn semantics(semantics: Semantics) -> Vec<String> {
