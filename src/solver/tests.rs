@@ -17,7 +17,7 @@ use crate::domain::{BitVec, Bits, FloatOp, Op, Rounding, Term, Transcendental, s
 const FORMATS: [FloatFormat; 6] = [Half, BFloat, Float, Double, X86Fp80, Fp128];
 
 fn by_circuits(conditions: &[Term]) -> Answer {
-    Circuitry::default().solve(conditions, None, None)
+    Circuitry::default().solve(conditions, None, Budget::default())
 }
 
 fn all<T>(values: &[T]) -> Vec<&T> {
@@ -31,7 +31,7 @@ fn pinned(leaves: &[Term], point: &[BitVec]) -> Vec<Term> {
 /// The circuit gives this result at the point, and no other.
 fn assert_circuit(circuitry: &mut Circuitry, term: &Term, leaves: &[Term], point: &[BitVec]) {
     let right = term.equals(&model(leaves, point).evaluate(term).into());
-    let mut answer = |goal| circuitry.solve(&[pinned(leaves, point), vec![goal]].concat(), None, None);
+    let mut answer = |goal| circuitry.solve(&[pinned(leaves, point), vec![goal]].concat(), None, Budget::default());
     assert_eq!(answer(right.not()), Answer::Unsat, "{term:?} at {point:?}");
     assert!(matches!(answer(right), Answer::Sat(_)), "{term:?} at {point:?}");
 }
@@ -86,8 +86,8 @@ fn every_method_agrees_with_trying_each_assignment() {
         let holds = |point: Vec<_>| model(&leaves, &point).evaluate_all(&conditions).iter().all(BitVec::is_true);
         let satisfiable = assignments(&leaves).any(holds);
         assert_answer(&solver.check(&conditions), &conditions, satisfiable);
-        assert_answer(&exhaust(&conditions, 1, None), &conditions, satisfiable);
-        assert_answer(&circuitry.solve(&conditions, None, None), &conditions, satisfiable);
+        assert_answer(&exhaust(&conditions, 1, Budget::default()), &conditions, satisfiable);
+        assert_answer(&circuitry.solve(&conditions, None, Budget::default()), &conditions, satisfiable);
     }
     assert_eq!(solver.calls(), 1200);
 }
@@ -198,7 +198,7 @@ fn the_laws_of_products_hold_for_every_value() {
     for term in subterms(&terms) {
         let narrowings = (1..term.width().min(6)).filter_map(|width| algebra::narrowing(&term, width));
         for lemma in algebra::lemmas(&term).into_iter().chain(narrowings) {
-            assert_eq!(exhaust(&[lemma.not()], 1, None), Answer::Unsat, "{term:?}");
+            assert_eq!(exhaust(&[lemma.not()], 1, Budget::default()), Answer::Unsat, "{term:?}");
         }
     }
 }
@@ -221,7 +221,11 @@ fn batches_give_the_plain_results() {
                 *operand = operand.xor(&index.sext(operand.width()));
             }
             let right = op.apply(width, &all(&operands)).equals(&op.evaluate(width, &all(&point)).into());
-            assert_eq!(exhaust(&[right.not(), index.is_zero()], 1, None), Answer::Unsat, "{op:?} {point:?}");
+            assert_eq!(
+                exhaust(&[right.not(), index.is_zero()], 1, Budget::default()),
+                Answer::Unsat,
+                "{op:?} {point:?}"
+            );
         }
     }
 }
@@ -231,7 +235,7 @@ fn enumeration_finds_the_lowest_model_on_any_number_of_threads() {
     let x = fixed(0, 24);
     let conditions = [x.urem(&x.like(1_000_003)).equals(&x.like(77)), x.like(9_000_000).ult(&x)];
     for jobs in [1, 4] {
-        let Answer::Sat(model) = exhaust(&conditions, jobs, None) else { panic!("there is a model") };
+        let Answer::Sat(model) = exhaust(&conditions, jobs, Budget::default()) else { panic!("there is a model") };
         assert_eq!(model.evaluate(&x).low_u64(), 9_000_104);
     }
     assert_eq!(exhaust(&conditions, 2, Budget::default().within(Duration::ZERO)), Answer::Unknown);
