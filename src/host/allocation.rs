@@ -1,8 +1,8 @@
 //! The heap: `malloc` and its kin, and C++'s `new` and `delete`.
 
 use super::call::{Call, HEAP_ALIGN, MALLOC, Reply, require};
+use super::function::{Function, function};
 use super::guest::Flow;
-use super::table::{Function, function};
 use super::{cxx, errno};
 use crate::caveat::Caveat;
 use crate::memory::{Allocator, Lane, ObjectKind};

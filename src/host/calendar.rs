@@ -1,7 +1,7 @@
 //! Dates. The time zone is always UTC.
 
 use super::call::{Call, HEAP_ALIGN, at, require};
-use super::table::{Function, function};
+use super::function::{Function, function};
 use crate::memory::{Lane, ObjectKind};
 use crate::stop::{Step, Stop};
 

@@ -3,7 +3,7 @@
 use smallvec::smallvec;
 
 use super::guest::{Flow, Guest};
-use super::{State, table, walk};
+use super::{State, target};
 use crate::domain::{Bits, FloatFormat, Term};
 use crate::lower::{LaneKind, LaneType, Shape};
 use crate::memory::{Allocator, Lane, ObjectKind, Value};
@@ -23,6 +23,11 @@ pub struct Call<'a> {
 /// `pointer`, moved by `offset` bytes. Wrapping moves it back.
 pub fn at(pointer: &Lane, offset: u64) -> Lane {
     Lane { bits: pointer.bits.add(&pointer.bits.like(offset.into())), ..pointer.clone() }
+}
+
+/// The limit of a walk that has none.
+pub fn unlimited() -> Term {
+    Term::ones(64)
 }
 
 /// It is UB to break what the C or C++ standard asks of a caller.
@@ -79,9 +84,7 @@ impl<'a> Call<'a> {
 
     /// The count at `index`, which may be symbolic, or else the largest.
     pub fn limit(&mut self, index: usize) -> Step<Term> {
-        self.arguments
-            .get(index)
-            .map_or(Ok(walk::unlimited()), |count| Ok(self.guest.defined(count)?.resize(64, false)))
+        self.arguments.get(index).map_or(Ok(unlimited()), |count| Ok(self.guest.defined(count)?.resize(64, false)))
     }
 
     pub fn non_null(&mut self, index: usize) -> Step<Option<&'a Lane>> {
@@ -92,10 +95,6 @@ impl<'a> Call<'a> {
     /// Without its terminator.
     pub fn string(&mut self, index: usize) -> Step<Vec<u8>> {
         self.guest.read_until(self.lane(index), 0, u64::MAX)
-    }
-
-    pub fn string_length(&mut self, index: usize) -> Step<u64> {
-        walk::length(self, self.lane(index), &walk::unlimited())
     }
 
     pub fn write_string(&mut self, target: &Lane, text: &[u8]) -> Step {
@@ -124,16 +123,16 @@ impl<'a> Call<'a> {
     }
 
     pub fn int_width(&self) -> u32 {
-        table::int_width(self.guest.program())
+        target::int_width(self.guest.program())
     }
 
     pub fn long_double(&self) -> FloatFormat {
         let program = self.guest.program();
-        if program.main_module().triple.is_none() || table::targets(program, &["x86", "i386", "i586", "i686"]) {
+        if program.main_module().triple.is_none() || target::targets(program, &["x86", "i386", "i586", "i686"]) {
             FloatFormat::X86Fp80
-        } else if table::targets(program, &["powerpc", "ppc"]) {
+        } else if target::targets(program, &["powerpc", "ppc"]) {
             FloatFormat::PpcFp128
-        } else if table::targets(program, &["arm", "thumb"]) {
+        } else if target::targets(program, &["arm", "thumb"]) {
             FloatFormat::Double
         } else {
             FloatFormat::Fp128

@@ -1,8 +1,8 @@
 //! The helpers that clang calls for complex arithmetic, with the infinities of C's Annex G.
 
 use super::call::Call;
+use super::function::{Function, function};
 use super::math::{apply, double, from_double};
-use super::table::{Function, function};
 use crate::caveat::Caveat;
 use crate::memory::Lane;
 use crate::stop::Step;

@@ -1,7 +1,7 @@
 //! Character classes and case in the "C" locale, as functions and as glibc's tables.
 
 use super::call::{Call, require};
-use super::table::{Function, function};
+use super::function::{Function, function};
 use crate::domain::Bits;
 use crate::memory::Lane;
 use crate::stop::Step;

@@ -1,8 +1,8 @@
 //! `errno`, with Linux's numbers and glibc's messages.
 
 use super::call::Call;
+use super::function::{Function, function};
 use super::guest::Stream;
-use super::table::{Function, function};
 use crate::memory::{Lane, ObjectKind};
 use crate::stop::Step;
 

@@ -1,7 +1,7 @@
 //! Functions of integers: `abs`, `div`, `ffs` and the network byte order.
 
 use super::call::{Call, require};
-use super::table::{Function, function};
+use super::function::{Function, function};
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
 use crate::memory::Lane;

@@ -2,8 +2,8 @@
 
 use super::call::Call;
 use super::errno;
+use super::function::{Function, function};
 use super::stdio::float::{Class, Parts};
-use super::table::{Function, function};
 use crate::caveat::Caveat;
 use crate::domain::{BitVec, Bits, FloatFormat, Rounding, Term};
 use crate::ir::Attributes;

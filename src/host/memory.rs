@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 
 use super::call::{Call, at};
-use super::table::{Function, function};
+use super::function::{Function, function};
 use super::walk::position;
 use crate::budget::Limit;
 use crate::caveat::Caveat;

@@ -10,6 +10,7 @@ mod complex;
 mod ctype;
 mod cxx;
 mod errno;
+mod function;
 mod guest;
 mod integer;
 mod known;
@@ -22,6 +23,7 @@ mod process;
 mod stdio;
 mod string;
 mod table;
+mod target;
 mod time;
 mod walk;
 
@@ -30,10 +32,11 @@ use std::io::Read;
 use std::sync::OnceLock;
 
 pub use cxx::exception::select_handler;
+pub use function::{Function, Reach};
 pub use guest::{Clause, Flow, Guest, Stream};
 pub use known::{is_annotated, is_library};
 pub use prelude::{is_embedded, link, start};
-pub use table::{Function, Reach, find};
+pub use table::find;
 
 use crate::memory::Lane;
 

@@ -7,7 +7,7 @@ use rustc_apfloat::{Float, Round, Status};
 use super::call::{Call, at, require};
 use super::ctype::{is_space, leading_space};
 use super::errno;
-use super::table::{Function, function};
+use super::function::{Function, function};
 use crate::domain::FloatFormat;
 use crate::stop::Step;
 

@@ -1,7 +1,8 @@
 //! What a runtime asks of Linux as it starts. The process has one thread, and no signal ever arrives.
 
 use super::call::{Call, MALLOC, at};
-use super::table::{Function, function, targets};
+use super::function::{Function, function};
+use super::target::targets;
 use super::{errno, process, time};
 use crate::memory::{Lane, ObjectKind};
 use crate::stop::{Step, Stop};

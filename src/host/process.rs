@@ -1,8 +1,8 @@
 //! How a program starts and ends, and `setjmp`.
 
 use super::call::{Call, HEAP_ALIGN, at, require};
+use super::function::{Function, function};
 use super::guest::{Flow, Stream};
-use super::table::{Function, function};
 use crate::ir::GlobalId;
 use crate::memory::{Lane, ObjectKind};
 use crate::rules::Ub;

@@ -3,10 +3,10 @@
 use bstr::ByteSlice;
 
 use super::allocation::allocate;
-use super::call::{Call, MALLOC, at};
+use super::call::{Call, MALLOC, at, unlimited};
+use super::function::{Function, function};
 use super::memory::last_position;
-use super::table::{Function, function};
-use super::walk::{self, unlimited, walk};
+use super::walk::{self, walk};
 use crate::domain::{Bits, Term};
 use crate::memory::Lane;
 use crate::stop::{Step, Stop};

@@ -1,60 +1,17 @@
-//! The host functions by name, and the prototype that a call must have to reach one.
-//!
-//! A prototype reads `RESULT NAME|ALIAS(PARAMETERS)`, with a letter for each type:
-//!
-//! | Letter | Type | Letter | Type |
-//! |---|---|---|---|
-//! | `v` | `void` | `p` | a pointer |
-//! | `b`, `c`, `s` | `bool`, `char`, `short` | `w` | a pointer or an integer as wide |
-//! | `i`, `l`, `q` | `int`, `long`, `long long` | `f`, `d`, `e` | `float`, `double`, `long double` |
-//! | `z` | `size_t` | `F` | each of those three, as `NAMEf`, `NAME` and `NAMEl` |
-//! | `u` | `uint32_t` | `.` | variable arguments |
-//!
-//! A result has a letter for each of its scalars. So do parameters that start with `*`, however
-//! the target's ABI groups them. Mangled names are written as [`cxx::abbreviate`] gives them.
+//! The host functions by name, and whether a call has the prototype of one.
 
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-use super::guest::{Flow, Guest};
+use super::function::Function;
+use super::target::int_width;
 use super::{
     allocation, calendar, complex, ctype, cxx, errno, integer, math, memory, number, posix, process, stdio, string,
     time,
 };
 use crate::domain::FloatFormat;
-use crate::lower::{Contract, LaneKind, LaneType, Program, Shape};
-use crate::memory::Lane;
-use crate::stop::Step;
-
-/// In which executions a function means what it does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reach {
-    /// Also where a function is compared on generated or symbolic inputs.
-    Anywhere,
-    /// Only when a whole program runs.
-    Program,
-}
-
-#[derive(Debug)]
-pub struct Function {
-    /// Separated by semicolons.
-    pub(super) prototypes: &'static str,
-    pub run: fn(&mut dyn Guest, arguments: &[Lane], result: &Shape) -> Step<Flow>,
-    pub reach: Reach,
-}
-
-/// A [`Function`] whose body takes a [`super::call::Call`].
-macro_rules! function {
-    ($reach:ident, $prototypes:expr, $body:expr) => {
-        $crate::host::Function {
-            prototypes: $prototypes,
-            run: |guest, arguments, result| $crate::host::call::Call { guest, arguments, result }.answer($body),
-            reach: $crate::host::Reach::$reach,
-        }
-    };
-}
-pub(super) use function;
+use crate::lower::{Contract, LaneKind, LaneType, Program};
 
 static AREAS: &[&[Function]] = &[
     allocation::FUNCTIONS,
@@ -172,16 +129,6 @@ fn fits(letter: u8, lane: LaneType, program: &Program) -> bool {
         (b'e', LaneKind::Float(format)) => format.width() >= 64,
         _ => false,
     }
-}
-
-/// Whether the target triple starts with one of `architectures`.
-pub(super) fn targets(program: &Program, architectures: &[&str]) -> bool {
-    let triple = program.main_module().triple.as_deref().unwrap_or_default();
-    architectures.iter().any(|architecture| triple.starts_with(architecture))
-}
-
-pub(super) fn int_width(program: &Program) -> u32 {
-    if targets(program, &["avr", "msp430"]) { 16 } else { 32 }
 }
 
 #[cfg(test)]

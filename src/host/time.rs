@@ -4,7 +4,7 @@ use rand::{RngCore, SeedableRng};
 use rand_xoshiro::SplitMix64;
 
 use super::call::Call;
-use super::table::{Function, function};
+use super::function::{Function, function};
 use crate::memory::Lane;
 use crate::stop::Step;
 

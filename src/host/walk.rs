@@ -1,6 +1,6 @@
 //! Going along strings until something is found, also where their bytes or the limit are symbolic.
 
-use super::call::{Call, at};
+use super::call::{Call, at, unlimited};
 use crate::budget::Limit;
 use crate::domain::{Bits, Term};
 use crate::lower::LaneType;
@@ -69,6 +69,8 @@ pub fn length(c: &mut Call, string: &Lane, limit: &Term) -> Step<u64> {
     Ok(walk(c, [string], limit, |[next]| next.is_zero())?.0)
 }
 
-pub fn unlimited() -> Term {
-    Term::ones(64)
+impl Call<'_> {
+    pub fn string_length(&mut self, index: usize) -> Step<u64> {
+        length(self, self.lane(index), &unlimited())
+    }
 }

@@ -4,9 +4,9 @@ use super::exception::{Attempt, throwing};
 use super::stream_data::{DESCRIPTOR_VTABLE, STRING_BUFFER_VTABLE};
 use super::text::Text;
 use crate::host::call::{Call, at};
+use crate::host::function::{Function, function};
 use crate::host::stdio::files;
 use crate::host::stdio::stream::EOF;
-use crate::host::table::{Function, function};
 use crate::memory::Lane;
 use crate::stop::{Step, Stop};
 

@@ -7,9 +7,9 @@ use std::collections::BTreeMap;
 
 use super::rtti;
 use crate::host::call::{Call, HEAP_ALIGN, MALLOC, Reply, at, require};
+use crate::host::function::{Function, function};
 use crate::host::guest::{Clause, Flow, Guest};
 use crate::host::stdio::printf;
-use crate::host::table::{Function, function};
 use crate::lower::Shape;
 use crate::memory::{Lane, Tag};
 use crate::rules::Ub;
@@ -206,7 +206,7 @@ pub fn attempt<'a, R: Reply>(c: &mut Call<'a>, body: impl FnOnce(&mut Call<'a>) 
 /// A [`Function`] for whole programs whose body gives an [`Attempt`].
 macro_rules! throwing {
     ($prototypes:expr, $body:expr) => {
-        $crate::host::table::function!(Program, $prototypes, |c| $crate::host::cxx::exception::attempt(c, $body))
+        $crate::host::function::function!(Program, $prototypes, |c| $crate::host::cxx::exception::attempt(c, $body))
     };
 }
 pub(super) use throwing;

@@ -2,7 +2,7 @@
 
 use crate::budget::Limit;
 use crate::host::call::{Call, require};
-use crate::host::table::{Function, function};
+use crate::host::function::{Function, function};
 use crate::memory::Lane;
 use crate::stop::Step;
 

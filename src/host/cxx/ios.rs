@@ -2,7 +2,7 @@
 
 use super::buffer::Buffer;
 use crate::host::call::{Call, at};
-use crate::host::table::{Function, function};
+use crate::host::function::{Function, function};
 use crate::memory::Lane;
 use crate::stop::{Step, Stop};
 

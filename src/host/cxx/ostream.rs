@@ -6,9 +6,9 @@ use super::ios::{BAD, FAILED, FILL, Format, Ios, PRECISION};
 use super::text::Text;
 use crate::budget::Cap;
 use crate::host::call::Call;
+use crate::host::function::{Function, function};
 use crate::host::stdio::float::Parts;
 use crate::host::stdio::printf::{MAX_LENGTH, Style};
-use crate::host::table::{Function, function};
 use crate::memory::Lane;
 use crate::stop::Step;
 

@@ -2,7 +2,7 @@
 
 use super::c_string;
 use crate::host::call::{Call, at};
-use crate::host::table::{Function, function};
+use crate::host::function::{Function, function};
 use crate::lower::SymbolId;
 use crate::memory::Lane;
 use crate::rules::Ub;

@@ -7,7 +7,7 @@ use super::exception::{Attempt, Failure, throwing};
 use super::text::{MAX_LENGTH, Text, check_length, create};
 use crate::budget::Cap;
 use crate::host::call::{Call, at, is_same, require};
-use crate::host::table::{Function, function};
+use crate::host::function::{Function, function};
 use crate::lower::LaneType;
 use crate::memory::Lane;
 use crate::stop::Step;

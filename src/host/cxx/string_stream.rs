@@ -6,7 +6,7 @@ use super::ios::Ios;
 use super::stream_data::{Class, INPUT, INPUT_AND_OUTPUT, OUTPUT};
 use super::text::Text;
 use crate::host::call::{Call, at};
-use crate::host::table::{Function, function};
+use crate::host::function::{Function, function};
 use crate::stop::Step;
 
 pub static FUNCTIONS: &[Function] = &[

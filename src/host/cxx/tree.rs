@@ -4,7 +4,7 @@
 //! greatest node. The root's parent is the header.
 
 use crate::host::call::{Call, is_same};
-use crate::host::table::{Function, function};
+use crate::host::function::{Function, function};
 use crate::memory::Lane;
 use crate::rules::Ub;
 use crate::stop::Step;

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{ctype, cxx, stdio, table};
+use super::{ctype, cxx, stdio, target};
 use crate::ir::Module;
 use crate::lower::{LinkError, Program, SymbolId, Target};
 use crate::syntax;
@@ -50,7 +50,7 @@ fn text(program: &Program, mut wanted: Vec<&str>) -> String {
     wanted.push(startup::NAME);
 
     let layout = program.main_module().layout.text.as_deref().unwrap_or_default();
-    let (int, size) = (format!("i{}", table::int_width(program)), format!("i{}", program.pointer_width()));
+    let (int, size) = (format!("i{}", target::int_width(program)), format!("i{}", program.pointer_width()));
     let words = select(&library, wanted).into_iter().flat_map(|item| item.split_inclusive([' ', '(', ')', ',']));
     let typed = words.flat_map(|word| match word.trim_end_matches([' ', '(', ')', ',']) {
         "int" => [&int, &word[3..]],

@@ -32,7 +32,7 @@ fn body(program: &Program) -> Option<String> {
         text += &call(program, &format!("constructor{index}"), constructor)?;
     }
     text += &call(program, "main", main)?;
-    let int = crate::host::table::int_width(program);
+    let int = crate::host::target::int_width(program);
     let Some(width) = module.types.int_width(result) else { return Some(text + "  call void @__mayhap_exit(int 0)\n") };
     Some(text + &resize("status", "main.result", width, int) + "  call void @__mayhap_exit(int %status)\n")
 }

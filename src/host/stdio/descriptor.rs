@@ -3,7 +3,8 @@
 use super::files::{self, Answer, Device};
 use crate::host::call::{Call, at};
 use crate::host::errno::{self, report};
-use crate::host::table::{Function, function, targets};
+use crate::host::function::{Function, function};
+use crate::host::target::targets;
 use crate::stop::{Step, Stop};
 
 pub static FUNCTIONS: &[Function] = &[

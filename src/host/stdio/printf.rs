@@ -6,7 +6,7 @@ use super::varargs::{Format, Length, Varargs};
 use crate::budget::Cap;
 use crate::domain::{Bits, FloatFormat, Term};
 use crate::host::call::{Call, MALLOC, require};
-use crate::host::table::{Function, function};
+use crate::host::function::{Function, function};
 use crate::lower::LaneType;
 use crate::rules::Ub;
 use crate::stop::{Step, Stop};
