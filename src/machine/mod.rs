@@ -15,13 +15,22 @@ mod open;
 mod state;
 
 pub use choices::chooser::{ChoicePoint, Chooser};
-pub use memory::allocation::disjoint;
 pub use memory::globals::{global_layout, has_known_contents, is_constant};
 pub use state::execution::*;
 pub use state::options::Options;
 pub use state::trace::Trace;
 
-use self::state::registers::{Frame, Registers};
+pub use crate::rules::memory::disjoint;
+
+use rustc_hash::FxHashMap;
+
+use self::attributes::Records;
+use self::choices::choice::Names;
+use self::memory::{Arena, Memory, Stack};
+use self::open::OpenState;
+use self::state::path::Path;
+use self::state::registers::Frame;
+use self::state::thread::Thread;
 use crate::budget::Limit;
 use crate::caveat::Caveat;
 use crate::host::{self, Stream};
@@ -45,33 +54,56 @@ pub struct Machine<'a> {
     watch: choices::divergence::Watch<'a>,
     trace: Option<&'a mut Trace>,
     fast: fast::Context<'a>,
+    /// What the host library has for each declaration that was asked about.
+    host_functions: FxHashMap<SymbolId, Option<&'static host::Function>>,
     /// The step at which to look at the clock, at the latest.
     clock_due: u64,
 }
 
-/// All that changes as the machine runs.
-#[derive(Clone, Default)]
+/// All that changes as the machine runs. Each part has an owner, whose fields are its own.
+#[derive(Clone)]
 struct State<'a> {
-    frames: Vec<Frame<'a>>,
-    registers: Registers,
-    calls: instructions::call::Calls,
-    objects: Objects,
-    addresses: memory::allocation::Addresses,
-    globals: memory::globals::Globals,
-    loans: attributes::loans::Loans<'a>,
-    aliasing: attributes::aliasing::Log,
-    scopes: attributes::scopes::Log,
-    view: View,
-    outside: open::escape::OpenState,
-    exception: instructions::unwind::Exception,
+    thread: Thread<'a>,
+    memory: Memory,
+    records: Records<'a>,
+    open: OpenState,
+    path: Path,
+    names: Names,
     host: host::State,
-    record: Record,
-    names: choices::choice::Names,
     steps: u64,
-    /// Stores, and the things that count as progress, for telling that a state repeats.
-    stores: u64,
-    interactions: u64,
     ending: Option<Ending>,
+}
+
+impl State<'_> {
+    fn new(pointer_width: u32, options: &Options, has_world: bool) -> Self {
+        Self {
+            thread: Thread::new(Stack::new(Arena::stack(pointer_width, options.layout_seed))),
+            memory: Memory::new(Arena::heap(pointer_width, options.layout_seed)),
+            records: Records::new(has_world),
+            open: OpenState::default(),
+            path: Path::default(),
+            names: Names::starting_at(options.first_variable),
+            host: host::State::default(),
+            steps: 0,
+            ending: None,
+        }
+    }
+
+    /// Frees the stack objects past the first `count`.
+    #[inline(always)]
+    fn pop_stack(&mut self, count: usize) {
+        self.thread.stack_mut().truncate(count, &mut self.memory);
+    }
+
+    #[inline(always)]
+    fn pop_frame(&mut self) {
+        self.thread.pop_frame(&mut self.memory);
+    }
+
+    /// The memory that is visible from outside now.
+    fn view(&self) -> View {
+        self.open.view(&self.memory)
+    }
 }
 
 impl<'a> Machine<'a> {
@@ -83,14 +115,19 @@ impl<'a> Machine<'a> {
         solver: &'a mut Solver,
         world: Option<&'a mut dyn World>,
     ) -> Self {
-        let state = State {
-            addresses: memory::allocation::Addresses::new(program.pointer_width(), options.layout_seed),
-            names: choices::choice::Names::starting_at(options.first_variable),
-            loans: attributes::loans::Loans::new(world.is_none()),
-            ..State::default()
-        };
-        let (watch, fast) = (choices::divergence::Watch::default(), fast::Context::new(options, world.is_some()));
-        Self { program, options, chooser, solver, world, state, watch, trace: None, fast, clock_due: CLOCK_INTERVAL }
+        Self {
+            state: State::new(program.pointer_width(), options, world.is_some()),
+            watch: choices::divergence::Watch::default(),
+            trace: None,
+            fast: fast::Context::new(options, world.is_some()),
+            host_functions: FxHashMap::default(),
+            clock_due: CLOCK_INTERVAL,
+            program,
+            options,
+            chooser,
+            solver,
+            world,
+        }
     }
 
     /// Makes the outermost call. The world gives the arguments if `arguments` does not.
@@ -104,7 +141,7 @@ impl<'a> Machine<'a> {
         if self.state.ending.is_none() {
             let stepped = self.check_limits().and_then(|()| self.watch_for_repeat()).and_then(|()| {
                 self.state.steps += 1;
-                self.state.names.ordinal = 0;
+                self.state.names.begin_step();
                 match self.kept_variable() {
                     Some(variable) => self.step_variable(self.op(), variable),
                     None => self.execute(self.op()),
@@ -132,11 +169,11 @@ impl<'a> Machine<'a> {
         self.run(u64::MAX);
         let ending = self.state.ending.clone().unwrap_or(Ending::Cut(crate::stop::Cut::Limit(Limit::Steps)));
         let leaves_memory = self.world.is_some() && matches!(ending, Ending::Return(_) | Ending::Unwind(_));
-        let memory = leaves_memory.then(|| self.view());
+        let memory = leaves_memory.then(|| self.state.view());
         Execution {
             ending,
             stack: self.stack(),
-            record: std::mem::take(&mut self.state.record),
+            record: self.state.path.take_record(),
             memory,
             steps: self.state.steps,
         }
@@ -144,17 +181,17 @@ impl<'a> Machine<'a> {
 
     /// The next operation, or the last one once the machine has stopped.
     pub fn site(&self) -> Site {
-        self.state.frames.last().map_or(Site::global(self.state.calls.entry), Frame::site)
+        self.state.thread.site()
     }
 
     /// Outermost first.
     pub fn stack(&self) -> Vec<Site> {
-        let sites: Vec<Site> = self.state.frames.iter().map(Frame::site).collect();
+        let sites: Vec<Site> = self.state.thread.frames().iter().map(Frame::site).collect();
         if sites.is_empty() { vec![self.site()] } else { sites }
     }
 
     pub fn depth(&self) -> usize {
-        self.state.frames.len()
+        self.state.thread.depth()
     }
 
     pub fn steps(&self) -> u64 {
@@ -163,15 +200,15 @@ impl<'a> Machine<'a> {
 
     /// A register of the frame at `depth`, where the outermost is 0.
     pub fn register(&self, depth: usize, register: Register) -> Value {
-        self.state.registers.get(&self.state.frames[depth], register)
+        self.state.thread.registers().get(&self.state.thread.frames()[depth], register)
     }
 
     pub fn objects(&self) -> &Objects {
-        &self.state.objects
+        self.state.memory.objects()
     }
 
     pub fn record(&self) -> &Record {
-        &self.state.record
+        self.state.path.record()
     }
 
     pub fn ending(&self) -> Option<&Ending> {
@@ -180,19 +217,16 @@ impl<'a> Machine<'a> {
 
     /// Removes the output so far from the record.
     pub fn take_output(&mut self) -> Vec<(Stream, Vec<u8>)> {
-        let outputs = self.state.record.events.extract_if(.., |event| matches!(event, Event::Output(..)));
-        outputs
-            .filter_map(|event| if let Event::Output(stream, bytes) = event { Some((stream, bytes)) } else { None })
-            .collect()
+        self.state.path.take_output()
     }
 
     #[inline(always)]
     fn frame(&self) -> &Frame<'a> {
-        self.state.frames.last().expect("a running machine has a frame")
+        self.state.thread.frame()
     }
 
     fn frame_mut(&mut self) -> &mut Frame<'a> {
-        self.state.frames.last_mut().expect("a running machine has a frame")
+        self.state.thread.frame_mut()
     }
 
     fn op(&self) -> &'a Op {
@@ -200,12 +234,14 @@ impl<'a> Machine<'a> {
     }
 
     fn note(&mut self, caveat: Caveat) {
-        self.state.record.caveats.note(caveat);
+        self.state.path.note(caveat);
     }
 
     /// For what only an optimizer could make a difference of.
     fn note_in_comparison(&mut self, caveat: Option<Caveat>) {
-        self.state.record.caveats.extend(caveat.filter(|_| self.world.is_some()));
+        if let Some(caveat) = caveat.filter(|_| self.world.is_some()) {
+            self.note(caveat);
+        }
     }
 
     fn check_limits(&mut self) -> Step {
@@ -215,7 +251,7 @@ impl<'a> Machine<'a> {
         let op = self.op();
         let size = if let OpKind::Store(access) = &op.kind { access.shape.size } else { op.shape.size };
         let may_be_slow =
-            size > LARGE_VALUE || matches!(op.kind, OpKind::Call(_)) || !self.state.record.path.is_empty();
+            size > LARGE_VALUE || matches!(op.kind, OpKind::Call(_)) || !self.state.path.conditions().is_empty();
         if may_be_slow || self.state.steps >= self.clock_due {
             self.clock_due = self.state.steps + CLOCK_INTERVAL;
             self.check_clock()?;
@@ -231,7 +267,9 @@ impl<'a> Machine<'a> {
         let Err(stop) = result else { return };
         let never_returns = matches!(stop, Stop::Exit(_) | Stop::Trap | Stop::Diverge);
         self.state.ending = Some(match stop {
-            _ if never_returns && self.must_return() => Ending::Ub(crate::rules::Ub::Willreturn),
+            _ if never_returns && self.state.thread.must_return(self.program) => {
+                Ending::Ub(crate::rules::Ub::Willreturn)
+            }
             Stop::Ub(rule) => Ending::Ub(rule),
             Stop::Exit(status) => Ending::Exit(status),
             Stop::Trap => Ending::Trap,

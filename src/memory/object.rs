@@ -66,8 +66,8 @@ pub struct Object {
     pub missing: bool,
     /// Whether its frame is in a `tail` call, whose callee may not access it.
     pub barred: bool,
-    /// The newest log of accesses to it, or zero.
-    pub log: u32,
+    /// The number of the newest `AccessLog` of it, or zero.
+    pub access_log: u32,
     pass: Pass,
 }
 
@@ -123,7 +123,7 @@ impl Object {
 
     #[inline(always)]
     pub fn renew_pass(&mut self) {
-        let is_open = self.is_ordinary() && !self.barred && self.log == 0;
+        let is_open = self.is_ordinary() && !self.barred && self.access_log == 0;
         let key = |allowed| if allowed { self.tag } else { Pass::NO_KEY };
         self.pass = Pass { keys: [key(is_open), key(is_open && self.writable)], rank: self.rank() };
     }
@@ -146,7 +146,7 @@ impl Object {
             contents: Contents::default(),
             missing: false,
             barred: false,
-            log: 0,
+            access_log: 0,
             pass: Pass::REVOKED,
         }
     }
@@ -167,14 +167,15 @@ pub struct Objects {
 impl Objects {
     const FIRST: usize = 2;
 
-    /// A live, writable object with no address or contents yet, unless there are too many.
+    /// A live, writable object with no contents yet, unless there are too many.
     #[inline(always)]
-    pub fn allocate(&mut self, kind: ObjectKind, size: u64, align: u64, site: Site) -> Option<&mut Object> {
+    pub fn allocate(&mut self, kind: ObjectKind, base: u64, size: u64, align: u64, site: Site) -> Option<&mut Object> {
         let place = self.reuse(kind).or_else(|| self.grow())?;
         let object = &mut self.all[place];
-        (object.kind, object.size, object.align, object.site) = (kind, size, align, site);
+        (object.kind, object.site) = (kind, site);
+        (object.base, object.size, object.align) = (base, size, align);
         (object.life, object.writable, object.serial) = (Life::Alive, true, self.allocated);
-        (object.exposed, object.barred, object.log) = (false, false, 0);
+        (object.exposed, object.barred, object.access_log) = (false, false, 0);
         if object.chosen {
             (object.chosen, object.open_base) = (false, None);
         }

@@ -4,11 +4,14 @@
 //! over a [`Domain`] and never branches on a value, so one text runs on words and on terms.
 
 pub mod atomic;
+pub mod attribute;
 mod domain;
 mod environment;
 pub mod float;
 pub mod integer;
 pub mod intrinsic;
+pub mod memory;
+pub mod pointer;
 mod semantics;
 #[cfg(test)]
 mod testing;

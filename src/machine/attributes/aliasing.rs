@@ -4,36 +4,21 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::byte_set::{Accesses, ByteSet};
-use super::invariant::Invariant;
+use super::byte_set::Accesses;
 use crate::caveat::Caveat;
-use crate::domain::Term;
 use crate::ir::Access as Mode;
 use crate::lower::{Aliasing, TypePath};
 use crate::machine::Machine;
 use crate::machine::memory::access::Place;
 use crate::stop::Step;
 
-#[derive(Clone, Default)]
-pub struct Log {
-    typed: FxHashMap<TypePath, Accesses>,
-    pub invariant: Invariant,
-    /// Where a volatile load gave something other than what memory holds.
-    pub surprising: ByteSet,
-}
-
-impl Log {
-    /// Whether every load and store has to be checked against memory that may not change.
-    #[inline(always)]
-    pub fn watches_memory(&self) -> bool {
-        !self.invariant.is_empty()
-    }
-}
+/// What has been accessed with each type.
+pub type TypeLog = FxHashMap<TypePath, Accesses>;
 
 impl Machine<'_> {
     /// The optimizer takes memory to hold what a volatile load has just given.
     pub(in crate::machine) fn note_plain_access(&mut self, place: &Place) {
-        let surprising = &self.state.aliasing.surprising;
+        let surprising = &self.state.records.surprising;
         if !surprising.is_empty() && !surprising.overlaps(place).is_false() {
             self.note(Caveat::SurprisingVolatile);
         }
@@ -52,23 +37,15 @@ impl Machine<'_> {
         }
         for part in aliasing.typed.iter().filter(|part| part.offset < place.size) {
             let place = Place { size: part.size.min(place.size - part.offset), ..place.byte(part.offset) };
-            let others = self.state.aliasing.typed.iter().filter(|(other, _)| !other.may_alias(&part.path));
+            let others = self.state.records.types.iter().filter(|(other, _)| !other.may_alias(&part.path));
             let conflicts: Vec<_> = others.map(|(_, accesses)| accesses.conflicts(&place, writes)).collect();
-            conflicts.into_iter().for_each(|conflict| self.doubt(conflict));
-            self.state.aliasing.typed.entry(part.path.clone()).or_default().insert(&place, writes);
+            conflicts.into_iter().for_each(|conflict| self.state.path.doubt(conflict));
+            self.state.records.types.entry(part.path.clone()).or_default().insert(&place, writes);
         }
         if aliasing.scopes.is_empty() && aliasing.excluded.is_empty() {
             Ok(())
         } else {
             self.check_scopes(place, writes)
-        }
-    }
-
-    /// Where `condition` holds, a promise may have been broken.
-    pub(in crate::machine) fn doubt(&mut self, condition: Term) {
-        let doubts = &mut self.state.record.doubts;
-        if !condition.is_false() && !doubts.contains(&condition) {
-            doubts.push(condition);
         }
     }
 }

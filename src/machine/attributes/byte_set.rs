@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::domain::{Bits, Term, Word};
 use crate::machine::memory::access::{Holder, Place};
 use crate::memory::{Provenance, Tag};
+use crate::rules::memory::overlap;
 
 /// The bytes that one mask covers.
 const BLOCK: u64 = 64;
@@ -36,8 +37,7 @@ impl Place {
         if same.is_false() || self.size == 0 || other.size == 0 {
             return Term::truth(false);
         }
-        let distance = self.offset.sub(&other.offset).add(&self.offset.like((self.size - 1).into()));
-        same.and(&distance.ult(&distance.like(u128::from(self.size) + u128::from(other.size) - 1)))
+        same.and(&overlap((&self.offset, self.size), (&other.offset, other.size)))
     }
 
     pub fn byte(&self, index: u64) -> Self {

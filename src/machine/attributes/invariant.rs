@@ -54,37 +54,38 @@ fn changes(old: &Byte, new: &Byte) -> Term {
 impl Machine<'_> {
     pub(in crate::machine) fn note_invariant_load(&mut self, place: &Place) {
         match &place.holder {
-            Holder::Local(tag) if !self.state.objects[*tag].writable => return,
+            Holder::Local(tag) if !self.state.memory[*tag].writable => return,
             // What it held before is no longer known.
             Holder::Local(_) => self.note_in_comparison(Some(Caveat::InvariantLocal)),
             Holder::Outside(_) => self.note_in_comparison(Some(Caveat::InvariantLoad)),
         }
-        self.state.aliasing.invariant.loaded.insert(place);
+        self.state.records.invariant.loaded.insert(place);
     }
 
     /// The caller's memory under `!invariant.load` has to be as the caller left it.
     pub(in crate::machine) fn check_invariant_read(&mut self, place: &Place, bytes: &[Byte]) {
         let Holder::Outside(id) = &place.holder else { return };
-        let is_initialized = id.as_u64().is_some_and(|id| self.state.view.bytes.initialized.contains_key(&(id as u32)));
-        if is_initialized || self.state.aliasing.invariant.loaded.is_empty() {
+        let is_initialized =
+            id.as_u64().is_some_and(|id| self.state.open.bytes().initialized.contains_key(&(id as u32)));
+        if is_initialized || self.state.records.invariant.loaded.is_empty() {
             return;
         }
         for (byte, now) in (0..).map(|index| place.byte(index)).zip(bytes) {
-            let is_invariant = self.state.aliasing.invariant.loaded.overlaps(&byte);
+            let is_invariant = self.state.records.invariant.loaded.overlaps(&byte);
             if !is_invariant.is_false() {
                 let first = self.world().byte(0, id, &byte.offset);
-                self.doubt(is_invariant.and(&changes(&first, now)));
+                self.state.path.doubt(is_invariant.and(&changes(&first, now)));
             }
         }
     }
 
     pub(in crate::machine) fn check_invariant_write(&mut self, place: &Place, bytes: &[Byte]) -> Step {
-        if self.state.aliasing.invariant.covers(place).is_false() {
+        if self.state.records.invariant.covers(place).is_false() {
             return Ok(());
         }
-        self.ub_if(&self.state.aliasing.invariant.forbids(place), Ub::WriteToConstant)?;
+        self.ub_if(&self.state.records.invariant.forbids(place), Ub::WriteToConstant)?;
         for ((index, old), new) in (0..).zip(self.peek(place)?).zip(bytes) {
-            let is_invariant = self.state.aliasing.invariant.loaded.overlaps(&place.byte(index));
+            let is_invariant = self.state.records.invariant.loaded.overlaps(&place.byte(index));
             self.ub_if(&is_invariant.and(&changes(&old, new)), Ub::InvariantLoad)?;
         }
         Ok(())
@@ -95,10 +96,10 @@ impl Machine<'_> {
         self.note_in_comparison(Some(Caveat::InvariantStart));
         let size = size.bits.as_u64().unwrap_or(u64::MAX).min(i64::MAX as u64);
         let place = Place { size, ..self.locate(pointer, Demand::probe(0))? };
-        let invariant = &mut self.state.aliasing.invariant;
+        let invariant = &mut self.state.records.invariant;
         invariant.starts += 1;
         if let Holder::Local(tag) = place.holder
-            && let object = &mut self.state.objects[tag]
+            && let object = &mut self.state.memory[tag]
             && matches!(object.kind, ObjectKind::Global(_))
             && object.writable
             && object.size <= size
@@ -114,13 +115,13 @@ impl Machine<'_> {
 
     /// LangRef, `llvm.invariant.end`. With a name that no start gave, it ends all that is promised of the object.
     pub(in crate::machine) fn end_invariant(&mut self, name: &Lane, pointer: &Lane) {
-        let invariant = &mut self.state.aliasing.invariant;
+        let invariant = &mut self.state.records.invariant;
         let name = name.bits.as_u64().filter(|name| (1..=invariant.starts).contains(name));
         let object = pointer.provenance.as_tag().map(|tag| tag.with_loan(0));
         let ends = |(own, place): &mut (u64, Place)| name.map_or(place.holder.key() == object, |name| name == *own);
         invariant.started.retain_mut(|promise| !ends(promise));
         for tag in invariant.sealed.extract_if(.., ends).filter_map(|(_, place)| place.holder.key()) {
-            self.state.objects[tag].writable = true;
+            self.state.memory[tag].writable = true;
         }
     }
 }

@@ -11,12 +11,12 @@ pub use self::book::{Loan, Loans, Use};
 use crate::budget::Limit;
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
-use crate::ir::{Access as Mode, Captures, MemoryEffects};
+use crate::ir::{Access as Mode, MemoryEffects};
 use crate::lower::{Contract, LoanTerms};
-use crate::machine::instructions::pointer::offset_from;
 use crate::machine::memory::access::{Holder, Place};
 use crate::machine::{Machine, State};
 use crate::memory::{Behaviour, Byte, Lane, Life, Object, Provenance, Trait, Value};
+use crate::rules::memory::offset_from;
 use crate::rules::{Domain, Ub};
 use crate::stop::Step;
 
@@ -32,11 +32,18 @@ pub fn loan_terms(contract: &Contract, index: usize) -> Option<&LoanTerms> {
     (contract.memory.argument != contract.memory.other || *terms != NO_TERMS).then_some(terms)
 }
 
+impl Loans<'_> {
+    /// What the calls in progress forbid doing, other than through arguments.
+    pub fn forbidden_here(&self) -> Behaviour {
+        self.scopes.iter().map(|scope| Behaviour::ruled_out_elsewhere(scope.memory, scope.nofree)).collect()
+    }
+}
+
 impl<'a> State<'a> {
     /// LangRef, `call`: `tail` says that the callee does not access the caller's allocas.
     #[inline(always)]
     pub(in crate::machine) fn open_tail_scope(&mut self, stack_objects: usize) {
-        let first = self.frames.last().map_or(0, |frame| frame.stack_objects as usize);
+        let first = self.thread.frames().last().map_or(0, |frame| frame.stack_objects as usize);
         if first < stack_objects {
             self.open_barring_scope(first..stack_objects);
         }
@@ -44,14 +51,15 @@ impl<'a> State<'a> {
 
     #[inline(never)]
     fn open_barring_scope(&mut self, places: std::ops::Range<usize>) {
-        self.loans.open_scope(MemoryEffects::ANY, false, self.objects.next_rank());
-        self.loans.scopes.last_mut().expect("a scope was opened").barred = places.start as u32..places.end as u32;
+        self.records.loans.open_scope(MemoryEffects::ANY, false, self.memory.objects().next_rank());
+        self.records.loans.scopes.last_mut().expect("a scope was opened").barred =
+            places.start as u32..places.end as u32;
         self.bar(places, true);
     }
 
     fn bar(&mut self, places: std::ops::Range<usize>, barred: bool) {
-        for (tag, _) in self.addresses.stack.iter().take(places.end).skip(places.start) {
-            let object = &mut self.objects[*tag];
+        for tag in self.thread.stack().objects(places) {
+            let object = &mut self.memory[tag];
             object.barred = barred;
             object.renew_pass();
         }
@@ -66,15 +74,15 @@ impl<'a> State<'a> {
         (holder, rank): (Holder, u64),
         offset: impl FnOnce(&Self) -> Term,
     ) -> Option<u32> {
-        if self.loans.wants_sweep() {
+        if self.records.loans.wants_sweep() {
             self.sweep_loans();
         }
-        let Loan { number, log: parent, .. } = *self.loans.lend(terms, based_on, rank)?;
+        let Loan { number, log: parent, .. } = *self.records.loans.lend(terms, based_on, rank)?;
         if access_log::needs_log(terms) {
             let root = Place { holder: holder.clone(), offset: offset(self), size: terms.writable_bytes, loan: None };
-            let log = self.loans.logs.open(terms, root, self.newest_log(&holder), parent);
+            let log = self.records.loans.logs.open(terms, root, self.newest_log(&holder), parent);
             self.set_newest_log(&holder, log);
-            let loan = self.loans.active.last_mut()?;
+            let loan = self.records.loans.active.last_mut()?;
             (loan.log, loan.owns_log) = (log, true);
         }
         Some(number)
@@ -83,31 +91,25 @@ impl<'a> State<'a> {
     /// With no loan to tell them by, accesses through an argument look like any others.
     #[cold]
     pub(in crate::machine) fn lend_nothing(&mut self) {
-        let memory = &mut self.loans.scopes.last_mut().expect("a loan is made in a scope").memory;
+        let memory = &mut self.records.loans.scopes.last_mut().expect("a loan is made in a scope").memory;
         memory.other |= memory.argument;
         memory.argument = memory.other;
-        self.record.caveats.note(Caveat::UnknownLender);
-    }
-
-    /// The newest loan of the innermost scope.
-    #[inline(always)]
-    pub(in crate::machine) fn newest_loan(&self) -> Option<Loan<'a>> {
-        self.loans.active.last().copied().filter(|loan| loan.depth as usize == self.loans.scopes.len())
+        self.path.note(Caveat::UnknownLender);
     }
 
     #[inline(always)]
     pub(in crate::machine) fn end_loan(&mut self) {
-        if let Some(Loan { log, owns_log: true, .. }) = self.loans.end_loan() {
-            let log = &self.loans.logs[log];
+        if let Some(Loan { log, owns_log: true, .. }) = self.records.loans.end_loan() {
+            let log = &self.records.loans.logs[log];
             self.set_newest_log(&log.root.holder.clone(), log.previous);
-            self.loans.logs.close();
+            self.records.loans.logs.close();
         }
     }
 
     /// Ends the innermost scope, whose loans have ended.
     #[inline(always)]
     pub(in crate::machine) fn end_scope(&mut self) {
-        let barred = self.loans.close_scope();
+        let barred = self.records.loans.close_scope();
         if !barred.is_empty() {
             self.bar(barred, false);
         }
@@ -116,8 +118,8 @@ impl<'a> State<'a> {
     #[inline(always)]
     fn newest_log(&self, holder: &Holder) -> u32 {
         match holder {
-            Holder::Local(tag) => self.objects[*tag].log,
-            Holder::Outside(_) => self.loans.logs.outside,
+            Holder::Local(tag) => self.memory[*tag].access_log,
+            Holder::Outside(_) => self.records.loans.logs.outside,
         }
     }
 
@@ -125,25 +127,20 @@ impl<'a> State<'a> {
     fn set_newest_log(&mut self, holder: &Holder, log: u32) {
         match holder {
             Holder::Local(tag) => {
-                if let Some(object) = self.objects.get_mut(*tag) {
-                    object.log = log;
+                if let Some(object) = self.memory.get_mut(*tag) {
+                    object.access_log = log;
                     object.renew_pass();
                 }
             }
-            Holder::Outside(_) => self.loans.logs.outside = log,
+            Holder::Outside(_) => self.records.loans.logs.outside = log,
         }
     }
 
     fn rank(&self, holder: &Holder) -> u64 {
         match holder {
-            Holder::Local(tag) => self.objects[*tag].rank(),
+            Holder::Local(tag) => self.memory[*tag].rank(),
             Holder::Outside(_) => Object::OLDEST,
         }
-    }
-
-    /// Whether looking at the address of a pointer with this loan is a capture that may be forbidden.
-    pub(in crate::machine) fn guards_address(&self, loan: u32) -> bool {
-        self.loans.lenders(loan).any(|loan| !loan.terms.captures.contains(Captures::ADDRESS))
     }
 }
 
@@ -152,7 +149,7 @@ impl<'a> Machine<'a> {
         if !contract.restricts_memory {
             return Ok(());
         }
-        self.state.loans.open_scope(contract.memory, contract.nofree, self.state.objects.next_rank());
+        self.state.records.loans.open_scope(contract.memory, contract.nofree, self.state.memory.objects().next_rank());
         for (index, argument) in arguments.iter_mut().enumerate() {
             if let Some(terms) = loan_terms(contract, index) {
                 argument.iter_mut().try_for_each(|lane| self.lend(lane, terms))?;
@@ -168,7 +165,7 @@ impl<'a> Machine<'a> {
         let leaf = if pointer.provenance.has_loose() { Provenance::NONE } else { self.resolve(&pointer.provenance)? };
         let found = match (leaf.outside_id(), leaf.as_tag()) {
             (Some(id), _) => Some((self.outside_extent(&id).0, self.outside_holder(id)?)),
-            (_, Some(tag)) => self.state.objects.get(tag).map(|object| (object.address(), Holder::Local(object.tag))),
+            (_, Some(tag)) => self.state.memory.get(tag).map(|object| (object.address(), Holder::Local(object.tag))),
             _ => None,
         };
         let number = found.and_then(|(base, holder)| {
@@ -184,8 +181,8 @@ impl<'a> Machine<'a> {
 
     /// Closes the scopes past the first `count`. `result` is absent where the call unwinds.
     pub(in crate::machine) fn close_scopes(&mut self, count: usize, mut result: Option<&mut Value>) -> Step {
-        while self.state.loans.scopes.len() > count {
-            while let Some(loan) = self.state.newest_loan() {
+        while self.state.records.loans.scopes.len() > count {
+            while let Some(loan) = self.state.records.loans.newest_loan() {
                 let terms = loan.terms;
                 if terms.dead_on_return || terms.dead_on_unwind && result.is_none() {
                     let is_sized = result.is_some() || !terms.dead_on_unwind;
@@ -205,7 +202,7 @@ impl<'a> Machine<'a> {
 
     /// LangRef, `captures`, of a pointer that is returned.
     fn return_loan(&mut self, loan: &Loan, lane: &mut Lane) -> Step {
-        let loans = &mut self.state.loans;
+        let loans = &mut self.state.records.loans;
         if loan.terms.captures_by_return.is_empty() {
             let returned = lane.provenance.fold(&mut |leaf| Term::truth(loans.is_based_on(leaf.loan(), loan)));
             return self.ub_if(&returned.and(&lane.poison.not()), Ub::Captures);
@@ -217,14 +214,14 @@ impl<'a> Machine<'a> {
 
     fn is_alive(&self, holder: &Holder) -> bool {
         match holder {
-            Holder::Local(tag) => self.state.objects.get(*tag).is_some_and(|object| object.life == Life::Alive),
+            Holder::Local(tag) => self.state.memory.get(*tag).is_some_and(|object| object.life == Life::Alive),
             Holder::Outside(_) => true,
         }
     }
 
     /// LangRef, `dead_on_return` and `dead_on_unwind`.
     fn poison_dead_stores(&mut self, log: u32, dead_bytes: Option<u64>) -> Step {
-        let log = &self.state.loans.logs[log];
+        let log = &self.state.records.loans.logs[log];
         let (mut written, root) = (log.through.written.places(), log.root.clone());
         if root.size > 0 {
             written.push(Place { offset: self.askable(&root.offset)?, ..root.clone() });
@@ -248,11 +245,11 @@ impl<'a> Machine<'a> {
 
     /// LangRef, `initializes`: what the call did not write after all becomes undef.
     fn finish_initializing(&mut self, loan: &Loan) -> Step {
-        let log = &self.state.loans.logs[loan.log];
+        let log = &self.state.records.loans.logs[loan.log];
         let root = log.root.clone();
         let size = match &root.holder {
             _ if log.is_initialized() || !self.is_alive(&root.holder) => return Ok(()),
-            Holder::Local(tag) => Term::constant(64, self.state.objects[*tag].size.into()),
+            Holder::Local(tag) => Term::constant(64, self.state.memory[*tag].size.into()),
             Holder::Outside(id) => self.outside_extent(id).1,
         };
         for &(low, high) in &loan.terms.initializes {
@@ -261,7 +258,7 @@ impl<'a> Machine<'a> {
                 continue;
             }
             for byte in (low..high).map(|index| root.byte(index as u64)) {
-                let missed = self.state.loans.logs[loan.log].awaits(&byte).and(&byte.offset.ult(&size));
+                let missed = self.state.records.loans.logs[loan.log].awaits(&byte).and(&byte.offset.ult(&size));
                 if byte.offset.has_loose() {
                     return Err(Limit::Values.into());
                 }
@@ -278,12 +275,12 @@ impl<'a> Machine<'a> {
 
     /// Checks one access. For a read it gives, for each byte, whether that reads as poison.
     pub(in crate::machine) fn check_promises(&mut self, place: &Place, mode: Mode) -> Step<Vec<Term>> {
-        if self.state.loans.scopes.is_empty() && place.loan.is_none_or(|loan| loan == 0) {
+        if self.state.records.loans.scopes.is_empty() && place.loan.is_none_or(|loan| loan == 0) {
             return Ok(Vec::new());
         }
         let writes = mode == Mode::WRITE;
-        let ruling = self.state.loans.rule_on(place.loan, self.state.rank(&place.holder), Use::of(writes));
-        let is_barred = matches!(place.holder, Holder::Local(tag) if self.state.objects[tag].barred);
+        let ruling = self.state.records.loans.rule_on(place.loan, self.state.rank(&place.holder), Use::of(writes));
+        let is_barred = matches!(place.holder, Holder::Local(tag) if self.state.memory[tag].barred);
         self.ub_if(&Term::truth(ruling.captured), Ub::Captures)?;
         self.ub_if(&Term::truth(is_barred), Ub::TailCallUsesStack)?;
         self.ub_if(&Term::truth(ruling.forbidden_by_loan), Ub::ArgumentAccess)?;
@@ -296,7 +293,7 @@ impl<'a> Machine<'a> {
 
         let mut hidden = self.check_logs(place, writes)?;
         for scope in ruling.write_only {
-            let written = self.state.loans.scopes[scope].written.get_or_insert_default();
+            let written = self.state.records.loans.scopes[scope].written.get_or_insert_default();
             if writes {
                 written.insert(place);
             } else if !place.span().is_some_and(|span| written.covers(span)) {
@@ -309,7 +306,7 @@ impl<'a> Machine<'a> {
     /// LangRef, `noalias`, `writeonly` and `initializes`.
     fn check_logs(&mut self, place: &Place, writes: bool) -> Step<Vec<Term>> {
         let (newest, mut hidden) = (self.state.newest_log(&place.holder), Vec::new());
-        let loans = &mut self.state.loans;
+        let loans = &mut self.state.records.loans;
         let Some(own) = place.loan.map(|loan| loans.log_of(loan)) else {
             if !loans.active.is_empty() {
                 self.note(Caveat::IntegerPointerUnderLoan);
@@ -337,8 +334,9 @@ impl<'a> Machine<'a> {
     }
 
     pub(in crate::machine) fn check_initializing_store(&mut self, place: &Place) -> Step {
-        let (newest, own) = (self.state.newest_log(&place.holder), self.state.loans.log_of(place.loan.unwrap_or(0)));
-        let logs = &mut self.state.loans.logs;
+        let (newest, own) =
+            (self.state.newest_log(&place.holder), self.state.records.loans.log_of(place.loan.unwrap_or(0)));
+        let logs = &mut self.state.records.loans.logs;
         if place.span().is_some_and(|span| logs.shows(own, span)) {
             return Ok(());
         }
@@ -349,13 +347,13 @@ impl<'a> Machine<'a> {
     }
 
     pub(in crate::machine) fn check_free(&mut self, place: &Place) -> Step {
-        let ruling = self.state.loans.rule_on(place.loan, self.state.rank(&place.holder), Use::Free);
+        let ruling = self.state.records.loans.rule_on(place.loan, self.state.rank(&place.holder), Use::Free);
         self.ub_if(&Term::truth(ruling.forbidden_by_loan || ruling.forbidden_by_scope), Ub::Nofree)
     }
 
     /// What the calls in progress forbid doing with a pointer.
     pub(in crate::machine) fn forbidden_for(&mut self, holder: &Holder, loan: u32, is_constant: bool) -> Behaviour {
-        let (rank, loans) = (self.state.rank(holder), &self.state.loans);
+        let (rank, loans) = (self.state.rank(holder), &self.state.records.loans);
         let by_scopes = (1..).zip(&loans.scopes).filter(|(_, scope)| rank < scope.first_rank).map(|(depth, scope)| {
             let is_argument = loans.lenders(loan).any(|loan| loan.depth == depth);
             let allowed = if is_argument { scope.memory.argument } else { scope.memory.other };
@@ -365,15 +363,10 @@ impl<'a> Machine<'a> {
         by_scopes.chain(loans.lenders(loan).map(|loan| Behaviour::ruled_out_by(loan.terms))).collect()
     }
 
-    /// What the calls in progress forbid doing, other than through arguments.
-    pub(in crate::machine) fn forbidden_here(&self) -> Behaviour {
-        self.state.loans.scopes.iter().map(|scope| Behaviour::ruled_out_elsewhere(scope.memory, scope.nofree)).collect()
-    }
-
     pub(in crate::machine) fn hand_out(&mut self, loan: u32) {
-        let lenders: Vec<Loan> = self.state.loans.lenders(loan).filter(|loan| loan.owns_log).copied().collect();
+        let lenders: Vec<Loan> = self.state.records.loans.lenders(loan).filter(|loan| loan.owns_log).copied().collect();
         for Loan { terms, log, .. } in lenders {
-            self.state.loans.logs[log].handed_out = true;
+            self.state.records.loans.logs[log].handed_out = true;
             if !terms.initializes.is_empty() || terms.dead_on_return || terms.dead_on_unwind {
                 self.note(Caveat::WritesThroughLoan);
             }
@@ -383,17 +376,17 @@ impl<'a> Machine<'a> {
     /// An address that is looked at may or may not leak, which is not followed.
     pub(in crate::machine) fn note_capture_by_address(&mut self, provenance: &Provenance) {
         let state = &mut self.state;
-        if !state.loans.active.is_empty()
-            && !state.record.uncertain_capture
-            && !provenance.fold(&mut |leaf| Term::truth(state.guards_address(leaf.loan()))).is_false()
+        if !state.records.loans.active.is_empty()
+            && !state.path.record().uncertain_capture
+            && !provenance.fold(&mut |leaf| Term::truth(state.records.loans.guards_address(leaf.loan()))).is_false()
         {
-            state.record.uncertain_capture = true;
+            state.path.note_uncertain_capture();
         }
     }
 
     /// Whether a pointer that the caller can find has outlived a loan that let nothing be captured.
     pub(in crate::machine) fn is_captured(&self, provenance: &Provenance) -> Term {
-        provenance.fold(&mut |leaf| Term::truth(self.state.loans.is_dead(leaf.loan())))
+        provenance.fold(&mut |leaf| Term::truth(self.state.records.loans.is_dead(leaf.loan())))
     }
 }
 

@@ -4,8 +4,11 @@ use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
 use crate::lower::{LaneKind, Promises, Shape};
 use crate::machine::Machine;
-use crate::machine::memory::access::{Demand, misalignment};
+use crate::machine::instructions::pointer::local_tags;
+use crate::machine::memory::access::Demand;
 use crate::memory::{Lane, Value};
+use crate::rules::attribute::is_out_of_range;
+use crate::rules::memory::is_misaligned;
 use crate::rules::{Domain, Nonnull, Ub, float};
 use crate::stop::Step;
 
@@ -56,7 +59,7 @@ impl Machine<'_> {
         if self.world.is_none() || self.depth() == 1 || !self.contract(self.frame().code.symbol)?.result.fresh {
             return Ok(());
         }
-        let is_new = |tag| self.state.objects.get(tag).is_some_and(|own| own.escaped.is_none() && !own.exposed);
+        let is_new = |tag| self.state.memory.get(tag).is_some_and(|own| own.escaped.is_none() && !own.exposed);
         let is_fresh = |lane: &Lane| lane.provenance.is_none() || lane.provenance.as_tag().is_some_and(is_new);
         if !value.iter().all(is_fresh) {
             self.note_in_comparison(Some(Caveat::FreshResult));
@@ -66,7 +69,7 @@ impl Machine<'_> {
 
     fn breaks_pointer_promises(&mut self, pointer: &Lane, promises: &Promises) -> Step<Term> {
         self.observe_low_bits(pointer, promises.align)?;
-        let mut broken = misalignment(&pointer.bits, promises.align);
+        let mut broken = is_misaligned(&pointer.bits, promises.align);
         if promises.nonnull {
             let null = self.null_condition(pointer)?;
             match self.options.semantics.nonnull {
@@ -79,8 +82,8 @@ impl Machine<'_> {
 
     /// Looks at as much of an address as an alignment of `align` speaks of.
     pub(in crate::machine) fn observe_low_bits(&mut self, pointer: &Lane, align: u64) -> Step {
-        for tag in self.local_tags(&pointer.provenance) {
-            if self.state.objects.get(tag).is_some_and(|object| object.align < align) {
+        for tag in local_tags(&pointer.provenance) {
+            if self.state.memory.get(tag).is_some_and(|object| object.align < align) {
                 self.observe_object(tag)?;
             }
         }
@@ -102,6 +105,6 @@ impl Machine<'_> {
 
 fn breaks_range(bits: &Term, promises: &Promises) -> Term {
     let ranges = promises.ranges.iter().filter(|(low, _)| low.width() == bits.width());
-    let outside = ranges.map(|(low, high)| bits.sub(&low.clone().into()).ult(&high.sub(low).into()).not());
+    let outside = ranges.map(|(low, high)| is_out_of_range(bits, &low.clone().into(), &high.sub(low).into()));
     outside.reduce(|all, one| all.and(&one)).unwrap_or(Term::truth(false))
 }

@@ -12,7 +12,7 @@ use crate::stop::Step;
 
 /// The parts of each list belong to the frames that have made a scoped access, innermost last.
 #[derive(Clone, Default)]
-pub struct Log {
+pub struct ScopeLog {
     frames: Vec<Part>,
     words: Vec<Word>,
     /// By member, the place of its entry, if it has one.
@@ -56,7 +56,7 @@ pub struct Visit<'r, R> {
     pub minds_loops: bool,
 }
 
-impl Log {
+impl ScopeLog {
     /// Forgets the frame that was born at `born`.
     #[inline(always)]
     pub fn leave(&mut self, born: u64) {
@@ -140,9 +140,9 @@ impl Machine<'_> {
         }
         let Some(member) = frame.code.scopes.row_number(frame.pc) else { return Ok(()) };
         let visit = Visit { member, step: self.state.steps, region: place, writes, minds_loops: !self.options.plain };
-        self.state.scopes.enter(&frame, visit, |conflict, in_loop| conflicts.push((conflict, in_loop)));
+        self.state.thread.visit_scopes(visit, |conflict, in_loop| conflicts.push((conflict, in_loop)));
         for (conflict, in_loop) in conflicts {
-            if in_loop { self.doubt(conflict) } else { self.ub_if(&conflict, Ub::AliasScope)? }
+            if in_loop { self.state.path.doubt(conflict) } else { self.ub_if(&conflict, Ub::AliasScope)? }
         }
         Ok(())
     }
@@ -150,7 +150,7 @@ impl Machine<'_> {
     pub(in crate::machine) fn declare_scopes(&mut self) {
         let frame = *self.frame();
         if let Some(row) = frame.code.scopes.row_number(frame.pc) {
-            self.state.scopes.declare(&frame, row);
+            self.state.thread.declare_scopes(row);
         }
     }
 }

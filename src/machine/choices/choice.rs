@@ -4,26 +4,28 @@ use super::undef::reads_undef;
 use crate::budget::Limit;
 use crate::caveat::Caveat;
 use crate::domain::{BitVec, Bits, Term, Variable, VariableKind};
-use crate::machine::{ChoicePoint, Hazard, Machine, Record};
+use crate::machine::{ChoicePoint, Machine};
 use crate::rules::{Approximation, Choice, Domain, Scalar, Semantics, Ub};
-use crate::stop::{Cut, Step, Stop};
+use crate::stop::{Step, Stop};
 
 /// A widened result may differ from ours in this many low bits, as a signed number.
 const LAST_BITS: u32 = 4;
-/// Past so many, the record no longer tells such results apart.
-const MAX_LAST_BITS: usize = 256;
 
 /// The supply of fresh variables.
 #[derive(Clone, Default)]
 pub struct Names {
     next: u32,
     /// How many choice points this step has come past.
-    pub ordinal: u32,
+    ordinal: u32,
 }
 
 impl Names {
     pub fn starting_at(next: u32) -> Self {
         Self { next, ordinal: 0 }
+    }
+
+    pub fn begin_step(&mut self) {
+        self.ordinal = 0;
     }
 
     pub fn loose(&mut self, width: u32) -> Term {
@@ -49,10 +51,7 @@ impl Machine<'_> {
     }
 
     pub(in crate::machine) fn record_choice(&mut self, point: ChoicePoint, answer: &Term) {
-        self.state.record.choice_count += 1;
-        if self.options.records_choices {
-            self.state.record.choices.push((point, answer.clone()));
-        }
+        self.state.path.add_choice(point, answer, self.options.records_choices);
     }
 
     /// A choice between going on as usual and the alternative.
@@ -63,35 +62,12 @@ impl Machine<'_> {
 
     /// Follows one way of a condition that has no undef in it.
     pub(in crate::machine) fn decide(&mut self, condition: &Term) -> Step<bool> {
-        if let Some(known) = self.known(condition) {
+        if let Some(known) = self.state.path.known(condition) {
             return Ok(known);
         }
-        let holds = self.chooser.fork(self.solver, &self.state.record.path, condition)?;
-        self.state.record.path.push(if holds { condition.clone() } else { condition.not() });
+        let holds = self.chooser.fork(self.solver, self.state.path.conditions(), condition)?;
+        self.state.path.follow(condition, holds);
         Ok(holds)
-    }
-
-    fn known(&self, condition: &Term) -> Option<bool> {
-        if let Some(constant) = condition.as_constant() {
-            return Some(constant.is_true());
-        }
-        let negation = condition.not();
-        self.state
-            .record
-            .path
-            .iter()
-            .find(|known| **known == *condition || **known == negation)
-            .map(|known| known == condition)
-    }
-
-    /// Leaves out the executions in which `condition` fails.
-    pub(in crate::machine) fn assume(&mut self, condition: Term) -> Step {
-        match self.known(&condition) {
-            Some(true) => {}
-            Some(false) => return Err(Cut::Infeasible.into()),
-            None => self.state.record.path.push(condition),
-        }
-        Ok(())
     }
 
     /// Forks until a term with no undef in it has one value.
@@ -126,16 +102,7 @@ impl Domain for Machine<'_> {
             return Ok(());
         }
         let condition = self.may(condition)?;
-        match self.known(&condition) {
-            Some(true) => return Err(rule.into()),
-            Some(false) => {}
-            None => {
-                let (site, record) = (self.site(), &mut self.state.record);
-                record.hazards.push(Hazard { prefix: record.path.len(), condition: condition.clone(), rule, site });
-                record.path.push(condition.not());
-            }
-        }
-        Ok(())
+        self.state.path.avoid(condition, rule, self.state.thread.site())
     }
 
     fn choose(&mut self, choice: Choice, width: u32, when: &Term) -> Step<Term> {
@@ -157,20 +124,17 @@ impl Domain for Machine<'_> {
         if when.is_false() {
             return Ok(result);
         }
-        let Record { caveats, last_bits, .. } = &mut self.state.record;
+        let path = &mut self.state.path;
         if why == Approximation::Disputed {
             // An open choice is made before a counterexample is replayed.
             if when.is_true() || when.has_loose() {
-                caveats.note(Caveat::DisputedZero);
+                path.note(Caveat::DisputedZero);
             }
             return Ok(result);
         } else if why != Approximation::LastBit {
-            caveats.note(Caveat::FastMath);
-        } else if last_bits.len() < MAX_LAST_BITS {
-            caveats.note(Caveat::LastBit);
-            last_bits.push(result.bits.clone());
+            path.note(Caveat::FastMath);
         } else {
-            caveats.note(Caveat::ManyLastBits);
+            path.note_last_bit(&result.bits);
         }
         if !self.options.widens {
             return Ok(result);

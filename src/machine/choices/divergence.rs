@@ -56,28 +56,37 @@ struct Snapshot<'a> {
     objects: Option<Vec<Object>>,
     outside: Outside,
     host: host::State,
-    /// The stores, interactions, events and choices so far.
-    counts: [u64; 4],
+    counts: Counts,
     allocated: u64,
     live_bytes: u64,
     /// The blocks that the frame has been in since.
     blocks: FxHashSet<BlockId>,
 }
 
+/// How often each thing has happened so far.
+#[derive(Clone, Copy)]
+struct Counts {
+    stores: u64,
+    interactions: u64,
+    /// Each byte of output is one.
+    events: u64,
+    choices: u64,
+}
+
 impl State<'_> {
-    fn counts(&self) -> [u64; 4] {
-        [
-            self.stores,
-            self.interactions,
-            self.record.events.len() as u64 + self.outside.output_bytes,
-            self.record.choice_count,
-        ]
+    fn counts(&self) -> Counts {
+        Counts {
+            stores: self.memory.stores(),
+            interactions: self.path.interactions(),
+            events: u64::from(self.path.next_event()) + self.open.output_bytes(),
+            choices: self.path.record().choice_count,
+        }
     }
 }
 
 impl<'a> Machine<'a> {
     pub(in crate::machine) fn watch_for_repeat(&mut self) -> Step {
-        let (steps, depth, frame) = (self.state.steps, self.state.frames.len(), *self.frame());
+        let (steps, depth, frame) = (self.state.steps, self.state.thread.depth(), *self.frame());
         if steps >= self.watch.next {
             let closely = (steps / STEPS_PER_CLOSELY_WATCHED).min(MAX_CLOSELY_WATCHED);
             let length = WINDOW + steps / STEPS_PER_WATCHED + if self.options.watches_closely { closely } else { 0 };
@@ -119,30 +128,31 @@ impl<'a> Machine<'a> {
         let (state, frame) = (&self.state, *self.frame());
         Box::new(Snapshot {
             frame,
-            depth: state.frames.len(),
+            depth: state.thread.depth(),
             is_at_head,
             last_pc: frame.pc,
-            registers: state.registers.get(&frame, Register { first: 0, count: frame.code.slots.len() as u32 }),
-            objects: (state.objects.live_bytes <= MAX_COPIED_BYTES).then(|| state.objects.live().cloned().collect()),
-            outside: state.view.bytes.clone(),
+            registers: state.thread.get(Register { first: 0, count: frame.code.slots.len() as u32 }),
+            objects: (state.memory.objects().live_bytes <= MAX_COPIED_BYTES)
+                .then(|| state.memory.objects().live().cloned().collect()),
+            outside: state.open.bytes().clone(),
             host: state.host.clone(),
             counts: state.counts(),
-            allocated: state.objects.allocated,
-            live_bytes: state.objects.live_bytes,
+            allocated: state.memory.objects().allocated,
+            live_bytes: state.memory.objects().live_bytes,
             blocks: FxHashSet::default(),
         })
     }
 
     fn repeats(&self, earlier: &Snapshot) -> bool {
-        let (state, [stores, _, events, choices]) = (&self.state, earlier.counts);
-        let [stores_now, _, events_now, choices_now] = state.counts();
-        let same_memory = || earlier.objects.as_ref().is_some_and(|objects| objects.iter().eq(state.objects.live()));
+        let (state, then, now) = (&self.state, earlier.counts, self.state.counts());
+        let same_memory =
+            || earlier.objects.as_ref().is_some_and(|objects| objects.iter().eq(state.memory.objects().live()));
         // Addresses that the machine picks are no choices, and may differ from one round to the next.
-        let ignores_dead = choices != choices_now || earlier.allocated == state.objects.allocated;
-        events == events_now
-            && (choices == choices_now || self.options.repeats_choices)
-            && earlier.live_bytes == state.objects.live_bytes
-            && (stores == stores_now || same_memory() && earlier.outside == state.view.bytes)
+        let ignores_dead = then.choices != now.choices || earlier.allocated == state.memory.objects().allocated;
+        then.events == now.events
+            && (then.choices == now.choices || self.options.repeats_choices)
+            && earlier.live_bytes == state.memory.objects().live_bytes
+            && (then.stores == now.stores || same_memory() && earlier.outside == *state.open.bytes())
             && self.has_registers_of(earlier, ignores_dead)
             && earlier.host == state.host
     }
@@ -151,7 +161,7 @@ impl<'a> Machine<'a> {
         let (frame, op) = (self.frame(), self.op());
         let function = self.program.function(frame.code.symbol).filter(|_| ignores_dead);
         (0..).map(LocalId).zip(&frame.code.registers).all(|(local, &register)| {
-            let (old, new) = (&earlier.registers[register.slots()], self.state.registers.get(frame, register));
+            let (old, new) = (&earlier.registers[register.slots()], self.state.thread.get(register));
             *old == *new
                 || new.iter().any(Lane::has_loose) && with_plain_names(old) == with_plain_names(&new)
                 || function.is_some_and(|function| {
@@ -164,11 +174,15 @@ impl<'a> Machine<'a> {
     /// LangRef, `mustprogress` and `llvm.loop.mustprogress`.
     fn endless(&self, cycle: &Snapshot) -> Stop {
         let is_marked = |frame: &Frame| self.program.contract(frame.code.symbol).is_ok_and(|own| own.mustprogress);
-        let (symbol, frames) = (cycle.frame.code.symbol, &self.state.frames[cycle.depth - 1..]);
+        let (symbol, frames) = (cycle.frame.code.symbol, &self.state.thread.frames()[cycle.depth - 1..]);
         let is_marked_loop = |function| loop_must_progress(self.program.module(symbol), function, &cycle.blocks);
         let must_progress = frames.iter().all(is_marked)
             || frames.len() == 1 && self.program.function(symbol).is_some_and(is_marked_loop);
-        if must_progress && cycle.counts[1] == self.state.interactions { Ub::NoProgress.into() } else { Stop::Diverge }
+        if must_progress && cycle.counts.interactions == self.state.path.interactions() {
+            Ub::NoProgress.into()
+        } else {
+            Stop::Diverge
+        }
     }
 }
 

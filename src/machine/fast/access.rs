@@ -7,6 +7,7 @@ use super::cursor::{Cursor, Position};
 use super::guard::Guards;
 use super::handler::{Handler, require};
 use super::instruction::{Detail, Instruction, Local, Transfer};
+use super::words::{has_bytes, is_aligned};
 use crate::domain::{Bits, Term};
 use crate::ir::{Access as Mode, Flags};
 use crate::lower::{Access, Aliasing, LaneKind, Op, Piece, Source};
@@ -210,7 +211,7 @@ impl Builder<'_> {
             (self.slot(pointer), None)
         };
         let instruction = self.emit(quick.unwrap_or(thorough), &[value, pointer]);
-        instruction.constant = u64::from(transfer.size).max(1 << transfer.align_log) - 1;
+        instruction.constant = u64::from(transfer.size).max(1 << transfer.align_log2) - 1;
         (instruction.pair, instruction.detail) = (global.unwrap_or_default(), Detail::Transfer(transfer));
         instruction
     }
@@ -224,12 +225,12 @@ impl Builder<'_> {
 fn transfer(access: &Access, piece: &Piece) -> Option<Transfer> {
     let (width, is_pointer) = (piece.lane.width, piece.lane.is_pointer());
     require(width % 8 == 0 && width <= 64 && piece.lane.kind != LaneKind::Byte && (width == 64 || !is_pointer))?;
-    let align_log = if piece.offset == 0 { u32::try_from(access.align).ok()?.max(1).ilog2() as u8 } else { 0 };
+    let align_log2 = if piece.offset == 0 { u32::try_from(access.align).ok()?.max(1).ilog2() as u8 } else { 0 };
     Some(Transfer {
         count: piece.count.try_into().ok()?,
         size: (width / 8) as u8,
         is_pointer,
-        align_log,
+        align_log2,
         is_strict: false,
     })
 }
@@ -244,9 +245,11 @@ impl Machine<'_> {
         let (origin, state) = (fetch_pointer(self, at, is_global), &mut self.state);
         let (tag, mut bits) = (Tag(origin.tag), origin.bits);
         require(!writes || !self.fast.watches_stores)?;
-        state.stores += u64::from(writes);
+        if writes {
+            state.memory.count_store();
+        }
         if address == Address::Alloca {
-            return Some((state.objects.admit(tag, writes, 0)?.1, 0));
+            return Some((state.memory.objects_mut().admit(tag, writes, 0)?.1, 0));
         }
         if address.is_indexed() {
             let index = if at.is_immediate { Slot::number(1) } else { at.get(2) };
@@ -255,12 +258,13 @@ impl Machine<'_> {
             at.set(0, Slot { bits, ..origin });
         }
         let (object, loan) = if is_global { (tag, 0) } else { (tag.with_loan(0), tag.loan()) };
-        let (base, contents) = state.objects.admit(object, writes, state.loans.floor(loan, Use::of(writes)))?;
+        let (base, contents) =
+            state.memory.objects_mut().admit(object, writes, state.records.loans().floor(loan, Use::of(writes)))?;
         let offset = bits.wrapping_sub(base);
         // A step up from within an object to bytes of that object is not poison, whatever its flags.
         require(
             origin.bits.wrapping_sub(base) <= offset
-                && (bits | offset) as u32 & address.transfer(at).constant as u32 == 0,
+                && is_aligned(bits | offset, u64::from(address.transfer(at).constant as u32) + 1),
         )?;
         Some((contents, usize::try_from(offset).ok()?))
     }
@@ -268,10 +272,9 @@ impl Machine<'_> {
     /// The object in which a pointer has `size` bytes, if it is an ordinary one and the pointer is aligned.
     #[inline(always)]
     pub(super) fn object_at(&self, pointer: Slot, size: u64, align: u64) -> Option<&Object> {
-        let object = self.state.objects.get(Tag(pointer.tag)).or_else(|| self.exposed_at(pointer))?;
-        let is_within =
-            object.size.checked_sub(size).is_some_and(|last| pointer.bits.wrapping_sub(object.base) <= last);
-        let is_aligned = pointer.bits & align.saturating_sub(1) == 0 && (align <= object.align || self.fast.is_plain);
+        let object = self.state.memory.get(Tag(pointer.tag)).or_else(|| self.exposed_at(pointer))?;
+        let is_within = has_bytes(object, pointer.bits, size);
+        let is_aligned = is_aligned(pointer.bits, align) && (align <= object.align || self.fast.is_plain);
         (object.is_ordinary() && is_within && is_aligned).then_some(object)
     }
 
@@ -280,13 +283,13 @@ impl Machine<'_> {
     pub(super) fn exposed_at(&self, pointer: Slot) -> Option<&Object> {
         require(pointer.tag == Tag::WILDCARD.0 && self.fast.is_plain)?;
         let holding = |tag: Tag| {
-            let object = self.state.objects.get(tag);
-            object.filter(|object| object.life == Life::Alive && pointer.bits.wrapping_sub(object.base) < object.size)
+            let object = self.state.memory.get(tag);
+            object.filter(|object| object.life == Life::Alive && has_bytes(object, pointer.bits, 1))
         };
         let remembered = self.fast.exposed.get_or_init(|| vec![Cell::new(Tag::NONE); REMEMBERED_ADDRESSES].into());
         let remembered = &remembered[(pointer.bits / 16) as usize % REMEMBERED_ADDRESSES];
         holding(remembered.get()).or_else(|| {
-            remembered.set(self.state.addresses.exposed.range(..=(pointer.bits, Tag(u64::MAX))).next_back()?.1);
+            remembered.set(self.state.memory.exposed_below(pointer.bits)?);
             holding(remembered.get())
         })
     }
@@ -306,16 +309,16 @@ impl Machine<'_> {
     pub(super) fn reach(&mut self, pointer: Slot, size: u64, align: u64, writes: bool) -> Option<(Tag, usize)> {
         let object = self.object_at(pointer, size, align)?;
         require(!object.barred && (!writes || object.writable && !self.fast.watches_stores))?;
-        let (start, rank, newest) = (pointer.bits - object.base, object.rank(), object.log);
+        let (start, rank, newest) = (pointer.bits - object.base, object.rank(), object.access_log);
         let span = Span { object: object.tag, start, end: start + size };
-        let loans = &mut self.state.loans;
+        let loans = self.state.records.loans_mut();
         let loan = (pointer.tag != Tag::WILDCARD.0).then(|| loans.shorten(Tag(pointer.tag).loan()));
         if rank < loans.floor(loan.unwrap_or(0), Use::of(writes)) {
             self.pass_scopes(span, loan, rank, writes)?;
         }
-        let loans = &mut self.state.loans;
+        let loans = self.state.records.loans_mut();
         if newest == 0 {
-            self.state.objects[span.object].renew_pass();
+            self.state.memory[span.object].renew_pass();
         } else if let Some(own) = loan.map(|loan| loans.log_of(loan)) {
             require(writes || loans.logs.shows(own, span))?;
             if loans.logs.is_sole(newest, own) {
@@ -324,16 +327,18 @@ impl Machine<'_> {
                 self.pass_logs(span, newest, own, writes)?;
             }
         }
-        self.state.stores += u64::from(writes);
+        if writes {
+            self.state.memory.count_store();
+        }
         Some((span.object, start as usize))
     }
 
     #[inline(never)]
     fn pass_scopes(&mut self, span: Span, loan: Option<u32>, rank: u64, writes: bool) -> Option<()> {
-        let ruling = self.state.loans.rule_on(loan, rank, Use::of(writes));
+        let ruling = self.state.records.loans().rule_on(loan, rank, Use::of(writes));
         require(!ruling.captured && !ruling.forbidden_by_loan && !ruling.forbidden_by_scope)?;
         for scope in ruling.write_only {
-            let written = self.state.loans.scopes[scope].written.get_or_insert_default();
+            let written = self.state.records.loans_mut().scopes[scope].written.get_or_insert_default();
             if writes { written.insert_span(span) } else { require(written.covers(span))? }
         }
         Some(())
@@ -341,7 +346,7 @@ impl Machine<'_> {
 
     #[inline(never)]
     fn pass_logs(&mut self, span: Span, newest: u32, own: u32, writes: bool) -> Option<()> {
-        let logs = &mut self.state.loans.logs;
+        let logs = &mut self.state.records.loans_mut().logs;
         if own == newest && logs[own].has_seen(span, writes) {
             return Some(());
         }
@@ -354,11 +359,11 @@ thorough! {
     /// Before an atomic access, or a volatile one, which is an event where there is a world.
     fn interact(machine, at) {
         let pointer = Some(at.get(0)).filter(|pointer| pointer.is_defined())?;
-        let loans = &machine.state.loans;
+        let loans = machine.state.records.loans();
         let mut logs = loans.logs.lineage(loans.log_of(Tag(pointer.tag).loan()));
         require((at.constant == 0 || machine.world.is_none()) && logs.all(|own| own.terms.initializes.is_empty()))?;
         drop(logs);
-        machine.state.interactions += 1;
+        machine.state.path.interact();
         Some(())
     }
 }
@@ -377,7 +382,7 @@ thorough! {
         let step = machine.fast.steps_at(at.position()) + 1;
         let visit = Visit { member: member as usize, step, region, writes: writes != 0, minds_loops: !machine.options.plain };
         let mut conflicts = 0;
-        machine.state.scopes.enter(machine.state.frames.last()?, visit, |conflict, _| conflicts |= conflict.value());
+        machine.state.thread.visit_scopes(visit, |conflict, _| conflicts |= conflict.value());
         require(conflicts == 0)
     }
 }
@@ -446,11 +451,11 @@ macro_rules! if_aligned {
 
 thorough! {
     fn any_load(machine, at) {
-        let Detail::Transfer(transfer @ Transfer { count, size, align_log, .. }) = at.detail else { return None };
+        let Detail::Transfer(transfer @ Transfer { count, size, align_log2, .. }) = at.detail else { return None };
         let (count, size) = (usize::from(count), usize::from(size));
-        let (object, start) = machine.reach(at.get(1), (count * size) as u64, 1 << align_log, false)?;
+        let (object, start) = machine.reach(at.get(1), (count * size) as u64, 1 << align_log2, false)?;
         for lane in 0..count {
-            let (contents, offset) = (&machine.state.objects[object].contents, start + lane * size);
+            let (contents, offset) = (&machine.state.memory[object].contents, start + lane * size);
             let slot = match transfer.is_pointer {
                 true => (offset % POINTER == 0).then(|| contents.pointer(offset)).flatten().map(|(bits, tag)| pointer_slot(bits, tag)),
                 false => if_aligned!(offset, size, contents.number(offset, size)).map(Slot::number),
@@ -464,7 +469,7 @@ thorough! {
 /// A lane that is not aligned, or not all plain.
 #[inline(never)]
 fn load_bytes(machine: &mut Machine, object: Tag, offset: usize, transfer: Transfer) -> Option<Slot> {
-    let (contents, size) = (&machine.state.objects[object].contents, usize::from(transfer.size));
+    let (contents, size) = (&machine.state.memory[object].contents, usize::from(transfer.size));
     let mut bytes = [0; POINTER];
     let mut tag = Tag::NONE;
     if let Some(plain) = contents.plain(offset..offset + size) {
@@ -494,10 +499,10 @@ fn load_bytes(machine: &mut Machine, object: Tag, offset: usize, transfer: Trans
 
 thorough! {
     fn any_store(machine, at) {
-        let Detail::Transfer(Transfer { count, size, align_log, .. }) = at.detail else { return None };
+        let Detail::Transfer(Transfer { count, size, align_log2, .. }) = at.detail else { return None };
         let (count, size) = (usize::from(count), usize::from(size));
-        let (object, start) = machine.reach(at.get(1), (count * size) as u64, 1 << align_log, true)?;
-        let contents = machine.state.objects.contents_mut(object);
+        let (object, start) = machine.reach(at.get(1), (count * size) as u64, 1 << align_log2, true)?;
+        let contents = machine.state.memory.objects_mut().contents_mut(object);
         for lane in 0..count {
             let value = if lane == 0 { stored(at, at.is_immediate) } else { at.read(at.slots[0].plus(lane)) };
             let offset = start + lane * size;

@@ -4,6 +4,7 @@ use super::builder::{Builder, Operand};
 use super::cursor::{Cursor, Position};
 use super::handler::require;
 use super::instruction::Local;
+use super::words::{holds, wide};
 use crate::ir::{Access as Mode, MemoryEffects};
 use crate::lower::{Call, Contract, LoanTerms, Op, Parameter, Site};
 use crate::machine::Machine;
@@ -11,6 +12,7 @@ use crate::machine::state::registers::Slot;
 use crate::memory::{Byte, Life, ObjectKind, Tag};
 use crate::rules::Uninitialized;
 use crate::rules::intrinsic::Effect;
+use crate::rules::memory::is_overlapping_copy;
 
 /// A larger block is worth a step of the general path, which looks at the clock.
 const MAX_BLOCK: u64 = 1 << 16;
@@ -71,7 +73,7 @@ thorough! {
 
 #[inline(always)]
 fn set_life(machine: &mut Machine, pointer: Slot, life: Life) -> Option<()> {
-    let object = machine.state.objects.get_mut(Tag(pointer.tag))?;
+    let object = machine.state.memory.get_mut(Tag(pointer.tag))?;
     require(
         object.kind == ObjectKind::Stack && object.life != Life::Freed && object.escaped.is_none() && !object.chosen,
     )?;
@@ -80,7 +82,7 @@ fn set_life(machine: &mut Machine, pointer: Slot, life: Life) -> Option<()> {
         object.contents.reset(object.size as usize, machine.options.semantics.uninitialized == Uninitialized::Poison);
         object.renew_pass();
     }
-    machine.state.stores += 1;
+    machine.state.memory.count_store();
     Some(())
 }
 
@@ -99,7 +101,7 @@ thorough! {
 impl Machine<'_> {
     #[inline(always)]
     fn copy_quietly(&mut self, target: (Tag, usize), source: (Tag, usize), size: usize) -> Option<()> {
-        let objects = &mut self.state.objects;
+        let objects = self.state.memory.objects_mut();
         (!objects[source.0].contents.has_loose_terms(source.1..source.1 + size))
             .then(|| objects.copy(target, source, size))
     }
@@ -117,13 +119,12 @@ impl Machine<'_> {
     /// Whether a pointer may be to one of the innermost frame's allocas.
     #[inline]
     pub(super) fn may_be_in_frame(&self, pointer: Slot) -> bool {
-        let Some((first, _)) = self.state.addresses.stack.get(self.frame().stack_objects as usize) else {
+        let Some(first) = self.state.thread.own_allocas().next() else {
             return false;
         };
-        let object = self.state.objects.get(Tag(pointer.tag));
+        let object = self.state.memory.get(Tag(pointer.tag));
         pointer.tag == Tag::WILDCARD.0
-            || object
-                .is_some_and(|own| own.kind == ObjectKind::Stack && own.serial >= self.state.objects[*first].serial)
+            || object.is_some_and(|own| own.kind == ObjectKind::Stack && own.serial >= self.state.memory[first].serial)
     }
 }
 
@@ -143,7 +144,7 @@ thorough! {
         let size @ 1.. = block_size(at)? else { return Some(()) };
         let source = machine.reach(at.get(1), size, 1, false)?;
         let target = machine.reach(at.get(0), size, 1, true)?;
-        require(at.is_immediate || source.0 != target.0 || !(1..size as usize).contains(&source.1.abs_diff(target.1)))?;
+        require(at.is_immediate || source.0 != target.0 || !holds(is_overlapping_copy(&wide(source.1 as u64), &wide(target.1 as u64), size)))?;
         machine.copy_quietly(target, source, size as usize)
     }
 }
@@ -153,7 +154,7 @@ thorough! {
         let size @ 1.. = block_size(at)? else { return Some(()) };
         let value = Some(at.get(1)).filter(|value| value.tag == 0)?;
         let (object, offset) = machine.reach(at.get(0), size, 1, true)?;
-        machine.state.objects.contents_mut(object).fill(offset..offset + size as usize, &Byte::plain(value.bits as u8));
+        machine.state.memory.objects_mut().contents_mut(object).fill(offset..offset + size as usize, &Byte::plain(value.bits as u8));
         Some(())
     }
 }

@@ -10,6 +10,7 @@ use super::cursor::{Cursor, Position};
 use super::guard::Guards;
 use super::handler::{Handler, decline, require};
 use super::instruction::{Detail, Local};
+use super::words::{holds, wide};
 use crate::domain::{Bits, Term};
 use crate::ir::MemoryEffects;
 use crate::lower::{self, Call, Code, Contract, Edge, LaneKind, LoanTerms, Op, OpKind, Site, Source, SymbolId};
@@ -18,6 +19,8 @@ use crate::machine::memory::access::Holder;
 use crate::machine::state::registers::{Frame, Slot};
 use crate::machine::{Machine, State};
 use crate::memory::{Lane, ObjectKind, Provenance, Tag};
+use crate::rules::Scalar;
+use crate::rules::attribute::breaks_returned;
 
 /// What one side of a call promises of its arguments and of memory.
 pub struct Entrance {
@@ -216,9 +219,8 @@ impl<'a> Machine<'a> {
         let routine = self.routine(code);
         let (start, cost) = routine.entry(0)?;
         let callee = Callee { code, entrance: routine.entrance.as_ref()?, start, cost };
-        let (callees, running, index) = (&mut self.fast.callees, &mut self.state.calls.running, symbol.0 as usize);
+        let (callees, index) = (&mut self.fast.callees, symbol.0 as usize);
         callees.resize(callees.len().max(index + 1), None);
-        running.resize(running.len().max(index + 1), false);
         callees[index] = Some(callee);
         Some(callee)
     }
@@ -260,11 +262,11 @@ impl<'a> Machine<'a> {
     /// Makes the copies for `byval`, or none.
     #[inline(never)]
     fn pass_copies(&mut self, at: Cursor<'a>, entrance: &Entrance) -> Option<()> {
-        let (site, stack_objects) = (Site { op: at.op, ..self.site() }, self.state.addresses.stack.len());
+        let (site, stack_objects) = (Site { op: at.op, ..self.site() }, self.state.thread.stack().len());
         for &(lane, (size, align)) in &entrance.copies {
             let lane = at.slots[1].plus(lane);
             let Some(copy) = self.pass_copy(at.read(lane), size, align, site) else {
-                self.pop_stack(stack_objects);
+                self.state.pop_stack(stack_objects);
                 return None;
             };
             at.write(lane, copy);
@@ -277,19 +279,18 @@ impl<'a> Machine<'a> {
     fn enter<const COUNT: usize>(&mut self, at: Cursor<'a>, callee: Callee<'a>) -> Option<Cursor<'a>> {
         let Detail::Call(plan) = &at.position().instruction().detail else { return None };
         self.pass_arguments::<COUNT>(at, plan, callee.entrance)?;
-        let (base, symbol) =
-            (self.state.frames.last()?.base + at.slots[1].index() as u32, callee.code.symbol.0 as usize);
-        let start = Cursor::new(callee.start, &mut self.state.registers, base)?;
-        require(self.limit_on_frame(base + callee.code.frame_size).is_none())?;
-        require(!callee.entrance.norecurse || !*self.state.calls.running.get(symbol)?)?;
-        let (stack_objects, scopes) = (self.state.addresses.stack.len(), self.state.loans.scopes.len() as u32);
+        let (base, symbol) = (self.state.thread.frames().last()?.base + at.slots[1].index() as u32, callee.code.symbol);
+        let start = Cursor::new(callee.start, self.state.thread.registers_mut(), base)?;
+        require(self.state.thread.limit_on_frame(base + callee.code.frame_size, &self.options.budget).is_none())?;
+        require(!callee.entrance.norecurse || !self.state.thread.is_running(symbol))?;
+        let (stack_objects, scopes) = (self.state.thread.stack().len(), self.state.records.loans().scopes.len() as u32);
         if COUNT == ANY && !callee.entrance.copies.is_empty() {
             self.pass_copies(at, callee.entrance)?;
         }
 
         let state = &mut self.state;
         if callee.entrance.norecurse {
-            state.calls.running[symbol] = true;
+            state.thread.mark_running(symbol);
         }
         if plan.is_tail {
             state.open_tail_scope(stack_objects);
@@ -301,9 +302,9 @@ impl<'a> Machine<'a> {
             state.open_bare_scope(memory, nofree);
         }
         let (born, caller) = (self.fast.steps_at(at.position()) + 1, plan.resumes.then_some(at.position()));
-        state.frames.last_mut()?.pc = at.op;
+        state.thread.frame_mut().pc = at.op;
         let stack_objects = stack_objects as u32;
-        state.frames.push(Frame { code: callee.code, pc: 0, base, stack_objects, scopes, born, caller });
+        state.thread.push_frame(Frame { code: callee.code, pc: 0, base, stack_objects, scopes, born, caller });
         self.fast.pay(callee.cost);
         Some(start)
     }
@@ -311,25 +312,26 @@ impl<'a> Machine<'a> {
     /// Returns `COUNT` lanes, and gives the call that has ended.
     #[inline(always)]
     fn leave_quietly<const COUNT: usize>(&mut self, at: Cursor<'a>) -> Option<Cursor<'a>> {
-        let &[.., Frame { base, .. }, Frame { caller: Some(call), scopes, .. }] = &self.state.frames[..] else {
+        let &[.., Frame { base, .. }, Frame { caller: Some(call), scopes, .. }] = self.state.thread.frames() else {
             return None;
         };
         let Detail::Call(plan) = &call.instruction().detail else { return None };
         let (first, count) = (at.slots[0], if COUNT == ANY { at.constant as usize } else { COUNT });
-        let (call, mut all) = (Cursor::new(call, &mut self.state.registers, base)?, Slot::default());
+        let (call, mut all) = (Cursor::new(call, self.state.thread.registers_mut(), base)?, Slot::default());
         for lane in 0..count {
             let slot = if COUNT == 1 { at.get(0) } else { at.read(first.plus(lane)) };
             all.tag |= slot.tag;
             require(slot.tag != Slot::BOXED)?;
             if COUNT == 1 { call.set(0, slot) } else { call.write(call.slots[0].plus(lane), slot) }
         }
-        if !all.is_defined() || !plan.result.others.is_empty() || !self.state.calls.returned.is_empty() {
+        if !all.is_defined() || !plan.result.others.is_empty() || self.state.thread.expected_results().next().is_some()
+        {
             require(self.accepts_result(at, plan))?;
         }
-        if self.state.loans.scopes.len() > scopes as usize {
+        if self.state.records.loans().scopes.len() > scopes as usize {
             self.state.end_scopes(scopes as usize, call, count)?;
         }
-        self.pop_frame();
+        self.state.pop_frame();
         Some(call)
     }
 
@@ -337,7 +339,7 @@ impl<'a> Machine<'a> {
     #[inline(never)]
     fn accepts_result(&self, at: Cursor<'a>, plan: &CallPlan) -> bool {
         let mut lanes = (0..at.constant as usize).map(|lane| at.read(at.slots[0].plus(lane)));
-        let is_promised = self.state.calls.returned.last().is_some_and(|(depth, _)| *depth == self.state.frames.len());
+        let is_promised = self.state.thread.expected_results().next().is_some();
         plan.result.hold(self, at, at.slots[0], false)
             && (!is_promised || at.constant == 1 && self.state.keeps_returned(at.get(0)))
             // The call site's promises are due only after the frame's allocas have gone.
@@ -349,17 +351,17 @@ impl<'a> State<'a> {
     /// A scope with no loans adds nothing to another just like it, as in a recursion.
     #[inline(always)]
     fn open_bare_scope(&mut self, memory: MemoryEffects, nofree: bool) {
-        let rank = self.objects.next_rank();
-        let repeats = matches!(self.loans.scopes.last(), Some(last) if last.is_like(memory, nofree, rank));
-        if !repeats || self.newest_loan().is_some() {
-            self.loans.open_scope(memory, nofree, rank);
+        let rank = self.memory.objects().next_rank();
+        let repeats = matches!(self.records.loans().scopes.last(), Some(last) if last.is_like(memory, nofree, rank));
+        if !repeats || self.records.loans().newest_loan().is_some() {
+            self.records.loans_mut().open_scope(memory, nofree, rank);
         }
     }
 
     #[inline(always)]
     fn keep_terms(&mut self, side: &'a Entrance, at: Cursor<'a>) {
         if let Some((memory, nofree)) = side.scope {
-            self.loans.open_scope(memory, nofree, self.objects.next_rank());
+            self.records.loans_mut().open_scope(memory, nofree, self.memory.objects().next_rank());
         }
         if !side.loans.is_empty() || side.returned.is_some() {
             self.lend_arguments(side, at, at.slots[1]);
@@ -368,10 +370,10 @@ impl<'a> State<'a> {
 
     #[inline(always)]
     fn end_scopes(&mut self, scopes: usize, call: Cursor<'a>, count: usize) -> Option<()> {
-        if !self.loans.loans_past(scopes).is_empty() {
+        if !self.records.loans().loans_past(scopes).is_empty() {
             self.end_loans(scopes, call, count)?;
         }
-        while self.loans.scopes.len() > scopes {
+        while self.records.loans().scopes.len() > scopes {
             self.end_scope();
         }
         Some(())
@@ -385,8 +387,8 @@ impl<'a> State<'a> {
             if tag == Tag::NONE || !pointer.is_defined() {
                 continue;
             }
-            let holder = self.objects.get(tag).map(|object| (Holder::Local(object.tag), object.rank()));
-            let offset = |state: &Self| match &state.objects[tag] {
+            let holder = self.memory.get(tag).map(|object| (Holder::Local(object.tag), object.rank()));
+            let offset = |state: &Self| match &state.memory[tag] {
                 object if object.chosen => Term::constant(64, pointer.bits.into()).sub(&object.address()),
                 object => Term::constant(64, pointer.bits.wrapping_sub(object.base).into()),
             };
@@ -398,18 +400,18 @@ impl<'a> State<'a> {
         if let Some((lane, width)) = side.returned {
             let Slot { bits, tag } = at.read(frame.plus(lane));
             let lane = Lane::pointer(Term::constant(width, bits.into()), Provenance::Known(Tag(tag)));
-            self.calls.returned.push((self.frames.len() + 1, smallvec![lane]));
+            self.thread.expect_returned(smallvec![lane]);
         }
     }
 
     #[inline(never)]
     fn keeps_returned(&self, result: Slot) -> bool {
-        let promised = self.calls.returned.iter().rev().take_while(|(depth, _)| *depth == self.frames.len());
-        result.is_defined()
-            && promised.flat_map(|(_, lanes)| lanes).all(|lane| {
-                lane.bits.as_u64() == Some(result.bits)
-                    && lane.provenance.as_tag().is_some_and(|tag| tag.with_loan(0) == Tag(result.tag).with_loan(0))
-            })
+        let is_kept = |argument: &Lane| {
+            let (Some(bits), Some(tag)) = (argument.bits.as_u64(), argument.provenance.as_tag()) else { return false };
+            let [argument, given] = [bits, result.bits].map(|bits| Scalar::defined(wide(bits)));
+            !holds(breaks_returned(&argument, &given)) && tag.with_loan(0) == Tag(result.tag).with_loan(0)
+        };
+        result.is_defined() && self.thread.expected_results().flatten().all(is_kept)
     }
 
     /// Ends the loans of the scopes past the first `scopes`, unless one of them has more to do or to report.
@@ -420,18 +422,21 @@ impl<'a> State<'a> {
             let lanes = (0..count).map(move |lane| (call.slots[0].plus(lane), call.read(call.slots[0].plus(lane))));
             lanes.filter(|(_, slot)| slot.is_defined() && Tag(slot.tag).loan() != 0)
         };
-        for loan @ Loan { terms, .. } in self.loans.loans_past(scopes) {
+        for loan @ Loan { terms, .. } in self.records.loans().loans_past(scopes) {
             if terms.dead_on_return || !terms.initializes.is_empty() {
-                require(!terms.dead_on_return && self.loans.logs[loan.log].is_initialized())?;
+                require(!terms.dead_on_return && self.records.loans().logs[loan.log].is_initialized())?;
             }
             if terms.captures_by_return.is_empty() {
-                require(lent_lanes().all(|(_, slot)| !self.loans.is_based_on(Tag(slot.tag).loan(), loan)))?;
+                require(lent_lanes().all(|(_, slot)| !self.records.loans().is_based_on(Tag(slot.tag).loan(), loan)))?;
             }
         }
-        while let Some(&loan) = self.loans.active.last().filter(|loan| loan.depth as usize > scopes) {
+        while let Some(&loan) = self.records.loans().active.last().filter(|loan| loan.depth as usize > scopes) {
             for (lane, slot) in lent_lanes() {
                 let tag = Tag(slot.tag);
-                call.write(lane, Slot { tag: tag.with_loan(self.loans.after_return(tag.loan(), &loan)).0, ..slot });
+                call.write(
+                    lane,
+                    Slot { tag: tag.with_loan(self.records.loans_mut().after_return(tag.loan(), &loan)).0, ..slot },
+                );
             }
             self.end_loan();
         }

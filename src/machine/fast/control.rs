@@ -136,7 +136,7 @@ fn move_boxed(machine: &mut Machine, at: Cursor, first: usize, count: usize) {
     for index in first..count {
         let (slot, target, source) = (at.get(2 * index + 1), at.slots[2 * index], at.slots[2 * index + 1]);
         if slot.tag == Slot::BOXED {
-            machine.state.registers.copy_boxed(base + target.index(), base + source.index());
+            machine.state.thread.registers_mut().copy_boxed(base + target.index(), base + source.index());
         }
         at.set(2 * index, slot);
     }

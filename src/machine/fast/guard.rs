@@ -4,12 +4,14 @@ use super::builder::{Builder, Operand, Operands};
 use super::cursor::{Cursor, Position};
 use super::handler::{Handler, require};
 use super::instruction::{Detail, Local};
+use super::words::{has_bytes, holds, is_aligned};
 use crate::domain::{Bits, FloatFormat, Word};
 use crate::ir::FloatClasses;
 use crate::lower::{Contract, LaneKind, LaneType, Promises, Shape};
 use crate::machine::Machine;
 use crate::machine::state::registers::Slot;
 use crate::memory::Tag;
+use crate::rules::attribute::is_out_of_range;
 use crate::rules::float;
 
 /// Each also asks for the lane to be defined.
@@ -137,9 +139,8 @@ impl PointerGuard {
         if pointer.bits == 0 {
             return pointer.tag == 0 && !self.nonnull && self.may_be_null;
         }
-        let is_aligned = pointer.bits & self.align.saturating_sub(1) == 0;
         if self.size == 0 && (machine.fast.is_plain || !Tag(pointer.tag).is_local()) {
-            return is_aligned;
+            return is_aligned(pointer.bits, self.align);
         }
         machine.object_at(pointer, self.size, self.align).is_some_and(|object| object.writable || !self.writable)
     }
@@ -183,13 +184,11 @@ impl Builder<'_> {
                 (quick!(|machine, at| is_in_range(at), else any_guard), width, ranges[0])
             }
             Guard::Pointer(PointerGuard { size: 0, align, .. }) => {
-                (quick!(|machine, at| is_aligned(machine, at), else any_guard), 64, (align.saturating_sub(1), 0))
+                (quick!(|machine, at| is_aligned_pointer(machine, at), else any_guard), 64, (align, 0))
             }
-            Guard::Pointer(PointerGuard { size, align, writable: false, .. }) => (
-                quick!(|machine, at| is_dereferenceable(machine, at), else any_guard),
-                64,
-                (align.saturating_sub(1), size),
-            ),
+            Guard::Pointer(PointerGuard { size, align, writable: false, .. }) => {
+                (quick!(|machine, at| is_dereferenceable(machine, at), else any_guard), 64, (align, size))
+            }
             _ => (any_guard as Handler, 64, (0, 0)),
         };
         let instruction = self.emit(handler, &[slot]);
@@ -201,7 +200,7 @@ impl Builder<'_> {
 
 #[inline(always)]
 fn contains(width: u32, (low, length): (u64, u64), value: u64) -> bool {
-    Word::new(width, value.wrapping_sub(low)).value() < length
+    !holds(is_out_of_range(&Word::new(width, value), &Word::new(width, low), &Word::new(width, length)))
 }
 
 #[inline(always)]
@@ -213,9 +212,9 @@ fn length(at: Cursor) -> u64 {
 #[inline(always)]
 fn is_dereferenceable(machine: &Machine, at: Cursor) -> Option<()> {
     let pointer = at.get(0);
-    let object = machine.state.objects.get(Tag(pointer.tag)).filter(|object| object.is_ordinary())?;
+    let object = machine.state.memory.get(Tag(pointer.tag)).filter(|object| object.is_ordinary())?;
     let offset = pointer.bits.wrapping_sub(object.base);
-    require(object.size.checked_sub(offset)? >= length(at) && (pointer.bits | offset) & at.constant == 0)
+    require(has_bytes(object, pointer.bits, length(at)) && is_aligned(pointer.bits | offset, at.constant))
 }
 
 /// The first range starts at `constant`, and the pair has its length.
@@ -225,11 +224,11 @@ fn is_in_range(at: Cursor) -> Option<()> {
     require(value.tag == 0 && contains(at.width.into(), (at.constant, length(at)), value.bits))
 }
 
-/// It is not null, and has none of the bits of `constant`.
+/// It is not null, and has the alignment in `constant`.
 #[inline(always)]
-fn is_aligned(machine: &Machine, at: Cursor) -> Option<()> {
+fn is_aligned_pointer(machine: &Machine, at: Cursor) -> Option<()> {
     let pointer = at.get(0);
-    require(machine.fast.is_plain && pointer.is_defined() && pointer.bits != 0 && pointer.bits & at.constant == 0)
+    require(machine.fast.is_plain && pointer.is_defined() && pointer.bits != 0 && is_aligned(pointer.bits, at.constant))
 }
 
 thorough! {

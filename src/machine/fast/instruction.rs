@@ -106,7 +106,7 @@ pub struct Transfer {
     pub count: u8,
     pub size: u8,
     pub is_pointer: bool,
-    pub align_log: u8,
+    pub align_log2: u8,
     /// Whether to decline rather than give poison or undef.
     pub is_strict: bool,
 }

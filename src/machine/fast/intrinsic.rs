@@ -116,7 +116,8 @@ impl Builder<'_> {
 
 #[inline(always)]
 fn declare_scopes(machine: &mut Machine, at: Cursor) -> Option<()> {
-    machine.state.frames.last().map(|frame| machine.state.scopes.declare(frame, at.constant as usize))
+    machine.state.thread.declare_scopes(at.constant as usize);
+    Some(())
 }
 
 /// A quick handler for a rule with one result.

@@ -111,18 +111,18 @@ impl<'a> Machine<'a> {
     /// Goes on until an instruction needs the general path, or at most until `limit` steps are done.
     pub(super) fn run_fast(&mut self, limit: u64) {
         let is_traced = self.trace.is_some() && self.state.steps < TRACED_STEPS;
-        if !self.options.fast || is_traced || !self.state.aliasing.surprising.is_empty() {
+        if !self.options.fast || is_traced || self.state.records.has_surprising_loads() {
             return;
         }
         let steps = self.state.steps;
         let limit = limit.min(self.options.budget.steps.most).min(steps.saturating_add(self.watch.idle_steps(steps)));
-        self.fast.watches_stores = self.state.aliasing.watches_memory();
-        while let Some(frame) = self.state.frames.last().filter(|_| self.state.steps < limit) {
+        self.fast.watches_stores = self.state.records.has_invariant();
+        while let Some(frame) = self.state.thread.frames().last().copied().filter(|_| self.state.steps < limit) {
             let budget = (limit - self.state.steps).min(SLICE);
             let entry = self.routine(frame.code).entry(frame.pc).filter(|(start, _)| !start.is_general);
             let Some((start, cost)) = entry.filter(|(_, cost)| u64::from(*cost) <= budget) else { return };
             (self.fast.end, self.fast.fuel) = (self.state.steps + budget, budget as i64 - i64::from(cost));
-            self.state.registers.make_room(frame.base as usize + start.extent());
+            self.state.thread.registers_mut().make_room(frame.base as usize + start.extent());
             let stop = self.run_from(start);
             // The first operations of a run that was not begun may have had no instructions.
             let skipped = if self.fast.fuel < 0 { self.fast.unpaid - stop.rest } else { 0 };
@@ -141,7 +141,8 @@ impl<'a> Machine<'a> {
     fn run_from(&mut self, mut position: Position<'a>) -> Position<'a> {
         loop {
             let base = self.frame().base;
-            let cursor = Cursor::new(position, &mut self.state.registers, base).expect("a frame has room for its code");
+            let cursor =
+                Cursor::new(position, self.state.thread.registers_mut(), base).expect("a frame has room for its code");
             position = (cursor.handler)(self, cursor);
             if !std::mem::take(&mut self.fast.goes_on) {
                 return position;

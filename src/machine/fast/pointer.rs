@@ -6,14 +6,14 @@ use super::builder::{Builder, Operand, fetch_pointer};
 use super::cursor::{Cursor, Position};
 use super::handler::{Handler, require};
 use super::instruction::{Detail, Instruction, Local, Offset};
-use super::words::{Form, scalar};
+use super::words::{Form, holds, scalar, wide};
 use crate::domain::{Bits, Word};
 use crate::ir::{CastOp, Flags, IntPredicate, Linkage};
 use crate::lower::{Computation, Op, OpKind, Source};
-use crate::machine::instructions::walk::Walk;
 use crate::machine::state::registers::Slot;
 use crate::machine::{Machine, global_layout};
 use crate::memory::{Life, Object, Tag};
+use crate::rules::pointer::{Placement, Walk, is_in_bounds, order};
 use crate::rules::{Scalar, integer};
 
 const IN_BOUNDS: Flags = Flags::INBOUNDS.union(Flags::NUSW);
@@ -153,43 +153,35 @@ impl Machine<'_> {
     /// The object of a pointer, if its address is known.
     #[inline(always)]
     pub(super) fn placed_object(&self, pointer: Slot) -> Option<&Object> {
-        self.state.objects.get(Tag(pointer.tag)).filter(|object| !object.chosen)
-    }
-
-    /// Whether a pointer is in a local object or at its end, so that it is not null wherever that lies.
-    #[inline(always)]
-    pub(super) fn is_within_object(&self, pointer: Slot) -> bool {
-        self.placed_object(pointer).is_some_and(|object| is_within(object, pointer))
+        self.state.memory.get(Tag(pointer.tag)).filter(|object| !object.chosen)
     }
 
     /// Whether looking at a pointer's address needs no note of a capture.
     #[inline(always)]
     fn may_see_address(&self, tag: Tag) -> bool {
-        self.fast.is_plain || self.state.record.uncertain_capture || !self.state.guards_address(tag.loan())
+        self.fast.is_plain
+            || self.state.path.record().uncertain_capture
+            || !self.state.records.loans().guards_address(tag.loan())
     }
 
     /// Whether nothing is left to tell the chooser or the record when a pointer's address is observed.
     #[inline(always)]
     fn is_observed(&self, tag: Tag) -> bool {
-        self.fast.is_plain || !tag.is_local() || self.state.objects.get(tag).is_some_and(|object| object.exposed)
+        self.fast.is_plain || !tag.is_local() || self.state.memory.get(tag).is_some_and(|object| object.exposed)
     }
 
     /// Exposes a defined pointer, unless that is for the general path to report.
     #[inline]
     pub(super) fn expose_quietly(&mut self, tag: Tag) -> Option<()> {
         require(self.may_see_address(tag) && self.is_observed(tag))?;
-        if self.state.objects.get(tag).is_some_and(|object| !object.exposed) {
-            let object = &mut self.state.objects[tag];
-            object.exposed = true;
-            self.state.addresses.expose(object);
-        }
+        self.state.memory.expose(tag);
         Some(())
     }
 }
 
 #[inline(always)]
 fn is_within(object: &Object, pointer: Slot) -> bool {
-    pointer.bits.wrapping_sub(object.base) <= object.size
+    holds(is_in_bounds(&wide(pointer.bits.wrapping_sub(object.base)), &wide(object.size)))
 }
 
 #[inline(always)]
@@ -241,7 +233,7 @@ fn is_unbounded(machine: &Machine, at: Cursor, base: Slot) -> Option<bool> {
     let (Detail::Offset(Offset { is_whole, null_is_valid, .. }), tag) = (&at.detail, Tag(base.tag)) else {
         return None;
     };
-    let is_unbounded = match machine.state.objects.get(tag) {
+    let is_unbounded = match machine.state.memory.get(tag) {
         Some(object) => require(!object.chosen).map(|()| false)?,
         None => require(tag != Tag::WILDCARD).map(|()| tag != Tag::NONE || *null_is_valid)?,
     };
@@ -268,17 +260,15 @@ fn compare_plainly(machine: &Machine, at: Cursor, predicate: IntPredicate, is_im
     Form::quick(64, Flags::empty(), false).give(&machine.fast, at, result)
 }
 
-/// Whether the result is the same wherever the objects lie.
-fn ignores_placement(machine: &Machine, predicate: IntPredicate, [a, b]: [Slot; 2]) -> bool {
-    use IntPredicate::{Eq, Ne, Uge, Ugt, Ule, Ult};
-    let is_inside = |pointer: Slot| {
-        let object = machine.placed_object(pointer);
-        object.is_some_and(|object| object.life == Life::Alive && pointer.bits.wrapping_sub(object.base) < object.size)
-    };
-    let is_null_or_within = |pointer: Slot| pointer == Slot::number(0) || machine.is_within_object(pointer);
-    let are_related = a.tag == 0 || b.tag == 0 || Tag(a.tag).with_loan(0) == Tag(b.tag).with_loan(0);
-    matches!(predicate, Eq | Ne | Ult | Ule | Ugt | Uge) && are_related && is_null_or_within(a) && is_null_or_within(b)
-        || matches!(predicate, Eq | Ne) && is_inside(a) && is_inside(b)
+fn placement(machine: &Machine, pointer: Slot) -> Placement<Tag> {
+    match machine.placed_object(pointer) {
+        Some(object) => {
+            let offset = Some(pointer.bits.wrapping_sub(object.base));
+            Placement::in_object(object.tag, offset, object.size, object.life == Life::Alive)
+        }
+        None if pointer == Slot::number(0) => Placement::Null,
+        None => Placement::Unknown,
+    }
 }
 
 thorough! {
@@ -290,7 +280,7 @@ thorough! {
         let tags = pointers.map(|pointer| if pointer.is_defined() { Tag(pointer.tag) } else { Tag::NONE });
         require(tags.iter().all(|tag| machine.may_see_address(*tag)))?;
         let is_observed = tags.iter().all(|tag| machine.is_observed(*tag));
-        require(is_observed || at.flags.is_empty() && ignores_placement(machine, predicate, pointers))?;
+        require(is_observed || order(predicate, at.flags, placement(machine, a), placement(machine, b)).is_some())?;
         Form::of(at).give(&machine.fast, at, integer::compare(predicate, at.flags, &left, &right)).map(drop)
     }
 }
@@ -303,7 +293,7 @@ fn give_address(at: Cursor, pointer: Slot) {
 #[inline(always)]
 fn exposed_to_int(machine: &Machine, at: Cursor) -> Option<()> {
     let pointer = at.get(1);
-    let is_exposed = machine.state.objects.get(Tag(pointer.tag)).is_some_and(|object| object.exposed);
+    let is_exposed = machine.state.memory.get(Tag(pointer.tag)).is_some_and(|object| object.exposed);
     (machine.fast.is_plain && is_exposed).then(|| give_address(at, pointer))
 }
 

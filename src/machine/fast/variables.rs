@@ -177,7 +177,7 @@ impl Machine<'_> {
         let (op, base) = (self.frame().pc, self.frame().base as usize);
         let earlier = deferred[..deferred.partition_point(|own| own.load < op)].iter().rev();
         for own in earlier.take_while(|own| op - own.load <= MAX_RUN as u32).filter(|own| own.used_by >= op) {
-            self.state.registers.copy(base + own.result.index(), base + own.variable.index());
+            self.state.thread.registers_mut().copy(base + own.result.index(), base + own.variable.index());
         }
     }
 }

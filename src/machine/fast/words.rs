@@ -7,7 +7,8 @@ use crate::ir::Flags;
 use crate::lower::Site;
 use crate::machine::state::registers::Slot;
 use crate::machine::{ChoicePoint, Machine};
-use crate::rules::{Approximation, Choice, Domain, Scalar, Semantics, Step, Ub};
+use crate::memory::Object;
+use crate::rules::{Approximation, Choice, Domain, Scalar, Semantics, Step, Ub, memory};
 
 /// The general path has to do it.
 pub struct Declined;
@@ -147,4 +148,25 @@ impl Form {
         at.set(0, slot);
         Some(slot.bits)
     }
+}
+
+#[inline(always)]
+pub fn wide(value: u64) -> Word {
+    Word::new(64, value)
+}
+
+#[inline(always)]
+pub fn holds(condition: Word) -> bool {
+    condition.value() != 0
+}
+
+#[inline(always)]
+pub fn is_aligned(address: u64, align: u64) -> bool {
+    !holds(memory::is_misaligned(&wide(address), align))
+}
+
+/// Whether `size` bytes from `address` on are in an object whose address is known.
+#[inline(always)]
+pub fn has_bytes(object: &Object, address: u64, size: u64) -> bool {
+    !holds(memory::is_out_of_bounds(&wide(address.wrapping_sub(object.base)), size, &wide(object.size)))
 }

@@ -15,7 +15,7 @@ use crate::stop::Step;
 
 impl Machine<'_> {
     fn begin_atomic(&mut self, access: &Access, pointer: &Lane) -> Step<(Place, Value)> {
-        self.state.interactions += 1;
+        self.state.path.interact();
         self.note_in_comparison(access.volatile.then_some(Caveat::VolatileAtomic));
         self.note_in_comparison(access.promises.caveat);
         let place = self.locate_access(pointer, access, Mode::all())?;

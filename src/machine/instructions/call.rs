@@ -3,30 +3,16 @@
 use smallvec::smallvec;
 
 use super::compute::rearrange;
-use crate::budget::Limit;
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
-use crate::host;
 use crate::lower::{Call, Callee, Contract, Op, OpKind, Source, SymbolId};
 use crate::machine::memory::access::Demand;
 use crate::machine::open::unknown::Stranger;
-use crate::machine::state::registers::{Frame, Slot};
+use crate::machine::state::registers::Frame;
 use crate::machine::{Ending, Machine};
 use crate::memory::{Lane, ObjectKind, Provenance, Value};
-use crate::rules::{Domain, Trap, Ub, float};
+use crate::rules::{Domain, Trap, Ub, attribute, float};
 use crate::stop::{Step, Stop};
-
-/// What only some calls need, kept apart from the frames.
-#[derive(Clone, Default)]
-pub struct Calls {
-    pub entry: SymbolId,
-    /// By symbol, whether a `norecurse` function is running.
-    pub running: Vec<bool>,
-    /// Each with the depth of its frame: the variadic arguments, and the `returned` one.
-    pub variadic: Vec<(usize, Lane)>,
-    pub returned: Vec<(usize, Value)>,
-    pub(in crate::machine) host_functions: rustc_hash::FxHashMap<SymbolId, Option<&'static host::Function>>,
-}
 
 impl<'a> Machine<'a> {
     pub(in crate::machine) fn contract(&self, symbol: SymbolId) -> Step<&'a Contract> {
@@ -34,7 +20,7 @@ impl<'a> Machine<'a> {
     }
 
     pub(in crate::machine) fn enter_first(&mut self, function: SymbolId, arguments: Option<&[Source]>) -> Step {
-        self.state.calls.entry = function;
+        self.state.thread.set_entry(function);
         let contract = self.contract(function)?;
         let (mut arguments, variadic) = match arguments {
             Some(sources) => (self.read_all(sources)?, None),
@@ -53,7 +39,7 @@ impl<'a> Machine<'a> {
         self.copy_by_value(contract, contract, &mut arguments)?;
         if contract.variadic {
             let area = variadic.map_or_else(|| self.pack_variadic(&[], &[]), Ok)?;
-            self.state.calls.variadic.push((1, area));
+            self.state.thread.pass_variadic(area);
         }
         self.push_frame(function, arguments, 0, 0)
     }
@@ -90,9 +76,9 @@ impl<'a> Machine<'a> {
         let target = self.require_defined(target, Ub::UndefinedAddress)?;
         let mut leaf = self.resolve(&target.provenance)?;
         if self.world.is_none() && leaf.as_tag() == Some(crate::memory::Tag::WILDCARD) {
-            let found = self.state.addresses.exposed.iter().map(|(_, tag)| *tag);
-            let mut found = found.filter(|tag| self.state.objects[*tag].address().trunc(target.width()) == target.bits);
-            leaf = found.next().map_or(leaf.clone(), Provenance::Known);
+            let found =
+                self.state.memory.exposed().find(|object| object.address().trunc(target.width()) == target.bits);
+            leaf = found.map_or(leaf.clone(), |object| Provenance::Known(object.tag));
         }
         match self.symbol_behind(&leaf).filter(|symbol| self.program.function(*symbol).is_some()) {
             Some(symbol) => {
@@ -118,7 +104,8 @@ impl<'a> Machine<'a> {
         let null_is_valid = contract.null_is_valid
             || self
                 .state
-                .frames
+                .thread
+                .frames()
                 .last()
                 .is_some_and(|frame| matches!(&frame.op().kind, OpKind::Call(call) if call.null_is_valid));
         for (parameter, argument) in contract.parameters.iter().zip(arguments) {
@@ -150,45 +137,43 @@ impl<'a> Machine<'a> {
 
     fn call_defined(&mut self, call: &'a Call, symbol: SymbolId, mut arguments: Vec<Value>) -> Step {
         let callee = self.contract(symbol)?;
-        let (stack_objects, scopes) = (self.state.addresses.stack.len(), self.state.loans.scopes.len());
+        let (stack_objects, scopes) = (self.state.thread.stack().len(), self.state.records.loans().scopes.len());
         self.check_arguments(callee, &mut arguments)?;
         self.copy_by_value(&call.contract, callee, &mut arguments)?;
         if call.tail {
             self.state.open_tail_scope(stack_objects);
         }
         self.open_scope(&call.contract, &mut arguments)?;
-        let depth = self.state.frames.len() + 1;
         if let Some(index) = call.contract.parameters.iter().position(|parameter| parameter.returned) {
-            self.state.calls.returned.push((depth, arguments[index].clone()));
+            self.state.thread.expect_returned(arguments[index].clone());
         }
         if callee.variadic {
             let area = self.pack_variadic(&call.contract.parameters[callee.fixed..], &arguments[callee.fixed..])?;
-            self.state.calls.variadic.push((depth, area));
+            self.state.thread.pass_variadic(area);
         }
         self.push_frame(symbol, arguments, stack_objects, scopes)
     }
 
     fn push_frame(&mut self, symbol: SymbolId, mut arguments: Vec<Value>, stack_objects: usize, scopes: usize) -> Step {
         let (contract, code) = (self.contract(symbol)?, self.program.code(symbol).map_err(Stop::unsupported)?);
-        let (depth, base) = (self.state.frames.len() + 1, self.state.frames.last().map_or(0, Frame::end));
-        if let Some(limit) = self.limit_on_frame(base as u32 + code.frame_size) {
+        let base = self.state.thread.frames().last().map_or(0, Frame::end);
+        if let Some(limit) = self.state.thread.limit_on_frame(base as u32 + code.frame_size, &self.options.budget) {
             return Err(limit.into());
         }
         if contract.norecurse {
-            let running = &mut self.state.calls.running;
-            running.resize(running.len().max(symbol.0 as usize + 1), false);
-            if std::mem::replace(&mut running[symbol.0 as usize], true) {
+            if self.state.thread.is_running(symbol) {
                 return Err(Ub::Norecurse.into());
             }
+            self.state.thread.mark_running(symbol);
         }
         self.open_scope(contract, &mut arguments)?;
         if let Some(index) = contract.parameters.iter().position(|parameter| parameter.returned) {
-            self.state.calls.returned.push((depth, arguments[index].clone()));
+            self.state.thread.expect_returned(arguments[index].clone());
         }
         let (stack_objects, scopes, born) = (stack_objects as u32, scopes as u32, self.state.steps);
         let frame = Frame { code, pc: 0, base: base as u32, stack_objects, scopes, born, caller: None };
-        self.state.registers.make_room(frame.end());
-        self.state.frames.push(frame);
+        self.state.thread.registers_mut().make_room(frame.end());
+        self.state.thread.push_frame(frame);
         code.registers
             .iter()
             .zip(arguments)
@@ -196,25 +181,15 @@ impl<'a> Machine<'a> {
             .try_for_each(|(register, value)| self.write(*register, value))
     }
 
-    /// The limit that one more frame would pass, if its slots end at `end`.
-    #[inline(always)]
-    pub(in crate::machine) fn limit_on_frame(&self, end: u32) -> Option<Limit> {
-        if self.state.frames.len() >= self.options.budget.depth {
-            return Some(Limit::Depth);
-        }
-        let bytes = u64::from(end) * size_of::<Slot>() as u64;
-        (bytes > self.options.budget.memory.min(u32::MAX.into())).then_some(Limit::Memory)
-    }
-
     /// LangRef, `ret`.
     pub(in crate::machine) fn leave(&mut self, value: Value) -> Step {
-        let (contract, depth) = (self.contract(self.frame().code.symbol)?, self.state.frames.len());
+        let (contract, depth) = (self.contract(self.frame().code.symbol)?, self.state.thread.depth());
         if contract.result.reaches_memory() {
             // The result has to outlast the frame.
-            self.pop_stack(self.frame().stack_objects as usize);
+            self.state.pop_stack(self.frame().stack_objects as usize);
         }
         // An argument is still returned where an attribute of the result then makes poison of it.
-        while let Some((_, argument)) = self.state.calls.returned.pop_if(|(own, _)| *own == depth) {
+        for argument in self.state.thread.expected_results().cloned().collect::<Vec<_>>() {
             self.check_returned(&argument, &value)?;
         }
         let mut value = self.check_result(contract, value)?;
@@ -223,31 +198,16 @@ impl<'a> Machine<'a> {
             let value = self.normalize(value)?;
             return self.finish_first(value, Ending::Return);
         }
-        self.pop_frame();
+        self.state.pop_frame();
         self.complete(value)
     }
 
     /// The outermost frame stays, so that its registers can be inspected.
     pub(in crate::machine) fn finish_first(&mut self, value: Value, ending: fn(Value) -> Ending) -> Step {
-        self.pop_stack(0);
+        self.state.pop_stack(0);
         let value = self.hand_back(value)?;
         self.state.ending = Some(ending(value));
         Err(Stop::Finished)
-    }
-
-    #[inline(always)]
-    pub(in crate::machine) fn pop_frame(&mut self) {
-        let Some(frame) = self.state.frames.pop() else { return };
-        let (depth, calls) = (self.state.frames.len(), &mut self.state.calls);
-        calls.variadic.pop_if(|(own, _)| *own > depth);
-        while calls.returned.pop_if(|(own, _)| *own > depth).is_some() {}
-        if let Some(running) = calls.running.get_mut(frame.code.symbol.0 as usize) {
-            *running = false;
-        }
-        self.state.scopes.leave(frame.born);
-        if self.state.addresses.stack.len() > frame.stack_objects as usize {
-            self.pop_stack(frame.stack_objects as usize);
-        }
     }
 
     pub(in crate::machine) fn check_result(&mut self, contract: &Contract, value: Value) -> Step<Value> {
@@ -268,8 +228,8 @@ impl<'a> Machine<'a> {
                 self.observe(&argument.provenance)?;
                 self.observe(&result.provenance)?;
             }
-            let differs = result.poison.or(&result.bits.differs(&expected));
-            self.ub_if(&differs.and(&argument.poison.or(&varies).not()), Ub::Returned)?;
+            let expected = argument.scalar().with(expected).poison_if(&varies);
+            self.ub_if(&attribute::breaks_returned(&expected, &result.scalar()), Ub::Returned)?;
         }
         Ok(())
     }
@@ -303,9 +263,9 @@ impl<'a> Machine<'a> {
         call: &Call,
         callee: impl FnOnce(&mut Self) -> Step<T>,
     ) -> Step<T> {
-        let scopes = self.state.loans.scopes.len();
+        let scopes = self.state.records.loans().scopes.len();
         if call.tail {
-            self.state.open_tail_scope(self.state.addresses.stack.len());
+            self.state.open_tail_scope(self.state.thread.stack().len());
         }
         let result = callee(self)?;
         self.close_scopes(scopes, None)?;
@@ -328,15 +288,5 @@ impl<'a> Machine<'a> {
             Callee::Direct(_) | Callee::Indirect | Callee::UnknownAssembly(_) => unreachable!("these are not built in"),
         };
         self.complete(value)
-    }
-
-    /// Whether a call in progress has promised to come back.
-    pub(in crate::machine) fn must_return(&self) -> bool {
-        let promises = |symbol| self.program.contract(symbol).is_ok_and(|own| own.willreturn);
-        let call_promises =
-            |call: &Call| call.contract.willreturn || matches!(call.callee, Callee::Direct(symbol) if promises(symbol));
-        self.state.frames.iter().any(|frame| {
-            promises(frame.code.symbol) || matches!(&frame.op().kind, OpKind::Call(call) if call_promises(call))
-        })
     }
 }

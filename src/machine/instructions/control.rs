@@ -24,7 +24,7 @@ impl<'a> Machine<'a> {
             OpKind::CmpXchg { access, weak } => self.compare_exchange(access, *weak, &operands)?,
             OpKind::AtomicRmw { access, op, context } => self.read_modify_write(access, *op, *context, &operands)?,
             OpKind::Fence => {
-                self.state.interactions += 1;
+                self.state.path.interact();
                 Value::new()
             }
             OpKind::VaArg => self.va_arg(&operands[0][0], &op.shape)?,

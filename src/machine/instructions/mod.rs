@@ -7,4 +7,3 @@ pub mod control;
 pub mod pointer;
 pub mod unwind;
 pub mod varargs;
-pub mod walk;

@@ -7,7 +7,10 @@ use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
 use crate::ir::{Flags, IntPredicate};
 use crate::machine::Machine;
+use crate::machine::memory::Memory;
 use crate::memory::{Lane, Life, Object, Preparation, Provenance, Tag};
+use crate::rules::memory::offset_from;
+use crate::rules::pointer::{Order, Placement, Walk, is_in_bounds, order};
 use crate::rules::{Scalar, integer};
 use crate::stop::{Cut, Step};
 
@@ -18,41 +21,62 @@ pub fn int_to_pointer(integer: &Lane, width: u32) -> Lane {
     Lane { bits, poison: integer.poison.clone(), provenance: Provenance::Known(tag) }
 }
 
-/// How far `address` is past `base`, in 64 bits.
-pub fn offset_from(address: &Term, base: &Term) -> Term {
-    address.sub(&base.trunc(address.width())).resize(64, false)
-}
-
 pub fn advanced(pointer: &Lane, bytes: u64) -> Lane {
     Lane { bits: pointer.bits.add(&pointer.bits.like(bytes.into())), ..pointer.clone() }
 }
 
+/// The objects of this execution that a pointer may be based on.
+pub fn local_tags(provenance: &Provenance) -> Vec<Tag> {
+    let mut tags = Vec::new();
+    provenance.for_each_tag(&mut |tag| tags.extend(tag.is_local().then_some(tag)));
+    tags
+}
+
+impl Memory {
+    /// The local object of a pointer, with the pointer's offset in it.
+    fn local_offset(&self, pointer: &Lane) -> Option<(&Object, Term)> {
+        let object = self.get(pointer.provenance.as_tag().filter(|tag| tag.is_local())?)?;
+        Some((object, offset_from(&pointer.bits, &object.address())))
+    }
+
+    pub fn placement(&self, pointer: &Lane) -> Placement<Tag> {
+        match self.local_offset(pointer) {
+            Some((object, offset)) => {
+                Placement::in_object(object.tag, offset.as_u64(), object.size, object.life == Life::Alive)
+            }
+            None if pointer.provenance.is_none() && pointer.bits.is_zero().is_true() => Placement::Null,
+            None => Placement::Unknown,
+        }
+    }
+
+    /// Numbers that compare as the addresses do, if that is so wherever the objects lie.
+    fn stand_ins(&self, predicate: IntPredicate, flags: Flags, a: &Lane, b: &Lane) -> Option<(Term, Term)> {
+        Some(match order(predicate, flags, self.placement(a), self.placement(b))? {
+            Order::Offsets => (self.local_offset(a)?.1, self.local_offset(b)?.1),
+            Order::Less => (Term::truth(false), Term::truth(true)),
+            Order::Greater => (Term::truth(true), Term::truth(false)),
+        })
+    }
+}
+
 impl Machine<'_> {
     pub(in crate::machine) fn observe(&mut self, provenance: &Provenance) -> Step {
-        self.local_tags(provenance).into_iter().try_for_each(|tag| self.observe_object(tag))
+        local_tags(provenance).into_iter().try_for_each(|tag| self.observe_object(tag))
     }
 
     pub(in crate::machine) fn observe_object(&mut self, tag: Tag) -> Step {
-        let site = self.site();
-        self.state.record.first_observation.get_or_insert(site);
-        let Some(object) = self.state.objects.get(tag) else {
+        self.state.path.note_observation(self.state.thread.site());
+        let Some(object) = self.state.memory.get(tag) else {
             self.note(Caveat::LongDeadAddress);
             return Ok(());
         };
         if !object.chosen && self.chooser.restarts_for_address(object.site) {
             return Err(Cut::Restart.into());
         }
-        let placement = (object.address(), object.size);
-        if self.world.is_some() && !self.state.record.observed.contains(&placement) {
-            self.state.record.observed.push(placement);
+        if self.world.is_some() {
+            self.state.path.note_observed_object(object.address(), object.size);
         }
         Ok(())
-    }
-
-    pub(in crate::machine) fn local_tags(&self, provenance: &Provenance) -> Vec<Tag> {
-        let mut tags = Vec::new();
-        provenance.for_each_tag(&mut |tag| tags.extend(tag.is_local().then_some(tag)));
-        tags
     }
 
     /// Lets a pointer from `inttoptr` reach the object.
@@ -61,12 +85,9 @@ impl Machine<'_> {
             return Ok(());
         }
         self.note_capture_by_address(provenance);
-        for tag in self.local_tags(provenance) {
+        for tag in local_tags(provenance) {
             self.observe_object(tag)?;
-            if let Some(object) = self.state.objects.get_mut(tag).filter(|object| !object.exposed) {
-                object.exposed = true;
-                self.state.addresses.expose(object);
-            }
+            self.state.memory.expose(tag);
         }
         Ok(())
     }
@@ -94,7 +115,7 @@ impl Machine<'_> {
                 Some(id) => id.is_zero().not(),
                 None => Term::truth(leaf.as_tag().is_some_and(Tag::is_local)),
             });
-            self.doubt(has_object.or(&pointer.poison).not());
+            self.state.path.doubt(has_object.or(&pointer.poison).not());
         }
         self.note(Caveat::AddressSpaceCast);
         // A narrow pointer has lost the high bits of its object's address, and gets them back.
@@ -102,18 +123,6 @@ impl Machine<'_> {
         let widened = start.add(&offset_from(&pointer.bits, &start));
         let bits = if width > pointer.width() { &widened } else { &pointer.bits };
         Ok(Lane { bits: bits.trunc(width), ..pointer.clone() })
-    }
-
-    /// The local object of a pointer, with the pointer's offset in it.
-    fn local_offset(&self, pointer: &Lane) -> Option<(&Object, Term)> {
-        let object = self.state.objects.get(pointer.provenance.as_tag().filter(|tag| tag.is_local())?)?;
-        Some((object, offset_from(&pointer.bits, &object.address())))
-    }
-
-    /// Whether the pointer is in a local object or at its end, whatever the address of that is.
-    pub(in crate::machine) fn is_within_local(&self, pointer: &Lane) -> bool {
-        self.local_offset(pointer)
-            .is_some_and(|(object, offset)| offset.as_u64().is_some_and(|offset| offset <= object.size))
     }
 
     /// LangRef, `icmp`: pointers compare as their addresses do.
@@ -124,7 +133,7 @@ impl Machine<'_> {
         a: &Lane,
         b: &Lane,
     ) -> Step<Lane> {
-        let (left, right) = match self.stand_ins(predicate, flags, a, b) {
+        let (left, right) = match self.state.memory.stand_ins(predicate, flags, a, b) {
             Some(pair) => pair,
             None => {
                 self.observe(&a.provenance)?;
@@ -147,36 +156,14 @@ impl Machine<'_> {
         width: u32,
     ) -> Step<Lane> {
         let whole = self.compare_pointers(predicate, flags, a, b)?;
-        if self.stand_ins(predicate, flags, a, b).is_some() {
+        if self.state.memory.stand_ins(predicate, flags, a, b).is_some() {
             return Ok(whole);
         }
         let [a, b] = [a, b].map(|pointer| pointer.scalar().with(pointer.bits.trunc(width)));
         let result = integer::compare(predicate, flags, &a, &b);
         // Objects are kept apart by all their bits, and may not be by these.
-        self.doubt(result.bits.differs(&whole.bits));
+        self.state.path.doubt(result.bits.differs(&whole.bits));
         Ok(result.into())
-    }
-
-    /// Numbers that compare as the addresses do, if that is so wherever the objects lie.
-    fn stand_ins(&self, predicate: IntPredicate, flags: Flags, a: &Lane, b: &Lane) -> Option<(Term, Term)> {
-        use IntPredicate::{Eq, Ne, Sge, Sgt, Sle, Slt};
-        if matches!(predicate, Sge | Sgt | Sle | Slt) || flags.contains(Flags::SAMESIGN) {
-            return None;
-        }
-        let (is_equality, zero, one) = (matches!(predicate, Eq | Ne), Term::truth(false), Term::truth(true));
-        let is_null = |lane: &Lane| lane.provenance.is_none() && lane.bits.is_zero().is_true();
-        let is_inside = |(object, offset): &(&Object, Term)| {
-            object.life == Life::Alive && offset.as_u64().is_some_and(|offset| offset < object.size)
-        };
-        match (self.local_offset(a), self.local_offset(b)) {
-            (Some(left), Some(right)) if left.0.tag == right.0.tag => {
-                (is_equality || self.is_within_local(a) && self.is_within_local(b)).then_some((left.1, right.1))
-            }
-            (Some(left), Some(right)) => (is_equality && is_inside(&left) && is_inside(&right)).then_some((zero, one)),
-            (Some(_), None) => (is_null(b) && self.is_within_local(a)).then_some((one, zero)),
-            (None, Some(_)) => (is_null(a) && self.is_within_local(b)).then_some((zero, one)),
-            (None, None) => None,
-        }
     }
 
     /// LangRef, `getelementptr`.
@@ -188,7 +175,7 @@ impl Machine<'_> {
         index_width: u32,
         null_is_valid: bool,
     ) -> Step<Lane> {
-        let mut walk = super::walk::Walk::new(&base.scalar(), flags, index_width);
+        let mut walk = Walk::new(&base.scalar(), flags, index_width);
         let mut stops = vec![walk.address.clone()];
         for (index, stride) in indices {
             walk.advance(&index.scalar(), stride);
@@ -202,7 +189,7 @@ impl Machine<'_> {
         let mut inside = Term::truth(true);
         for stop in &stops {
             let offset = offset_from(stop, &start);
-            inside = inside.and(&offset.ule(&size));
+            inside = inside.and(&is_in_bounds(&offset, &size));
             if let (Some(world), Some(object)) = (&mut self.world, base.provenance.outside_id())
                 && flags.contains(Flags::INBOUNDS)
             {
@@ -227,9 +214,10 @@ impl Machine<'_> {
     /// One that starts in no such object may be to a dead one, or to memory that the program did not allocate.
     fn within_exposed(&self, stops: &[Term]) -> (Term, Term) {
         let (mut inside, mut starts_inside) = (Term::truth(false), Term::truth(false));
-        for object in self.exposed_near(&stops[0]).into_iter().map(|tag| &self.state.objects[tag]) {
+        for object in self.state.memory.exposed_near(&stops[0]).into_iter().map(|tag| &self.state.memory[tag]) {
             let (size, offset) = (Term::constant(64, object.size.into()), |stop| offset_from(stop, &object.address()));
-            inside = inside.or(&stops.iter().fold(Term::truth(true), |all, stop| all.and(&offset(stop).ule(&size))));
+            inside = inside
+                .or(&stops.iter().fold(Term::truth(true), |all, stop| all.and(&is_in_bounds(&offset(stop), &size))));
             starts_inside = starts_inside.or(&offset(&stops[0]).ult(&size));
         }
         let is_known = inside.or(&starts_inside.and(&Term::truth(self.world.is_none())));
@@ -244,7 +232,7 @@ impl Machine<'_> {
                     let (start, size) = self.outside_extent(&id);
                     (start, size, id.is_zero().and(&Term::truth(null_is_valid)))
                 }
-                (_, Some(tag)) => match self.state.objects.get(tag) {
+                (_, Some(tag)) => match self.state.memory.get(tag) {
                     Some(object) => (object.address(), Term::constant(64, object.size.into()), Term::truth(false)),
                     None => (Term::zero(64), Term::zero(64), Term::truth(tag != Tag::NONE || null_is_valid)),
                 },

@@ -36,21 +36,21 @@ enum Flight {
 impl Machine<'_> {
     /// As in C++, an exception that no handler of a program takes ends it before anything unwinds.
     pub(in crate::machine) fn throw(&mut self, exception: Lane) -> Step {
-        if host::start(self.program) == Some(self.state.calls.entry) && !self.has_handler(&exception)? {
+        if host::start(self.program) == Some(self.state.thread.entry()) && !self.has_handler(&exception)? {
             return Err(Stop::Trap);
         }
-        self.state.exception.flight = Flight::Native(exception, 0);
+        self.state.thread.exception().flight = Flight::Native(exception, 0);
         self.unwind()
     }
 
     pub(in crate::machine) fn throw_foreign(&mut self, event: u32) -> Step {
-        self.state.exception.flight = Flight::Foreign(event);
+        self.state.thread.exception().flight = Flight::Foreign(event);
         self.unwind()
     }
 
     /// LangRef, `resume`.
     pub(in crate::machine) fn resume(&mut self, value: Value) -> Step {
-        self.state.exception.flight = match (&self.state.exception.landed, value.first()) {
+        self.state.thread.exception().flight = match (&self.state.thread.exception().landed.clone(), value.first()) {
             (Some((event, landed)), _) if *landed == value => Flight::Foreign(*event),
             (_, Some(pointer)) if self.world.is_none() && !pointer.provenance.is_none() => {
                 Flight::Native(pointer.clone(), 0)
@@ -61,8 +61,8 @@ impl Machine<'_> {
     }
 
     fn has_handler(&mut self, exception: &Lane) -> Step<bool> {
-        for depth in (0..self.state.frames.len()).rev() {
-            let frame = self.state.frames[depth];
+        for depth in (0..self.state.thread.depth()).rev() {
+            let frame = self.state.thread.frames()[depth];
             if let OpKind::Call(call) = &frame.op().kind
                 && let Some(edges) = &call.edges
                 && self
@@ -112,35 +112,35 @@ impl Machine<'_> {
             }
             self.ub_if(&Term::truth(self.contract(frame.code.symbol)?.nounwind), Ub::Nounwind)?;
             self.close_scopes(frame.scopes as usize, None)?;
-            if self.state.frames.len() == 1 {
-                let value = match std::mem::take(&mut self.state.exception.flight) {
+            if self.state.thread.depth() == 1 {
+                let value = match std::mem::take(&mut self.state.thread.exception().flight) {
                     Flight::Resumed(value) => value,
                     Flight::Native(pointer, _) => smallvec![pointer],
                     Flight::Foreign(_) | Flight::None => Value::new(),
                 };
                 return self.finish_first(value, Ending::Unwind);
             }
-            self.pop_frame();
+            self.state.pop_frame();
         }
     }
 
     fn lands(&mut self, edge: &Edge) -> Step<bool> {
-        let Flight::Native(exception, _) = self.state.exception.flight.clone() else { return Ok(true) };
+        let Flight::Native(exception, _) = self.state.thread.exception().flight.clone() else { return Ok(true) };
         let selector = self.selector(&self.frame().code.ops[edge.target as usize..], &exception)?;
-        self.state.exception.flight = Flight::Native(exception, selector.unwrap_or(0));
+        self.state.thread.exception().flight = Flight::Native(exception, selector.unwrap_or(0));
         Ok(selector.is_some())
     }
 
     /// LangRef, `landingpad`.
     pub(in crate::machine) fn landed(&mut self, shape: &Shape) -> Step<Value> {
-        let value: Value = match std::mem::take(&mut self.state.exception.flight) {
+        let value: Value = match std::mem::take(&mut self.state.thread.exception().flight) {
             Flight::Native(pointer, selector) => smallvec![pointer, Lane::constant(32, selector)],
             Flight::Resumed(value) => value,
             Flight::Foreign(event) => {
                 let lane =
                     |(index, ty): (u32, &LaneType)| self.defined_from_world(Place::Answer { event, lane: index }, *ty);
                 let value: Value = (FIRST_EXCEPTION_LANE..).zip(&shape.lanes).map(lane).collect::<Step<_>>()?;
-                self.state.exception.landed = Some((event, value.clone()));
+                self.state.thread.exception().landed = Some((event, value.clone()));
                 value
             }
             Flight::None => Value::new(),
@@ -152,7 +152,7 @@ impl Machine<'_> {
     }
 
     pub(in crate::machine) fn mark_jump(&mut self) -> u64 {
-        let (mark, marks) = ((self.frame().born, self.frame().pc), &mut self.state.exception.marks);
+        let (mark, marks) = ((self.frame().born, self.frame().pc), &mut self.state.thread.exception().marks);
         let index = marks.iter().rev().take(16).position(|other| *other == mark).map(|back| marks.len() - 1 - back);
         index.unwrap_or_else(|| {
             marks.push(mark);
@@ -161,12 +161,16 @@ impl Machine<'_> {
     }
 
     pub(in crate::machine) fn long_jump(&mut self, mark: u64, value: Lane) -> Step {
-        let &(born, pc) = self.state.exception.marks.get(mark as usize).ok_or(Ub::InvalidLongJump)?;
-        let depth =
-            self.state.frames.binary_search_by_key(&born, |frame| frame.born).map_err(|_| Ub::InvalidLongJump)?;
-        while self.state.frames.len() > depth + 1 {
+        let &(born, pc) = self.state.thread.exception().marks.get(mark as usize).ok_or(Ub::InvalidLongJump)?;
+        let depth = self
+            .state
+            .thread
+            .frames()
+            .binary_search_by_key(&born, |frame| frame.born)
+            .map_err(|_| Ub::InvalidLongJump)?;
+        while self.state.thread.depth() > depth + 1 {
             self.close_scopes(self.frame().scopes as usize, None)?;
-            self.pop_frame();
+            self.state.pop_frame();
         }
         self.frame_mut().pc = pc;
         self.complete(smallvec![value])

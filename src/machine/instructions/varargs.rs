@@ -76,9 +76,8 @@ impl Machine<'_> {
 
     /// LangRef, `llvm.va_start`.
     pub(in crate::machine) fn va_start(&mut self, list: &Lane) -> Step {
-        let area = self.state.calls.variadic.last().filter(|(depth, _)| *depth == self.state.frames.len());
-        let area =
-            area.ok_or_else(|| Stop::unsupported("@llvm.va_start in a function that is not variadic"))?.1.clone();
+        let area = self.state.thread.variadic_area().cloned();
+        let area = area.ok_or_else(|| Stop::unsupported("@llvm.va_start in a function that is not variadic"))?;
         self.fill(list, &Lane::constant(8, 0), self.va_list_size())?;
         if self.abi() == Abi::SystemV {
             for (offset, spent) in [0, 4].into_iter().zip(SYSTEM_V_SPENT) {

@@ -7,7 +7,7 @@ use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
 use crate::lower::{Call, LaneType, OpKind, Promises, Shape, Source};
 use crate::machine::Machine;
-use crate::machine::instructions::pointer::advanced;
+use crate::machine::instructions::pointer::{advanced, local_tags};
 use crate::machine::memory::access::Demand;
 use crate::memory::{Lane, Life, Value};
 use crate::rules::intrinsic::Effect;
@@ -24,7 +24,7 @@ impl Machine<'_> {
         if !site.contract.restricts_memory {
             return self.take_effect(effect, call, arguments);
         }
-        let (scopes, mut arguments) = (self.state.loans.scopes.len(), arguments.to_vec());
+        let (scopes, mut arguments) = (self.state.records.loans().scopes.len(), arguments.to_vec());
         self.open_scope(&site.contract, &mut arguments)?;
         let mut result = self.take_effect(effect, call, &arguments)?;
         self.close_scopes(scopes, Some(&mut result))?;
@@ -58,7 +58,7 @@ impl Machine<'_> {
             }
             Effect::InvariantEnd => self.end_invariant(lane(0)?, lane(2)?),
             Effect::StackSave => {
-                return Ok(smallvec![Lane::constant(result()?.width, self.state.addresses.stack.len() as u64 + 1)]);
+                return Ok(smallvec![Lane::constant(result()?.width, self.state.thread.stack().len() as u64 + 1)]);
             }
             Effect::StackRestore => self.restore_stack(lane(0)?)?,
             Effect::Assume => self.assume_true(lane(0)?, call)?,
@@ -100,7 +100,7 @@ impl Machine<'_> {
                 let may_differ = Term::truth(self.world.is_some());
                 return Ok(smallvec![self.approximate(Approximation::TargetDependent, &may_differ, nearest)?.into()]);
             }
-            Effect::SideEffect => self.state.interactions += 1,
+            Effect::SideEffect => self.state.path.interact(),
             Effect::VaEnd => self.fill(lane(0)?, &Lane::poison(8), self.va_list_size())?,
             Effect::Nothing | Effect::NoAliasScopeDecl => {}
             Effect::LoadRelative => return self.load_relative(lane(0)?, lane(1)?),
@@ -121,7 +121,7 @@ impl Machine<'_> {
         if last.width() == 1 {
             self.note_volatile_block(last);
         } else {
-            self.state.interactions += 1;
+            self.state.path.interact();
             let element = last.bits.resize(size.width(), false);
             self.ub_if(&size.and(&element.sub(&element.like(1))).is_zero().not(), Ub::Misaligned)?;
         }
@@ -130,7 +130,7 @@ impl Machine<'_> {
 
     pub(in crate::machine) fn note_volatile_block(&mut self, is_volatile: &Lane) {
         if is_volatile.bits.is_true() {
-            self.state.interactions += 1;
+            self.state.path.interact();
             self.note_in_comparison(Some(Caveat::VolatileBlock));
         }
     }
@@ -150,10 +150,10 @@ impl Machine<'_> {
         let count = token
             .bits
             .as_u64()
-            .filter(|_| self.local_tags(&token.provenance).is_empty())
+            .filter(|_| local_tags(&token.provenance).is_empty())
             .and_then(|token| token.checked_sub(1));
-        let valid = u64::from(self.frame().stack_objects)..=self.state.addresses.stack.len() as u64;
-        self.pop_stack(count.filter(|count| valid.contains(count)).ok_or(Ub::BadStackRestore)? as usize);
+        let valid = u64::from(self.frame().stack_objects)..=self.state.thread.stack().len() as u64;
+        self.state.pop_stack(count.filter(|count| valid.contains(count)).ok_or(Ub::BadStackRestore)? as usize);
         Ok(())
     }
 

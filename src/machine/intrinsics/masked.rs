@@ -4,11 +4,12 @@ use super::effects::misfit;
 use crate::domain::{Bits, Term};
 use crate::lower::{Call, LaneType, Promises, Shape};
 use crate::machine::Machine;
-use crate::machine::instructions::pointer::{advanced, offset_from};
+use crate::machine::instructions::pointer::advanced;
 use crate::machine::memory::access::Demand;
 use crate::memory::{Lane, Value};
 use crate::rules::integer::{Sign, bounded};
 use crate::rules::intrinsic::{MaskedAccess, Spacing, Tally, active_lanes};
+use crate::rules::memory::offset_from;
 use crate::rules::{Choice, Domain, Scalar, Ub};
 use crate::stop::{Step, Stop};
 

@@ -63,7 +63,7 @@ impl<'a> Machine<'a> {
     /// Where there is a world, only what the optimizer knows too has a meaning.
     pub(in crate::machine) fn host_function(&mut self, symbol: SymbolId) -> Option<&'static host::Function> {
         let (program, has_world) = (self.program, self.world.is_some());
-        *self.state.calls.host_functions.entry(symbol).or_insert_with(|| {
+        *self.host_functions.entry(symbol).or_insert_with(|| {
             let (name, contract) = (&program.global(symbol).name, program.contract(symbol).ok()?);
             let is_known =
                 |function: &&host::Function| function.reach == Reach::Anywhere && host::is_library(name, contract);
@@ -81,7 +81,7 @@ impl<'a> Machine<'a> {
         arguments: &[Value],
     ) -> Step<Option<Flow>> {
         self.frameless(call, |machine| {
-            let effects = (machine.state.stores, machine.state.interactions);
+            let effects = (machine.state.memory.stores(), machine.state.path.interactions());
             let result = machine.run_as_promised(op, call, function, arguments.to_vec());
             let gives_up = match (&machine.world, &result) {
                 (Some(world), Err(Stop::Cut(cut))) if **cut == Cut::Limit(Limit::Values) => world.is_symbolic(),
@@ -90,7 +90,7 @@ impl<'a> Machine<'a> {
                 (Some(_), Err(Stop::Ub(Ub::LibraryMisuse))) => true,
                 _ => false,
             };
-            if gives_up && effects == (machine.state.stores, machine.state.interactions) {
+            if gives_up && effects == (machine.state.memory.stores(), machine.state.path.interactions()) {
                 Ok(None)
             } else {
                 result.map(Some)
@@ -107,7 +107,7 @@ impl<'a> Machine<'a> {
         function: &host::Function,
         mut arguments: Vec<Value>,
     ) -> Step<Flow> {
-        let scopes = self.state.loans.scopes.len();
+        let scopes = self.state.records.loans().scopes.len();
         if self.world.is_some() {
             self.open_scope(&call.contract, &mut arguments)?;
         }

@@ -7,9 +7,9 @@ use crate::caveat::Caveat;
 use crate::domain::{BitVec, Bits, Term};
 use crate::host::{Guest, Setup, State, Stream};
 use crate::lower::{LaneType, Program, Shape, SymbolId};
+use crate::machine::Machine;
 use crate::machine::instructions::pointer::advanced;
 use crate::machine::memory::access::{Demand, Holder};
-use crate::machine::{Event, Machine};
 use crate::memory::{Behaviour, Byte, Lane, ObjectKind, Question, Renaming, Tag, Value};
 use crate::rules::intrinsic::Pure;
 use crate::rules::{Choice, Domain, Ub};
@@ -119,7 +119,7 @@ impl Guest for Machine<'_> {
         self.check_clock()?;
         let mut place = self.locate(pointer, Demand::read(1))?;
         let (Holder::Local(tag), Some(offset)) = (&place.holder, place.offset.as_u64()) else { return Ok(Vec::new()) };
-        let most = most.min(self.state.objects[*tag].size - offset);
+        let most = most.min(self.state.memory[*tag].size - offset);
         let plain = [256, 32, 4].into_iter().find_map(|size| {
             place.size = most.min(size);
             self.plain_bytes(&place).map(<[u8]>::to_vec)
@@ -169,7 +169,7 @@ impl Guest for Machine<'_> {
     }
 
     fn allocate(&mut self, kind: ObjectKind, size: u64, align: u64, zeroed: bool) -> Step<Lane> {
-        self.state.stores += 1;
+        self.state.memory.count_store();
         self.allocate_here(kind, size, align, zeroed)
     }
 
@@ -200,24 +200,22 @@ impl Guest for Machine<'_> {
 
     /// Whichever function writes it, the same byte of output is the one that never comes back.
     fn output(&mut self, stream: Stream, bytes: &[u8]) -> Step {
-        if !bytes.is_empty() && self.forbidden_here().contains(Behaviour::WRITES_OWN_STATE | Behaviour::WRITES) {
+        if !bytes.is_empty()
+            && self.state.records.loans().forbidden_here().contains(Behaviour::WRITES_OWN_STATE | Behaviour::WRITES)
+        {
             return Err(Ub::MemoryEffects.into());
         }
-        let before = self.state.outside.output_bytes;
+        let before = self.state.open.output_bytes();
         let stall = self.world.as_deref_mut().and_then(|world| world.ask(Question::OutputStall, &[], 64).as_u64());
         let written =
             stall.and_then(|stall| stall.checked_sub(before)).filter(|count| (1..=bytes.len() as u64).contains(count));
         let bytes = &bytes[..written.map_or(bytes.len(), |count| count as usize)];
-        self.state.outside.output_bytes += bytes.len() as u64;
-        self.state.interactions += 1;
-        if self.state.outside.output_bytes > self.options.budget.output {
+        self.state.open.count_output(bytes.len() as u64);
+        self.state.path.interact();
+        if self.state.open.output_bytes() > self.options.budget.output {
             return Err(Limit::Output.into());
         }
-        match self.state.record.events.last_mut() {
-            Some(Event::Output(last, text)) if *last == stream => text.extend_from_slice(bytes),
-            _ if bytes.is_empty() => {}
-            _ => self.state.record.events.push(Event::Output(stream, bytes.to_vec())),
-        }
+        self.state.path.add_output(stream, bytes);
         if written.is_some() { Err(Stop::Diverge) } else { Ok(()) }
     }
 

@@ -5,10 +5,10 @@ use crate::domain::{Bits, Term};
 use crate::ir::Access as Mode;
 use crate::lower::{Access, LaneKind, OpKind, Promises, Shape};
 use crate::machine::Machine;
-use crate::machine::instructions::pointer::offset_from;
 use crate::memory::{
     Byte, Bytes, Lane, Life, ObjectKind, Preparation, Provenance, Question, Renaming, Tag, Trait, Value, decode, encode,
 };
+use crate::rules::memory::{is_misaligned, is_out_of_bounds, is_overlapping_copy, offset_from};
 use crate::rules::{Domain, Ub};
 use crate::stop::{Cut, Step, Stop};
 
@@ -100,22 +100,10 @@ impl Machine<'_> {
         self.resolve(if holds { &either.1 } else { &either.2 })
     }
 
-    /// The exposed objects that `address` may be in, or at the end of.
-    pub(in crate::machine) fn exposed_near(&self, address: &Term) -> Vec<Tag> {
-        let exposed = &self.state.addresses.exposed;
-        match address.as_u64() {
-            Some(known) => {
-                let below = exposed.range((1, Tag::NONE)..=(known.max(1), Tag(u64::MAX))).rev().take(4);
-                below.chain(exposed.range(..(1, Tag::NONE))).map(|(_, tag)| *tag).collect()
-            }
-            None => exposed.iter().map(|(_, tag)| *tag).collect(),
-        }
-    }
-
     /// The exposed object that a pointer from `inttoptr` reaches.
     fn holder_at(&mut self, address: &Term, demand: Demand) -> Step<Holder> {
-        for tag in self.exposed_near(address) {
-            let object = &self.state.objects[tag];
+        for tag in self.state.memory.exposed_near(address) {
+            let object = &self.state.memory[tag];
             let contains = offset_from(address, &object.address()).ult(&Term::constant(64, object.size.max(1).into()));
             if object.life == Life::Alive && self.decide(&contains)? {
                 return Ok(Holder::Local(tag));
@@ -131,8 +119,8 @@ impl Machine<'_> {
     }
 
     fn check_local(&mut self, tag: Tag, address: &Term, demand: Demand) -> Step<Term> {
-        let Some(object) = self.state.objects.get(tag).filter(|object| object.life != Life::Freed) else {
-            let on_stack = self.state.objects.kind(tag) == ObjectKind::Stack;
+        let Some(object) = self.state.memory.get(tag).filter(|object| object.life != Life::Freed) else {
+            let on_stack = self.state.memory.objects().kind(tag) == ObjectKind::Stack;
             return Err(demand.rule(if on_stack { Ub::UseAfterReturn } else { Ub::UseAfterFree }).into());
         };
         if let ObjectKind::Global(symbol) = object.kind
@@ -151,7 +139,7 @@ impl Machine<'_> {
             self.observe_object(tag)?;
         }
         self.check_alignment(if demand.align > align { address } else { &offset }, demand)?;
-        if size > MAX_SYMBOLIC_OBJECT || self.state.objects[tag].escaped.is_some() && !self.world().is_symbolic() {
+        if size > MAX_SYMBOLIC_OBJECT || self.state.memory[tag].escaped.is_some() && !self.world().is_symbolic() {
             return Ok(self.concretize(&offset)?.into());
         }
         Ok(offset)
@@ -173,7 +161,7 @@ impl Machine<'_> {
             self.ub_if(&read_only, demand.rule(Ub::WriteToConstant))?;
         }
         self.check_alignment(address, demand)?;
-        let table = id.as_u64().and_then(|id| self.state.view.bytes.initialized.get(&(id as u32)));
+        let table = id.as_u64().and_then(|id| self.state.open.bytes().initialized.get(&(id as u32)));
         if table.is_some_and(|table| table.len() as u64 > MAX_SYMBOLIC_OBJECT) {
             return Ok(self.concretize(&offset)?.into());
         }
@@ -181,19 +169,18 @@ impl Machine<'_> {
     }
 
     fn check_bounds(&mut self, offset: &Term, size: &Term, demand: Demand) -> Step {
-        let needed = size.like(demand.size.into());
-        self.ub_if(&size.ult(&needed).or(&size.sub(&needed).ult(offset)), demand.rule(Ub::OutOfBounds))
+        self.ub_if(&is_out_of_bounds(offset, demand.size, size), demand.rule(Ub::OutOfBounds))
     }
 
     fn check_alignment(&mut self, address: &Term, demand: Demand) -> Step {
-        self.ub_if(&misalignment(address, demand.align), demand.rule(Ub::Misaligned))
+        self.ub_if(&is_misaligned(address, demand.align), demand.rule(Ub::Misaligned))
     }
 
     /// The world's name for where the bytes are kept, if it is the world that keeps them.
     fn keeper(&self, place: &Place) -> Option<Term> {
         match &place.holder {
             Holder::Local(tag) => {
-                self.state.objects[*tag].escaped.map(|id| Term::constant(crate::memory::ID_WIDTH, id.into()))
+                self.state.memory[*tag].escaped.map(|id| Term::constant(crate::memory::ID_WIDTH, id.into()))
             }
             Holder::Outside(id) => Some(id.clone()),
         }
@@ -211,14 +198,14 @@ impl Machine<'_> {
         let fresh = &mut |width| state.names.loose(width);
         let offsets = (0..place.size).map(|index| place.offset.add(&place.offset.like(index.into())));
         Ok(match (&place.holder, keeper, &mut self.world) {
-            (Holder::Local(tag), ..) if state.objects[*tag].life == Life::Dormant => {
+            (Holder::Local(tag), ..) if state.memory[*tag].life == Life::Dormant => {
                 offsets.map(|_| Byte::Poison).collect()
             }
             (_, Some(_), _) if place.size > Cap::SymbolicBlock.value() => return Err(Cap::SymbolicBlock.into()),
             (_, Some(id), Some(world)) => offsets
-                .map(|offset| bounded(state.view.bytes.read(*world, &id, &offset, fresh)))
+                .map(|offset| bounded(state.open.bytes().read(*world, &id, &offset, fresh)))
                 .collect::<Step<_>>()?,
-            (Holder::Local(tag), ..) => match (&state.objects[*tag].contents, place.offset.as_u64()) {
+            (Holder::Local(tag), ..) => match (&state.memory[*tag].contents, place.offset.as_u64()) {
                 (contents, Some(start)) => {
                     (start..start + place.size).map(|offset| contents.get(offset as usize)).collect()
                 }
@@ -231,16 +218,16 @@ impl Machine<'_> {
     }
 
     pub(in crate::machine) fn poke(&mut self, place: &Place, bytes: &[Byte]) -> Step {
-        self.state.stores += 1;
+        self.state.memory.count_store();
         match (self.keeper(place), &place.holder, place.offset.as_u64()) {
             (Some(_), ..) if place.size > Cap::SymbolicBlock.value() => return Err(Cap::SymbolicBlock.into()),
-            (Some(id), ..) => self.state.view.bytes.write(&id, &place.offset, bytes),
-            (None, Holder::Local(tag), Some(offset)) => self.state.objects[*tag].contents.write(offset as usize, bytes),
+            (Some(id), ..) => self.state.open.bytes_mut().write(&id, &place.offset, bytes),
+            (None, Holder::Local(tag), Some(offset)) => self.state.memory[*tag].contents.write(offset as usize, bytes),
             (None, Holder::Local(tag), None) => {
                 for (index, byte) in (0..).zip(bytes) {
                     self.check_clock()?;
                     let offset = place.offset.add(&place.offset.like(index));
-                    self.state.objects[*tag].contents.set_at(&offset, byte, &mut |width| self.state.names.loose(width));
+                    self.state.memory[*tag].contents.set_at(&offset, byte, &mut |width| self.state.names.loose(width));
                 }
             }
             (None, Holder::Outside(_), _) => unreachable!("the world keeps its own objects"),
@@ -268,7 +255,7 @@ impl Machine<'_> {
         if let (Some(id), Some(world)) = (self.keeper(place), &mut self.world)
             && !world.is_symbolic()
         {
-            self.state.view.bytes.prepare(*world, &id, &place.offset, shape, promises);
+            self.state.open.bytes().prepare(*world, &id, &place.offset, shape, promises);
         }
         let bytes = self.read_bytes(place)?;
         // Reading a pointer's bytes as anything but that pointer is like `ptrtoint`.
@@ -307,7 +294,7 @@ impl Machine<'_> {
 
     /// The bytes of an access that a built-in callee makes, under the metadata of its call.
     pub(in crate::machine) fn locate_for_call(&mut self, pointer: &Lane, demand: Demand) -> Step<Place> {
-        let Some(OpKind::Call(call)) = self.state.frames.last().map(|frame| &frame.op().kind) else {
+        let Some(OpKind::Call(call)) = self.state.thread.frames().last().map(|frame| &frame.op().kind) else {
             return self.locate(pointer, demand);
         };
         let place = self.locate(pointer, Demand { null_is_valid: call.null_is_valid, ..demand })?;
@@ -318,7 +305,9 @@ impl Machine<'_> {
 
     /// LangRef, `load`.
     pub(in crate::machine) fn load(&mut self, access: &Access, pointer: &Lane) -> Step<Value> {
-        self.state.interactions += u64::from(access.volatile || access.atomic);
+        if access.volatile || access.atomic {
+            self.state.path.interact();
+        }
         let value = if access.volatile && self.world.is_some() {
             self.volatile_load(access, pointer)?
         } else if access.shape.size == 0 {
@@ -333,7 +322,9 @@ impl Machine<'_> {
 
     /// LangRef, `store`.
     pub(in crate::machine) fn store(&mut self, access: &Access, pointer: &Lane, value: &Value) -> Step {
-        self.state.interactions += u64::from(access.volatile || access.atomic);
+        if access.volatile || access.atomic {
+            self.state.path.interact();
+        }
         let is_event = access.volatile && self.world.is_some();
         self.note_in_comparison(access.promises.caveat);
         if access.shape.size == 0 {
@@ -356,15 +347,21 @@ impl Machine<'_> {
         let from = self.locate_for_call(source, Demand::read(size))?;
         let to = self.locate_for_call(target, Demand::write(size))?;
         if !may_overlap {
-            self.ub_if(&from.overlaps(&to).and(&from.offset.differs(&to.offset)), Ub::OverlappingCopy)?;
+            let is_one_object = from.holder.is(&to.holder);
+            if !is_one_object.is_false() {
+                self.ub_if(
+                    &is_one_object.and(&is_overlapping_copy(&from.offset, &to.offset, size)),
+                    Ub::OverlappingCopy,
+                )?;
+            }
         }
         if let (Some((source, read)), Some((target, written))) = (self.direct(&from), self.direct(&to))
-            && !self.state.objects[source].contents.has_loose_terms(read.clone())
+            && !self.state.memory[source].contents.has_loose_terms(read.clone())
             && self.check_promises(&from, Mode::READ)?.is_empty()
         {
             self.check_promises(&to, Mode::WRITE)?;
-            self.state.stores += 1;
-            self.state.objects.copy((target, written.start), (source, read.start), read.len());
+            self.state.memory.count_store();
+            self.state.memory.objects_mut().copy((target, written.start), (source, read.start), read.len());
             return Ok(());
         }
         if let Some(plain) = self.plain_bytes(&from).map(<[u8]>::to_vec)
@@ -381,16 +378,14 @@ impl Machine<'_> {
     /// The object and offset, where the bytes lie in an object's own contents at a known place.
     fn direct(&self, place: &Place) -> Option<(Tag, std::ops::Range<usize>)> {
         let (&Holder::Local(tag), Some(offset)) = (&place.holder, place.offset.as_u64()) else { return None };
-        let object = &self.state.objects[tag];
-        (object.escaped.is_none()
-            && object.life == Life::Alive
-            && self.state.aliasing.invariant.covers(place).is_false())
-        .then_some((tag, offset as usize..(offset + place.size) as usize))
+        let object = &self.state.memory[tag];
+        (object.escaped.is_none() && object.life == Life::Alive && !self.state.records.may_be_invariant(place))
+            .then_some((tag, offset as usize..(offset + place.size) as usize))
     }
 
     pub(in crate::machine) fn plain_bytes(&self, place: &Place) -> Option<&[u8]> {
         let (tag, range) = self.direct(place)?;
-        self.state.objects[tag].contents.plain(range)
+        self.state.memory[tag].contents.plain(range)
     }
 
     pub(in crate::machine) fn write_plain(&mut self, place: &Place, bytes: &[u8]) -> Step {
@@ -398,8 +393,8 @@ impl Machine<'_> {
             return self.write_bytes(place, &bytes.iter().copied().map(Byte::plain).collect::<Bytes>());
         };
         self.check_promises(place, Mode::WRITE)?;
-        self.state.stores += 1;
-        self.state.objects[tag].contents.write_plain(range.start, bytes);
+        self.state.memory.count_store();
+        self.state.memory[tag].contents.write_plain(range.start, bytes);
         Ok(())
     }
 
@@ -415,8 +410,8 @@ impl Machine<'_> {
         };
         if let Some((tag, range)) = self.direct(&place).filter(|_| !matches!(byte, Byte::Term(_))) {
             self.check_promises(&place, Mode::WRITE)?;
-            self.state.stores += 1;
-            self.state.objects[tag].contents.fill(range, &byte);
+            self.state.memory.count_store();
+            self.state.memory[tag].contents.fill(range, &byte);
             return Ok(());
         }
         if size > Cap::SymbolicBlock.value() {
@@ -437,10 +432,6 @@ pub fn check_byte_lanes(shape: &Shape, bytes: &[Byte]) -> Step {
         return Err(Stop::unsupported("a value of a byte type in which only some bits of a byte are poison"));
     }
     Ok(())
-}
-
-pub fn misalignment(address: &Term, align: u64) -> Term {
-    address.and(&address.like(align.saturating_sub(1).into())).is_zero().not()
 }
 
 fn bounded(byte: Byte) -> Step<Byte> {

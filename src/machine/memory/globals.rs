@@ -17,7 +17,7 @@ const LARGE_GLOBAL: u64 = 16;
 #[derive(Clone, Default)]
 pub struct Globals {
     /// By symbol. It is `Tag::NONE`, or missing, for one that has not been made.
-    pub tags: Vec<Tag>,
+    tags: Vec<Tag>,
     /// Those that still lack their contents. Initializers can refer to each other in long chains.
     pending: Vec<SymbolId>,
     initializing: bool,
@@ -72,7 +72,7 @@ impl Machine<'_> {
 
     pub(in crate::machine) fn global_tag(&mut self, symbol: SymbolId) -> Step<Tag> {
         let index = symbol.0 as usize;
-        if let Some(tag) = self.state.globals.tags.get(index).filter(|tag| **tag != Tag::NONE) {
+        if let Some(tag) = self.state.memory.globals.tags.get(index).filter(|tag| **tag != Tag::NONE) {
             return Ok(*tag);
         }
         let (global, (size, align)) = (self.program.global(symbol), global_layout(self.program, symbol));
@@ -86,21 +86,21 @@ impl Machine<'_> {
                     Site::global(symbol),
                     Life::Alive,
                 )?;
-                self.state.objects[tag].writable = !is_constant(global);
+                self.state.memory[tag].writable = !is_constant(global);
                 tag
             }
         };
-        let globals = &mut self.state.globals;
+        let globals = &mut self.state.memory.globals;
         globals.tags.resize(globals.tags.len().max(index + 1), Tag::NONE);
         globals.tags[index] = tag;
         if has_known_contents(global, self.world.is_none() || self.options.starts_program) {
             globals.pending.push(symbol);
         }
         if !std::mem::replace(&mut globals.initializing, true) {
-            while let Some(next) = self.state.globals.pending.pop() {
+            while let Some(next) = self.state.memory.globals.pending.pop() {
                 self.initialize(next)?;
             }
-            self.state.globals.initializing = false;
+            self.state.memory.globals.initializing = false;
         }
         Ok(tag)
     }
@@ -123,11 +123,11 @@ impl Machine<'_> {
             let bytes = encode(shape, &value, self.program.big_endian(), &mut |width| self.state.names.loose(width));
             contents.write(*offset as usize, &bytes);
         }
-        match self.state.globals.tags[symbol.0 as usize] {
+        match self.state.memory.globals.tags[symbol.0 as usize] {
             tag if tag.is_outside() => {
-                _ = self.state.view.bytes.initialized.insert(tag.index() as u32, Rc::new(contents))
+                _ = self.state.open.bytes_mut().initialized.insert(tag.index() as u32, Rc::new(contents))
             }
-            tag => self.state.objects[tag].contents = contents,
+            tag => self.state.memory[tag].contents = contents,
         }
         Ok(())
     }
@@ -135,7 +135,7 @@ impl Machine<'_> {
     /// The global that a pointer is based on.
     pub(in crate::machine) fn symbol_behind(&self, provenance: &Provenance) -> Option<SymbolId> {
         let tag = provenance.as_tag()?;
-        match (&self.world, self.state.objects.get(tag).map(|object| object.kind)) {
+        match (&self.world, self.state.memory.get(tag).map(|object| object.kind)) {
             (Some(world), _) if tag.is_outside() => self.program.named(world.global_name(tag.index() as u32)?),
             (_, Some(ObjectKind::Global(symbol))) => Some(symbol),
             _ => None,

@@ -6,26 +6,15 @@ use crate::budget::Cap;
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
 use crate::lower::{Access, Contract, LaneType, Promises, Shape};
+use crate::machine::instructions::pointer::local_tags;
 use crate::machine::memory::access::Holder;
-use crate::machine::{Escaped, Event, Machine, View};
+use crate::machine::{Escaped, Event, Machine};
 use crate::memory::{
     Behaviour, Byte, FIRST_ESCAPED, ID_WIDTH, Lane, Life, ObjectKind, Part, Place, Preparation, Provenance, Question,
     Tag, Value, World, encode,
 };
 use crate::rules::{Domain, Ub};
 use crate::stop::{Step, Stop};
-
-/// What the execution's dealings with the world have left.
-#[derive(Clone, Default)]
-pub struct OpenState {
-    /// Where the pointer arguments of the outermost call point: an object and an offset.
-    pub arguments: Vec<(Term, Term)>,
-    /// The objects that stay dereferenceable for the whole call.
-    pub pinned: Vec<Term>,
-    pub output_bytes: u64,
-    /// How many events may have changed the state that only unknown code sees.
-    pub own_state_writes: u64,
-}
 
 /// Whether a volatile access goes to an address where there need be no memory.
 pub fn is_device(pointer: &Lane) -> bool {
@@ -52,7 +41,7 @@ impl<'a> Machine<'a> {
         if !id.sign_bit().is_true() {
             (base, size) = (self.world().base(id), self.world().size(id));
         }
-        for (own, escaped) in (FIRST_ESCAPED..).zip(&self.state.view.escaped) {
+        for (own, escaped) in (FIRST_ESCAPED..).zip(&self.state.open.view.escaped) {
             let is_it = id.equals(&id.like(own.into()));
             (base, size) =
                 (is_it.select(&escaped.address, &base), is_it.select(&size.like(escaped.size.into()), &size));
@@ -61,8 +50,8 @@ impl<'a> Machine<'a> {
     }
 
     pub(in crate::machine) fn outside_holder(&mut self, id: Term) -> Step<Holder> {
-        for index in 0..self.state.view.escaped.len() {
-            let escaped = self.state.view.escaped[index].clone();
+        for index in 0..self.state.open.view.escaped.len() {
+            let escaped = self.state.open.view.escaped[index].clone();
             if self.decide(&id.equals(&id.like((FIRST_ESCAPED + index as u32).into())))? {
                 self.ub_if(&escaped.kept.not(), Ub::UnknownCallee)?;
                 return Ok(Holder::Local(escaped.tag));
@@ -72,7 +61,7 @@ impl<'a> Machine<'a> {
     }
 
     pub(in crate::machine) fn is_freed(&mut self, id: &Term) -> Term {
-        self.world.as_deref_mut().map_or(Term::truth(false), |world| self.state.view.is_freed(world, id))
+        self.world.as_deref_mut().map_or(Term::truth(false), |world| self.state.open.view.is_freed(world, id))
     }
 
     pub(in crate::machine) fn outside_pointer(&mut self, id: Term, offset: &Term) -> Step<Lane> {
@@ -100,7 +89,7 @@ impl<'a> Machine<'a> {
         ty: LaneType,
         promises: &Promises,
     ) -> Step<Lane> {
-        let escaped = self.state.view.escaped.iter().take_while(|escaped| escaped.kept.is_true()).count() as u32;
+        let escaped = self.state.open.view.escaped.iter().take_while(|escaped| escaped.kept.is_true()).count() as u32;
         self.world().prepare(Preparation::Lane { place, arguments, ty, promises, escaped });
         let mut ask = |part, width| self.world().ask(Question::Lane(place, part), arguments, width);
         let is_undef = if matches!(place, Place::Argument { .. }) { ask(Part::Undef, 1) } else { Term::truth(false) };
@@ -109,9 +98,9 @@ impl<'a> Machine<'a> {
         if ty.is_pointer() {
             let id = self.world().object(place, arguments);
             if matches!(place, Place::Argument { .. }) {
-                self.state.outside.arguments.push((id.clone(), lane.bits.resize(64, false)));
+                self.state.open.arguments.push((id.clone(), lane.bits.resize(64, false)));
                 self.state
-                    .outside
+                    .open
                     .pinned
                     .extend((promises.dereferenceable + promises.dereferenceable_or_null > 0).then(|| id.clone()));
             }
@@ -166,13 +155,13 @@ impl<'a> Machine<'a> {
         self.observe_object(tag)?;
         let object = self
             .state
-            .objects
+            .memory
             .get_mut(tag)
             .ok_or_else(|| Stop::unsupported("a pointer to an object that is long dead gets out"))?;
         if let Some(id) = object.escaped {
             return Ok(id);
         }
-        let view = &mut self.state.view;
+        let view = &mut self.state.open.view;
         if view.escaped.len() == Cap::EscapedObjects.count() {
             return Err(Cap::EscapedObjects.into());
         }
@@ -206,7 +195,7 @@ impl<'a> Machine<'a> {
     /// Lets a local object escape with no promise that it will not be kept.
     pub(in crate::machine) fn give_out(&mut self, tag: Tag) -> Step<&mut Escaped> {
         let index = (self.escape(tag)? - FIRST_ESCAPED) as usize;
-        let escaped = &mut self.state.view.escaped[index];
+        let escaped = &mut self.state.open.view.escaped[index];
         escaped.lent = false;
         Ok(escaped)
     }
@@ -226,8 +215,14 @@ impl<'a> Machine<'a> {
                     .fold(&mut |leaf| Term::truth(leaf.loan() != 0 || leaf.as_tag().is_some_and(Tag::is_local)))
                     .is_false()
             };
-            let stores =
-                self.state.view.bytes.stores().filter(|(.., byte)| matters(byte)).map(|(id, offset, _)| (id, offset));
+            let stores = self
+                .state
+                .open
+                .view
+                .bytes
+                .stores()
+                .filter(|(.., byte)| matters(byte))
+                .map(|(id, offset, _)| (id, offset));
             let mut pending: VecDeque<(Term, Term)> = stores.filter(|place| !seen.contains(place)).collect();
             pending.make_contiguous().sort_by_key(|(id, offset)| (id.as_u64(), offset.as_u64()));
             let known = seen.len();
@@ -239,8 +234,8 @@ impl<'a> Machine<'a> {
                 let (world, state) =
                     (self.world.as_deref_mut().expect("there is a world to escape to"), &mut self.state);
                 let provenance =
-                    state.view.bytes.read(world, &id, &offset, &mut |width| state.names.loose(width)).provenance();
-                for tag in self.local_tags(&provenance) {
+                    state.open.view.bytes.read(world, &id, &offset, &mut |width| state.names.loose(width)).provenance();
+                for tag in local_tags(&provenance) {
                     let points_there = provenance.fold(&mut |leaf| {
                         Term::truth(leaf.as_tag().is_some_and(|own| own.with_loan(0) == tag.with_loan(0)))
                     });
@@ -261,15 +256,14 @@ impl<'a> Machine<'a> {
         if self.world.is_none() {
             return Ok(value);
         }
-        for tag in value.iter().flat_map(|lane| self.local_tags(&lane.provenance)).collect::<Vec<_>>() {
+        for tag in value.iter().flat_map(|lane| local_tags(&lane.provenance)).collect::<Vec<_>>() {
             self.give_out(tag)?.kept = Term::truth(true);
         }
         let found = self.escape_reachable(&|machine, id| {
-            let view = machine.view();
+            let view = machine.state.view();
             view.is_usable(machine.world(), id)
         })?;
-        let is_left = |object: &crate::memory::Object| object.escaped.is_none() && object.life == Life::Alive;
-        if self.state.addresses.exposed.iter().any(|(_, tag)| is_left(&self.state.objects[*tag])) {
+        if self.state.memory.exposed().any(|object| object.escaped.is_none() && object.life == Life::Alive) {
             self.note(Caveat::ExposedToCaller);
         }
         for (provenance, reached) in found {
@@ -278,35 +272,33 @@ impl<'a> Machine<'a> {
         Ok(value)
     }
 
-    pub(in crate::machine) fn view(&self) -> View {
-        let mut view = self.state.view.clone();
-        for escaped in &mut view.escaped {
-            escaped.alive = self.state.objects[escaped.tag].life == Life::Alive;
-        }
-        view
-    }
-
     /// LangRef, "Volatile Memory Accesses". It returns the number of the event.
     fn volatile_event(&mut self, access: &Access, pointer: &Lane, stored: Option<Value>) -> Step<u32> {
         let pointer = self.require_defined(pointer, Ub::UndefinedAddress)?;
-        let forbidden = self.forbidden_here().contains(Behaviour::READS_OWN_STATE | Behaviour::WRITES_OWN_STATE);
-        let is_private = !self.local_tags(&pointer.provenance).is_empty();
+        let forbidden = self
+            .state
+            .records
+            .loans()
+            .forbidden_here()
+            .contains(Behaviour::READS_OWN_STATE | Behaviour::WRITES_OWN_STATE);
+        let is_private = !local_tags(&pointer.provenance).is_empty();
         if forbidden && !is_private {
             self.note(Caveat::VolatileUnderMemory);
         }
-        for tag in stored.iter().flatten().flat_map(|lane| self.local_tags(&lane.provenance)).collect::<Vec<_>>() {
+        for tag in stored.iter().flatten().flat_map(|lane| local_tags(&lane.provenance)).collect::<Vec<_>>() {
             self.give_out(tag)?;
         }
-        let (site, view) = (self.site(), self.view());
+        let (site, view) = (self.site(), self.state.view());
         let pointer = (!is_private).then_some(pointer);
-        self.state.record.events.push(Event::Volatile {
+        let event = self.state.path.next_event();
+        self.state.path.add_event(Event::Volatile {
             site,
             pointer,
             size: access.shape.size,
             stored,
             escaped: view.escaped,
         });
-        Ok(self.state.record.events.len() as u32 - 1)
+        Ok(event)
     }
 
     pub(in crate::machine) fn volatile_load(&mut self, access: &Access, pointer: &Lane) -> Step<Value> {
@@ -319,7 +311,7 @@ impl<'a> Machine<'a> {
             let given =
                 encode(&access.shape, &value, self.program.big_endian(), &mut |width| self.state.names.loose(width));
             if self.peek(&place)? != given {
-                self.state.aliasing.surprising.insert(&place);
+                self.state.records.note_surprising_load(&place);
             }
         }
         Ok(value)

@@ -12,9 +12,10 @@ use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
 use crate::ir::Access as Mode;
 use crate::machine::Machine;
-use crate::machine::instructions::pointer::offset_from;
+use crate::machine::instructions::pointer::local_tags;
 use crate::machine::memory::access::{Holder, Place as Bytes};
 use crate::memory::{Behaviour, Byte, ID_WIDTH, Lane, Life, Place, Provenance, Question, Tag, Trait, Value};
+use crate::rules::memory::offset_from;
 use crate::rules::{Domain, Ub};
 use crate::stop::Step;
 
@@ -29,9 +30,7 @@ impl Machine<'_> {
         (&callee.name, &terms.call.result_shape).hash(&mut hasher);
         terms.call.parameters.iter().for_each(|parameter| parameter.shape.hash(&mut hasher));
         let name = hasher.finish();
-        if !self.state.record.pure_calls.contains(&callee.name) {
-            self.state.record.pure_calls.push(callee.name.clone());
-        }
+        self.state.path.note_pure_call(&callee.name);
 
         let (required, mut forbidden) = terms.endings();
         forbidden.set(Behaviour::IS_UB, terms.any(|contract| contract.speculatable));
@@ -78,12 +77,12 @@ impl Machine<'_> {
         if (memory.other | memory.inaccessible).contains(Mode::READ)
             || read.iter().any(|lane| !lane.provenance.is_none())
         {
-            self.state.view.bytes.hash_history(&mut hasher);
-            (self.state.record.events.len(), &self.state.view.freed).hash(&mut hasher);
-            if read.iter().any(|lane| !self.local_tags(&lane.provenance).is_empty())
-                || !self.state.view.escaped.is_empty()
-                || !self.state.addresses.exposed.is_empty()
-                || self.state.view.bytes.stores().any(|(.., byte)| !self.local_tags(&byte.provenance()).is_empty())
+            self.state.open.view.bytes.hash_history(&mut hasher);
+            (self.state.path.record().events.len(), &self.state.open.view.freed).hash(&mut hasher);
+            if read.iter().any(|lane| !local_tags(&lane.provenance).is_empty())
+                || !self.state.open.view.escaped.is_empty()
+                || self.state.memory.has_exposed()
+                || self.state.open.view.bytes.stores().any(|(.., byte)| !local_tags(&byte.provenance()).is_empty())
             {
                 self.note(Caveat::PureReadsLocal);
             }
@@ -105,7 +104,7 @@ impl Machine<'_> {
                 continue;
             }
             let leaf = self.resolve(&lane.provenance)?;
-            let local = leaf.as_tag().and_then(|tag| self.state.objects.get(tag).filter(|_| tag.is_local()));
+            let local = leaf.as_tag().and_then(|tag| self.state.memory.get(tag).filter(|_| tag.is_local()));
             let (holder, base) = match (local, leaf.outside_id()) {
                 (Some(object), _) => (Some(Holder::Local(object.tag)), object.address()),
                 (_, Some(id)) => (Some(self.outside_holder(id.clone())?), self.outside_extent(&id).0),
@@ -121,7 +120,7 @@ impl Machine<'_> {
             let globals = (1..=WATCHED_GLOBALS)
                 .filter(|id| self.world.as_ref().is_some_and(|world| world.global_name(*id).is_some()));
             let globals: Vec<_> = globals.map(|id| (Term::constant(ID_WIDTH, id.into()), Term::zero(64))).collect();
-            for (id, offset) in self.state.outside.arguments.clone().into_iter().chain(globals) {
+            for (id, offset) in self.state.open.arguments.clone().into_iter().chain(globals) {
                 if id
                     .is_zero()
                     .or(&self.world().has(&id, Trait::Hidden))
@@ -133,12 +132,12 @@ impl Machine<'_> {
             }
         }
         if terms.memory().inaccessible.contains(Mode::READ) {
-            self.state.outside.own_state_writes.hash(&mut hasher);
+            self.state.open.own_state_writes.hash(&mut hasher);
         }
         for (holder, offset) in watched {
             let size = match &holder {
-                Holder::Local(tag) if self.state.objects[*tag].life == Life::Freed => continue,
-                Holder::Local(tag) => Term::constant(64, self.state.objects[*tag].size.into()),
+                Holder::Local(tag) if self.state.memory[*tag].life == Life::Freed => continue,
+                Holder::Local(tag) => Term::constant(64, self.state.memory[*tag].size.into()),
                 Holder::Outside(id) => self.world().size(id),
             };
             if offset.ult(&size).is_true() {

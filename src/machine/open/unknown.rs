@@ -9,7 +9,7 @@ use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
 use crate::ir::{Access as Mode, MemoryEffects};
 use crate::lower::{Call, Contract, Parameter, Promises};
-use crate::machine::instructions::pointer::advanced;
+use crate::machine::instructions::pointer::{advanced, local_tags};
 use crate::machine::memory::access::{Demand, Holder};
 use crate::machine::{Event, Liberty, Machine, UnknownCall};
 use crate::memory::{
@@ -101,21 +101,27 @@ impl Machine<'_> {
         if !terms.memory().anywhere().contains(Mode::WRITE) && copied.is_empty() {
             return self.call_pure(&terms, &callee, &arguments);
         }
-        self.state.interactions += 1;
+        self.state.path.interact();
 
-        let event = self.state.record.events.len() as u32;
+        let event = self.state.path.next_event();
         let shown: Vec<Value> = callee.target.iter().chain(&arguments).cloned().collect();
         let liberty = self.liberty(&terms);
-        self.state.record.attempted = Some((callee.name.clone(), shown.clone(), liberty));
+        self.state.path.attempt_call(callee.name.clone(), shown.clone(), liberty);
         let passed = self.pass_pointers(event, call, &terms, &arguments)?;
-        for tag in copied.iter().flat_map(|byte: &Byte| self.local_tags(&byte.provenance())).collect::<Vec<_>>() {
+        for tag in copied.iter().flat_map(|byte: &Byte| local_tags(&byte.provenance())).collect::<Vec<_>>() {
             self.give_out(tag)?.kept = Term::truth(true);
         }
         let (required, mut forbidden) = terms.endings();
         forbidden |= Behaviour::ruled_out_elsewhere(terms.memory(), terms.any(|contract| contract.nofree))
-            | self.forbidden_here();
+            | self.state.records.loans().forbidden_here();
         if call.tail
-            && self.state.view.escaped.iter().any(|escaped| !escaped.kept.is_false() && self.is_own_alloca(escaped.tag))
+            && self
+                .state
+                .open
+                .view
+                .escaped
+                .iter()
+                .any(|escaped| !escaped.kept.is_false() && self.is_own_alloca(escaped.tag))
         {
             forbidden |= Behaviour::READS | Behaviour::WRITES;
             self.note(Caveat::TailAfterEscape);
@@ -125,19 +131,18 @@ impl Machine<'_> {
         let reach = |machine: &Self, action: Behaviour| Reach {
             passed: passed.iter().map(|passed| (passed.id.clone(), action.within(&passed.treatment))).collect(),
             others: if forbidden.contains(action) { Term::truth(false) } else { action.within(&behaviour) },
-            kept: machine.state.view.escaped.iter().map(|escaped| escaped.kept.clone()).collect(),
+            kept: machine.state.open.view.escaped.iter().map(|escaped| escaped.kept.clone()).collect(),
         };
 
         self.fill_initialized(&terms, &arguments, &Byte::Poison)?;
         self.escape_reachable(&|machine, id| reach(machine, Behaviour::READS).includes(machine.world(), id))?;
-        let (reads, memory, site) = (reach(self, Behaviour::READS), self.view(), self.site());
-        self.state.record.attempted = None;
+        let (reads, memory, site) = (reach(self, Behaviour::READS), self.state.view(), self.site());
         let record = UnknownCall { site, name: callee.name.clone(), arguments: shown, copied, reads, memory, liberty };
-        self.state.record.events.push(Event::Call(Box::new(record)));
+        self.state.path.add_event(Event::Call(Box::new(record)));
         self.fill_initialized(&terms, &arguments, &Byte::Undef)?;
 
-        self.state.outside.own_state_writes += u64::from(!forbidden.contains(Behaviour::WRITES_OWN_STATE));
-        self.state.view.bytes.let_call_write(event, reach(self, Behaviour::WRITES));
+        self.state.open.own_state_writes += u64::from(!forbidden.contains(Behaviour::WRITES_OWN_STATE));
+        self.state.open.view.bytes.let_call_write(event, reach(self, Behaviour::WRITES));
         self.let_call_free(event, reach(self, Behaviour::FREES))?;
         self.end_unknown(&terms, &behaviour, event, &arguments, |machine| {
             machine.value_from_world(
@@ -153,7 +158,8 @@ impl Machine<'_> {
         let memory = terms.memory();
         let writes_only_arguments = !(memory.other | memory.inaccessible).contains(Mode::WRITE);
         let comes_back = terms.any(|contract| contract.willreturn) && terms.any(|contract| contract.nounwind);
-        let is_confined = self.forbidden_here().contains(Behaviour::WRITES | Behaviour::WRITES_OWN_STATE);
+        let is_confined =
+            self.state.records.loans().forbidden_here().contains(Behaviour::WRITES | Behaviour::WRITES_OWN_STATE);
         match memory {
             _ if is_confined || writes_only_arguments && comes_back => Liberty::Removable,
             MemoryEffects::ANY => Liberty::Fixed,
@@ -162,7 +168,7 @@ impl Machine<'_> {
     }
 
     fn note_what_is_not_modelled(&mut self, target: Option<&Value>) {
-        if self.state.addresses.exposed.iter().any(|(_, tag)| self.state.objects[*tag].escaped.is_none()) {
+        if self.state.memory.exposed().any(|object| object.escaped.is_none()) {
             self.note(Caveat::ExposedToUnknown);
         }
         let (program, world) = (self.program, self.world());
@@ -178,7 +184,7 @@ impl Machine<'_> {
     }
 
     fn is_own_alloca(&self, tag: Tag) -> bool {
-        self.state.addresses.stack[self.frame().stack_objects as usize..].iter().any(|(own, _)| *own == tag)
+        self.state.thread.own_allocas().any(|own| own == tag)
     }
 
     fn pass_pointers(&mut self, event: u32, call: &Call, terms: &Terms, arguments: &[Value]) -> Step<Vec<Passed>> {
@@ -219,7 +225,7 @@ impl Machine<'_> {
             None => Term::zero(ID_WIDTH),
         };
         let is_wildcard = leaf.as_tag() == Some(Tag::WILDCARD);
-        if is_wildcard && (pointer.bits.as_constant().is_none() || !self.state.addresses.exposed.is_empty()) {
+        if is_wildcard && (pointer.bits.as_constant().is_none() || self.state.memory.has_exposed()) {
             self.note(Caveat::IntegerPointerPassed);
         }
         let is_read_only =
@@ -229,7 +235,7 @@ impl Machine<'_> {
             if tail && matches!(holder, Holder::Local(tag) if self.is_own_alloca(*tag)) {
                 forbidden |= USES;
             }
-            if matches!(holder, Holder::Local(tag) if self.state.objects.kind(*tag) == ObjectKind::Stack) {
+            if matches!(holder, Holder::Local(tag) if self.state.memory.objects().kind(*tag) == ObjectKind::Stack) {
                 forbidden |= Behaviour::FREES;
             }
             self.hand_out(leaf.loan());
@@ -248,7 +254,7 @@ impl Machine<'_> {
         let treatment = treatment.and(&treatment.like(forbidden.complement().bits().into()));
         if let Some(escaped) = id
             .as_u64()
-            .and_then(|id| self.state.view.escaped.get_mut((id as usize).checked_sub(FIRST_ESCAPED as usize)?))
+            .and_then(|id| self.state.open.view.escaped.get_mut((id as usize).checked_sub(FIRST_ESCAPED as usize)?))
         {
             escaped.kept = escaped.kept.or(&Behaviour::KEEPS_POINTER.within(&treatment));
             escaped.lent &= forbidden.contains(Behaviour::KEEPS_POINTER);
@@ -271,9 +277,9 @@ impl Machine<'_> {
         if frees.others.is_false() && frees.passed.iter().all(|(_, frees)| frees.is_false()) {
             return Ok(());
         }
-        self.state.view.freeing_calls.push((event, frees));
+        self.state.open.view.freeing_calls.push((event, frees));
         // LLVM takes a `dereferenceable` argument to stay so until its function returns.
-        for id in self.state.outside.pinned.clone() {
+        for id in self.state.open.pinned.clone() {
             let freed = self.is_freed(&id);
             self.ub_if(&freed, Ub::UnknownCallee)?;
         }

@@ -1,6 +1,8 @@
-//! What a machine holds: frames and registers, its options, and the record of a finished execution.
+//! What a machine holds: a thread with its registers, the path so far, its options, and a finished execution.
 
 pub mod execution;
 pub mod options;
+pub mod path;
 pub mod registers;
+pub mod thread;
 pub mod trace;

@@ -174,7 +174,7 @@ impl Machine<'_> {
     pub(in crate::machine) fn read(&mut self, source: &Source) -> Step<Value> {
         Ok(match source {
             Source::Register(register) => {
-                let mut value = self.state.registers.get(self.frame(), *register);
+                let mut value = self.state.thread.get(*register);
                 if value.iter().any(Lane::has_loose) {
                     let mut renaming = Renaming::new(|width| self.state.names.loose(width));
                     value.iter_mut().for_each(|lane| *lane = renaming.lane(lane));
@@ -204,8 +204,7 @@ impl Machine<'_> {
 
     pub(in crate::machine) fn write(&mut self, register: Register, value: Value) -> Step {
         let value = self.normalize(value)?;
-        let frame = *self.frame();
-        self.state.registers.set(&frame, register, value);
+        self.state.thread.set(register, value);
         Ok(())
     }
 }

@@ -23,7 +23,7 @@ impl<'a> Machine<'a> {
     }
 
     pub(in crate::machine) fn trace_block(&mut self, block: BlockId) {
-        if let (Some(trace), Some(frame)) = (&mut self.trace, self.state.frames.last()) {
+        if let (Some(trace), Some(frame)) = (&mut self.trace, self.state.thread.frames().last()) {
             trace.blocks.insert((frame.code.symbol, block));
         }
     }

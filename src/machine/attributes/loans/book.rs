@@ -73,7 +73,7 @@ pub struct Loan<'a> {
     pub terms: &'a LoanTerms,
     /// That of its scope, where the outermost is 1.
     pub depth: u32,
-    /// Its own log, or else that of the nearest loan that it is based on, or else zero.
+    /// The number of its own access log, or else that of the nearest loan that it is based on, or else zero.
     pub log: u32,
     pub owns_log: bool,
 }
@@ -302,6 +302,17 @@ impl<'a> Loans<'a> {
     #[inline]
     pub fn is_based_on(&self, number: u32, loan: &Loan) -> bool {
         self.lenders(number).take_while(|own| own.depth >= loan.depth).any(|own| own.number == loan.number)
+    }
+
+    /// Whether looking at the address of a pointer with this loan is a capture that may be forbidden.
+    pub fn guards_address(&self, loan: u32) -> bool {
+        self.lenders(loan).any(|loan| !loan.terms.captures.contains(Captures::ADDRESS))
+    }
+
+    /// The newest loan of the innermost scope.
+    #[inline(always)]
+    pub fn newest_loan(&self) -> Option<Loan<'a>> {
+        self.active.last().copied().filter(|loan| loan.depth as usize == self.scopes.len())
     }
 
     /// Whether it is based on a loan that is over and let nothing be captured.

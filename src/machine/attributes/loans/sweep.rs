@@ -13,7 +13,7 @@ const OBJECT_COST: usize = 16;
 impl State<'_> {
     #[cold]
     pub(super) fn sweep_loans(&mut self) {
-        let (count, _) = self.loans.numbers();
+        let (count, _) = self.records.loans.numbers();
         let (mut carried, mut tags) = (vec![false; count + 1], 0);
         let mut mark = |tag: Tag| {
             tags += 1;
@@ -21,15 +21,16 @@ impl State<'_> {
                 *carried = true;
             }
         };
-        self.registers.for_each_tag(&mut mark);
-        self.objects.live().for_each(|object| object.contents.for_each_tag(&mut mark));
+        self.thread.registers().for_each_tag(&mut mark);
+        self.memory.objects().live().for_each(|object| object.contents.for_each_tag(&mut mark));
         self.host.kept_pointers().for_each(|pointer| pointer.provenance.for_each_tag(&mut mark));
-        self.loans.reclaim(carried);
+        self.records.loans.reclaim(carried);
 
-        let kept = count - self.loans.numbers().1;
-        let interval = ((tags + self.objects.places() * OBJECT_COST) / TAGS_PER_LOAN).max(kept).max(MIN_INTERVAL);
+        let kept = count - self.records.loans.numbers().1;
+        let interval =
+            ((tags + self.memory.objects().places() * OBJECT_COST) / TAGS_PER_LOAN).max(kept).max(MIN_INTERVAL);
         // With so many in use, sweeps would come too close together.
         let is_worthwhile = kept <= Tag::MAX_LOAN as usize / 8 * 7;
-        self.loans.sweep_at = is_worthwhile.then_some((kept + interval).min(Tag::MAX_LOAN as usize));
+        self.records.loans.sweep_at = is_worthwhile.then_some((kept + interval).min(Tag::MAX_LOAN as usize));
     }
 }

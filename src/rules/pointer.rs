@@ -1,10 +1,16 @@
-//! LangRef, `getelementptr`: the arithmetic and its flags, apart from what the object's bounds are.
+//! Pointer arithmetic, and which comparisons of pointers do not hang on where the objects lie.
 
+use super::Scalar;
 use crate::domain::Bits;
-use crate::ir::Flags;
-use crate::rules::Scalar;
+use crate::ir::{Flags, IntPredicate};
 
-/// An address as the indices are added to it, one by one.
+/// LangRef, `inbounds`: whether an offset is in an object of `size` bytes, or at its end.
+#[inline(always)]
+pub fn is_in_bounds<B: Bits>(offset: &B, size: &B) -> B {
+    offset.ule(size)
+}
+
+/// LangRef, `getelementptr`: an address as the indices are added to it, one by one.
 pub struct Walk<B> {
     flags: Flags,
     /// In the index type.
@@ -78,5 +84,65 @@ impl<B: Bits> Walk<B> {
             self.wraps.clone()
         };
         inside.select(&self.descends, &outside)
+    }
+}
+
+/// Where a pointer points, as far as that is known with no address. `O` names an object.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Placement<O> {
+    Null,
+    /// At a byte of a live object, which no other live object has.
+    Inside(O),
+    /// At the end of an object, or in one that is not alive.
+    InBounds(O),
+    /// Based on an object, but perhaps out of its bounds.
+    BasedOn(O),
+    Unknown,
+}
+
+impl<O: Copy + Eq> Placement<O> {
+    pub fn in_object(object: O, offset: Option<u64>, size: u64, is_alive: bool) -> Self {
+        match offset {
+            Some(offset) if offset < size && is_alive => Self::Inside(object),
+            Some(offset) if offset <= size => Self::InBounds(object),
+            _ => Self::BasedOn(object),
+        }
+    }
+
+    /// Such a pointer is not null, wherever its object lies.
+    pub fn is_in_bounds(self) -> bool {
+        matches!(self, Self::Inside(_) | Self::InBounds(_))
+    }
+
+    fn object(self) -> Option<O> {
+        match self {
+            Self::Inside(object) | Self::InBounds(object) | Self::BasedOn(object) => Some(object),
+            Self::Null | Self::Unknown => None,
+        }
+    }
+}
+
+/// What two pointers can be compared by, in place of their addresses.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Order {
+    Offsets,
+    /// As if the first were the lower, or the higher.
+    Less,
+    Greater,
+}
+
+/// LangRef, `icmp`: nothing, unless the result is the same wherever the objects lie.
+pub fn order<O: Copy + Eq>(predicate: IntPredicate, flags: Flags, a: Placement<O>, b: Placement<O>) -> Option<Order> {
+    use IntPredicate::{Eq, Ne, Sge, Sgt, Sle, Slt};
+    let is_equality = matches!(predicate, Eq | Ne);
+    match (a, b) {
+        _ if matches!(predicate, Sge | Sgt | Sle | Slt) || flags.contains(Flags::SAMESIGN) => None,
+        _ if a.object().is_some() && a.object() == b.object() => {
+            (is_equality || a.is_in_bounds() && b.is_in_bounds()).then_some(Order::Offsets)
+        }
+        (Placement::Inside(_), Placement::Inside(_)) => is_equality.then_some(Order::Less),
+        (_, Placement::Null) => a.is_in_bounds().then_some(Order::Greater),
+        (Placement::Null, _) => b.is_in_bounds().then_some(Order::Less),
+        _ => None,
     }
 }
