@@ -3,12 +3,18 @@
 //! A budget is passed down, and can only be narrowed on the way. Each allowance keeps the [`Limit`] that set it, so a
 //! report names the one that was reached. Nothing else in the library reads the clock.
 
+#[cfg(target_os = "unknown")]
+mod browser_clock;
 mod cap;
 mod limit;
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+#[cfg(not(target_os = "unknown"))]
+use std::time::Instant;
 
+#[cfg(target_os = "unknown")]
+use browser_clock::Instant;
 pub use cap::Cap;
 pub use limit::Limit;
 

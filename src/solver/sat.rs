@@ -1,5 +1,14 @@
 //! Gates as clauses, for a SAT solver behind a small interface.
 
+#[cfg(not(target_family = "wasm"))]
+mod native;
+#[cfg(any(target_family = "wasm", test))]
+mod portable;
+
+#[cfg(not(target_family = "wasm"))]
+use self::native::Engine;
+#[cfg(target_family = "wasm")]
+use self::portable::Engine;
 use super::GaveUp;
 use super::gates::{Gate, Gates, Wire};
 use crate::budget::Budget;
@@ -13,30 +22,6 @@ trait Sat {
     fn value(&self, literal: i32) -> Option<bool>;
 }
 
-struct Deadline(Budget);
-
-impl cadical::Callbacks for Deadline {
-    fn terminate(&mut self) -> bool {
-        self.0.is_late()
-    }
-}
-
-impl Sat for cadical::Solver<Deadline> {
-    fn add_clause(&mut self, clause: &[i32]) {
-        self.add_clause(clause.iter().copied());
-    }
-
-    fn solve(&mut self, assumptions: &[i32], conflicts: Option<u64>, budget: Budget) -> Option<bool> {
-        self.set_callbacks(Some(Deadline(budget)));
-        self.set_limit("conflicts", conflicts.and_then(|limit| limit.try_into().ok()).unwrap_or(-1)).ok()?;
-        self.solve_with(assumptions.iter().copied())
-    }
-
-    fn value(&self, literal: i32) -> Option<bool> {
-        self.value(literal)
-    }
-}
-
 /// A SAT solver that holds just the gates that it has been asked about.
 pub struct Instance {
     sat: Box<dyn Sat>,
@@ -47,7 +32,7 @@ pub struct Instance {
 
 impl Default for Instance {
     fn default() -> Self {
-        Self { sat: Box::new(cadical::Solver::<Deadline>::new()), variables: Vec::new(), count: 0 }
+        Self { sat: Box::new(Engine::default()), variables: Vec::new(), count: 0 }
     }
 }
 
