@@ -47,9 +47,14 @@ pub fn compare(
         .compare(before_function, after_function, &settings)
         .map_err(|error| Error::CannotExecute(error.to_string()))?;
 
-    let [first, second] = [before, after].map(|module| module.ir.source.name.as_str());
-    let command = ["mayhap", "compare", first, second, "--src-fn", &found.before, "--tgt-fn", &found.after];
-    let replay = command.into_iter().map(String::from).chain(words::execution(&settings)).chain(["--replay".into()]);
+    let [first, second] = [before, after].map(|module| words::file(&module.ir.source.name));
+    let replay = [
+        vec!["mayhap".into(), "compare".into(), first, second],
+        words::functions(&found.before, &found.after),
+        words::execution(&settings),
+        vec!["--replay".into()],
+    ]
+    .concat();
     Ok(Comparison {
         report: report::compare::text(&found, &shell_line(replay)),
         verdict: found.verdict(),

@@ -4,20 +4,21 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use bstr::ByteSlice;
 use serde_json::{Value, json};
 
-use super::compare::options::{OptimizerArguments, SearchArguments, save};
+use super::compare::options::{OptimizerArguments, SearchArguments};
 use super::compare::{results, sides};
-use super::input;
+use super::input::CompilerArguments;
 use crate::compare::{Settings, Verdict};
 use crate::ir::printable;
 use crate::report::words;
 use crate::report::{self, SCHEMA};
 use crate::workflow::bisect::{Guilty, bisect};
-use crate::workflow::bug_report::require_vacant;
 use crate::workflow::check::{Case, Checked, Checker, Failure};
+use crate::workflow::compiler::Purpose;
+use crate::workflow::output::{require_vacant, write_folder};
 use crate::workflow::tools::shown;
 
 /// Find the first pass that breaks refinement
@@ -43,11 +44,13 @@ pub struct Arguments {
 
 #[derive(clap::Args)]
 pub struct InputArguments {
-    /// A .ll or .bc file, or - for standard input
+    /// IR (.ll or .bc), C, C++ or Rust, or - for standard input
     pub file: PathBuf,
     /// The function to check [default: the first that fails]
     #[arg(long, value_name = "NAME", alias = "func")]
     function: Option<String>,
+    #[command(flatten)]
+    pub compiler: CompilerArguments,
 }
 
 /// Why there is nothing to bisect or to reduce.
@@ -58,7 +61,7 @@ pub struct Passed {
 
 impl InputArguments {
     pub fn case(&self, checker: Checker) -> Result<Result<Case, Passed>> {
-        let input = Arc::new(input::load_verified(&self.file)?);
+        let input = Arc::new(self.compiler.reader(Purpose::Editing, Some(&checker.optimizer)).verified(&self.file)?);
         let function = self.function.as_ref().map(|name| sides::defined(&input, name)).transpose()?;
         Ok(match checker.check(&input, function.as_deref())? {
             Checked::Failed(failure) => Ok(Case { checker, input, failure }),
@@ -88,9 +91,9 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     };
     let guilty = bisect(&case, case.checker.settings.timeout)?;
     if let Some(folder) = &arguments.out {
-        std::fs::create_dir_all(folder).with_context(|| format!("cannot make {}", shown(folder)))?;
-        save(&folder.join("before.ll"), &guilty.before.source.text)?;
-        guilty.failure.output().map(|after| save(&folder.join("after.ll"), &after.source.text)).transpose()?;
+        let mut files = vec![("before.ll", guilty.before.source.text.clone())];
+        files.extend(guilty.failure.output().map(|after| ("after.ll", after.source.text.clone())));
+        write_folder(folder, &files)?;
     }
     arguments.search.print(&text(&case, &guilty, shown(&arguments.input.file)), &to_json(&guilty))?;
     Ok(ExitCode::FAILURE)
@@ -110,7 +113,7 @@ fn text(case: &Case, guilty: &Guilty, file: String) -> String {
     let listing = |text: Vec<u8>| text.lines().map(printable).collect::<Vec<_>>().join("\n");
     parts.push(format!("; just before\n{}", listing(before)));
     parts.extend(after.map(|after| format!("; just after\n{}", listing(after))));
-    let own = ["mayhap".into(), "compare".into(), file];
+    let own = ["mayhap".into(), "compare".into(), words::file(&file)];
     let limit = vec![format!("--opt-arg=-opt-bisect-limit={limit}")];
     let Checker { optimizer, settings } = &case.checker;
     parts.push(failure.text(&[own.into(), optimizer.words(), limit, words::execution(settings)].concat()));

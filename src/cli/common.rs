@@ -1,7 +1,7 @@
 //! The options that several commands share.
 
 use std::num::NonZeroUsize;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
@@ -43,6 +43,11 @@ impl SemanticsArguments {
         self.resolve_with(self.semantics.as_deref().unwrap_or(Semantics::PROFILES[0]))
     }
 
+    /// The profile, if it is a file.
+    pub fn file(&self) -> Option<PathBuf> {
+        self.semantics.as_deref().filter(|profile| is_file(profile)).map(PathBuf::from)
+    }
+
     /// The settings on top of a profile other than the one that was asked for.
     pub fn resolve_with(&self, profile: &str) -> Result<Semantics> {
         self.read(profile).map_err(|error| {
@@ -52,8 +57,7 @@ impl SemanticsArguments {
     }
 
     fn read(&self, profile: &str) -> Result<Semantics> {
-        let is_file = profile.ends_with(".toml") || profile.contains(std::path::is_separator);
-        let mut semantics = if is_file {
+        let mut semantics = if is_file(profile) {
             read_profile(profile.as_ref()).with_context(|| format!("cannot use {profile}"))?
         } else {
             Semantics::profile(profile)?
@@ -67,8 +71,12 @@ impl SemanticsArguments {
     }
 }
 
+fn is_file(profile: &str) -> bool {
+    profile.ends_with(".toml") || profile.contains(std::path::is_separator)
+}
+
 fn read_profile(path: &Path) -> Result<Semantics> {
-    let text = std::io::read_to_string(std::io::Read::take(std::fs::File::open(path)?, MAX_PROFILE_BYTES + 1))?;
+    let text = std::io::read_to_string(std::io::Read::take(super::system::open(path)?, MAX_PROFILE_BYTES + 1))?;
     if text.len() as u64 > MAX_PROFILE_BYTES {
         bail!("it is larger than the limit of {MAX_PROFILE_BYTES} bytes");
     }

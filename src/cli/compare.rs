@@ -1,24 +1,28 @@
 //! The `compare` command.
 
+pub(super) mod files;
 pub(super) mod options;
 pub(super) mod results;
+mod saving;
 pub(super) mod sides;
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 
+use self::files::Files;
 pub use self::options::respell;
-use self::options::{OptimizerArguments, SearchArguments, note, save};
+use self::options::{OptimizerArguments, SearchArguments};
 use self::results::{Compared, Row, What};
-use self::sides::{Files, FunctionArguments, NothingToCompare, Pair, Sides};
+use self::saving::OutputArguments;
+use self::sides::{FunctionArguments, NothingToCompare, Pair, Sides};
 use super::common::Format;
-use super::explain::PageArguments;
-use super::{MISUSED, input};
+use super::input::{CompilerArguments, Reader};
+use super::{MISUSED, input, system};
 use crate::budget::Stopwatch;
 use crate::compare::{Comparison, Modules, Settings};
 use crate::explain::html;
@@ -26,8 +30,8 @@ use crate::ir::Module;
 use crate::report::words;
 use crate::report::{self, shell_line};
 use crate::rules::Semantics;
-use crate::workflow::junit::{self, Status};
-use crate::workflow::optimizer::Optimizer;
+use crate::workflow::compiler::Purpose;
+use crate::workflow::junit::Status;
 use crate::workflow::parallel::map_in_order;
 use crate::workflow::tools::shown;
 
@@ -43,10 +47,9 @@ Examples:
   mayhap compare f.ll --passes instcombine
   mayhap compare tests/ --passes 'default<O2>' --junit results.xml")]
 pub struct Arguments {
-    /// A .ll or .bc file, - for standard input, or a folder of files
-    before: PathBuf,
-    /// The same, after the transformation
-    after: Option<PathBuf>,
+    /// BEFORE and AFTER, or what to optimize: IR (.ll or .bc), C, C++ or Rust, - for standard input, or folders
+    #[arg(required = true, value_name = "FILE")]
+    paths: Vec<PathBuf>,
     #[command(flatten)]
     functions: FunctionArguments,
     /// Also check that BEFORE refines AFTER
@@ -64,14 +67,8 @@ pub struct Arguments {
     /// Repeat the counterexample that a report named
     #[arg(long, value_name = "WITNESS", conflicts_with_all = ["sample", "bidirectional"])]
     replay: Option<String>,
-    /// Write a program whose `main` shows the first counterexample
-    #[arg(long, value_name = "FILE")]
-    emit_test: Option<PathBuf>,
-    /// Write the results as JUnit XML
-    #[arg(long, value_name = "FILE")]
-    junit: Option<PathBuf>,
     #[command(flatten)]
-    page: PageArguments,
+    outputs: OutputArguments,
     /// Show only what fails, and the summary
     #[arg(long, short, alias = "succinct")]
     quiet: bool,
@@ -79,13 +76,17 @@ pub struct Arguments {
     optimizer: OptimizerArguments,
     #[command(flatten)]
     search: SearchArguments,
+    #[command(flatten)]
+    compiler: CompilerArguments,
 }
 
 struct Session<'a> {
     arguments: &'a Arguments,
-    optimizer: Option<Optimizer>,
+    files: Vec<Files>,
+    reader: Reader,
     /// Named where there are several.
     profiles: Vec<(Option<&'static str>, Settings)>,
+    /// Whether the files come from a folder or a list, so that one bad file spoils nothing.
     is_folder: bool,
     progress: ProgressBar,
 }
@@ -103,46 +104,49 @@ struct Task<'a> {
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
-    let files = Files { before: arguments.before.clone(), after: arguments.after.clone() };
-    let session = Session::new(&arguments)?;
-    let mut rows = Vec::new();
-    let mut receive = |row: Row| {
-        let shown = session.show(&row, rows.is_empty());
-        rows.push(row);
-        shown
-    };
-    let jobs = arguments.search.report.jobs();
-    let result = if session.is_folder {
-        session.folder(&files, jobs, &mut receive)
-    } else {
-        session.file(&files, jobs, &mut receive)
-    };
-    session.progress.finish_and_clear();
-    result?;
-    if let Some(first) = rows.first().filter(|_| rows.iter().all(|row| matches!(row.what, What::Skipped))) {
-        bail!("no file in {} has anything to compare: {}", shown(&files.before), first.reason);
-    }
-    session.conclude(&rows)?;
+    let outputs = arguments.outputs.claim(&arguments.inputs())?;
+    let (mut rows, mut printed) = (Vec::new(), Ok(()));
+    let worked = Session::new(&arguments).and_then(|session| {
+        session.work(&mut |row| {
+            if printed.is_ok() {
+                printed = session.show(&row, rows.is_empty());
+            }
+            rows.push(row);
+            // The work goes on for the sake of the files when nobody reads any more.
+            if outputs.is_empty() { std::mem::replace(&mut printed, Ok(())) } else { Ok(()) }
+        })?;
+        if let Some(first) = rows.first().filter(|_| rows.iter().all(|row| matches!(row.what, What::Skipped))) {
+            bail!("no file in {} has anything to compare: {}", shown(&arguments.paths[0]), first.reason);
+        }
+        Ok(session)
+    });
+    let interruption = super::budget().is_interrupted().then(|| "interrupted".into());
+    let fault = worked.as_ref().err().map(|error| format!("{error:#}")).or(interruption);
+    let saved = saving::save(&outputs, &rows, fault.as_deref(), arguments.require_proof);
+    let session = worked?;
+    saved.and(printed.and_then(|()| session.conclude(&rows)))?;
     let status = results::exit_status(results::verdict(&rows), arguments.require_proof);
     let is_misused = status != 1 && rows.iter().any(|row| matches!(row.what, What::Error));
     Ok(ExitCode::from(if is_misused { MISUSED } else { status }))
 }
 
+impl Arguments {
+    /// Every file that may be read.
+    fn inputs(&self) -> Vec<PathBuf> {
+        let within =
+            self.paths.iter().filter(|path| path.is_dir()).flat_map(|path| files::under(path).unwrap_or_default());
+        self.paths.iter().cloned().chain(within).chain(self.search.semantics.file()).collect()
+    }
+}
+
 impl<'a> Session<'a> {
     fn new(arguments: &'a Arguments) -> Result<Self> {
-        let Arguments { before, after, search, .. } = arguments;
-        let is_folder = before.is_dir();
-        if let Some(after) = after {
-            ensure!(!arguments.optimizer.is_given(), "AFTER is either a file or an optimizer's output; give only one");
-            ensure!(after.is_dir() == is_folder, "only one of {} and {} is a folder", shown(before), shown(after));
-            ensure!(before != after || before != Path::new("-"), "only one side can come from standard input");
-        }
+        let Arguments { paths, search, .. } = arguments;
+        let optimizer = arguments.optimizer.is_given().then(|| arguments.optimizer.resolve()).transpose()?;
+        let reader = arguments.compiler.reader(Purpose::Comparison, optimizer.as_ref());
+        let files = Files::all(paths, optimizer)?;
+        let is_folder = files.len() > 1 || paths[0].is_dir();
         ensure!(!is_folder || arguments.replay.is_none(), "--replay needs one file, not a folder");
-        let inputs: Vec<_> = [before].into_iter().chain(after).filter_map(|path| path.canonicalize().ok()).collect();
-        for output in arguments.emit_test.iter().chain(&arguments.junit).chain(&arguments.page.html) {
-            let is_input = output.canonicalize().is_ok_and(|output| inputs.contains(&output));
-            ensure!(!is_input, "{} is an input, and would be written over", shown(output));
-        }
 
         let settings = |semantics| search.over(Settings::default(), semantics);
         let profiles = if search.semantics.semantics.as_deref() == Some("all") {
@@ -152,10 +156,16 @@ impl<'a> Session<'a> {
         } else {
             vec![(None, settings(search.semantics.resolve()?))]
         };
-        let optimizer = arguments.optimizer.is_given().then(|| arguments.optimizer.resolve()).transpose()?;
         let progress =
             ProgressBar::hidden().with_style(ProgressStyle::with_template("{bar:30} {pos}/{len} {wide_msg}")?);
-        Ok(Self { arguments, optimizer, profiles, is_folder, progress })
+        Ok(Self { arguments, files, reader, profiles, is_folder, progress })
+    }
+
+    fn work(&self, receive: &mut dyn FnMut(Row) -> Result<()>) -> Result<()> {
+        let jobs = self.arguments.search.report.jobs();
+        let result = if self.is_folder { self.folder(jobs, receive) } else { self.file(&self.files[0], jobs, receive) };
+        self.progress.finish_and_clear();
+        result
     }
 
     fn start_progress(&self, length: usize) {
@@ -165,8 +175,8 @@ impl<'a> Session<'a> {
         }
     }
 
-    fn folder(&self, folders: &Files, jobs: usize, receive: &mut dyn FnMut(Row) -> Result<()>) -> Result<()> {
-        let all = folders.under()?;
+    fn folder(&self, jobs: usize, receive: &mut dyn FnMut(Row) -> Result<()>) -> Result<()> {
+        let all = &self.files;
         self.start_progress(all.len());
         let rows_of = |files: &Files| {
             let (start, mut rows, file) = (Stopwatch::start(), Vec::new(), shown(&files.before));
@@ -190,7 +200,7 @@ impl<'a> Session<'a> {
 
     fn file(&self, files: &Files, jobs: usize, receive: &mut dyn FnMut(Row) -> Result<()>) -> Result<()> {
         let (start, arguments) = (Stopwatch::start(), self.arguments);
-        let sides = match files.load(&arguments.functions, self.optimizer.as_ref())? {
+        let sides = match files.load(&arguments.functions, &self.reader)? {
             Ok(sides) => sides,
             Err(breakdown) => {
                 let (file, kind, message) = (shown(&files.before), breakdown.symptom.to_string(), breakdown.message);
@@ -242,10 +252,12 @@ impl<'a> Session<'a> {
             _ => reported(modules.compare(before, after, settings)?),
         };
         let section = || Box::new(html::comparison(&comparison, sources, settings.machine.semantics));
-        let section = self.arguments.page.html.is_some().then(section);
+        let section = self.arguments.outputs.page.html.is_some().then(section);
         let (verdict, reason) = (comparison.verdict(), comparison.reason.clone());
-        let test =
-            comparison.counterexample().filter(|_| self.arguments.emit_test.is_some()).map(report::compare::test);
+        let test = comparison
+            .counterexample()
+            .filter(|_| self.arguments.outputs.emit_test.is_some())
+            .map(report::compare::test);
         let file = shown(&files.before);
         let context = [
             ("name", Some(json!(name))),
@@ -265,14 +277,16 @@ impl<'a> Session<'a> {
     fn replay_command(&self, files: &Files, task: Task, comparison: &Comparison) -> String {
         // They are a caller's, where an internal function was checked through its callers.
         let (before, after) = (&*comparison.before, &*comparison.after);
-        let functions = match if task.is_reversed { (after, before) } else { (before, after) } {
-            (before, after) if before == after => vec!["--function", before],
-            (before, after) => vec!["--src-fn", before, "--tgt-fn", after],
-        };
-        let words = ["mayhap", "compare"].into_iter().map(String::from).chain(files.words());
-        let words = words.chain(self.optimizer.iter().flat_map(Optimizer::words));
-        let words = words.chain(functions.into_iter().chain(task.is_reversed.then_some("--reverse")).map(String::from));
-        shell_line(words.chain(words::execution(task.settings)).chain(["--replay".into()]))
+        let words = [
+            vec!["mayhap".into(), "compare".into()],
+            files.words(),
+            self.arguments.compiler.words(),
+            if task.is_reversed { words::functions(after, before) } else { words::functions(before, after) },
+            task.is_reversed.then(|| "--reverse".into()).into_iter().collect(),
+            words::execution(task.settings),
+            vec!["--replay".into()],
+        ];
+        shell_line(words.concat())
     }
 
     fn is_shown(&self, row: &Row) -> bool {
@@ -298,32 +312,19 @@ impl<'a> Session<'a> {
         let context = context.into_iter().flatten().collect::<Vec<_>>().join(", ");
         let heading = if context.is_empty() { context } else { format!("== {context}\n") };
         let gap = if is_first { "" } else { "\n" };
-        Ok(self.progress.suspend(|| writeln!(anstream::stdout(), "{gap}{heading}{}", row.text.trim_end()))?)
+        Ok(self.progress.suspend(|| writeln!(system::stdout(), "{gap}{heading}{}", row.text.trim_end()))?)
     }
 
-    /// Prints what follows the last result, and writes the files that were asked for.
+    /// Prints what follows the last result.
     fn conclude(&self, rows: &[Row]) -> Result<()> {
         let arguments = self.arguments;
         let gap = if rows.iter().any(|row| self.is_shown(row)) { "\n" } else { "" };
         if arguments.search.report.format == Format::Json {
-            writeln!(std::io::stdout(), "{}", results::to_json(rows))?;
+            writeln!(system::plain_stdout(), "{}", results::to_json(rows))?;
         } else if self.profiles.len() > 1 {
-            writeln!(anstream::stdout(), "{gap}{}", results::side_by_side(rows, Semantics::PROFILES, self.is_folder))?;
+            writeln!(system::stdout(), "{gap}{}", results::side_by_side(rows, Semantics::PROFILES, self.is_folder))?;
         } else if rows.len() > 1 || gap.is_empty() {
-            writeln!(anstream::stdout(), "{gap}{}", results::summary(rows))?;
-        }
-        arguments.page.write(|| html::comparisons(rows.iter().filter_map(|row| row.compared()?.section.as_deref())))?;
-        if let Some(path) = &arguments.junit {
-            let (mut xml, tests) = (Vec::new(), rows.iter().map(|row| row.test(arguments.require_proof)));
-            junit::write(&mut xml, &tests.collect::<Vec<_>>())?;
-            save(path, xml)?;
-        }
-        if let Some(path) = &arguments.emit_test {
-            match rows.iter().filter_map(|row| row.compared()?.test.as_ref()).min_by_key(|test| test.is_err()) {
-                Some(Ok(test)) => save(path, test)?,
-                Some(Err(reason)) => note(&format!("{} is not written: {reason}", shown(path))),
-                None => note(&format!("{} is not written: there is no counterexample", shown(path))),
-            }
+            writeln!(system::stdout(), "{gap}{}", results::summary(rows))?;
         }
         Ok(())
     }

@@ -5,20 +5,22 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
-use clap::builder::{PathBufValueParser, TypedValueParser};
+use anyhow::{Result, bail, ensure};
 use serde_json::Value;
 
 use super::call::CallArguments;
 use super::common::{Format, LimitArguments, SemanticsArguments};
-use super::input;
+use super::input::CompilerArguments;
+use super::system;
 use crate::explain::text::{self, Account};
 use crate::explain::{Guide, html, manual};
 use crate::explore::{End, Survey, Witness};
-use crate::ir::printable;
 use crate::machine::Options;
 use crate::report::outcomes::{Method, Report};
 use crate::solver::Solver;
+use crate::workflow::compiler::is_input_name;
+use crate::workflow::output::{Kind, Outputs};
+use crate::workflow::tools::shown;
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 const INCOMPLETE: u8 = 3;
@@ -35,9 +37,9 @@ Examples:
   mayhap explain nan --example | mayhap explain - --arg 0xH7C01
   mayhap explain f.ll --arg 127 --html f.html")]
 pub struct Arguments {
-    /// A rule's name; or a .ll or .bc file, or - for standard input [default: list the rules]
+    /// A rule's name; or an instruction's; or files to link, or - for standard input [default: list the rules]
     #[arg(value_name = "RULE|FILE")]
-    topic: Option<PathBuf>,
+    topic: Vec<PathBuf>,
     /// Print only the rule's example
     #[arg(long, requires = "topic", conflicts_with = "format")]
     example: bool,
@@ -58,42 +60,36 @@ pub struct Arguments {
     semantics: SemanticsArguments,
     #[command(flatten)]
     limits: LimitArguments,
+    #[command(flatten)]
+    compiler: CompilerArguments,
 }
 
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = None)]
 pub struct PageArguments {
     /// Also write a web page on which to step through the executions
-    #[arg(long, value_name = "PAGE", value_parser = PathBufValueParser::new().try_map(not_an_input))]
+    #[arg(long, value_name = "PAGE")]
     pub html: Option<PathBuf>,
 }
 
-/// `--html before.ll after.ll` would destroy a file.
-fn not_an_input(path: PathBuf) -> Result<PathBuf, &'static str> {
-    if is_ir(&path) { Err("that names an input; give the page to write, as in --html report.html") } else { Ok(path) }
-}
-
-fn is_ir(path: &Path) -> bool {
-    path == Path::new("-") || path.extension().is_some_and(|extension| extension == "ll" || extension == "bc")
-}
-
 impl PageArguments {
-    /// Makes the page and writes it, if one was asked for.
-    pub fn write(&self, page: impl FnOnce() -> String) -> Result<()> {
-        let Some(path) = &self.html else { return Ok(()) };
-        std::fs::write(path, page()).with_context(|| format!("cannot write {}", name(path)))
+    /// For a command whose only output is the page.
+    pub fn claim(&self, files: &[PathBuf], semantics: &SemanticsArguments) -> Result<Outputs> {
+        let inputs: Vec<_> = files.iter().cloned().chain(semantics.file()).collect();
+        Outputs::claim(&[(Kind::Page, self.html.as_deref())], &inputs)
     }
 }
 
-fn name(path: &Path) -> String {
-    printable(path.as_os_str().as_encoded_bytes())
-}
-
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
-    let Some(topic) = &arguments.topic else { return arguments.print_rules(manual::index()) };
-    let entries = manual::find(&name(topic));
+    let topic = match &arguments.topic[..] {
+        [] => return arguments.print_rules(manual::index()),
+        [topic] => topic,
+        _ => return arguments.explain_files(),
+    };
+    let entries = manual::find(&shown(topic));
     if entries.is_empty() {
-        return if is_ir(topic) || topic.exists() { arguments.explain_file(topic) } else { unknown(&name(topic)) };
+        let is_file = topic == Path::new("-") || is_input_name(topic) || topic.exists();
+        return if is_file { arguments.explain_files() } else { unknown(&shown(topic)) };
     }
     let texts: Vec<_> = entries.iter().map(manual::Entry::text).collect();
     let text = if arguments.example { entries[0].example().into() } else { texts.join("\n\n") };
@@ -110,7 +106,7 @@ fn unknown(name: &str) -> Result<ExitCode> {
 impl Arguments {
     fn print(&self, text: &str, json: &Value) -> Result<()> {
         let report = if self.format == Format::Json { &json.to_string() } else { text };
-        Ok(writeln!(anstream::stdout(), "{report}")?)
+        Ok(writeln!(system::stdout(), "{report}")?)
     }
 
     fn print_rules(&self, (text, json): (String, Value)) -> Result<ExitCode> {
@@ -118,10 +114,11 @@ impl Arguments {
         self.print(&text, &json).map(|()| ExitCode::SUCCESS)
     }
 
-    fn explain_file(&self, file: &Path) -> Result<ExitCode> {
-        ensure!(!self.example, "--example needs the name of a rule, and {} is a file", name(file));
+    fn explain_files(&self) -> Result<ExitCode> {
+        ensure!(!self.example, "--example needs the name of a rule, and {} is a file", shown(&self.topic[0]));
+        let outputs = self.page.claim(&self.topic, &self.semantics)?;
         let semantics = self.semantics.resolve()?;
-        let mut modules = vec![input::load_verified(file)?];
+        let mut modules = self.compiler.program(&self.topic)?;
         let function = self.call.select(&mut modules)?;
         let call = self.call.link(modules, function, &self.semantics)?;
 
@@ -140,8 +137,9 @@ impl Arguments {
         let guide = Guide::new(&subject, half);
         let walk = guide.walk(&witness, self.steps as usize);
         let account = Account::new(&guide, &walk);
-        self.print(&(account.text() + &text::all_outcomes(&report)), &account.json())?;
-        self.page.write(|| html::outcomes(&subject, &report, Some(&witness)))?;
+        let (text, json) = (account.text() + &text::all_outcomes(&report), account.json());
+        outputs.write(Kind::Page, || html::outcomes(&subject, &report, Some(&witness)))?;
+        self.print(&text, &json)?;
         Ok(if walk.is_complete { ExitCode::SUCCESS } else { INCOMPLETE.into() })
     }
 }

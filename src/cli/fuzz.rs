@@ -8,12 +8,14 @@ use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::common::parse_seconds;
-use super::compare::options::{OptimizerArguments, SearchArguments, note};
-use super::compare::{results, sides};
-use super::input;
+use super::compare::options::{OptimizerArguments, SearchArguments};
+use super::compare::{files, results};
+use super::input::CompilerArguments;
 use super::reduce::ReducerArguments;
+use super::system::note;
 use crate::compare::{Settings, Verdict};
 use crate::ir::printable;
+use crate::workflow::compiler::Purpose;
 use crate::workflow::fuzz::generate::{Feature, Generator};
 use crate::workflow::fuzz::journal::{Finding, Results};
 use crate::workflow::fuzz::source::{Csmith, Source};
@@ -97,20 +99,20 @@ struct SourceArguments {
     /// One more argument for csmith, as in --csmith-arg=--no-volatiles
     #[arg(long, value_name = "ARGUMENT", allow_hyphen_values = true, requires = "csmith")]
     csmith_arg: Vec<String>,
-    /// The clang to run [default: the one beside `opt`, else the one on the PATH]
-    #[arg(long, value_name = "PATH", requires = "csmith")]
-    clang: Option<PathBuf>,
+    #[command(flatten)]
+    compiler: CompilerArguments,
 }
 
 impl SourceArguments {
     fn resolve(&self, optimizer: &Optimizer) -> Result<Source> {
+        let reader = self.compiler.reader(Purpose::Editing, Some(optimizer));
         if let Some(line) = &self.generator {
             ensure!(line.trim() != "csmith", "a generator must print IR; for csmith, which prints C, give --csmith");
             return Ok(Source::Command(line.clone()));
         }
         if let Some(csmith) = &self.csmith {
             let program = tools::choose("csmith", csmith.as_deref(), None)?;
-            let clang = tools::choose("clang", self.clang.as_deref(), optimizer.opt().map(|opt| &*opt.program))?;
+            let clang = reader.0.find_clang()?;
             return Ok(Source::Csmith(Csmith { program, arguments: self.csmith_arg.clone(), clang }));
         }
         if self.mutate.is_empty() {
@@ -121,13 +123,13 @@ impl SourceArguments {
         let mut modules = Vec::new();
         for path in &self.mutate {
             if !path.is_dir() {
-                modules.push(input::load_verified(path)?);
+                modules.push(reader.verified(path)?);
                 continue;
             }
             // A folder of tests has files that are invalid on purpose.
-            for file in sides::ir_files(path)? {
+            for file in files::under(path)? {
                 let left_out = |_: &_| note(&format!("{} is left out: `mayhap verify` rejects it", shown(&file)));
-                modules.extend(input::load_verified(&file).inspect_err(left_out).ok());
+                modules.extend(reader.verified(&file).inspect_err(left_out).ok());
             }
         }
         Source::mutations(modules)

@@ -1,17 +1,20 @@
-//! Reads the module that a command is given.
+//! Reads the modules that a command is given.
 
-use std::fs::File;
 use std::io::Read;
-use std::path::Path;
-use std::process::Command;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use bstr::ByteSlice;
 
-use crate::ir::{Module, printable};
+use super::system;
+use crate::ir::Module;
+use crate::report::shell_line;
+use crate::report::words::option;
 use crate::syntax::{self, limits};
 use crate::verify::{Check, Violation, verify};
-use crate::workflow::tools;
+use crate::workflow::compiler::{Compiler, Language, Purpose};
+use crate::workflow::optimizer::Optimizer;
+use crate::workflow::tools::shown;
 
 /// How many violations a text report shows in full.
 const SHOWN: usize = 50;
@@ -36,30 +39,80 @@ impl Invalid {
     }
 }
 
-/// Parses a `.ll` file, a `.bc` file, or standard input for `-`.
-pub fn load(path: &Path) -> Result<Module> {
-    let is_stdin = path == Path::new("-");
-    let name = if is_stdin { "<stdin>".into() } else { printable(path.as_os_str().as_encoded_bytes()) };
-    let text = if is_stdin {
-        read(std::io::stdin().lock())
-    } else {
-        File::open(path).map_err(Into::into).and_then(|file| {
-            if path.extension().is_some_and(|extension| extension == "bc") { disassemble(file) } else { read(file) }
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Source files")]
+pub struct CompilerArguments {
+    /// Flags for the compiler of a C, C++ or Rust file, as in --cflags '-I include -DNDEBUG'
+    #[arg(long, value_name = "FLAGS", allow_hyphen_values = true, value_parser = split_flags)]
+    cflags: Vec<Vec<String>>,
+    /// Flags for rustc, where they differ from those for clang
+    #[arg(long, value_name = "FLAGS", allow_hyphen_values = true, value_parser = split_flags)]
+    rustflags: Vec<Vec<String>>,
+    /// The clang to run [default: the one beside `opt`, else the one on the PATH]
+    #[arg(long, value_name = "PATH")]
+    clang: Option<PathBuf>,
+}
+
+fn split_flags(line: &str) -> Result<Vec<String>, &'static str> {
+    shlex::split(line).ok_or("a quotation mark is not closed")
+}
+
+impl CompilerArguments {
+    pub fn reader(&self, purpose: Purpose, optimizer: Option<&Optimizer>) -> Reader {
+        Reader(Compiler {
+            purpose,
+            clang: self.clang.clone(),
+            clang_flags: self.cflags.concat(),
+            rustc_flags: if self.rustflags.is_empty() { &self.cflags } else { &self.rustflags }.concat(),
+            opt: optimizer.and_then(Optimizer::opt).map(|opt| opt.program.clone()),
+            budget: super::budget(),
         })
-    };
-    let text = text.with_context(|| format!("cannot read {name}"))?;
-    ensure!(!text.trim().is_empty(), "{name} is empty");
-    Ok(syntax::parse(&name, text)?)
+    }
+
+    /// The modules of one program, each well formed.
+    pub fn program(&self, files: &[PathBuf]) -> Result<Vec<Module>> {
+        let reader = self.reader(Purpose::Execution, None);
+        files.iter().map(|file| reader.verified(file)).collect()
+    }
+
+    /// The same options, for a command that is to be pasted.
+    pub fn words(&self) -> Vec<String> {
+        let flags =
+            |name, lines: &[Vec<String>]| lines.iter().flat_map(|flags| option(name, shell_line(flags))).collect();
+        let clang: Vec<_> = self.clang.iter().flat_map(|clang| option("clang", shown(clang))).collect();
+        [flags("cflags", &self.cflags), flags("rustflags", &self.rustflags), clang].concat()
+    }
 }
 
-/// Like [`load`], and the module is well formed.
-pub fn load_verified(path: &Path) -> Result<Module> {
-    let module = load(path)?;
-    require_well_formed(&module)?;
-    Ok(module)
+pub struct Reader(pub Compiler);
+
+impl Reader {
+    /// Parses IR, bitcode, source code, or standard input for `-`.
+    pub fn load(&self, path: &Path) -> Result<Module> {
+        let file = if path == Path::new("-") { "<stdin>".into() } else { shown(path) };
+        let text = read(path).with_context(|| format!("cannot read {file}"))?;
+        ensure!(!text.trim().is_empty(), "{file} is empty");
+        let (name, text) = if let Some(language) = Language::of(path) {
+            // The lines that reports count are not those of the source.
+            (format!("IR of {file}"), self.0.compile(path, language).with_context(|| format!("cannot compile {file}"))?)
+        } else if path.extension().is_some_and(|extension| extension == "bc") {
+            let text = self.0.disassemble(&text).with_context(|| format!("cannot read {file}"))?;
+            (file, text)
+        } else {
+            (file, text)
+        };
+        Ok(syntax::parse(&name, text)?)
+    }
+
+    /// Like [`Self::load`], and the module is well formed.
+    pub fn verified(&self, path: &Path) -> Result<Module> {
+        let module = self.load(path)?;
+        require_well_formed(&module)?;
+        Ok(module)
+    }
 }
 
-pub fn require_well_formed(module: &Module) -> Result<(), Invalid> {
+fn require_well_formed(module: &Module) -> Result<(), Invalid> {
     let violations = verify(module, &Check::WELL_FORMED);
     if violations.is_empty() { Ok(()) } else { Err(Invalid { file: module.source.clone(), violations }) }
 }
@@ -75,17 +128,9 @@ pub fn describe(error: &anyhow::Error) -> String {
     }
 }
 
-fn read(source: impl Read) -> Result<Vec<u8>> {
+fn read(path: &Path) -> Result<Vec<u8>> {
     let mut text = Vec::new();
-    source.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut text)?;
+    system::open(path)?.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut text)?;
     ensure!(text.len() <= limits::FILE_BYTES, "it is larger than the limit of {} bytes", limits::FILE_BYTES);
     Ok(text)
-}
-
-fn disassemble(bitcode: File) -> Result<Vec<u8>> {
-    let output = Command::new(tools::find("llvm-dis")?).stdin(bitcode).output().context("cannot run `llvm-dis`")?;
-    if !output.status.success() {
-        bail!("{}", printable(output.stderr.lines().next().unwrap_or(b"`llvm-dis` failed")));
-    }
-    Ok(output.stdout)
 }

@@ -10,6 +10,7 @@ mod input;
 mod outcomes;
 mod reduce;
 mod run;
+mod system;
 mod verify;
 
 use std::ffi::OsString;
@@ -112,7 +113,7 @@ fn fail(error: &anyhow::Error, status: u8) -> ExitCode {
     if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
         return PIPE_CLOSED.into();
     }
-    _ = writeln!(anstream::stderr(), "{}", input::describe(error));
+    _ = writeln!(system::stderr(), "{}", input::describe(error));
     status.into()
 }
 
@@ -122,19 +123,26 @@ fn with_double_dashes(mut words: Vec<OsString>) -> Vec<OsString> {
     let options = words.get(1).and_then(|name| all.find_subcommand(name)).unwrap_or(&all).get_arguments();
     let names = options.flat_map(|option| option.get_all_aliases().into_iter().flatten().chain(option.get_long()));
     let names: Vec<_> = names.chain(["help", "version"]).collect();
+    let mut is_value = false;
     for word in words.iter_mut().skip(1).take_while(|word| *word != "--") {
         let name = word.to_str().and_then(|word| word.strip_prefix('-')?.split('=').next());
-        if name.is_some_and(|name| names.contains(&name)) {
+        if !is_value && name.is_some_and(|name| names.contains(&name)) {
             *word = [OsString::from("-"), word.clone()].into_iter().collect();
         }
+        is_value = takes_options(word);
     }
     words
+}
+
+/// Whether the word after this one is an option of another program.
+fn takes_options(word: &OsString) -> bool {
+    ["--opt-arg", "--csmith-arg", "--cflags", "--rustflags"].iter().any(|option| word == option)
 }
 
 fn completions(shell: clap_complete::Shell) -> Result<ExitCode> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Command::command(), "mayhap", &mut script);
-    std::io::stdout().write_all(&script)?;
+    system::plain_stdout().write_all(&script)?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -145,6 +153,6 @@ fn manual(name: Option<&str>) -> Result<ExitCode> {
         let names: Vec<_> = all.get_subcommands().map(clap::Command::get_name).collect();
         anyhow::bail!("there is no such command; the commands are {}", names.join(", "));
     };
-    clap_mangen::Man::new(command.clone()).render(&mut std::io::stdout())?;
+    clap_mangen::Man::new(command.clone()).render(&mut system::plain_stdout())?;
     Ok(ExitCode::SUCCESS)
 }

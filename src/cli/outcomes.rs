@@ -10,7 +10,8 @@ use anyhow::{Result, anyhow, bail, ensure};
 use super::call::{self, CallArguments};
 use super::common::{Format, LimitArguments, ReportArguments, SemanticsArguments};
 use super::explain::PageArguments;
-use super::input;
+use super::input::CompilerArguments;
+use super::system;
 use crate::budget::Budget;
 use crate::domain::{BitVec, Bits};
 use crate::explain;
@@ -21,6 +22,7 @@ use crate::machine::Options;
 use crate::report::outcomes::{Method, Report, allowance};
 use crate::solver::Solver;
 use crate::syntax::print_constant;
+use crate::workflow::output::Kind;
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 /// The time for describing what was found before Ctrl-C.
@@ -39,8 +41,9 @@ Examples:
   mayhap outcomes f.ll --allows 'i8 -1'
   mayhap outcomes f.ll --set uninitialized=poison")]
 pub struct Arguments {
-    /// A .ll or .bc file, or - for standard input
-    file: PathBuf,
+    /// The files to link: IR (.ll or .bc), C, C++ or Rust, or - for standard input
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
     #[command(flatten)]
     call: CallArguments,
     /// Draw N executions and show how often each outcome came
@@ -66,11 +69,14 @@ pub struct Arguments {
     /// The most paths to follow
     #[arg(long, value_name = "N", default_value_t = Budget::default().paths.most, help_heading = "Limits")]
     max_paths: u64,
+    #[command(flatten)]
+    compiler: CompilerArguments,
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
+    let outputs = arguments.page.claim(&arguments.files, &arguments.semantics)?;
     let semantics = arguments.semantics.resolve()?;
-    let mut modules = vec![input::load_verified(&arguments.file)?];
+    let mut modules = arguments.compiler.program(&arguments.files)?;
     let function = arguments.call.select(&mut modules)?;
     let result = modules[0].function(function).map_or(TypeId::VOID, |function| function.result);
     let wanted =
@@ -112,10 +118,10 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
             }
         };
         let report = Report { subject: &call.direct(Options::default()), outcomes: &outcomes, method };
-        arguments.page.write(|| explain::html::outcomes(&subject, &report, None))?;
+        outputs.write(Kind::Page, || explain::html::outcomes(&subject, &report, None))?;
         (report.text(arguments.each), report.json(), outcomes.gaps.is_empty())
     };
-    writeln!(anstream::stdout(), "{}", if arguments.report.format == Format::Json { json.to_string() } else { text })?;
+    writeln!(system::stdout(), "{}", if arguments.report.format == Format::Json { json.to_string() } else { text })?;
     Ok(if is_complete { ExitCode::SUCCESS } else { INCOMPLETE.into() })
 }
 

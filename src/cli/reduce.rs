@@ -12,13 +12,15 @@ use serde_json::json;
 
 use super::bisect::InputArguments;
 use super::common::parse_seconds;
-use super::compare::options::{OptimizerArguments, SearchArguments, note};
-use super::input;
+use super::compare::options::{OptimizerArguments, SearchArguments};
+use super::system::note;
 use crate::compare::Settings;
 use crate::ir::printable;
 use crate::report::SCHEMA;
 use crate::workflow::bug_report::{self, INPUT, REPORT};
+use crate::workflow::compiler::Purpose;
 use crate::workflow::optimizer::Optimizer;
+use crate::workflow::output::require_vacant;
 use crate::workflow::reduce::{Goal, Reduced, Reducer, lines};
 use crate::workflow::tools::{self, shown};
 
@@ -76,10 +78,11 @@ impl ReducerArguments {
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let checker = arguments.search.checker(&arguments.optimizer, Settings::default())?;
     if let Some(goal) = &arguments.goal {
-        let candidate = Arc::new(input::load_verified(&arguments.input.file)?);
+        let candidate =
+            Arc::new(arguments.input.compiler.reader(Purpose::Editing, None).verified(&arguments.input.file)?);
         return Ok(u8::from(!goal.is_met(&checker, &candidate)?).into());
     }
-    bug_report::require_vacant(&arguments.out)?;
+    require_vacant(&arguments.out)?;
     let reducer = arguments.reducer.resolve(&checker.optimizer)?;
     let case = match arguments.input.case(checker)? {
         Ok(case) => case,

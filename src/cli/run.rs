@@ -11,7 +11,8 @@ use anyhow::Result;
 
 use super::call::{Call, CallArguments};
 use super::common::{Format, LimitArguments, ReportArguments, SemanticsArguments};
-use super::input;
+use super::input::CompilerArguments;
+use super::system;
 use crate::budget::Stopwatch;
 use crate::explore::origin::Scene;
 use crate::explore::{Determinism, Gap, Output, Replay, Sampler, Subject, Survey, Witness, leaks};
@@ -40,11 +41,11 @@ Exits with the program's own status, or else:
 
 Examples:
   mayhap run program.ll -- one two
-  mayhap run main.ll library.ll --seed 7
+  mayhap run main.c library.c --cflags '-I include' --seed 7
   clang -S -emit-llvm -o - program.c | mayhap run --deterministic -
   mayhap run f.ll --function f --arg 3")]
 pub struct Arguments {
-    /// The .ll or .bc files to link, or - for standard input
+    /// The files to link: IR (.ll or .bc), C, C++ or Rust, or - for standard input
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// The program's own arguments
@@ -67,6 +68,8 @@ pub struct Arguments {
     semantics: SemanticsArguments,
     #[command(flatten)]
     limits: LimitArguments,
+    #[command(flatten)]
+    compiler: CompilerArguments,
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
@@ -91,8 +94,8 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let subject = if arguments.replay.is_some() { call.plainest(options) } else { call.whole(options) };
     let report = arguments.execute(&subject)?;
     match arguments.report.format {
-        Format::Json => writeln!(std::io::stdout(), "{}", serde_json::Value::from(report.json))?,
-        Format::Text => report.messages.iter().try_for_each(|message| writeln!(anstream::stderr(), "{message}"))?,
+        Format::Json => writeln!(system::plain_stdout(), "{}", serde_json::Value::from(report.json))?,
+        Format::Text => report.messages.iter().try_for_each(|message| writeln!(system::stderr(), "{message}"))?,
     }
     // Freeing a large program takes time, and the process is about to end.
     std::mem::forget(call);
@@ -101,7 +104,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
 
 impl Arguments {
     fn load(&self) -> Result<Call> {
-        let mut modules = self.files.iter().map(|file| input::load_verified(file)).collect::<Result<Vec<_>>>()?;
+        let mut modules = self.compiler.program(&self.files)?;
         let function = self.call.select(&mut modules)?;
         self.call.link(modules, function, &self.semantics)
     }
@@ -164,8 +167,8 @@ impl Arguments {
 
 fn write(output: &Output) -> std::io::Result<()> {
     output.iter().try_for_each(|(stream, bytes)| match stream {
-        Stream::Stdout => std::io::stdout().write_all(bytes).and_then(|()| std::io::stdout().flush()),
-        Stream::Stderr | Stream::File(_) => std::io::stderr().write_all(bytes),
+        Stream::Stdout => system::plain_stdout().write_all(bytes).and_then(|()| system::plain_stdout().flush()),
+        Stream::Stderr | Stream::File(_) => system::plain_stderr().write_all(bytes),
     })
 }
 

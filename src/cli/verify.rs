@@ -9,11 +9,13 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use serde_json::{Value, json};
 
 use super::Format;
-use super::input::{self, Invalid};
+use super::input::{CompilerArguments, Invalid};
+use super::system;
 use crate::ir::Source;
 use crate::report::SCHEMA;
 use crate::syntax::{Diagnostic, ParseError};
 use crate::verify::{Check, verify};
+use crate::workflow::compiler::Purpose;
 
 /// Check that a module is well formed
 #[derive(clap::Args)]
@@ -25,7 +27,7 @@ Examples:
   mayhap verify --only cfg,types half-transformed.ll
   opt -S -O2 program.ll | mayhap verify --only folded -")]
 pub struct Arguments {
-    /// A .ll or .bc file, or - for standard input
+    /// IR (.ll or .bc), C, C++ or Rust, or - for standard input
     file: PathBuf,
     /// Run only these checks [default: cfg,types,ssa]
     #[arg(long, value_name = "CHECK", value_delimiter = ',', value_parser = check_parser())]
@@ -33,6 +35,8 @@ pub struct Arguments {
     /// How to report
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    #[command(flatten)]
+    compiler: CompilerArguments,
 }
 
 fn check_parser() -> impl TypedValueParser<Value = Check> {
@@ -50,8 +54,8 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let mut checks = if arguments.only.is_empty() { Check::WELL_FORMED.into() } else { arguments.only };
     checks.sort();
     checks.dedup();
-    let mut stdout = anstream::stdout().lock();
-    let module = match input::load(&arguments.file) {
+    let mut stdout = system::stdout();
+    let module = match arguments.compiler.reader(Purpose::Editing, None).load(&arguments.file) {
         Ok(module) => module,
         Err(error) => {
             if let (Format::Json, Some(ParseError { file, errors })) = (arguments.format, error.downcast_ref()) {

@@ -3,13 +3,29 @@
 use crate::compare::Settings;
 use crate::rules::Semantics;
 
-pub fn option(name: &str, value: impl ToString) -> [String; 2] {
-    [format!("--{name}"), value.to_string()]
+/// The value cannot be taken for another option.
+pub fn option(name: &str, value: impl ToString) -> Vec<String> {
+    let value = value.to_string();
+    if value.starts_with('-') { vec![format!("--{name}={value}")] } else { vec![format!("--{name}"), value] }
+}
+
+/// A path that cannot be taken for an option.
+pub fn file(path: &str) -> String {
+    if path.starts_with('-') && path != "-" { format!("./{path}") } else { path.into() }
+}
+
+/// The options of `compare` that pick two functions.
+pub fn functions(before: &str, after: &str) -> Vec<String> {
+    if before == after {
+        option("function", before)
+    } else {
+        [option("src-fn", before), option("tgt-fn", after)].concat()
+    }
 }
 
 /// Nothing where the value is the default.
 fn changed<T: PartialEq + ToString>(name: &str, value: T, default: T) -> Vec<String> {
-    if value == default { Vec::new() } else { option(name, value).into() }
+    if value == default { Vec::new() } else { option(name, value) }
 }
 
 fn semantics(semantics: Semantics) -> Vec<String> {

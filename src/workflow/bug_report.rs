@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use bstr::ByteSlice;
 
 use super::check::{Case, Failure};
+use super::output::write_folder;
 use super::reduce::Reduced;
-use super::tools::shown;
 use super::{excerpt, optimizer};
 use crate::ir::printable;
 use crate::report;
@@ -17,14 +17,6 @@ pub const INPUT: &str = "input.ll";
 pub const REPORT: &str = "report.md";
 const OUTPUT: &str = "output.ll";
 
-/// A folder is never written over.
-pub fn require_vacant(folder: &Path) -> Result<()> {
-    let is_vacant = !folder.exists() || folder.read_dir().is_ok_and(|mut entries| entries.next().is_none());
-    ensure!(is_vacant, "{} is in use; remove it, or give another --out", shown(folder));
-    Ok(())
-}
-
-/// The folder appears whole, or not at all.
 pub fn write(reduced: &Reduced, folder: &Path) -> Result<()> {
     let case = as_saved(&reduced.case).unwrap_or_else(|| reduced.case.clone());
     let Case { checker, input, failure } = &case;
@@ -39,15 +31,7 @@ pub fn write(reduced: &Reduced, folder: &Path) -> Result<()> {
         let program = comparison.counterexample().and_then(|found| report::compare::test(found).ok());
         files.extend(program.map(|program| ("test.ll", program.into())));
     }
-    let save = || {
-        let folder = std::path::absolute(folder)?;
-        let parent = folder.parent().unwrap_or(&folder);
-        std::fs::create_dir_all(parent)?;
-        let draft = tempfile::tempdir_in(parent)?;
-        files.iter().try_for_each(|(name, text)| std::fs::write(draft.path().join(name), text))?;
-        std::fs::rename(draft.path(), &folder)
-    };
-    save().with_context(|| format!("cannot write {}", shown(folder)))
+    write_folder(folder, &files)
 }
 
 /// A miscompilation whose report has the names and line numbers of the files in the folder.

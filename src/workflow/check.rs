@@ -9,6 +9,7 @@ use super::optimizer::{self, Breakdown, Optimized, Optimizer, Refusal};
 use crate::compare::{Comparison, Modules, Settings, Verdict};
 use crate::ir::{Constant, Module};
 use crate::report;
+use crate::report::words::option;
 
 #[derive(Clone, Debug)]
 pub struct Checker {
@@ -82,7 +83,7 @@ impl Failure {
         match self {
             Self::Breakdown(breakdown) => breakdown.message.clone(),
             Self::Miscompilation { comparison, .. } => {
-                let words = compare.iter().map(String::as_str).chain(["--function", &comparison.before, "--replay"]);
+                let words = [compare, &option("function", &comparison.before), &["--replay".into()]].concat();
                 report::compare::text(comparison, &report::shell_line(words))
             }
         }

@@ -53,7 +53,9 @@ pub fn around(module: &Module, roots: &[String]) -> Vec<u8> {
             });
         }
     }
-    let unneeded = module.globals_in_order().filter(|(id, _)| !needed.contains(id));
+    // An intrinsic that was never declared has the place of its first call.
+    let is_written = |global: &Global| !module.source.bytes(global.span).starts_with(b"@");
+    let unneeded = module.globals_in_order().filter(|(id, global)| !needed.contains(id) && is_written(global));
     let text = &module.source.text;
     tidy(&splice(text, 0..text.len(), unneeded.map(|(_, global)| (extent(module, global), String::new()))))
 }

@@ -5,10 +5,12 @@
 pub mod bisect;
 pub mod bug_report;
 pub mod check;
+pub mod compiler;
 mod excerpt;
 pub mod fuzz;
 pub mod junit;
 pub mod optimizer;
+pub mod output;
 pub mod parallel;
 mod pipeline;
 mod process;

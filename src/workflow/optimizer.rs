@@ -13,12 +13,25 @@ use super::tools;
 use crate::budget::Budget;
 use crate::ir::{Module, printable};
 use crate::report::shell_line;
-use crate::report::words::option;
+use crate::report::words::{self, option};
 use crate::syntax;
 use crate::verify::{Check, verify};
 
 /// What starts each line of the log that `-opt-bisect-limit` turns on.
 pub const LOG_PREFIX: &str = "BISECT: ";
+/// Parts of the fatal errors with which `opt` refuses a pipeline, an option or a file that an option names.
+const USAGE_ERRORS: [&str; 10] = [
+    "requires MemorySSA",
+    "no-verify-fixpoint",
+    "unable to parse",
+    "Unable to parse",
+    "Could not load library",
+    "Plugin entry point not found",
+    "Wrong API version on plugin",
+    "can't open file",
+    "Invalid regular expression",
+    "invalid regular expression",
+];
 
 #[derive(Clone, Debug)]
 pub struct Optimizer {
@@ -74,7 +87,15 @@ impl Optimizer {
                 let arguments = opt.arguments.iter().map(|argument| format!("--opt-arg={argument}"));
                 option("opt", self.name()).into_iter().chain(arguments).chain(option("passes", &opt.passes)).collect()
             }
-            Tool::Shell(line) => option("optimizer", line).into(),
+            Tool::Shell(line) => option("optimizer", line),
+        }
+    }
+
+    /// The program and its own arguments, or the line for the shell.
+    pub fn command_words(&self) -> Vec<String> {
+        match &self.tool {
+            Tool::Opt(opt) => [vec![self.name()], opt.arguments.clone()].concat(),
+            Tool::Shell(line) => vec![line.clone()],
         }
     }
 
@@ -108,6 +129,7 @@ impl Optimizer {
 
     /// The command line that optimizes `file` and prints the result.
     pub fn line(&self, file: &str) -> String {
+        let file = &*words::file(file);
         match &self.tool {
             Tool::Opt(opt) => {
                 let start = shell_line([&self.name()].into_iter().chain(&opt.arguments));
@@ -150,7 +172,7 @@ impl Optimizer {
         if !status.success() {
             let said = finished.stderr.lines().filter(|line| !line.starts_with_str(LOG_PREFIX));
             let said = complaint(said.take_while(|line| !line.starts_with_str("Stack dump without")));
-            if is_crash(status) || finished.stderr.contains_str("LLVM ERROR:") {
+            if self.has_crashed(status, &finished.stderr) {
                 return breakdown(Symptom::Crash, format!("crashed ({status}){said}"));
             }
             return Err(Refusal(format!("`{}` failed on {} ({status}){said}", self.name(), input.source.name)).into());
@@ -162,6 +184,12 @@ impl Optimizer {
             Ok(module) => Ok(Ok(module)),
             Err(error) => breakdown(Symptom::InvalidOutput, format!("wrote invalid IR{error}")),
         }
+    }
+
+    /// LLVM announces wrong usage as it does its own faults, and older versions abort for both.
+    fn has_crashed(&self, status: ExitStatus, said: &[u8]) -> bool {
+        let Some(error) = said.lines().find(|line| line.contains_str("LLVM ERROR:")) else { return is_crash(status) };
+        !USAGE_ERRORS.iter().any(|usage| error.contains_str(usage))
     }
 }
 

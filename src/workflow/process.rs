@@ -61,7 +61,7 @@ pub fn run(command: &mut Command, input: &[u8], budget: Budget) -> Result<Finish
     command.env("LLVM_DISABLE_SYMBOLIZATION", "1");
     let mut group = Group::spawn(command).with_context(|| format!("cannot start `{name}`"))?;
     let status = loop {
-        let status = group.0.wait_timeout(budget.time_left().map_or(POLL, |left| left.min(POLL)))?;
+        let status = group.child.wait_timeout(budget.time_left().map_or(POLL, |left| left.min(POLL)))?;
         ensure!(!budget.is_interrupted(), "interrupted");
         let written = stdout.metadata()?.len().max(stderr.metadata()?.len());
         ensure!(written <= FILE_BYTES as u64, "`{name}` wrote more than the limit of {FILE_BYTES} bytes");
@@ -80,28 +80,52 @@ fn contents(mut file: File) -> std::io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// A child, and whatever it starts. Dropping it ends them if the child is still running.
-struct Group(Child);
+/// A child, and whatever it starts. They end when this is dropped, or when this process ends in any way at all.
+struct Group {
+    child: Child,
+    _warden: Warden,
+}
 
 impl Group {
     fn spawn(command: &mut Command) -> std::io::Result<Self> {
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(command, 0);
-        command.spawn().map(Self)
+        let warden = Warden::over(command)?;
+        Ok(Self { child: command.spawn()?, _warden: warden })
     }
 }
 
 impl Drop for Group {
     fn drop(&mut self) {
-        if matches!(self.0.try_wait(), Ok(None)) {
-            // SAFETY: `killpg` touches no memory. The child leads the group and has not been reaped, so the
-            // number is no other group's. The standard library can only kill the shell of a hanging pipeline.
-            #[cfg(unix)]
-            unsafe {
-                libc::killpg(self.0.id() as libc::pid_t, libc::SIGKILL)
-            };
-            _ = self.0.kill();
-            _ = self.0.wait();
-        }
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+}
+
+/// A shell that leads a process group, and kills it once its standard input is closed. No signal handler could do that
+/// for SIGKILL, which is how one of ours is ended when it runs as the test of `llvm-reduce`.
+struct Warden(Option<Child>);
+
+impl Warden {
+    #[cfg(unix)]
+    fn over(command: &mut Command) -> std::io::Result<Self> {
+        use std::os::unix::process::CommandExt;
+        use std::process::Stdio;
+
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-c", "read line; kill -KILL 0"]).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        let shell = shell.process_group(0).spawn()?;
+        command.process_group(shell.id() as i32);
+        Ok(Self(Some(shell)))
+    }
+
+    #[cfg(not(unix))]
+    fn over(_: &mut Command) -> std::io::Result<Self> {
+        Ok(Self(None))
+    }
+}
+
+impl Drop for Warden {
+    /// Waiting closes its standard input.
+    fn drop(&mut self) {
+        _ = self.0.as_mut().map(Child::wait);
     }
 }

@@ -24,8 +24,13 @@ pub fn choose(name: &str, given: Option<&Path>, relative: Option<&Path>) -> Resu
     if let Some(given) = given {
         return which::which(given).ok().with_context(|| format!("--{name}: there is no program `{}`", shown(given)));
     }
-    let sibling = relative.and_then(|relative| which::which(relative.canonicalize().ok()?.with_file_name(name)).ok());
+    let sibling = relative.and_then(|relative| sibling(name, relative));
     sibling.map_or_else(|| find(name), Ok).map_err(|error| anyhow::anyhow!("{error}; install it, or give --{name}"))
+}
+
+/// The program in the folder that `relative` is really in.
+pub fn sibling(name: &str, relative: &Path) -> Option<PathBuf> {
+    which::which(which::which(relative).ok()?.canonicalize().ok()?.with_file_name(name)).ok()
 }
 
 /// A path as messages show it.

@@ -3,6 +3,7 @@
 mod bugs;
 mod campaigns;
 mod comparing;
+mod outputs;
 
 use std::path::PathBuf;
 

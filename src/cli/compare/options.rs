@@ -2,12 +2,13 @@
 
 use std::ffi::OsString;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use crate::cli::common::{Format, LimitArguments, ReportArguments, SemanticsArguments, parse_seconds};
+use crate::cli::system::{self, note};
 use crate::compare::Settings;
 use crate::ir::printable;
 use crate::rules::Semantics;
@@ -123,19 +124,11 @@ impl SearchArguments {
     /// Prints whichever form of a report was asked for.
     pub fn print(&self, text: &str, json: &serde_json::Value) -> Result<()> {
         match self.report.format {
-            Format::Text => writeln!(anstream::stdout(), "{}", text.trim_end())?,
-            Format::Json => writeln!(std::io::stdout(), "{json}")?,
+            Format::Text => writeln!(system::stdout(), "{}", text.trim_end())?,
+            Format::Json => writeln!(system::plain_stdout(), "{json}")?,
         }
         Ok(())
     }
-}
-
-pub fn note(message: &str) {
-    _ = writeln!(anstream::stderr(), "note: {message}");
-}
-
-pub fn save(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
-    std::fs::write(path, contents).with_context(|| format!("cannot write {}", tools::shown(path)))
 }
 
 /// Takes the options that only `alive-tv` needs out of a command line, with a note.
@@ -145,7 +138,8 @@ pub fn respell(words: Vec<OsString>) -> Vec<OsString> {
     }
     let (mut words, mut kept) = (words.into_iter(), Vec::<OsString>::new());
     while let Some(word) = words.next() {
-        let is_value = kept.last().is_some_and(|last| last == "--opt-arg") || kept.iter().any(|word| word == "--");
+        let is_value =
+            kept.last().is_some_and(|last| crate::cli::takes_options(last)) || kept.iter().any(|word| word == "--");
         let option = word.to_str().filter(|word| word.starts_with('-') && !is_value).unwrap_or_default();
         let name = option.trim_start_matches('-').split('=').next();
         let Some((_, takes_value)) = IGNORED.iter().find(|(ignored, _)| name == Some(ignored)) else {

@@ -1,17 +1,16 @@
-//! Decides what is compared with what: which files, and which functions in them.
+//! Reads the two sides, and decides which of their functions are compared with which.
 
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 
-use crate::cli::input;
+use super::files::Files;
+use crate::cli::input::Reader;
 use crate::compare::Modules;
 use crate::ir::{Module, printable};
 use crate::syntax::{name_bytes, print_name};
 use crate::workflow::check;
-use crate::workflow::optimizer::{Breakdown, Optimizer};
-use crate::workflow::tools::shown;
+use crate::workflow::optimizer::Breakdown;
 
 /// How many functions an error names.
 const NAMED: usize = 8;
@@ -28,11 +27,6 @@ pub struct FunctionArguments {
     /// The function after [default: tgt]
     #[arg(long, value_name = "NAME")]
     tgt_fn: Option<String>,
-}
-
-pub struct Files {
-    pub before: PathBuf,
-    pub after: Option<PathBuf>,
 }
 
 /// The names of two functions.
@@ -54,26 +48,12 @@ pub struct Sides {
 pub struct NothingToCompare(String);
 
 impl Files {
-    /// The `.ll` and `.bc` files under a folder, each with its namesake under the other.
-    pub fn under(&self) -> Result<Vec<Self>> {
-        let namesake = |path: &Path| Some(self.after.as_ref()?.join(path.strip_prefix(&self.before).ok()?));
-        Ok(ir_files(&self.before)?.into_iter().map(|before| Self { after: namesake(&before), before }).collect())
-    }
-
-    pub fn words(&self) -> impl Iterator<Item = String> {
-        [&self.before].into_iter().chain(&self.after).map(|path| shown(path))
-    }
-
-    pub fn load(
-        &self,
-        functions: &FunctionArguments,
-        optimizer: Option<&Optimizer>,
-    ) -> Result<Result<Sides, Breakdown>> {
-        let before = Arc::new(input::load_verified(&self.before)?);
+    pub fn load(&self, functions: &FunctionArguments, reader: &Reader) -> Result<Result<Sides, Breakdown>> {
+        let before = Arc::new(reader.verified(&self.before)?);
         // A misspelt name is found out before the optimizer is waited for.
         let wanted: Vec<_> = functions.function.iter().map(|name| defined(&before, name)).collect::<Result<_>>()?;
-        let after = match (&self.after, optimizer) {
-            (Some(path), _) => Arc::new(input::load_verified(path)?),
+        let after = match (&self.after, &self.optimizer) {
+            (Some(path), _) => Arc::new(reader.verified(path)?),
             (None, Some(optimizer)) => match optimizer.optimize(&before)? {
                 Ok(output) => output,
                 Err(breakdown) => return Ok(Err(breakdown)),
@@ -99,15 +79,6 @@ impl Files {
         };
         Ok(Ok(Sides { before, after, modules, pairs }))
     }
-}
-
-/// In order. There is at least one.
-pub fn ir_files(folder: &Path) -> Result<Vec<PathBuf>> {
-    let entries: Vec<_> = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().collect::<Result<_, _>>()?;
-    let is_ir = |path: &PathBuf| !path.is_dir() && path.extension().is_some_and(|end| end == "ll" || end == "bc");
-    let files: Vec<_> = entries.into_iter().map(|entry| entry.into_path()).filter(is_ir).collect();
-    ensure!(!files.is_empty(), "there is no .ll or .bc file in {}", shown(folder));
-    Ok(files)
 }
 
 /// Each `@srcX` with its `@tgtX`.

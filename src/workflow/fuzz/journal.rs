@@ -15,6 +15,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::Shard;
+use super::programs::Hashes;
+use crate::ir::printable;
 use crate::workflow::tools::shown;
 
 const FORMAT: u32 = 1;
@@ -87,6 +89,8 @@ impl Class {
 pub struct Results {
     /// With the file that it was first read in.
     pub identity: Option<(Identity, PathBuf)>,
+    /// Of the programs that made them, for each file.
+    hashes: Vec<Hashes>,
     /// By batch.
     pub records: BTreeMap<u64, Record>,
 }
@@ -116,6 +120,7 @@ impl Results {
         let identity = header["campaign"].as_object().context("line 1 describes no campaign")?;
         self.require(identity)?;
         self.identity.get_or_insert_with(|| (identity.clone(), path.into()));
+        self.hashes.extend(Option::<Hashes>::deserialize(&header["programs"]).context("line 1 is damaged")?);
         for (line, number) in lines {
             self.add(serde_json::from_slice(line).with_context(|| format!("line {number} is damaged"))?);
         }
@@ -126,6 +131,14 @@ impl Results {
     pub fn add(&mut self, record: Record) {
         if self.records.get(&record.batch).is_none_or(|old| old.cases < record.cases) {
             self.records.insert(record.batch, record);
+        }
+    }
+
+    /// The results so far were made by these very programs.
+    pub fn require_programs(&self, hashes: &Hashes) -> Result<()> {
+        match self.hashes.iter().flatten().find(|&(name, old)| hashes.get(name).is_some_and(|new| new != old)) {
+            Some((name, _)) => bail!("`{}` has changed since this campaign began", printable(name.as_bytes())),
+            None => Ok(()),
         }
     }
 
@@ -154,7 +167,7 @@ pub struct Journal {
 }
 
 impl Journal {
-    pub fn open(folder: &Path, shard: Shard, identity: &Identity) -> Result<Self> {
+    pub fn open(folder: &Path, shard: Shard, identity: &Identity, programs: &Hashes) -> Result<Self> {
         let path = folder.join(format!("{PREFIX}{}-of-{}{SUFFIX}", shard.index, shard.count));
         let unusable = || format!("cannot write {}", shown(&path));
         let file = File::options().append(true).create(true).open(&path).with_context(unusable)?;
@@ -164,11 +177,14 @@ impl Journal {
             "{} is in use by a running campaign",
             shown(&path)
         );
-        let length = whole_lines(&std::fs::read(&path).with_context(unusable)?);
+        let text = std::fs::read(&path).with_context(unusable)?;
+        let is_journal = text.iter().zip(br#"{"format":"#).all(|(found, wanted)| found == wanted);
+        ensure!(is_journal, "{} is no journal, and would be written over", shown(&path));
+        let length = whole_lines(&text);
         file.set_len(length as u64).with_context(unusable)?;
         let mut journal = Self { file, path };
         if length == 0 {
-            journal.append(&json!({"format": FORMAT, "campaign": identity}))?;
+            journal.append(&json!({"format": FORMAT, "campaign": identity, "programs": programs}))?;
         }
         Ok(journal)
     }

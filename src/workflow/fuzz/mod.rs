@@ -7,6 +7,7 @@ mod batch;
 pub mod generate;
 pub mod journal;
 mod mutate;
+mod programs;
 pub mod source;
 pub mod summary;
 
@@ -20,6 +21,7 @@ use anyhow::{Context, Result};
 use serde_json::json;
 
 use self::journal::{Class, Finding, Identity, Journal, Needs, Record, Results};
+use self::programs::Programs;
 use self::source::Source;
 use self::summary::reduction_folder;
 use super::check::Checker;
@@ -32,6 +34,16 @@ use crate::report::shell_line;
 use crate::report::words;
 
 type Random = rand_xoshiro::Xoshiro256PlusPlus;
+
+/// Some pipelines are refused only once they meet a loop.
+const EMPTY_LOOP: &str = "define void @f(i1 %again) {
+  br label %loop
+loop:
+  br i1 %again, label %loop, label %end
+end:
+  ret void
+}
+";
 
 /// The batches whose number leaves the remainder `index` when divided by `count`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -138,15 +150,23 @@ impl Campaign {
     }
 
     fn open(&self) -> Result<State> {
-        // A pipeline that `opt` does not know would have every batch taken apart in vain.
-        let trivial = optimizer::read("an empty function", "define void @f() {\n  ret void\n}\n")?;
+        let commands = [self.checker.optimizer.command_words(), self.source.command_words()].concat();
+        let programs = Programs::named_in(&commands, self.checker.optimizer.one_run());
+        // A pipeline that `opt` refuses would have every batch taken apart in vain.
+        let trivial = optimizer::read("an empty loop", EMPTY_LOOP)?;
         _ = self.checker.optimizer.optimize(&trivial)?;
         self.source.batch(self.checker.settings.seed, 0..1, self.checker.optimizer.one_run())?;
 
         std::fs::create_dir_all(&self.folder).with_context(|| format!("cannot make {}", shown(&self.folder)))?;
         let (identity, results) = (self.identity()?, Results::read(std::slice::from_ref(&self.folder))?);
-        results.require(&identity).map_err(|error| anyhow::anyhow!("{error}; give another --out"))?;
-        Ok(State { journal: Journal::open(&self.folder, self.shard, &identity)?, results, counts: BTreeMap::new() })
+        let hashes = programs.hashes();
+        let fits = results.require(&identity).and_then(|()| results.require_programs(&hashes));
+        fits.map_err(|error| anyhow::anyhow!("{error}; give another --out"))?;
+        Ok(State {
+            journal: Journal::open(&self.folder, self.shard, &identity, &hashes)?,
+            results,
+            counts: BTreeMap::new(),
+        })
     }
 
     fn identity(&self) -> Result<Identity> {

@@ -72,6 +72,15 @@ impl Source {
         }
     }
 
+    /// What names the outside programs.
+    pub fn command_words(&self) -> Vec<String> {
+        match self {
+            Self::Generator(_) | Self::Mutations(_) => Vec::new(),
+            Self::Command(line) => vec![line.clone()],
+            Self::Csmith(csmith) => vec![short_name(&csmith.program), short_name(&csmith.clang)],
+        }
+    }
+
     /// `budget` is for the outside programs.
     pub fn batch(&self, seed: u64, cases: Range<u64>, budget: Budget) -> Result<Batch> {
         let first = cases.start;

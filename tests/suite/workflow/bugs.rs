@@ -106,3 +106,14 @@ fn a_campaign_reduces_what_it_finds() {
     assert_has(&folder.run(line, 1).stdout, "3  value  mayhap-fuzz/findings/value/report.md");
     assert_has(&folder.read("mayhap-fuzz/findings/value/report.md"), "sub i8");
 }
+
+#[test]
+fn a_pipeline_that_opt_refuses_only_when_it_runs_is_wrong_usage() {
+    let text = "define void @f(i1 %c) {\n  br label %l\nl:\n  br i1 %c, label %l, label %e\ne:\n  ret void\n}\n";
+    let folder = Folder::with(&[("f.ll", text)]);
+    for opt in ["opt-14", "opt-22"].into_iter().filter(|opt| has_tools(&[opt])) {
+        for command in ["compare f.ll", "bisect f.ll", "reduce f.ll", "fuzz"] {
+            folder.refuses(&format!("mayhap {command} --opt {opt} --passes 'loop(licm)'"), "requires MemorySSA");
+        }
+    }
+}

@@ -157,3 +157,25 @@ fn csmith_programs_are_compiled_optimized_and_run() {
         assert_eq!([&report["functions"], &report["inconclusive"]], [2, 0]);
     }
 }
+
+#[test]
+fn a_campaign_does_not_resume_once_its_optimizer_has_changed() {
+    let wrapper = "#!/bin/sh\necho >> calls\nexec sed -f rules\n";
+    let folder = Folder::with(&[("wrapper", wrapper), ("rules", "s/xor/and/\n")]);
+    let line = CAMPAIGN.replace("sed s/xor/and/", "./wrapper") + " --count 10";
+    folder.run(&format!("chmod +x wrapper; {line}; touch wrapper rules; {line}"), 1);
+    folder.write("rules", "s/xor/xor/\n");
+    folder.refuses(&line, "`rules` has changed since this campaign began");
+    folder.write("rules", "s/xor/and/\n");
+    folder.write("wrapper", "#!/bin/sh\ncat\n");
+    folder.refuses(&line, "`./wrapper` has changed");
+    folder.run("mayhap fuzz --merge mayhap-fuzz", 1);
+}
+
+#[test]
+fn a_file_with_an_undeclared_intrinsic_can_be_mutated() {
+    let first = "define i8 @f(i8 %x) {\n  %a = call i8 @llvm.ctpop.i8(i8 %x)\n  %r = add i8 %a, 1\n  ret i8 %r\n}\n";
+    let folder = Folder::with(&[("f.ll", &(first.to_string() + &function("g", "mul i8 %x, 3")))]);
+    let line = "mayhap fuzz --mutate f.ll --optimizer cat --count 8 --batch-size 1 --reductions 0 --format json";
+    assert_eq!(folder.run(line, 0).json()["refines"], 8);
+}

@@ -1,0 +1,70 @@
+//! The files that `compare` writes.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::results::Row;
+use crate::cli::explain::PageArguments;
+use crate::cli::system::note;
+use crate::explain::html;
+use crate::workflow::junit::{self, Status};
+use crate::workflow::output::{Kind, Outputs};
+use crate::workflow::tools::shown;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = None)]
+pub struct OutputArguments {
+    /// Write a program whose `main` shows the first counterexample
+    #[arg(long, value_name = "FILE")]
+    pub emit_test: Option<PathBuf>,
+    /// Write the results as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    #[command(flatten)]
+    pub page: PageArguments,
+}
+
+impl OutputArguments {
+    pub fn claim(&self, inputs: &[PathBuf]) -> Result<Outputs> {
+        let wanted = [(Kind::Test, &self.emit_test), (Kind::Junit, &self.junit), (Kind::Page, &self.page.html)];
+        Outputs::claim(&wanted.map(|(kind, path)| (kind, path.as_deref())), inputs)
+    }
+}
+
+/// `fault` is why the work ended before its end. One file that cannot be written does not cost the others.
+pub fn save(outputs: &Outputs, rows: &[Row], fault: Option<&str>, requires_proof: bool) -> Result<()> {
+    let junit = outputs.write(Kind::Junit, || junit(rows, fault, requires_proof));
+    if rows.is_empty() && fault.is_some() {
+        return junit;
+    }
+    let sections = rows.iter().filter_map(|row| row.compared()?.section.as_deref());
+    let page = outputs.write(Kind::Page, || html::comparisons(sections));
+    junit.and(page).and(save_test(outputs, rows))
+}
+
+fn junit(rows: &[Row], fault: Option<&str>, requires_proof: bool) -> Vec<u8> {
+    let unfinished = fault.map(|details| junit::Test {
+        file: "mayhap",
+        name: "(command)".into(),
+        status: Status::Error,
+        message: details.lines().next().unwrap_or_default(),
+        details,
+        time: Duration::ZERO,
+    });
+    let tests: Vec<_> = rows.iter().map(|row| row.test(requires_proof)).chain(unfinished).collect();
+    let mut xml = Vec::new();
+    junit::write(&mut xml, &tests).expect("a vector takes any bytes");
+    xml
+}
+
+fn save_test(outputs: &Outputs, rows: &[Row]) -> Result<()> {
+    let Some(path) = outputs.path(Kind::Test) else { return Ok(()) };
+    match rows.iter().filter_map(|row| row.compared()?.test.as_ref()).min_by_key(|test| test.is_err()) {
+        Some(Ok(test)) => outputs.write(Kind::Test, || test)?,
+        Some(Err(reason)) => note(&format!("{} is not written: {reason}", shown(path))),
+        None => note(&format!("{} is not written: there is no counterexample", shown(path))),
+    }
+    Ok(())
+}
