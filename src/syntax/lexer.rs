@@ -8,8 +8,8 @@
 #[logos(skip(br"(?-u);[^\r\n]*", allow_greedy = true))]
 #[logos(skip br"(?-u)/\*([^*]|\*+[^*/])*\*+/")]
 pub enum Token {
-    /// A keyword or a primitive type.
-    #[regex(br"[a-zA-Z_][a-zA-Z0-9_]*")]
+    /// A keyword or a primitive type. An integer type ends with its digits, as in `i8addrspace(1)*`.
+    #[regex(br"[a-hj-zA-Z_][a-zA-Z0-9_]*|i[a-zA-Z_][a-zA-Z0-9_]*|i[0-9]*")]
     Word,
     /// With its colon. The fields of debug information look the same.
     #[regex(br#"(?-u)([-a-zA-Z$._0-9]+|"[^"]*"):"#)]

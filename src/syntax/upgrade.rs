@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use crate::ir::{
-    Argument, Attribute, Call, CastOp, Constant, Function, GlobalId, Integer, LocalId, Module, Operand, Operation,
-    Parameter, Signature, Type, TypeId, Types, Value,
+    Argument, Attribute, Call, CastOp, Constant, Function, Global, GlobalId, GlobalKind, Integer, LocalId, Module,
+    Operand, Operation, Parameter, Signature, Type, TypeId, Types, Value,
 };
 
 /// Old prefixes of names, and the present ones.
@@ -59,6 +59,42 @@ pub fn upgrade_intrinsics(module: &mut Module) {
             });
         }
     }
+    let markers = changes.iter().filter(|(_, change)| matches!(change, Change::Lifetime));
+    follow_address_spaces(module, &markers.map(|((id, _), _)| *id).collect::<Vec<_>>());
+}
+
+/// A lifetime marker that now names an `alloca` in another address space needs the declaration for that one.
+fn follow_address_spaces(module: &mut Module, markers: &[GlobalId]) {
+    for index in (0..module.globals.len()).filter(|_| !markers.is_empty()) {
+        let Some(function) = module.globals[index].as_function_mut() else { continue };
+        let mut blocks = std::mem::take(&mut function.blocks);
+        for call in
+            blocks.iter_mut().flat_map(|block| &mut block.instructions).filter_map(|own| own.operation.call_mut())
+        {
+            if let Some(marker) = call.callee.as_global().filter(|callee| markers.contains(callee))
+                && let [pointer] = &call.arguments[..]
+                && let Type::Pointer(space) = module.types[pointer.operand.ty]
+                && !fits(&module.types, call)
+            {
+                let declared = declare_marker(module, marker, pointer.operand.ty, space);
+                call.callee.value = Value::Constant(Constant::Global(declared));
+                call.signature = module.global(declared).value_type;
+            }
+        }
+        module.globals[index].as_function_mut().expect("it was one above").blocks = blocks;
+    }
+}
+
+fn declare_marker(module: &mut Module, like: GlobalId, pointer: TypeId, space: u32) -> GlobalId {
+    let like = module.global(like).clone();
+    let name = format!("llvm.lifetime.{}.p{space}", like.name.split('.').nth(2).unwrap_or_default());
+    module.global_named(&name).unwrap_or_else(|| {
+        let signature = Signature { result: TypeId::VOID, parameters: [pointer].into(), variadic: false };
+        let parameters = vec![Parameter { ty: pointer, attributes: Default::default() }];
+        let kind = GlobalKind::Function(Function::declared(TypeId::VOID, parameters, false).into());
+        let value_type = module.types.intern(Type::Function(signature));
+        module.add_global(Global { name: name.into(), kind, value_type, ..like })
+    })
 }
 
 fn rename(module: &mut Module, id: GlobalId) {
@@ -128,9 +164,9 @@ fn upgrade_call(call: &mut Call, change: Change, allocas: &FxHashMap<LocalId, Op
     let Change::Lifetime = change else { return true };
     let pointer = &mut call.arguments[0].operand;
     match pointer.as_local().map(|local| allocas.get(&local)) {
-        Some(Some(Some(alloca))) if alloca.ty == pointer.ty => *pointer = alloca.clone(),
-        // The first is in another address space, and the second is an error to report.
-        Some(Some(Some(_)) | None) => {}
+        Some(Some(Some(alloca))) => *pointer = alloca.clone(),
+        // That is an error to report.
+        Some(None) => {}
         Some(Some(None)) | None => return false,
     }
     true

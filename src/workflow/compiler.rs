@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use bstr::ByteSlice;
 
 use super::{process, tools};
@@ -106,7 +106,9 @@ impl Compiler {
 
     /// The text of bitcode.
     pub fn disassemble(&self, bitcode: &[u8]) -> Result<Vec<u8>> {
-        self.run(&mut Command::new(self.sibling("llvm-dis")?), bitcode)
+        let text = self.run(&mut Command::new(self.sibling("llvm-dis")?), bitcode)?;
+        ensure!(!text.is_empty(), "it holds no module");
+        Ok(text)
     }
 
     fn sibling(&self, name: &str) -> Result<PathBuf> {

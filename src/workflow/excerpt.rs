@@ -53,9 +53,10 @@ pub fn around(module: &Module, roots: &[String]) -> Vec<u8> {
             });
         }
     }
-    // An intrinsic that was never declared has the place of its first call.
+    // The parser makes up declarations of intrinsics, which have the place of a call or of another declaration.
+    let mut places: FxHashSet<_> = needed.iter().map(|&id| module.global(id).span).collect();
     let is_written = |global: &Global| !module.source.bytes(global.span).starts_with(b"@");
-    let unneeded = module.globals_in_order().filter(|(id, global)| !needed.contains(id) && is_written(global));
+    let unneeded = module.globals_in_order().filter(|(_, global)| is_written(global) && places.insert(global.span));
     let text = &module.source.text;
     tidy(&splice(text, 0..text.len(), unneeded.map(|(_, global)| (extent(module, global), String::new()))))
 }

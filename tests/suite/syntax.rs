@@ -198,3 +198,11 @@ fn verify_agrees_with_llvm_on_broken_variants() {
     assert!(false_alarms.is_empty(), "{}", false_alarms.join("\n"));
     assert!(missed * 20 <= broken, "missed {missed} of {broken}");
 }
+
+#[test]
+fn an_old_lifetime_marker_reaches_its_slot_through_a_cast() {
+    let run =
+        |call: &str| mayhap_on(&format!("run tests/rules/old-lifetime-on-cast.ll --format json {call}"), "").json();
+    assert_eq!(run("--function alive --arg null")["value"], "i8 1");
+    assert_eq!(run("--function dead")["rule"], "outside-lifetime");
+}
