@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::report::{SCHEMA, shorten};
 
 const WIDTH: usize = 80;
-const BOLD: Style = Style::new().bold();
+pub(super) const BOLD: Style = Style::new().bold();
 
 macro_rules! chapters {
     ($($name:literal),*) => { &[$(include_str!(concat!("../../semantics/", $name, ".md"))),*] };
@@ -59,12 +59,17 @@ pub fn index() -> (String, Value) {
     let width = all.iter().map(|entry| entry.name.len()).max().unwrap_or(0);
     for chapter in all.chunk_by(|a, b| a.chapter == b.chapter) {
         _ = writeln!(text, "{BOLD}{}{BOLD:#}", chapter[0].chapter);
-        for entry in chapter {
-            _ = writeln!(text, "  {:width$}  {:10}  {}", entry.name, entry.kind, shorten(&entry.statement(), 56));
-        }
-        text.push('\n');
+        _ = writeln!(text, "{}", list(chapter, width));
     }
-    (text + "To read one: mayhap explain RULE", json(&all))
+    (text + "To read one: mayhap explain RULE\nFor those of an instruction: mayhap explain load", json(&all))
+}
+
+/// A line for each, with the names in a column of at least this width.
+pub(super) fn list(entries: &[Entry], width: usize) -> String {
+    let width = entries.iter().map(|entry| entry.name.len()).fold(width, usize::max);
+    let line =
+        |entry: &Entry| format!("  {:width$}  {:10}  {}\n", entry.name, entry.kind, shorten(&entry.statement(), 56));
+    entries.iter().map(line).collect()
 }
 
 pub fn json(entries: &[Entry]) -> Value {

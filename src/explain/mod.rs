@@ -2,6 +2,7 @@
 
 mod alternatives;
 pub mod html;
+pub mod instructions;
 pub mod manual;
 mod picture;
 mod recorder;

@@ -3,6 +3,7 @@
 //! `BLESS=1` rewrites the outputs that differ. `MAYHAP_DOCS` keeps only the files whose paths contain it.
 #![cfg(unix)]
 
+mod instructions;
 mod links;
 mod transcript;
 

@@ -1,22 +1,26 @@
-//! The links of the specification and of the course lead somewhere.
+//! The links of the README, the manual, the specification and the course lead somewhere.
 
 use std::path::Path;
 
-use crate::common::{check_all, files, mayhap, skip};
+use crate::common::{check_all, files, mayhap, root, skip};
 
 const LANGREF: &str = "https://llvm.org/docs/LangRef.html#";
 const LOCAL_LANGREF: &str = "/usr/share/doc/llvm-22-doc/html/LangRef.html";
 
 /// Checks the text and the target of each link.
 fn check_links(check: impl Fn(&Path, &str, &str) -> bool + Sync) {
-    check_all(&[files("semantics", "md"), files("examples", "md")].concat(), |page| {
-        let text = std::fs::read_to_string(page).unwrap();
-        let links = text.match_indices("](").filter_map(|(middle, _)| {
-            Some((text[..middle].rsplit_once('[')?.1, text[middle + "](".len()..].split_once(')')?.0))
-        });
-        let dead: Vec<_> = links.filter(|(name, target)| !check(page, name.trim_matches('`'), target)).collect();
-        if dead.is_empty() { Ok(()) } else { Err(format!("{}: {dead:?}", page.display())) }
-    });
+    check_all(
+        &[vec![root().join("README.md")], files("docs", "md"), files("semantics", "md"), files("examples", "md")]
+            .concat(),
+        |page| {
+            let text = std::fs::read_to_string(page).unwrap();
+            let links = text.match_indices("](").filter_map(|(middle, _)| {
+                Some((text[..middle].rsplit_once('[')?.1, text[middle + "](".len()..].split_once(')')?.0))
+            });
+            let dead: Vec<_> = links.filter(|(name, target)| !check(page, name.trim_matches('`'), target)).collect();
+            if dead.is_empty() { Ok(()) } else { Err(format!("{}: {dead:?}", page.display())) }
+        },
+    );
 }
 
 /// As GitHub makes it.
