@@ -13,7 +13,7 @@ use super::common::{Format, LimitArguments, SemanticsArguments};
 use super::input::CompilerArguments;
 use super::system;
 use crate::explain::text::{self, Account};
-use crate::explain::{Guide, html, manual};
+use crate::explain::{Guide, html, instructions, manual};
 use crate::explore::{End, Survey, Witness};
 use crate::machine::Options;
 use crate::report::outcomes::{Method, Report};
@@ -89,7 +89,12 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let entries = manual::find(&shown(topic));
     if entries.is_empty() {
         let is_file = topic == Path::new("-") || is_input_name(topic) || topic.exists();
-        return if is_file { arguments.explain_files() } else { unknown(&shown(topic)) };
+        if is_file && !topic.is_dir() {
+            return arguments.explain_files();
+        }
+        let Some(instruction) = instructions::find(&shown(topic)) else { return unknown(&shown(topic)) };
+        let text = if arguments.example { instruction.rules[0].example().into() } else { instruction.text() };
+        return arguments.print_rules((text, instruction.json()));
     }
     let texts: Vec<_> = entries.iter().map(manual::Entry::text).collect();
     let text = if arguments.example { entries[0].example().into() } else { texts.join("\n\n") };
@@ -128,6 +133,7 @@ impl Arguments {
         let budget = options.budget.within(half);
         options.budget = budget;
         let (subject, solver) = (call.plainest(options), &mut Solver::new(budget));
+        self.replay.iter().try_for_each(|witness| witness.require_fit(&subject))?;
         let outcomes = Survey::exhaustive(&subject, solver).outcomes(solver, budget);
         let report =
             Report { subject: &call.direct(Options::default()), outcomes: &outcomes, method: Method::Enumeration };

@@ -93,6 +93,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     options.budget = end.share(0.8);
     let solver = &mut Solver::new(options.budget);
     let subject = call.plainest(options);
+    arguments.replay.iter().try_for_each(|witness| witness.require_fit(&subject))?;
 
     let (text, json, is_complete) = if let Some(wanted) = wanted {
         ensure!(

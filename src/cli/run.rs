@@ -92,6 +92,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     options.budget = options.budget.within(arguments.limits.timeout.unwrap_or(Duration::MAX));
     // A witness counts steps from where `outcomes` starts.
     let subject = if arguments.replay.is_some() { call.plainest(options) } else { call.whole(options) };
+    arguments.replay.iter().try_for_each(|witness| witness.require_fit(&subject))?;
     let report = arguments.execute(&subject)?;
     match arguments.report.format {
         Format::Json => writeln!(system::plain_stdout(), "{}", serde_json::Value::from(report.json))?,

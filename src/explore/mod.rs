@@ -3,6 +3,7 @@
 mod bounds;
 mod call;
 mod enumerate;
+mod fit;
 mod leaks;
 pub mod origin;
 mod outcome;

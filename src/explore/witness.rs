@@ -41,6 +41,21 @@ impl Witness {
         }
     }
 
+    pub(super) fn has_answers(&self) -> bool {
+        !self.answers.is_empty() || !self.sites.is_empty()
+    }
+
+    /// Whether each answer is one to a choice in `record`. That of an execution which was cut short goes up to `end`.
+    pub(super) fn answers_only(&self, record: &Record, end: Option<u64>) -> bool {
+        let points = || record.choices.iter().map(|(point, _)| point);
+        let widths: BTreeMap<_, _> = points().map(|point| ((point.step, point.ordinal), point.width)).collect();
+        let sites: BTreeSet<_> =
+            points().filter(|point| point.choice == Choice::Address).map(|point| point.site).collect();
+        let mut answers = self.answers.iter().filter(|((step, _), _)| end.is_none_or(|end| *step < end));
+        answers.all(|(point, value)| widths.get(point).is_some_and(|&width| value.bits() <= width.into()))
+            && (end.is_some() || self.sites.is_subset(&sites))
+    }
+
     fn read_field(&mut self, field: &str) -> Option<()> {
         if let Some(seed) = field.strip_prefix('l') {
             self.layout_seed = seed.parse().ok()?;
@@ -85,6 +100,10 @@ pub enum WitnessError {
     Version,
     #[error("the witness is damaged at {0:?}")]
     Field(String),
+    #[error(
+        "the witness does not fit: it answers choices that this call does not make, so it is of another file, function or arguments"
+    )]
+    Misfit,
 }
 
 impl FromStr for Witness {

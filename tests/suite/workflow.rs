@@ -4,6 +4,7 @@ mod bugs;
 mod campaigns;
 mod comparing;
 mod outputs;
+mod witnesses;
 
 use std::path::PathBuf;
 

@@ -31,7 +31,7 @@ impl Modules {
         Ok(worst)
     }
 
-    /// Checks the one input and execution of a witness.
+    /// Checks the one input of a witness, with its execution of AFTER first.
     pub fn replay(
         &self,
         before: &str,
@@ -44,10 +44,20 @@ impl Modules {
             return Ok(Comparison::inconclusive(task.names(), reason));
         }
         let pair = if stored.is_whole_program { task.whole_program() } else { Some(task.pair(stored.vscale)) };
-        let pair = pair.filter(|pair| witness::fits(pair, &stored.refutation.input));
-        let pair = pair.ok_or(CompareError::Witness("it is for other functions".into()))?;
-        let mut world = Concrete::fixed(&pair, stored.refutation.input);
-        let finding = Judge::new(&pair, task.budget).replay(&mut world, &stored.refutation.choices);
+        let misfit = || CompareError::Witness("it is for other functions; compare these without --replay".into());
+        let pair = pair.filter(|pair| witness::fits(pair, &stored)).ok_or_else(misfit)?;
+        let mut world = Concrete::fixed(&pair, stored.refutation.input.clone());
+        let mut judge = Judge::new(&pair, task.budget);
+        let mut finding = judge.replay(&mut world, &stored.refutation.choices);
+        if !witness::was_complete(&stored.refutation.input, &world.input) {
+            return Err(misfit());
+        }
+        // An AFTER that has been edited makes its choices at other steps, and may be as wrong as it was.
+        if finding == Finding::Matched
+            && let refuted @ Finding::Refuted(_) = judge.examine_all(&mut world)
+        {
+            finding = refuted;
+        }
         let (undefined, undecided) =
             ((finding == Finding::Undefined).into(), matches!(finding, Finding::Undecided(_)).into());
         let comparison = match finding {

@@ -1,0 +1,6 @@
+declare i32 @putchar(i32)
+
+define i32 @main() {
+  call i32 @putchar(i32 65)
+  ret i32 0
+}
