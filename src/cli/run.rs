@@ -1,5 +1,8 @@
 //! The `run` command.
 
+mod history;
+mod surroundings;
+
 use std::ffi::OsString;
 use std::io::Write;
 use std::path::PathBuf;
@@ -7,8 +10,9 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
+use self::surroundings::SurroundingArguments;
 use super::call::{Call, CallArguments};
 use super::common::{Format, LimitArguments, ReportArguments, SemanticsArguments};
 use super::input::CompilerArguments;
@@ -16,11 +20,12 @@ use super::system;
 use crate::budget::Stopwatch;
 use crate::explore::origin::Scene;
 use crate::explore::{Determinism, Gap, Output, Replay, Sampler, Subject, Survey, Witness, leaks};
-use crate::host::{Setup, Stream};
+use crate::host::{Guest, OutputFolder, Setup, Stream};
 use crate::machine::{Chooser, Ending, Options};
 use crate::memory::Lane;
 use crate::report::outcomes::output_json;
 use crate::report::run::{CANNOT_RUN, Report};
+use crate::report::ub::Causes;
 use crate::solver::Solver;
 
 /// The most steps between writes of the program's output. There are fewer while it prints more than this.
@@ -41,6 +46,7 @@ Exits with the program's own status, or else:
 
 Examples:
   mayhap run program.ll -- one two
+  mayhap run convert.ll --dir data --output-dir results --env LEVEL=2 -- in.txt out.txt
   mayhap run main.c library.c --cflags '-I include' --seed 7
   clang -S -emit-llvm -o - program.c | mayhap run --deterministic -
   mayhap run f.ll --function f --arg 3")]
@@ -63,6 +69,8 @@ pub struct Arguments {
     #[arg(long, value_name = "WITNESS")]
     replay: Option<Witness>,
     #[command(flatten)]
+    surroundings: SurroundingArguments,
+    #[command(flatten)]
     report: ReportArguments,
     #[command(flatten)]
     semantics: SemanticsArguments,
@@ -74,26 +82,26 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let semantics = arguments.semantics.resolve()?;
+    let setup = Arc::new(arguments.setup()?);
     let call = match arguments.load() {
         Ok(call) => call,
         Err(error) => return Ok(super::fail(&error, CANNOT_RUN)),
     };
     let mut options = arguments.limits.over(Options {
         semantics,
-
         layout_seed: arguments.replay.as_ref().map_or(arguments.report.seed, |witness| witness.layout_seed),
         records_choices: false,
         repeats_choices: arguments.replay.is_some(),
         watches_closely: arguments.replay.is_some(),
         plain: arguments.replay.is_none() && !arguments.deterministic,
-        setup: Arc::new(arguments.setup()),
+        setup,
         ..Options::default()
     });
     options.budget = options.budget.within(arguments.limits.timeout.unwrap_or(Duration::MAX));
     // A witness counts steps from where `outcomes` starts.
     let subject = if arguments.replay.is_some() { call.plainest(options) } else { call.whole(options) };
     arguments.replay.iter().try_for_each(|witness| witness.require_fit(&subject))?;
-    let report = arguments.execute(&subject)?;
+    let report = arguments.execute(&subject, arguments.surroundings.output_folder()?)?;
     match arguments.report.format {
         Format::Json => writeln!(system::plain_stdout(), "{}", serde_json::Value::from(report.json))?,
         Format::Text => report.messages.iter().try_for_each(|message| writeln!(system::stderr(), "{message}"))?,
@@ -110,10 +118,11 @@ impl Arguments {
         self.call.link(modules, function, &self.semantics)
     }
 
-    fn setup(&self) -> Setup {
+    fn setup(&self) -> Result<Setup> {
         let name = self.files[0].clone().into_os_string();
         let argv = [name].into_iter().chain(self.argv.iter().cloned()).map(OsString::into_encoded_bytes);
-        Setup::new(argv.collect(), None)
+        let mut setup = Setup::new(argv.collect(), None);
+        self.surroundings.apply(&mut setup).map(|()| setup)
     }
 
     fn chooser(&self) -> Box<dyn Chooser + '_> {
@@ -123,10 +132,15 @@ impl Arguments {
         }
     }
 
-    fn execute(&self, subject: &Subject) -> Result<Report> {
+    fn execute(&self, subject: &Subject, output_folder: Option<OutputFolder>) -> Result<Report> {
         let (program, started) = (subject.program, Stopwatch::start());
         let (mut chooser, mut solver) = (self.chooser(), Solver::new(subject.options.budget));
         let (mut machine, mut kept) = (subject.start(&mut *chooser, &mut solver), Output::new());
+        let setup = &subject.options.setup;
+        if matches!(self.report.format, Format::Text) {
+            // The next write reports it, if the reader has gone.
+            setup.hold_dialogue(Some(|output| _ = write(output)));
+        }
         let mut fuel = 1;
         let ending = loop {
             machine.run(fuel);
@@ -141,11 +155,19 @@ impl Arguments {
                 break ending.clone();
             }
         };
+        setup.hold_dialogue(None);
+        let saved = output_folder.map(|folder| machine.state().save_files(setup, &folder));
+        let mut causes = Causes { misuse: machine.state().misuse().cloned(), history: None };
         let mut scene = Scene::of(program, &machine);
         if matches!(ending, Ending::Ub(_)) {
             scene.trace(subject, &mut *self.chooser());
+            causes.history = history::of_freed_operand(subject, &scene, || self.chooser());
         }
-        let mut report = Report::new(subject, &ending, &scene);
+        let mut report = Report::new(subject, &ending, &scene, &causes);
+        match saved.transpose().context("cannot write to --output-dir") {
+            Ok(left_out) => report.add_unsaved(&left_out.unwrap_or_default()),
+            Err(error) => report.fail(CANNOT_RUN, super::input::describe(&error)),
+        }
         report.json.extend(output_json(&kept));
         if self.leaks && matches!(ending, Ending::Exit(_) | Ending::Return(_)) {
             report.add_leaks(program, &leaks(program, &machine));
@@ -166,7 +188,7 @@ impl Arguments {
     }
 }
 
-fn write(output: &Output) -> std::io::Result<()> {
+fn write(output: &[(Stream, Vec<u8>)]) -> std::io::Result<()> {
     output.iter().try_for_each(|(stream, bytes)| match stream {
         Stream::Stdout => system::plain_stdout().write_all(bytes).and_then(|()| system::plain_stdout().flush()),
         Stream::Stderr | Stream::File(_) => system::plain_stderr().write_all(bytes),

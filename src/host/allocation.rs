@@ -1,6 +1,6 @@
 //! The heap: `malloc` and its kin, and C++'s `new` and `delete`.
 
-use super::call::{Call, HEAP_ALIGN, MALLOC, Reply, require};
+use super::call::{Call, HEAP_ALIGN, MALLOC, Reply};
 use super::function::{Function, function};
 use super::guest::Flow;
 use super::{cxx, errno};
@@ -101,7 +101,7 @@ fn posix_memalign(c: &mut Call) -> Step<i64> {
 
 fn new_alignment(c: &mut Call, is_given: bool) -> Step<u64> {
     let align = if is_given { c.unsigned(1)? } else { HEAP_ALIGN };
-    require(align.is_power_of_two()).map(|()| align)
+    c.require(align.is_power_of_two(), 1, format_args!("is {align}, which is no alignment")).map(|()| align)
 }
 
 fn new_or_null(c: &mut Call, kind: ObjectKind) -> Step<Option<Lane>> {
@@ -125,7 +125,8 @@ fn new(c: &mut Call, kind: ObjectKind) -> Step<Flow> {
 
 fn sized_delete(c: &mut Call, kind: ObjectKind) -> Step {
     if !c.guest.has_world() && c.non_null(0)?.is_some() {
-        require(c.guest.allocation_size(c.lane(0), kind)? == c.unsigned(1)?)?;
+        let (size, given) = (c.guest.allocation_size(c.lane(0), kind)?, c.unsigned(1)?);
+        c.require(size == given, 1, format_args!("is {given}, and the object has {size} bytes"))?;
     }
     c.guest.free(c.lane(0), kind)
 }

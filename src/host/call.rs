@@ -1,9 +1,11 @@
 //! One call of a host function: its arguments, the memory behind them, and its result.
 
+use std::fmt::Display;
+
 use smallvec::smallvec;
 
 use super::guest::{Flow, Guest};
-use super::{State, target};
+use super::{Misuse, State, target};
 use crate::domain::{Bits, FloatFormat, Term};
 use crate::lower::{LaneKind, LaneType, Shape};
 use crate::memory::{Allocator, Lane, ObjectKind, Value};
@@ -30,15 +32,35 @@ pub fn unlimited() -> Term {
     Term::ones(64)
 }
 
-/// It is UB to break what the C or C++ standard asks of a caller.
-pub fn require(precondition: bool) -> Step {
-    if precondition { Ok(()) } else { Err(Ub::LibraryMisuse.into()) }
-}
-
 impl<'a> Call<'a> {
     pub fn answer<R: Reply>(mut self, body: impl FnOnce(&mut Self) -> Step<R>) -> Step<Flow> {
         let reply = body(&mut self)?;
         Ok(reply.into_flow(self.result_width()))
+    }
+
+    /// It is UB to break what the C or C++ standard asks of a caller. Where there is an `argument` to blame,
+    /// `fault` goes on from "argument 2".
+    #[cold]
+    pub fn misuse(&mut self, argument: Option<usize>, fault: impl Display) -> Stop {
+        self.state().misuse = Some(Box::new(Misuse { argument, fault: fault.to_string() }));
+        Ub::LibraryMisuse.into()
+    }
+
+    pub fn require(&mut self, holds: bool, argument: usize, fault: impl Display) -> Step {
+        if holds { Ok(()) } else { Err(self.misuse(Some(argument), fault)) }
+    }
+
+    /// C forbids copying between two ranges, each a start and a size, that overlap. The optimizer knows that
+    /// only of the bytes which it copies as a block.
+    pub fn require_apart(&self, (target, written): (&Lane, u64), (source, read): (&Lane, u64)) -> Step {
+        let object = |pointer: &Lane| pointer.provenance.as_tag().map(|tag| tag.with_loan(0));
+        let starts_within =
+            |start: &Lane, other: &Lane, size| start.bits.sub(&other.bits).as_u64().is_some_and(|gap| gap < size);
+        let overlaps = !self.guest.has_world()
+            && written.min(read) > 0
+            && object(target) == object(source)
+            && (starts_within(target, source, read) || starts_within(source, target, written));
+        if overlaps { Err(Ub::OverlappingCopy.into()) } else { Ok(()) }
     }
 
     /// Zero for `void`.
@@ -55,16 +77,16 @@ impl<'a> Call<'a> {
     }
 
     /// A variable argument, which the caller may have left out.
-    pub fn variable(&self, index: usize) -> Step<&'a Lane> {
-        self.arguments.get(index).ok_or(Ub::LibraryMisuse.into())
+    pub fn variable(&mut self, index: usize) -> Step<&'a Lane> {
+        self.arguments.get(index).ok_or_else(|| self.misuse(Some(index), "is needed, and the call has none"))
     }
 
     pub fn unsigned(&mut self, index: usize) -> Step<u64> {
-        Ok(self.guest.number(self.variable(index)?)?.low_u64())
+        Ok(self.variable(index).and_then(|lane| self.guest.number(lane))?.low_u64())
     }
 
     pub fn signed(&mut self, index: usize) -> Step<i64> {
-        Ok(self.guest.number(self.variable(index)?)?.resize(64, true).low_u64() as i64)
+        Ok(self.variable(index).and_then(|lane| self.guest.number(lane))?.resize(64, true).low_u64() as i64)
     }
 
     /// An `int` that stands for an `unsigned char`.
@@ -111,6 +133,56 @@ impl<'a> Call<'a> {
         let string = self.guest.allocate(kind, text.len() as u64 + 1, HEAP_ALIGN, false)?;
         self.write_string(&string, text)?;
         Ok(string)
+    }
+
+    /// A string of the library's own, which is the same object each time.
+    pub fn own_string(&mut self, text: &[u8]) -> Step<Lane> {
+        if let Some(known) = self.state().strings.get(text) {
+            return Ok(known.clone());
+        }
+        let string = self.new_string(ObjectKind::Static, text)?;
+        self.state().strings.insert(text.to_vec(), string.clone());
+        Ok(string)
+    }
+
+    /// The library's static buffer of this name, which starts as zeros.
+    pub fn own_buffer(&mut self, name: &'static str, size: u64) -> Step<Lane> {
+        if let Some(known) = self.state().buffers.get(name) {
+            return Ok(known.clone());
+        }
+        let buffer = self.guest.allocate(ObjectKind::Static, size, HEAP_ALIGN, true)?;
+        self.state().buffers.insert(name, buffer.clone());
+        Ok(buffer)
+    }
+
+    /// That of a `wchar_t`, in bytes.
+    pub fn wide_size(&self) -> u64 {
+        target::declared_wide_size(self.guest.program()).unwrap_or(4)
+    }
+
+    pub fn load_wide(&mut self, pointer: &Lane) -> Step<u32> {
+        let lane = self.guest.load(pointer, LaneType::int(self.wide_size() as u32 * 8))?;
+        Ok(self.guest.number(&lane)?.low_u64() as u32)
+    }
+
+    /// Without its terminator.
+    pub fn wide_string(&mut self, string: &Lane) -> Step<Vec<u32>> {
+        let (mut codes, size) = (Vec::new(), self.wide_size());
+        while let code @ 1.. = self.load_wide(&at(string, codes.len() as u64 * size))? {
+            codes.push(code);
+        }
+        Ok(codes)
+    }
+
+    /// As they lie in memory.
+    pub fn wide_bytes(&self, codes: &[u32]) -> Vec<u8> {
+        let (size, big_endian) = (self.wide_size(), self.guest.program().big_endian());
+        let shifts = (0..size).map(|byte| 8 * if big_endian { size - 1 - byte } else { byte });
+        codes.iter().flat_map(|&code| shifts.clone().map(move |shift| (u64::from(code) >> shift) as u8)).collect()
+    }
+
+    pub fn write_wide(&mut self, target: &Lane, codes: &[u32]) -> Step {
+        self.guest.write(target, &self.wide_bytes(codes))
     }
 
     /// A `_chk` function aborts if it needs more than the object size at `index`.

@@ -1,6 +1,6 @@
 //! Character classes and case in the "C" locale, as functions and as glibc's tables.
 
-use super::call::{Call, require};
+use super::call::Call;
 use super::function::{Function, function};
 use crate::domain::Bits;
 use crate::memory::Lane;
@@ -35,7 +35,7 @@ pub static FUNCTIONS: &[Function] = &[
 ];
 
 /// In the order of glibc's bits.
-const CLASSES: [fn(&u8) -> bool; 12] = [
+pub const CLASSES: [fn(&u8) -> bool; 12] = [
     u8::is_ascii_uppercase,
     u8::is_ascii_lowercase,
     u8::is_ascii_alphabetic,
@@ -61,7 +61,8 @@ pub fn leading_space(text: &[u8]) -> usize {
 
 fn character(c: &mut Call) -> Step<i64> {
     let code = c.signed(0)?;
-    require((EOF..256).contains(&code)).map(|()| code)
+    c.require((EOF..256).contains(&code), 0, format_args!("is {code}, which is neither an `unsigned char` nor `EOF`"))
+        .map(|()| code)
 }
 
 /// The bit of `class` if `code` is in it. glibc keeps the bits in big-endian order.

@@ -104,6 +104,8 @@ pub trait Guest {
     /// A name for the call in progress, valid until its caller returns.
     fn mark(&mut self) -> u64;
     fn output(&mut self, stream: Stream, bytes: &[u8]) -> Step;
+    /// Removes the output so far from the record.
+    fn take_output(&mut self) -> Vec<(Stream, Vec<u8>)>;
     /// The condition under which output reports an error.
     fn output_fails(&mut self) -> Term;
     /// Declares that the result is one of several that the library may give.

@@ -1,6 +1,6 @@
 //! Functions of integers: `abs`, `div`, `ffs` and the network byte order.
 
-use super::call::{Call, require};
+use super::call::Call;
 use super::function::{Function, function};
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
@@ -42,7 +42,8 @@ fn unary(c: &mut Call, operation: impl FnOnce(&Term) -> Term) -> Step<Lane> {
 fn divide(c: &mut Call) -> Step<[Term; 2]> {
     let (dividend, divisor) = (c.signed(0)?, c.signed(1)?);
     let width = c.lane(0).width();
-    require(divisor != 0 && (divisor, dividend) != (-1, i64::MIN >> (64 - width)))?;
+    c.require(divisor != 0, 1, "is zero")?;
+    c.require((divisor, dividend) != (-1, i64::MIN >> (64 - width)), 1, "is -1, and the quotient overflows")?;
     Ok([dividend / divisor, dividend % divisor].map(|part| Term::constant(width, part as u128)))
 }
 

@@ -4,7 +4,7 @@ use rustc_apfloat::ieee::{Double, Quad, Single, X87DoubleExtended};
 use rustc_apfloat::ppc::DoubleDouble;
 use rustc_apfloat::{Float, Round, Status};
 
-use super::call::{Call, at, require};
+use super::call::{Call, at};
 use super::ctype::{is_space, leading_space};
 use super::errno;
 use super::function::{Function, function};
@@ -12,21 +12,45 @@ use crate::domain::FloatFormat;
 use crate::stop::Step;
 
 pub static FUNCTIONS: &[Function] = &[
-    function!(Anywhere, "l strtol|strtoimax|__isoc23_strtol(ppi); q strtoll|__isoc23_strtoll(ppi)", |c| {
-        string_to_integer(c, true)
-    }),
-    function!(Anywhere, "l strtoul|strtoumax|__isoc23_strtoul(ppi); q strtoull|__isoc23_strtoull(ppi)", |c| {
-        string_to_integer(c, false)
-    }),
+    function!(Anywhere, "l strtol|strtoimax(ppi); q strtoll|strtoq(ppi)", |c| integer(c, Text::Narrow, true)),
+    function!(Anywhere, "l strtoul|strtoumax(ppi); q strtoull|strtouq(ppi)", |c| integer(c, Text::Narrow, false)),
+    function!(Anywhere, "l __isoc23_strtol|__isoc23_strtoimax(ppi); q __isoc23_strtoll(ppi)", |c| integer(
+        c,
+        Text::C23,
+        true
+    )),
+    function!(Anywhere, "l __isoc23_strtoul|__isoc23_strtoumax(ppi); q __isoc23_strtoull(ppi)", |c| integer(
+        c,
+        Text::C23,
+        false
+    )),
+    function!(Program, "l wcstol|__isoc23_wcstol(ppi); q wcstoll|__isoc23_wcstoll(ppi)", |c| integer(
+        c,
+        Text::Wide,
+        true
+    )),
+    function!(Program, "l wcstoul|__isoc23_wcstoul(ppi); q wcstoull|__isoc23_wcstoull(ppi)", |c| integer(
+        c,
+        Text::Wide,
+        false
+    )),
     function!(Anywhere, "i atoi(p); l atol(p); q atoll(p)", |c| {
-        let parsed = parse_integer(&candidate(c)?, 10, c.result_width(), true);
-        require(!parsed.out_of_range).map(|()| parsed.bits)
+        let width = c.result_width();
+        let parsed = parse_integer(&candidate(c, Text::Narrow)?, 10, width, true);
+        c.require(!parsed.out_of_range, 0, format_args!("is a number that does not fit in {width} bits"))
+            .map(|()| parsed.bits)
     }),
-    function!(Anywhere, "f strtof(pp); d strtod(pp); e strtold(pp); d atof(p)", |c| {
-        let parsed = parse_float(&candidate(c)?, c.float_format());
-        finish(c, parsed)
-    }),
+    function!(Anywhere, "f strtof(pp); d strtod(pp); e strtold(pp); d atof(p)", |c| float(c, Text::Narrow)),
+    function!(Program, "f wcstof(pp); d wcstod(pp); e wcstold(pp)", |c| float(c, Text::Wide)),
 ];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Text {
+    Narrow,
+    /// It is narrow too, and a binary number may start with `0b`.
+    C23,
+    Wide,
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Parsed {
@@ -37,10 +61,13 @@ pub struct Parsed {
 }
 
 /// The start of the first argument, as far as it could belong to a number.
-fn candidate(c: &mut Call) -> Step<Vec<u8>> {
+fn candidate(c: &mut Call, kind: Text) -> Step<Vec<u8>> {
     let (mut text, mut started) = (Vec::new(), false);
     loop {
-        let byte = c.guest.read(&at(c.lane(0), text.len() as u64), 1)?[0];
+        let byte = match kind {
+            Text::Wide => c.load_wide(&at(c.lane(0), text.len() as u64 * c.wide_size()))?.try_into().unwrap_or(0),
+            _ => c.guest.read(&at(c.lane(0), text.len() as u64), 1)?[0],
+        };
         started |= !is_space(&byte);
         if started && !byte.is_ascii_alphanumeric() && !b"+-.()_".contains(&byte) {
             return Ok(text);
@@ -49,17 +76,28 @@ fn candidate(c: &mut Call) -> Step<Vec<u8>> {
     }
 }
 
-fn string_to_integer(c: &mut Call, signed: bool) -> Step<u128> {
-    let base @ (0 | 2..=36) = c.signed(2)? else { return errno::set(c, errno::INVALID).map(|()| 0) };
-    let parsed = parse_integer(&candidate(c)?, base as u32, c.result_width(), signed);
-    finish(c, parsed)
+fn integer(c: &mut Call, kind: Text, signed: bool) -> Step<u128> {
+    let mut base @ (0 | 2..=36) = c.signed(2)? else { return errno::set(c, errno::INVALID).map(|()| 0) };
+    let mut text = candidate(c, kind)?;
+    let space = leading_space(&text);
+    let start = space + usize::from(matches!(text.get(space), Some(b'+' | b'-')));
+    if let (Text::C23, 0 | 2, [b'0', marker @ (b'b' | b'B'), b'0' | b'1', ..]) = (kind, base, &mut text[start..]) {
+        (*marker, base) = (b'0', 2);
+    }
+    finish(c, kind, parse_integer(&text, base as u32, c.result_width(), signed))
 }
 
-fn finish(c: &mut Call, parsed: Parsed) -> Step<u128> {
+fn float(c: &mut Call, kind: Text) -> Step<u128> {
+    let parsed = parse_float(&candidate(c, kind)?, c.float_format());
+    finish(c, kind, parsed)
+}
+
+fn finish(c: &mut Call, kind: Text, parsed: Parsed) -> Step<u128> {
     if c.arguments.len() > 1
         && let Some(end) = c.non_null(1)?
     {
-        c.store_pointer(end, 0, &at(c.lane(0), parsed.length as u64))?;
+        let size = if kind == Text::Wide { c.wide_size() } else { 1 };
+        c.store_pointer(end, 0, &at(c.lane(0), parsed.length as u64 * size))?;
     }
     if parsed.out_of_range {
         errno::set(c, errno::RANGE)?;
@@ -151,8 +189,11 @@ fn parse_as<F: Float>(text: &[u8]) -> Option<Parsed> {
         (F::INFINITY, Status::OK)
     } else if cursor.eat("nan") {
         let payload = cursor.attempt(|ahead| {
-            let inside = ahead.eat("(").then(|| ahead.digits(36))?;
-            ahead.eat(")").then(|| parse_integer(inside, 0, 64, false).bits)
+            let rest = ahead.eat("(").then_some(ahead.0)?;
+            while !ahead.digits(36).is_empty() || ahead.eat("_") {}
+            let length = rest.len() - ahead.0.len();
+            let number = Some(parse_integer(&rest[..length], 0, 64, false)).filter(|number| number.length == length);
+            ahead.eat(")").then(|| number.map_or(0, |number| number.bits))
         });
         (F::qnan(payload), Status::OK)
     } else {

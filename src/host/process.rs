@@ -1,8 +1,9 @@
 //! How a program starts and ends, and `setjmp`.
 
-use super::call::{Call, HEAP_ALIGN, at, require};
+use super::call::{Call, HEAP_ALIGN, at};
+use super::files::transfer;
 use super::function::{Function, function};
-use super::guest::{Flow, Stream};
+use super::guest::Flow;
 use crate::ir::GlobalId;
 use crate::memory::{Lane, ObjectKind};
 use crate::rules::Ub;
@@ -10,13 +11,17 @@ use crate::stop::{Step, Stop};
 
 /// Follows the mark in a `jmp_buf`, to tell one that `setjmp` filled.
 const JUMP_SEAL: i64 = 0x6a6d_7062;
+/// After this one come the signals that were blocked.
+const SIGNAL_JUMP_SEAL: i64 = 0x7369_6762;
 
 pub static FUNCTIONS: &[Function] = &[
     // `exit` is embedded IR. Its handlers can read all memory, so in a comparison it is unknown code.
-    function!(Anywhere, "v _exit|_Exit|quick_exit|__mayhap_halt(i)", |c| Err::<(), _>(Stop::Exit(c.signed(0)? as i32))),
+    function!(Anywhere, "v _exit|_Exit|__mayhap_halt(i)", |c| Err::<(), _>(Stop::Exit(c.signed(0)? as i32))),
     function!(Anywhere, "v abort|__mayhap_abort|__stack_chk_fail|__chk_fail()", |_| Err::<(), _>(Stop::Trap)),
-    function!(Program, "v __assert_fail(ppip)", |c| assertion_failed(c, [0, 1, 2, 3])),
-    function!(Program, "v _ZSt21__glibcxx_assert_failPKciS0_S0_(pipp)", |c| { assertion_failed(c, [3, 0, 1, 2]) }),
+    function!(Program, "v __assert_fail(ppip)", |c| report_assertion(c, [0, 1, 2, 3]).and(Err::<(), _>(Stop::Trap))),
+    function!(Program, "v __mayhap_report_assertion(ppip)", |c| report_assertion(c, [0, 1, 2, 3])),
+    function!(Program, "v _ZSt21__glibcxx_assert_failPKciS0_S0_(pipp)", |c| report_assertion(c, [3, 0, 1, 2])
+        .and(Err::<(), _>(Stop::Trap))),
     function!(Program, "i atexit(p); i __cxa_atexit(ppp)", |c| {
         let handler = (c.lane(0).clone(), c.arguments.get(1).cloned());
         c.state().exit_handlers.push(handler);
@@ -25,6 +30,17 @@ pub static FUNCTIONS: &[Function] = &[
     function!(Program, "i __cxa_thread_atexit|__cxa_thread_atexit_impl(ppp)", |c| {
         let handler = (c.lane(0).clone(), Some(c.lane(1).clone()));
         c.state().thread_exit_handlers.push(handler);
+        Ok(())
+    }),
+    function!(Program, "i at_quick_exit(p)", |c| {
+        let handler = (c.lane(0).clone(), None);
+        c.state().quick_exit_handlers.push(handler);
+        Ok(())
+    }),
+    function!(Program, "v __mayhap_keep_quick_exit_handlers()", |c| {
+        let state = c.state();
+        state.exit_handlers = std::mem::take(&mut state.quick_exit_handlers);
+        state.thread_exit_handlers.clear();
         Ok(())
     }),
     function!(Program, "v __mayhap_at_exit(p)", |c| {
@@ -39,17 +55,21 @@ pub static FUNCTIONS: &[Function] = &[
     function!(Program, "i setjmp|_setjmp(p); i sigsetjmp|__sigsetjmp(pi)", |c| {
         let mark = c.guest.mark();
         c.store_int(c.lane(0), 64, mark)?;
-        c.store_int(&at(c.lane(0), 8), 32, JUMP_SEAL as u64)
+        if c.optional(1)?.is_none_or(|keeps_signals| keeps_signals == 0) {
+            return c.store_int(&at(c.lane(0), 8), 32, JUMP_SEAL as u64);
+        }
+        let blocked = c.state().signals.blocked;
+        c.store_int(&at(c.lane(0), 8), 32, SIGNAL_JUMP_SEAL as u64)?;
+        c.store_int(&at(c.lane(0), 16), 64, blocked)
     }),
     function!(Program, "v longjmp|_longjmp|siglongjmp|__longjmp_chk(pi)", longjmp),
 ];
 
 /// With the index of each argument.
-fn assertion_failed(c: &mut Call, [condition, file, line, function]: [usize; 4]) -> Step {
+fn report_assertion(c: &mut Call, [condition, file, line, function]: [usize; 4]) -> Step {
     let (file, line, function) = (c.string(file)?, format!(":{}: ", c.unsigned(line)?), c.string(function)?);
     let message = [&file, line.as_bytes(), &function, b": Assertion `", &c.string(condition)?, b"' failed.\n"].concat();
-    c.guest.output(Stream::Stderr, &message)?;
-    Err(Stop::Trap)
+    transfer::write(c, 2, &message).map(drop)
 }
 
 /// Stores the newest handler and its argument, and says how many pointers that made.
@@ -78,15 +98,16 @@ fn argv(c: &mut Call) -> Step<Lane> {
 /// How the embedded IR reaches what another module keeps private.
 fn global(c: &mut Call) -> Step<Lane> {
     let (module, global) = (c.unsigned(0)? as usize, GlobalId(c.unsigned(1)? as u32));
-    let program = c.guest.program();
-    require(program.modules.get(module).is_some_and(|module| global.index() < module.globals.len()))?;
-    c.guest.symbol_address(program.symbol_of(module, global))
+    let exists = c.guest.program().modules.get(module).is_some_and(|module| global.index() < module.globals.len());
+    c.require(exists, 1, "is the number of no global")?;
+    c.guest.symbol_address(c.guest.program().symbol_of(module, global))
 }
 
 fn longjmp(c: &mut Call) -> Step<Flow> {
     c.guest.require_dereferenceable(c.lane(0), 12)?;
     match c.load_int(&at(c.lane(0), 8), 32) {
         Ok(JUMP_SEAL) => {}
+        Ok(SIGNAL_JUMP_SEAL) => c.state().signals.blocked = c.load_int(&at(c.lane(0), 16), 64)? as u64,
         Ok(_) | Err(Stop::Ub(_)) => return Err(Ub::InvalidLongJump.into()),
         Err(other) => return Err(other),
     }

@@ -1,5 +1,7 @@
 //! The `str*` functions, which work on bytes up to a zero. The locale is always "C".
 
+use std::ops::Range;
+
 use bstr::ByteSlice;
 
 use super::allocation::allocate;
@@ -9,7 +11,7 @@ use super::memory::last_position;
 use super::walk::{self, walk};
 use crate::domain::{Bits, Term};
 use crate::memory::Lane;
-use crate::stop::{Step, Stop};
+use crate::stop::Step;
 
 pub static FUNCTIONS: &[Function] = &[
     function!(Anywhere, "z strlen(p); z strnlen(pz)", |c| bounded(c, 0, 1)),
@@ -17,7 +19,6 @@ pub static FUNCTIONS: &[Function] = &[
         let length = c.string_length(0)?;
         c.fortify(1, length + 1).map(|()| length)
     }),
-    function!(Anywhere, "z wcslen(p)", wcslen),
     function!(Anywhere, "i strcmp(pp); i strncmp(ppz)", |c| compare(c, Term::clone)),
     function!(Program, "i strcoll(pp)", |c| compare(c, Term::clone)),
     function!(Program, "z strxfrm(ppz)", |c| copy_truncated(c, 0)),
@@ -36,6 +37,15 @@ pub static FUNCTIONS: &[Function] = &[
     function!(Anywhere, "p strchrnul(pi)", |c| Ok(find_byte(c)?.0)),
     function!(Anywhere, "p strrchr|rindex(pi)", |c| c.string_length(0).and_then(|length| last_position(c, length + 1))),
     function!(Anywhere, "p strstr(pp)", strstr),
+    function!(Program, "p strcasestr(pp)", |c| {
+        let found = c.string(0)?.to_ascii_lowercase().find(c.string(1)?.to_ascii_lowercase());
+        Ok(found.map(|offset| at(c.lane(0), offset as u64)))
+    }),
+    function!(Program, "p basename(p)", |c| {
+        Ok(at(c.lane(0), c.string(0)?.rfind_byte(b'/').map_or(0, |slash| slash as u64 + 1)))
+    }),
+    function!(Program, "p __xpg_basename(p)", |c| path_part(c, last_name)),
+    function!(Program, "p dirname(p)", |c| path_part(c, folder)),
     function!(Anywhere, "z strspn(pp)", |c| span(c, c.lane(0), true)),
     function!(Anywhere, "z strcspn(pp)", |c| span(c, c.lane(0), false)),
     function!(Anywhere, "p strpbrk(pp)", |c| delimiter(c, c.lane(0))),
@@ -47,29 +57,6 @@ pub static FUNCTIONS: &[Function] = &[
 /// The length of the string at `index`, as far as the argument at `limit` allows, if there is one.
 fn bounded(c: &mut Call, index: usize, limit: usize) -> Step<u64> {
     c.limit(limit).and_then(|limit| walk::length(c, c.lane(index), &limit))
-}
-
-fn wcslen(c: &mut Call) -> Step<u64> {
-    let size =
-        wide_character_size(c).ok_or_else(|| Stop::unsupported("wcslen in a module with no `wchar_size` flag"))?;
-    let mut length = 0;
-    while c.load_int(&at(c.lane(0), length * u64::from(size)), size * 8)? != 0 {
-        length += 1;
-    }
-    Ok(length)
-}
-
-fn wide_character_size(c: &Call) -> Option<u32> {
-    let module = c.guest.program().main_module();
-    let (_, flags) = module.named_metadata.iter().find(|(name, _)| &**name == "llvm.module.flags")?;
-    flags
-        .iter()
-        .find_map(|flag| match module.tuple(flag) {
-            [_, name, size] if name.as_str() == Some("wchar_size") => size.as_integer()?.to_u64(),
-            _ => None,
-        })
-        .filter(|size| (1..=8).contains(size))
-        .map(|size| size as u32)
 }
 
 fn lowercase(byte: &Term) -> Term {
@@ -95,6 +82,7 @@ fn place(c: &mut Call, start: u64, length: u64) -> Step<Lane> {
 fn copy(c: &mut Call) -> Step<Lane> {
     let length = c.string_length(1)?;
     c.fortify(2, length + 1)?;
+    c.require_apart((c.lane(0), length + 1), (c.lane(1), length + 1))?;
     c.guest.copy(c.lane(0), c.lane(1), length + 1, false)?;
     Ok(at(c.lane(0), length))
 }
@@ -102,6 +90,7 @@ fn copy(c: &mut Call) -> Step<Lane> {
 fn copy_padded(c: &mut Call) -> Step<Lane> {
     let (size, length) = (c.unsigned(2)?, bounded(c, 1, 2)?);
     c.fortify(3, size)?;
+    c.require_apart((c.lane(0), size), (c.lane(1), size.min(length + 1)))?;
     let end = at(c.lane(0), length);
     c.guest.copy(c.lane(0), c.lane(1), length, false)?;
     c.zero(&end, size - length).map(|()| end)
@@ -110,6 +99,8 @@ fn copy_padded(c: &mut Call) -> Step<Lane> {
 fn append(c: &mut Call, most: &Term, object_size: usize) -> Step<Lane> {
     let (start, length) = (c.string_length(0)?, walk::length(c, c.lane(1), most)?);
     c.fortify(object_size, start + length + 1)?;
+    let read = most.as_u64().map_or(length, |most| most.min(length + 1));
+    c.require_apart((&at(c.lane(0), start), length + 1), (c.lane(1), read))?;
     place(c, start, length).map(|_| c.lane(0).clone())
 }
 
@@ -200,4 +191,28 @@ fn strsep(c: &mut Call) -> Step<Lane> {
         c.store_pointer(c.lane(0), 0, &rest)?;
     }
     Ok(string)
+}
+
+/// Cuts the first argument down to the part that `select` gives, which stands for "." if it is empty.
+fn path_part(c: &mut Call, select: fn(&[u8]) -> Range<usize>) -> Step<Lane> {
+    let path = if c.non_null(0)?.is_some() { c.string(0)? } else { Vec::new() };
+    let part = select(&path);
+    if part.is_empty() {
+        return c.own_string(b".");
+    }
+    if part.end < path.len() {
+        c.guest.write(&at(c.lane(0), part.end as u64), &[0])?;
+    }
+    Ok(at(c.lane(0), part.start as u64))
+}
+
+fn last_name(path: &[u8]) -> Range<usize> {
+    let Some(last) = path.rfind_not_byteset("/") else { return path.len().saturating_sub(1)..path.len() };
+    path[..last].rfind_byte(b'/').map_or(0, |slash| slash + 1)..last + 1
+}
+
+/// Exactly two slashes at the start are not the root.
+fn folder(path: &[u8]) -> Range<usize> {
+    let before = if path.find_not_byteset("/").is_some() { &path[..last_name(path).start] } else { path };
+    0..before.rfind_not_byteset("/").map_or(if before.len() == 2 { 2 } else { before.len().min(1) }, |last| last + 1)
 }

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use super::function::Function;
 use super::target::int_width;
 use super::{
-    allocation, calendar, complex, ctype, cxx, errno, integer, math, memory, number, posix, process, stdio, string,
-    time,
+    allocation, calendar, complex, ctype, cxx, environment, errno, files, integer, locale, math, memory, number,
+    options, posix, process, random, signal, stdio, string, system, time, wide,
 };
 use crate::domain::FloatFormat;
 use crate::lower::{Contract, LaneKind, LaneType, Program};
@@ -18,19 +18,33 @@ static AREAS: &[&[Function]] = &[
     calendar::FUNCTIONS,
     complex::FUNCTIONS,
     ctype::FUNCTIONS,
+    environment::FUNCTIONS,
     errno::FUNCTIONS,
     integer::FUNCTIONS,
+    locale::FUNCTIONS,
     math::FUNCTIONS,
     memory::FUNCTIONS,
     number::FUNCTIONS,
+    options::FUNCTIONS,
     posix::FUNCTIONS,
     process::FUNCTIONS,
+    random::FUNCTIONS,
+    signal::FUNCTIONS,
     string::FUNCTIONS,
+    system::FUNCTIONS,
     time::FUNCTIONS,
-    stdio::descriptor::FUNCTIONS,
+    files::descriptor::FUNCTIONS,
+    files::directory::FUNCTIONS,
+    files::names::FUNCTIONS,
+    files::status::FUNCTIONS,
+    stdio::opening::FUNCTIONS,
     stdio::printf::FUNCTIONS,
     stdio::scanf::FUNCTIONS,
     stdio::stream::FUNCTIONS,
+    stdio::wide::FUNCTIONS,
+    wide::class::FUNCTIONS,
+    wide::multibyte::FUNCTIONS,
+    wide::string::FUNCTIONS,
     cxx::buffer::FUNCTIONS,
     cxx::exception::FUNCTIONS,
     cxx::hash::FUNCTIONS,
@@ -103,6 +117,37 @@ pub fn find(name: &str, contract: &Contract, program: &Program) -> Option<&'stat
         _ => fits(letter, lane, program),
     });
     all_fit.then_some(entry.function)
+}
+
+/// The prototype of the library's function called `name`, in C.
+pub fn prototype(name: &str) -> Option<String> {
+    let (entry, float) = entry(name)?;
+    let types = |letters: &str| {
+        let names = letters.bytes().filter_map(|letter| type_name(if letter == b'F' { float } else { letter }));
+        names.collect::<Vec<_>>().join(", ")
+    };
+    let result = if entry.result.len() > 1 { format!("{{{}}}", types(entry.result)) } else { types(entry.result) };
+    Some(format!("{result} {name}({})", types(entry.parameters)))
+}
+
+fn type_name(letter: u8) -> Option<&'static str> {
+    Some(match letter {
+        b'v' => "void",
+        b'b' => "bool",
+        b'c' => "char",
+        b's' => "short",
+        b'i' => "int",
+        b'l' => "long",
+        b'q' => "long long",
+        b'z' => "size_t",
+        b'u' => "uint32_t",
+        b'p' | b'w' => "void*",
+        b'f' => "float",
+        b'd' => "double",
+        b'e' => "long double",
+        b'.' => "...",
+        _ => return None,
+    })
 }
 
 /// Whether `contract` is not the prototype of `name` on any target, whatever the sizes of its types.

@@ -11,3 +11,14 @@ pub fn targets(program: &Program, architectures: &[&str]) -> bool {
 pub fn int_width(program: &Program) -> u32 {
     if targets(program, &["avr", "msp430"]) { 16 } else { 32 }
 }
+
+/// The bytes in a `wchar_t`, if the module says.
+pub fn declared_wide_size(program: &Program) -> Option<u64> {
+    let module = program.main_module();
+    let (_, flags) = module.named_metadata.iter().find(|(name, _)| &**name == "llvm.module.flags")?;
+    let size = flags.iter().find_map(|flag| match module.tuple(flag) {
+        [_, name, size] if name.as_str() == Some("wchar_size") => size.as_integer()?.to_u64(),
+        _ => None,
+    });
+    size.filter(|size| (1..=4).contains(size))
+}

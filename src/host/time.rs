@@ -1,18 +1,21 @@
-//! The clock and randomness, which are the same in every execution.
+//! The clock and entropy, which are the same in every execution.
 
 use rand::{RngCore, SeedableRng};
 use rand_xoshiro::SplitMix64;
 
 use super::call::Call;
+use super::errno;
 use super::function::{Function, function};
 use crate::memory::Lane;
 use crate::stop::Step;
 
-const SECOND: u64 = 1_000_000_000;
+pub const SECOND: u64 = 1_000_000_000;
 /// The start of the year 2000.
-const EPOCH: u64 = 946_684_800 * SECOND;
+pub const START: u64 = 946_684_800;
+const EPOCH: u64 = START * SECOND;
 /// Each reading takes this long, so that a loop that waits for the clock ends.
 const TICK: u64 = SECOND / 1000;
+const LAST_CLOCK: u64 = 11;
 
 pub static FUNCTIONS: &[Function] = &[
     function!(Program, "l time(p)", |c| {
@@ -21,9 +24,19 @@ pub static FUNCTIONS: &[Function] = &[
     }),
     function!(Program, "l clock()", |c| Ok(elapsed(c) / 1000)),
     function!(Program, "d difftime(ll)", |c| Ok((c.signed(0)? as f64 - c.signed(1)? as f64).to_bits())),
-    function!(Program, "i clock_gettime(ip)", |c| store_time(c, c.lane(1), 1)),
-    function!(Program, "i timespec_get(pi)", |c| store_time(c, c.lane(0), 1).and_then(|()| c.signed(1))),
-    function!(Program, "i gettimeofday(pp)", |c| store_time(c, c.lane(0), 1000)),
+    function!(Program, "i clock_gettime(ip)", |c| match c.unsigned(0)? {
+        // The processor time of the process and of the thread.
+        2 | 3 => store_time(c, c.lane(1), 0, 1).map(|()| 0),
+        ..=LAST_CLOCK => store_time(c, c.lane(1), EPOCH, 1).map(|()| 0),
+        _ => errno::report(c, Err(errno::INVALID)),
+    }),
+    function!(Program, "i clock_getres(ip)", |c| {
+        c.non_null(1)?.map_or(Ok(()), |target| c.store_size(target, 0, 0).and_then(|()| c.store_size(target, 1, 1)))
+    }),
+    function!(Program, "i timespec_get(pi)", |c| store_time(c, c.lane(0), EPOCH, 1).and_then(|()| c.signed(1))),
+    function!(Program, "i gettimeofday(pp)", |c| c
+        .non_null(0)?
+        .map_or(Ok(()), |time| store_time(c, time, EPOCH, 1000))),
     function!(Program, "q _ZNSt6chrono3_V212steady_clock3nowEv|_ZNSt6chrono3_V212system_clock3nowEv()", |c| {
         Ok(EPOCH + elapsed(c))
     }),
@@ -34,10 +47,18 @@ pub static FUNCTIONS: &[Function] = &[
         let start = if c.unsigned(1)? == 0 { 0 } else { EPOCH + elapsed(c) };
         load_time(c, c.lane(2)).map(|end| wait(c, end.saturating_sub(start)))
     }),
-    function!(Program, "i rand(); l random()", |c| Ok(c.state().random.get_or_insert_with(|| Random::new(1)).next())),
-    function!(Program, "v srand|srandom(i)", |c| c.signed(0).map(|seed| c.state().random = Some(Random::new(seed)))),
     function!(Program, "z getrandom(pzi)", |c| fill_with_entropy(c, 0)),
     function!(Program, "i getentropy(pz)", |c| fill_with_entropy(c, 0).map(|_| ())),
+    // `std::random_device`, whatever source it is asked for.
+    function!(
+        Program,
+        "v _ZNSt13random_device7_M_initERK<string>c~SaIcEEE(pp); v _ZNSt13random_device7_M_finiEv(p)",
+        |_| Ok(())
+    ),
+    function!(Program, "d _ZNKSt13random_device13_M_getentropyEv(p)", |_| Ok(32f64.to_bits())),
+    function!(Program, "u _ZNSt13random_device9_M_getvalEv(p); u arc4random()", |c| {
+        Ok(SplitMix64::seed_from_u64(elapsed(c)).next_u64())
+    }),
 ];
 
 fn wait(c: &mut Call, nanoseconds: u64) {
@@ -45,14 +66,14 @@ fn wait(c: &mut Call, nanoseconds: u64) {
     *clock = clock.saturating_add(nanoseconds).min(u64::MAX - EPOCH);
 }
 
-fn elapsed(c: &mut Call) -> u64 {
+pub fn elapsed(c: &mut Call) -> u64 {
     wait(c, TICK);
     c.state().nanoseconds
 }
 
 /// As seconds, and the rest in units of `unit` nanoseconds.
-fn store_time(c: &mut Call, target: &Lane, unit: u64) -> Step {
-    let now = EPOCH + elapsed(c);
+fn store_time(c: &mut Call, target: &Lane, origin: u64, unit: u64) -> Step {
+    let now = origin + elapsed(c);
     c.store_size(target, 0, now / SECOND)?;
     c.store_size(target, 1, now % SECOND / unit)
 }
@@ -61,39 +82,16 @@ fn load_time(c: &mut Call, time: &Lane) -> Step<u64> {
     Ok((c.load_size(time, 0)? as u64).saturating_mul(SECOND).saturating_add(c.load_size(time, 1)? as u64))
 }
 
+pub fn entropy(c: &mut Call, count: usize) -> Vec<u8> {
+    let mut bytes = vec![0; count];
+    SplitMix64::seed_from_u64(elapsed(c)).fill_bytes(&mut bytes);
+    bytes
+}
+
 /// Fills the buffer at `index`, whose size is the next argument. Gives that size.
 pub fn fill_with_entropy(c: &mut Call, index: usize) -> Step<u64> {
     let size = c.unsigned(index + 1)?;
     c.guest.require_dereferenceable(c.lane(index), size)?;
-    let mut bytes = vec![0; size as usize];
-    SplitMix64::seed_from_u64(elapsed(c)).fill_bytes(&mut bytes);
+    let bytes = entropy(c, size as usize);
     c.guest.write(c.lane(index), &bytes).map(|()| size)
-}
-
-/// The sequence of glibc's `rand`: each word is the sum of those 3 and 31 places before it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Random {
-    words: [u32; 31],
-    oldest: usize,
-}
-
-impl Random {
-    fn new(seed: i64) -> Self {
-        let mut words = [if seed == 0 { 1 } else { seed as u32 }; 31];
-        for index in 1..words.len() {
-            words[index] = (i64::from(words[index - 1] as i32) * 16807).rem_euclid(i32::MAX.into()) as u32;
-        }
-        let mut random = Self { words, oldest: 3 };
-        for _ in 0..310 {
-            random.next();
-        }
-        random
-    }
-
-    fn next(&mut self) -> u64 {
-        let word = self.words[self.oldest].wrapping_add(self.words[(self.oldest + 28) % 31]);
-        self.words[self.oldest] = word;
-        self.oldest = (self.oldest + 1) % 31;
-        (word >> 1).into()
-    }
 }

@@ -275,6 +275,16 @@ impl Objects {
         }
     }
 
+    /// That of a local object, however long it has been dead. Nothing, if it has yet to be allocated.
+    pub fn life(&self, tag: Tag) -> Option<Life> {
+        let occupant = self.all.get(tag.index() - Self::FIRST)?;
+        match occupant.tag.cmp(&tag.with_loan(0)) {
+            std::cmp::Ordering::Less => None,
+            std::cmp::Ordering::Equal => Some(occupant.life),
+            std::cmp::Ordering::Greater => Some(Life::Freed),
+        }
+    }
+
     /// The kind of a local object, which a place keeps when it is reused.
     pub fn kind(&self, tag: Tag) -> ObjectKind {
         self.all[tag.index() - Self::FIRST].kind

@@ -26,7 +26,7 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn new(subject: &Subject, ending: &Ending, scene: &Scene) -> Self {
+    pub fn new(subject: &Subject, ending: &Ending, scene: &Scene, causes: &ub::Causes) -> Self {
         let (program, mut json) = (subject.program, Map::from_iter([("schema".into(), SCHEMA.into())]));
         let stopped = |code: &str, message: &str| Some(ub::stopped(program, &scene.stack, code, message));
         let (kind, status, message) = match ending {
@@ -46,7 +46,8 @@ impl Report {
             Ending::Diverge => ("diverge", LIMIT, stopped("diverge", "the program never ends: its state repeats")),
             Ending::Ub(rule) => {
                 json.extend(ub::json(program, *rule, scene));
-                ("ub", UB, Some(ub::text(program, *rule, scene)))
+                json.extend(causes.json(program, *rule));
+                ("ub", UB, Some(ub::text(program, *rule, scene, causes)))
             }
             Ending::Cut(cut) => {
                 let (kind, status) = match cut {
@@ -68,9 +69,20 @@ impl Report {
         Self { status, messages: message.into_iter().collect(), json }
     }
 
-    fn fail(&mut self, status: u8, message: String) {
+    pub fn fail(&mut self, status: u8, message: String) {
         (self.status, self.json["status"]) = (status, status.into());
         self.messages.push(message);
+    }
+
+    /// `paths` are the program's own.
+    pub fn add_unsaved(&mut self, paths: &[Vec<u8>]) {
+        let paths: Vec<_> = paths.iter().map(|path| crate::ir::printable(path)).collect();
+        if !paths.is_empty() {
+            let note =
+                "note: --output-dir gets no links, and nothing from outside the folder that the program starts in";
+            self.messages.push(format!("{note}: {}", super::shorten(&paths.join(", "), 400)));
+            self.json.insert("unsaved".into(), paths.into());
+        }
     }
 
     pub fn add_leaks(&mut self, program: &Program, leaks: &[Leak]) {

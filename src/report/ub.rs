@@ -8,7 +8,7 @@ use strum::EnumMessage;
 use super::outcomes::site_json;
 use super::{counted, place, shorten, value};
 use crate::explore::origin::{Operand, Origin, Scene};
-use crate::host::is_embedded;
+use crate::host::{Misuse, is_embedded};
 use crate::lower::{Program, Site};
 use crate::rules::Ub;
 use crate::syntax::{Diagnostic, print_name};
@@ -22,15 +22,57 @@ pub fn summary(rule: Ub) -> String {
     rule.get_documentation().unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-pub fn text(program: &Program, rule: Ub, scene: &Scene) -> String {
+/// That of a freed object.
+pub struct History {
+    pub size: u64,
+    /// The calls in progress, outermost first.
+    pub allocated: Vec<Site>,
+    pub freed: Vec<Site>,
+}
+
+/// What only the library, or another run, can tell of UB.
+#[derive(Default)]
+pub struct Causes {
+    pub misuse: Option<Misuse>,
+    pub history: Option<History>,
+}
+
+impl Causes {
+    fn misuse(&self, rule: Ub) -> Option<&Misuse> {
+        self.misuse.as_ref().filter(|_| rule == Ub::LibraryMisuse)
+    }
+
+    pub fn json(&self, program: &Program, rule: Ub) -> Map<String, Value> {
+        let mut keys = Map::new();
+        if let Some(misuse) = self.misuse(rule) {
+            let argument = misuse.argument.map(|index| index + 1);
+            keys.insert("misuse".into(), json!({"argument": argument, "message": misuse.to_string()}));
+        }
+        if let Some(History { allocated, freed, .. }) = &self.history {
+            keys.insert("allocated".into(), stack_json(program, allocated).into());
+            keys.insert("freed".into(), stack_json(program, freed).into());
+        }
+        keys
+    }
+}
+
+pub fn text(program: &Program, rule: Ub, scene: &Scene, causes: &Causes) -> String {
     let message = format!("undefined behavior. {}", summary(rule));
     let mut text = excerpt(program, &scene.stack, &rule.to_string(), &message);
+    if let Some(misuse) = causes.misuse(rule) {
+        _ = write!(text, "\n  {}", crate::ir::printable(misuse.to_string().as_bytes()));
+    }
     for operand in &scene.operands {
         let (name, value) = operand_text(program, scene, operand);
         _ = write!(text, "\n  {name} = {}", shorten(&value, VALUE_CHARACTERS));
         notes(program, scene, operand).iter().for_each(|note| _ = write!(text, "\n      {note}"));
     }
-    format!("{text}{}\n{}", call_stack(program, &scene.stack), reference(rule))
+    text += &call_stack(program, &scene.stack);
+    if let Some(History { size, allocated, freed }) = &causes.history {
+        _ = write!(text, "\nThe object of {} was allocated{}", counted(*size, "byte"), call_stack(program, allocated));
+        _ = write!(text, "\nIt was freed{}", call_stack(program, freed));
+    }
+    format!("{text}\n{}", reference(rule))
 }
 
 pub fn reference(rule: Ub) -> String {

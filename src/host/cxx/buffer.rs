@@ -3,10 +3,11 @@
 use super::exception::{Attempt, throwing};
 use super::stream_data::{DESCRIPTOR_VTABLE, STRING_BUFFER_VTABLE};
 use super::text::Text;
+use crate::budget::Cap;
 use crate::host::call::{Call, at};
+use crate::host::files::transfer;
 use crate::host::function::{Function, function};
-use crate::host::stdio::files;
-use crate::host::stdio::stream::EOF;
+use crate::host::stdio::file::EOF;
 use crate::memory::Lane;
 use crate::stop::{Step, Stop};
 
@@ -63,7 +64,7 @@ impl Buffer {
     /// Whether it succeeded.
     pub fn write(&self, c: &mut Call, bytes: &[u8]) -> Attempt<bool> {
         let buffer = match self {
-            Self::Descriptor(number) => return Ok(files::write(c, *number, bytes)?.is_ok()),
+            Self::Descriptor(number) => return Ok(transfer::write(c, *number, bytes)?.is_ok()),
             Self::String(buffer) if buffer.mode(c)? & WRITES == 0 => return Ok(false),
             Self::String(buffer) => buffer,
         };
@@ -73,36 +74,47 @@ impl Buffer {
         Ok(buffer.point(c, got, put + bytes.len() as u64).map(|()| true)?)
     }
 
-    /// Up to `most` bytes, without taking them.
-    pub fn peek(&self, c: &mut Call, most: usize) -> Step<Vec<u8>> {
+    /// Some of the `most` bytes after the next `skipped`, without waiting for more than one. At the end there are none.
+    fn piece(&self, c: &mut Call, skipped: usize, most: usize) -> Step<Vec<u8>> {
         match self {
-            Self::Descriptor(number) => Ok(files::peek(c, *number, |rest| rest[..most.min(rest.len())].to_vec())),
+            Self::Descriptor(number) => Ok(transfer::peek(c, *number, skipped, most)?.unwrap_or_default()),
             Self::String(StringBuffer(buffer)) => {
                 let (next, end) = (c.load_pointer(buffer, GET_AREA + 1)?, c.load_pointer(buffer, GET_AREA + 2)?);
+                let next = at(&next, skipped as u64);
                 c.distance(&next, &end).and_then(|left| c.guest.read(&next, left.min(most as u64)))
             }
         }
     }
 
+    /// Up to `most` bytes, without taking them.
+    pub fn peek(&self, c: &mut Call, most: usize) -> Step<Vec<u8>> {
+        let Some(before_last) = most.checked_sub(1) else { return Ok(Vec::new()) };
+        let (mut bytes, last) = self.peek_while(c, before_last, |_| true)?;
+        bytes.extend(last);
+        Ok(bytes)
+    }
+
     /// Up to `most` bytes of which `keeps` holds, without taking them, and the byte after them.
     pub fn peek_while(&self, c: &mut Call, most: usize, keeps: impl Fn(&u8) -> bool) -> Step<(Vec<u8>, Option<u8>)> {
-        let mut size = 64;
+        let mut bytes = Vec::new();
         loop {
-            let mut bytes = self.peek(c, size)?;
-            let kept = bytes.iter().take(most).take_while(|byte| keeps(byte)).count();
-            if kept < size {
-                let next = bytes.get(kept).copied();
-                bytes.truncate(kept);
-                return Ok((bytes, next));
+            let room = most - bytes.len();
+            let piece = self.piece(c, bytes.len(), room.saturating_add(1).min(64 + bytes.len()))?;
+            let kept = piece.iter().take(room).take_while(|byte| keeps(byte)).count();
+            bytes.extend(&piece[..kept]);
+            if kept < piece.len() || piece.is_empty() {
+                return Ok((bytes, piece.get(kept).copied()));
             }
-            size *= 4;
+            if bytes.len() > Cap::FileBytes.count() {
+                return Err(Cap::FileBytes.into());
+            }
         }
     }
 
     pub fn skip(&self, c: &mut Call, count: usize) -> Step {
         match self {
             Self::Descriptor(number) => {
-                files::read(c, *number, |_| count);
+                transfer::advance(c, *number, count);
                 Ok(())
             }
             Self::String(buffer) => buffer.step(c, count as u64),
@@ -112,7 +124,7 @@ impl Buffer {
     /// Whether it succeeded.
     pub fn put_back(&self, c: &mut Call, byte: u8) -> Step<bool> {
         match self {
-            Self::Descriptor(number) => files::unread(c, *number, byte),
+            Self::Descriptor(number) => transfer::unread(c, *number, byte),
             Self::String(buffer) => {
                 let next = c.load_pointer(&buffer.0, GET_AREA + 1)?;
                 let previous = at(&next, u64::MAX);

@@ -6,13 +6,12 @@
 use std::collections::BTreeMap;
 
 use super::rtti;
-use crate::host::call::{Call, HEAP_ALIGN, MALLOC, Reply, at, require};
+use crate::host::call::{Call, HEAP_ALIGN, MALLOC, Reply, at};
 use crate::host::function::{Function, function};
 use crate::host::guest::{Clause, Flow, Guest};
-use crate::host::stdio::printf;
+use crate::host::stdio::{Printing, render};
 use crate::lower::Shape;
 use crate::memory::{Lane, Tag};
-use crate::rules::Ub;
 use crate::stop::{Step, Stop};
 
 pub static FUNCTIONS: &[Function] = &[
@@ -42,11 +41,13 @@ pub static FUNCTIONS: &[Function] = &[
         Ok(adjusted)
     }),
     function!(Program, "p __mayhap_leave_handler()", |c| {
-        c.state().exceptions.caught.pop().ok_or(Ub::LibraryMisuse.into())
+        c.state().exceptions.caught.pop().ok_or_else(|| c.misuse(None, "no exception is being handled"))
     }),
     function!(Program, "p __mayhap_release_exception(p)", |c| {
+        let is_held = record(c, c.lane(0))?.references > 0;
+        c.require(is_held, 0, "is an exception that was released before")?;
         let record = record(c, c.lane(0))?;
-        record.references = record.references.checked_sub(1).ok_or(Ub::LibraryMisuse)?;
+        record.references -= 1;
         Ok((record.references == 0).then(|| record.object.clone()))
     }),
     function!(Program, "p __mayhap_exception_destructor(p)", |c| Ok(record(c, c.lane(0))?.destructor.clone())),
@@ -65,7 +66,9 @@ pub static FUNCTIONS: &[Function] = &[
     }),
     // Other languages' exceptions, which only a handler for everything takes.
     function!(Program, "i _Unwind_RaiseException(p)", |c| Ok(Flow::Unwind(c.lane(0).clone()))),
-    function!(Program, "v __cxa_pure_virtual|__cxa_deleted_virtual()", |_| require(false)),
+    function!(Program, "v __cxa_pure_virtual|__cxa_deleted_virtual()", |c| Err::<(), _>(
+        c.misuse(None, "the virtual function is pure or deleted")
+    )),
     function!(Program, "v __cxa_call_unexpected(p)", |_| Err::<(), _>(Stop::Trap)),
     function!(Program, "v _ZSt17__throw_bad_allocv()", |c| throw_standard(c, "St9bad_alloc", None)),
     function!(Program, "v _ZSt28__throw_bad_array_new_lengthv|__cxa_throw_bad_array_new_length()", |c| {
@@ -84,12 +87,13 @@ pub static FUNCTIONS: &[Function] = &[
     function!(Program, "v _ZSt19__throw_range_errorPKc(p)", |c| throw_with_message(c, "St11range_error")),
     function!(Program, "v _ZSt23__throw_underflow_errorPKc(p)", |c| throw_with_message(c, "St15underflow_error")),
     function!(Program, "v _ZSt24__throw_out_of_range_fmtPKcz(p.)", |c| {
-        printf::render(c, 0, false).and_then(|message| throw_standard(c, "St12out_of_range", Some(&message)))
+        render(c, Printing::narrow(0, false))
+            .and_then(|message| throw_standard(c, "St12out_of_range", Some(&message.text)))
     }),
     // A guard's first byte says that the static is ready, and its second that it is being made.
     function!(Program, "i __cxa_guard_acquire(p)", |c| {
         let guard = c.guest.read(c.lane(0), 2)?;
-        require(guard[1] == 0)?;
+        c.require(guard[1] == 0, 0, "guards a static whose initializer needs the static itself")?;
         c.guest.write(&at(c.lane(0), 1), &[u8::from(guard[0] == 0)]).map(|()| guard[0] == 0)
     }),
     function!(Program, "v __cxa_guard_release(p)", |c| c.guest.write(c.lane(0), &[1, 0])),
@@ -128,7 +132,9 @@ fn key(object: &Lane) -> Option<Tag> {
 }
 
 fn record<'c>(c: &'c mut Call, object: &Lane) -> Step<&'c mut Exception> {
-    key(object).and_then(|key| c.state().exceptions.live.get_mut(&key)).ok_or(Ub::LibraryMisuse.into())
+    let key = key(object).filter(|key| c.state().exceptions.live.contains_key(key));
+    let key = key.ok_or_else(|| c.misuse(None, "the object is no exception that is alive"))?;
+    Ok(c.state().exceptions.live.get_mut(&key).expect("it was just found"))
 }
 
 fn allocate(c: &mut Call, size: u64) -> Step<Lane> {
@@ -139,7 +145,8 @@ fn register(c: &mut Call, object: &Lane, type_info: &Lane, destructor: &Lane) ->
     c.guest.allocation_size(object, MALLOC)?;
     // The runtime's own pointer is not bound by what the thrower promised of its arguments.
     let object = Lane { provenance: object.provenance.with_loan(0), ..object.clone() };
-    let (type_info, destructor, key) = (type_info.clone(), destructor.clone(), key(&object).ok_or(Ub::LibraryMisuse)?);
+    let (type_info, destructor, key) =
+        (type_info.clone(), destructor.clone(), key(&object).ok_or_else(|| c.misuse(Some(0), "is no exception"))?);
     c.state()
         .exceptions
         .live

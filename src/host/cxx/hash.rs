@@ -1,7 +1,7 @@
 //! What the unordered containers take from libstdc++. Its numbers decide their order of iteration.
 
 use crate::budget::Limit;
-use crate::host::call::{Call, require};
+use crate::host::call::Call;
 use crate::host::function::{Function, function};
 use crate::memory::Lane;
 use crate::stop::Step;
@@ -48,7 +48,7 @@ fn bucket_counts() -> impl Iterator<Item = u64> {
 /// The policy holds the greatest load, and then the number of elements at which to look again.
 fn greatest_load(c: &mut Call) -> Step<f64> {
     let load = f32::from_bits(c.load_int(c.lane(0), 32)? as u32);
-    require(load > 0.0).map(|()| load.into())
+    c.require(load > 0.0, 0, "is a table whose greatest load is not positive").map(|()| load.into())
 }
 
 fn choose_buckets(c: &mut Call, least: u64) -> Step<u64> {

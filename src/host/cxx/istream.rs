@@ -9,7 +9,7 @@ use crate::host::call::Call;
 use crate::host::ctype::is_space;
 use crate::host::function::{Function, function};
 use crate::host::number::{Parsed, parse_float, parse_integer};
-use crate::host::stdio::stream::EOF;
+use crate::host::stdio::file::EOF;
 use crate::lower::LaneType;
 use crate::memory::Lane;
 use crate::stop::Step;
@@ -148,10 +148,12 @@ fn bounded_line(c: &mut Call, buffer: &Buffer) -> Attempt<(u64, u64)> {
 fn ignore(c: &mut Call, buffer: &Buffer) -> Attempt<(u64, u64)> {
     let most = c.optional(1)?.map_or(1, |most| (most as i64).max(0) as usize);
     let delimiter = c.optional(2)?.and_then(|code| u8::try_from(code).ok());
-    let (bytes, next) = buffer.peek_while(c, most, |&byte| Some(byte) != delimiter)?;
-    let count = most.min(bytes.len() + usize::from(next.is_some()));
+    // It must not wait for a byte that it would not take.
+    let Some(before_last) = most.checked_sub(1) else { return Ok((0, 0)) };
+    let (bytes, next) = buffer.peek_while(c, before_last, |&byte| Some(byte) != delimiter)?;
+    let count = bytes.len() + usize::from(next.is_some());
     buffer.skip(c, count)?;
-    Ok((state(next.is_none() && count < most, false), count as u64))
+    Ok((state(next.is_none(), false), count as u64))
 }
 
 /// What is no number stores zero, and one that is out of range the nearest value. Both fail.

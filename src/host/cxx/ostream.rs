@@ -8,7 +8,7 @@ use crate::budget::Cap;
 use crate::host::call::Call;
 use crate::host::function::{Function, function};
 use crate::host::stdio::float::Parts;
-use crate::host::stdio::printf::{MAX_LENGTH, Style};
+use crate::host::stdio::style::{MAX_LENGTH, Style};
 use crate::memory::Lane;
 use crate::stop::Step;
 

@@ -5,7 +5,6 @@ use crate::host::call::{Call, at};
 use crate::host::function::{Function, function};
 use crate::lower::SymbolId;
 use crate::memory::Lane;
-use crate::rules::Ub;
 use crate::stop::{Step, Stop};
 
 /// The most subobjects in one object, and levels in one pointer type.
@@ -62,7 +61,10 @@ struct Subobject {
 
 impl Type {
     fn at(c: &mut Call, info: Lane) -> Step<Self> {
-        Ok(Self { symbol: c.guest.symbol_at(&info).ok_or(Ub::LibraryMisuse)?, info })
+        Ok(Self {
+            symbol: c.guest.symbol_at(&info).ok_or_else(|| c.misuse(None, "an object's type is no `type_info`"))?,
+            info,
+        })
     }
 
     fn in_field(c: &mut Call, object: &Lane, field: i64) -> Step<Self> {

@@ -6,7 +6,7 @@ use self::Source::{Buffer, CString, Character, Range, Repeated, Substring, Suffi
 use super::exception::{Attempt, Failure, throwing};
 use super::text::{MAX_LENGTH, Text, check_length, create};
 use crate::budget::Cap;
-use crate::host::call::{Call, at, is_same, require};
+use crate::host::call::{Call, at, is_same};
 use crate::host::function::{Function, function};
 use crate::lower::LaneType;
 use crate::memory::Lane;
@@ -47,8 +47,9 @@ pub static FUNCTIONS: &[Function] = &[
     function!(Program, "z string:8capacityEv(p)", |c| this(c).capacity(c)),
     function!(Program, "z string:8max_sizeEv(p)", |_| Ok(MAX_LENGTH)),
     function!(Program, "p string:ixEm(pz)", |c| {
-        let index = c.unsigned(1)?;
-        require(index <= this(c).length(c)?).and_then(|()| this(c).place(c, index))
+        let (index, length) = (c.unsigned(1)?, this(c).length(c)?);
+        c.require(index <= length, 1, format_args!("is {index}, and the length of the string is {length}"))?;
+        this(c).place(c, index)
     }),
     throwing!("p string:2atEm(pz)", checked_element),
     function!(Program, "p string:5frontEv(p)", |c| last_index(c).and_then(|_| this(c).data(c))),
@@ -339,7 +340,7 @@ fn mutate(c: &mut Call) -> Attempt {
 
 fn last_index(c: &mut Call) -> Step<u64> {
     let length = this(c).length(c)?;
-    require(length > 0).map(|()| length - 1)
+    c.require(length > 0, 0, "is an empty string").map(|()| length - 1)
 }
 
 fn checked_element(c: &mut Call) -> Attempt<Lane> {

@@ -4,7 +4,7 @@
 
 use super::exception::{Attempt, Failure};
 use crate::host::allocation::NEW;
-use crate::host::call::{Call, HEAP_ALIGN, at, is_same, require};
+use crate::host::call::{Call, HEAP_ALIGN, at, is_same};
 use crate::memory::Lane;
 use crate::stop::{Step, Stop};
 
@@ -163,7 +163,9 @@ impl Text {
     /// Replaces the `removed` bytes at `start`.
     pub fn splice(&self, c: &mut Call, start: u64, removed: u64, bytes: &[u8]) -> Attempt {
         let (length, added, rest) = (self.length(c)?, bytes.len() as u64, start.saturating_add(removed));
-        require(rest <= length)?;
+        if rest > length {
+            return Err(c.misuse(None, format_args!("the range ends at {rest}, and the string at {length}")).into());
+        }
         let new_length = (length - removed).saturating_add(added);
         if new_length > self.capacity(c)? {
             self.relocate(c, new_length, [start, removed, added])?;

@@ -6,8 +6,7 @@
 use crate::host::call::{Call, is_same};
 use crate::host::function::{Function, function};
 use crate::memory::Lane;
-use crate::rules::Ub;
-use crate::stop::Step;
+use crate::stop::{Step, Stop};
 
 /// A walk that is longer goes round a cycle.
 const MAX_HEIGHT: usize = 128;
@@ -55,9 +54,13 @@ impl Tree<'_, '_> {
         Ok((!self.0.guest.is_null(&child)?).then_some(child))
     }
 
+    fn broken(&mut self) -> Stop {
+        self.0.misuse(None, "the nodes of the map or set do not form a tree")
+    }
+
     /// A child that a well-formed tree has.
     fn needed_child(&mut self, node: &Lane, side: Side) -> Step<Lane> {
-        self.child(node, side)?.ok_or(Ub::LibraryMisuse.into())
+        self.child(node, side)?.ok_or_else(|| self.broken())
     }
 
     fn color(&mut self, node: Option<&Lane>) -> Step<Color> {
@@ -114,7 +117,7 @@ impl Tree<'_, '_> {
             let Some(child) = self.child(&node, side)? else { return Ok(node) };
             node = child;
         }
-        Err(Ub::LibraryMisuse.into())
+        Err(self.broken())
     }
 
     fn is_header(&mut self, node: &Lane) -> Step<bool> {
@@ -130,7 +133,11 @@ impl Tree<'_, '_> {
         if self.is_header(&node)? {
             // The end has only a predecessor, and only in a tree that is not empty.
             let last = self.needed_child(&node, Side::Right)?;
-            return if side == Side::Left && !is_same(&last, &node) { Ok(last) } else { Err(Ub::LibraryMisuse.into()) };
+            return if side == Side::Left && !is_same(&last, &node) {
+                Ok(last)
+            } else {
+                Err(self.0.misuse(Some(0), "is an iterator that cannot move that way"))
+            };
         }
         if let Some(child) = self.child(&node, side)? {
             return self.outermost(child, side.other());
@@ -142,7 +149,7 @@ impl Tree<'_, '_> {
             }
             node = parent;
         }
-        Err(Ub::LibraryMisuse.into())
+        Err(self.broken())
     }
 
     fn insert(&mut self) -> Step {
@@ -184,7 +191,7 @@ impl Tree<'_, '_> {
             self.paint(&uncle, Color::Black)?;
             node = grandparent;
         }
-        Err(Ub::LibraryMisuse.into())
+        Err(self.broken())
     }
 
     fn erase(&mut self) -> Step<Lane> {
@@ -246,7 +253,7 @@ impl Tree<'_, '_> {
                 (side, parent) = (self.side(&above, &parent)?, above);
             }
         }
-        Err(Ub::LibraryMisuse.into())
+        Err(self.broken())
     }
 
     fn swap_colors_and_rotate(&mut self, node: &Lane, riser: &Lane, side: Side) -> Step {

@@ -5,6 +5,17 @@
 @environ = weak global ptr @__mayhap_empty_environment
 @__dso_handle = weak global ptr null
 @__libc_single_threaded = weak global i8 1
+@signgam = weak global int 0
+@optarg = weak global ptr null
+@optind = weak global int 1
+@opterr = weak global int 1
+@optopt = weak global int 63
+
+; Each comment names the variables that the host function looks up.
+declare int @getopt(int, ptr, ptr) ; @optarg @optind @opterr @optopt
+declare int @__posix_getopt(int, ptr, ptr) ; @optarg @optind @opterr @optopt
+declare int @getopt_long(int, ptr, ptr, ptr, ptr) ; @optarg @optind @opterr @optopt
+declare int @getopt_long_only(int, ptr, ptr, ptr, ptr) ; @optarg @optind @opterr @optopt
 
 declare i32 @__mayhap_argc()
 declare ptr @__mayhap_argv()
@@ -12,17 +23,12 @@ declare ptr @__mayhap_global(i32, i32)
 declare void @__mayhap_at_exit(ptr)
 declare i32 @__mayhap_next_exit_handler(ptr)
 declare void @__mayhap_halt(int)
-declare void @__mayhap_perror(ptr, int)
+declare ptr @__mayhap_environment()
+declare void @__mayhap_keep_quick_exit_handlers()
 declare void @llvm.memcpy.p0.p0.size_t(ptr, ptr, size_t, i1)
 
 define weak ptr @__errno_location() {
   ret ptr @__mayhap_errno
-}
-
-define weak void @perror(ptr %prefix) {
-  %code = load int, ptr @__mayhap_errno
-  call void @__mayhap_perror(ptr %prefix, int %code)
-  ret void
 }
 
 define weak int @pthread_once(ptr %flag, ptr %routine) {
@@ -39,6 +45,12 @@ done:
 }
 
 define weak void @exit(int %status) {
+  call void @__mayhap_exit(int %status)
+  unreachable
+}
+
+define weak void @quick_exit(int %status) {
+  call void @__mayhap_keep_quick_exit_handlers()
   call void @__mayhap_exit(int %status)
   unreachable
 }
@@ -94,16 +106,29 @@ missing:
 }
 
 define weak void @qsort(ptr %base, size_t %count, size_t %size, ptr %compare) {
+  call void @__mayhap_sort(ptr %base, size_t %count, size_t %size, ptr %compare, ptr null)
+  ret void
+}
+
+define weak void @qsort_r(ptr %base, size_t %count, size_t %size, ptr %compare, ptr %argument) {
+  %extra = alloca ptr
+  store ptr %argument, ptr %extra
+  call void @__mayhap_sort(ptr %base, size_t %count, size_t %size, ptr %compare, ptr %extra)
+  ret void
+}
+
+; Unless %extra is null, it points to a third argument for %compare.
+define void @__mayhap_sort(ptr %base, size_t %count, size_t %size, ptr %compare, ptr %extra) {
   %bytes = mul size_t %count, %size
   %scratch = alloca i8, size_t %bytes
   ; The whole array has to be there, also the elements that never move.
   call void @llvm.memcpy.p0.p0.size_t(ptr %base, ptr %base, size_t %bytes, i1 false)
-  call void @__mayhap_merge_sort(ptr %base, size_t %count, size_t %size, ptr %compare, ptr %scratch)
+  call void @__mayhap_merge_sort(ptr %base, size_t %count, size_t %size, ptr %compare, ptr %extra, ptr %scratch)
   ret void
 }
 
 ; A merge sort, as glibc has, so that equal elements end up in the same order.
-define void @__mayhap_merge_sort(ptr %base, size_t %count, size_t %size, ptr %compare, ptr %scratch) {
+define void @__mayhap_merge_sort(ptr %base, size_t %count, size_t %size, ptr %compare, ptr %extra, ptr %scratch) {
 entry:
   %sorted = icmp ult size_t %count, 2
   br i1 %sorted, label %done, label %halve
@@ -113,16 +138,26 @@ halve:
   %left_bytes = mul size_t %left_count, %size
   %bytes = mul size_t %count, %size
   %second_half = getelementptr i8, ptr %base, size_t %left_bytes
-  call void @__mayhap_merge_sort(ptr %base, size_t %left_count, size_t %size, ptr %compare, ptr %scratch)
-  call void @__mayhap_merge_sort(ptr %second_half, size_t %right_count, size_t %size, ptr %compare, ptr %scratch)
+  call void @__mayhap_merge_sort(ptr %base, size_t %left_count, size_t %size, ptr %compare, ptr %extra, ptr %scratch)
+  call void @__mayhap_merge_sort(ptr %second_half, size_t %right_count, size_t %size, ptr %compare, ptr %extra, ptr %scratch)
   br label %merge
 merge:
-  %left = phi size_t [ 0, %halve ], [ %next_left, %merge ]
-  %right = phi size_t [ %left_bytes, %halve ], [ %next_right, %merge ]
-  %merged = phi size_t [ 0, %halve ], [ %next_merged, %merge ]
+  %left = phi size_t [ 0, %halve ], [ %next_left, %move ]
+  %right = phi size_t [ %left_bytes, %halve ], [ %next_right, %move ]
+  %merged = phi size_t [ 0, %halve ], [ %next_merged, %move ]
   %left_element = getelementptr i8, ptr %base, size_t %left
   %right_element = getelementptr i8, ptr %base, size_t %right
-  %order = call int %compare(ptr %left_element, ptr %right_element)
+  %is_plain = icmp eq ptr %extra, null
+  br i1 %is_plain, label %plain, label %with_argument
+plain:
+  %plain_order = call int %compare(ptr %left_element, ptr %right_element)
+  br label %move
+with_argument:
+  %argument = load ptr, ptr %extra
+  %other_order = call int %compare(ptr %left_element, ptr %right_element, ptr %argument)
+  br label %move
+move:
+  %order = phi int [ %plain_order, %plain ], [ %other_order, %with_argument ]
   %takes_left = icmp sle int %order, 0
   %taken = select i1 %takes_left, ptr %left_element, ptr %right_element
   %place = getelementptr i8, ptr %scratch, size_t %merged

@@ -15,6 +15,7 @@ use crate::lower::{LinkError, Program, SymbolId, Target};
 use crate::syntax;
 
 const FILE_NAME: &str = "<host library>";
+const C_LIBRARY: &str = concat!(include_str!("c.ll"), include_str!("signal.ll"));
 
 /// Links `modules` with each other and with the library.
 pub fn link(mut modules: Vec<Arc<Module>>, target: Target) -> Result<Program, LinkError> {
@@ -39,7 +40,10 @@ pub fn start(program: &Program) -> Option<SymbolId> {
 }
 
 fn text(program: &Program, mut wanted: Vec<&str>) -> String {
-    let mut library = [include_str!("c.ll"), &stdio::stream::standard_streams(), &startup::function(program)].concat();
+    let mut library = [C_LIBRARY, &stdio::file::standard_streams(), &startup::function(program)].concat();
+    if wanted.iter().any(|name| name.ends_with("signal") || *name == "sigaction") {
+        library += include_str!("caught_abort.ll");
+    }
     if wanted.iter().any(|name| name.starts_with("__ctype_")) {
         library += &ctype::tables(program.big_endian());
     }
@@ -100,7 +104,8 @@ mod tests {
                  define void @main(i32 %argc) {{ ret void }}"
             );
             let program = Program::single(Arc::new(syntax::parse("test", &*source).unwrap()), Target::default());
-            let library = [include_str!("c.ll"), &ctype::tables(false), &cxx::library(&program), "@stdin"].concat();
+            let library =
+                [C_LIBRARY, &ctype::tables(false), &cxx::library(&program), "@stdin @signal @__assert_fail"].concat();
             let errors = verify(&prelude_for(&source, mentions(&library).collect()), &Check::WELL_FORMED);
             assert!(errors.is_empty(), "{errors:?}");
         }

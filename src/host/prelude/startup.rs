@@ -24,6 +24,9 @@ fn body(program: &Program) -> Option<String> {
     let result = module.function(main.1).filter(|main| main.is_defined())?.result;
 
     let mut text = String::from("  %argc = call i32 @__mayhap_argc()\n  %argv = call ptr @__mayhap_argv()\n");
+    if program.named("environ").is_some() {
+        text += "  call ptr @__mayhap_environment()\n";
+    }
     for (index, destructor) in listed(program, "llvm.global_dtors", ".fini_array").enumerate() {
         text += &address(&format!("destructor{index}"), destructor);
         text += &format!("  call void @__mayhap_at_exit(ptr %destructor{index})\n");
@@ -62,8 +65,11 @@ fn call(program: &Program, name: &str, target: Target) -> Option<String> {
                 text += &resize(&format!("{name}.argc"), "argc", 32, width);
                 (format!("i{width}"), format!("%{name}.argc"))
             }
-            (1, Type::Pointer(0)) => ("ptr".into(), "%argv".into()),
-            (2, Type::Pointer(0)) => ("ptr".into(), "@__mayhap_empty_environment".to_string()),
+            (1, Type::Pointer(0)) => ("ptr".to_string(), "%argv".into()),
+            (2, Type::Pointer(0)) => {
+                text += &format!("  %{name}.environment = call ptr @__mayhap_environment()\n");
+                ("ptr".into(), format!("%{name}.environment"))
+            }
             _ => return None,
         };
         arguments.push(format!("{ty} {value}"));

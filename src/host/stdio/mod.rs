@@ -1,9 +1,16 @@
-//! Input and output. Files exist only in memory, and the file system starts empty.
+//! `FILE` streams, and formatted input and output.
 
-pub mod descriptor;
-pub mod files;
+pub mod file;
 pub mod float;
+pub mod memory_stream;
+pub mod opening;
 pub mod printf;
+mod render;
 pub mod scanf;
+mod scanner;
 pub mod stream;
+pub mod style;
 mod varargs;
+pub mod wide;
+
+pub use render::{Printing, render};

@@ -1,16 +1,15 @@
 //! The `scanf` family.
 
-use super::files;
-use super::stream::{EOF, File};
+use super::file::{EOF, File};
+use super::scanner::{Scanner, Source};
 use super::varargs::{Format, Length, Varargs};
 use crate::domain::{Bits, FloatFormat, Term};
-use crate::host::call::Call;
-use crate::host::ctype::{is_space, leading_space};
+use crate::host::call::{Call, HEAP_ALIGN, MALLOC};
+use crate::host::ctype::is_space;
 use crate::host::function::{Function, function};
-use crate::host::number::{Parsed, parse_float, parse_integer};
+use crate::host::{errno, locale};
 use crate::lower::LaneType;
 use crate::memory::Lane;
-use crate::rules::Ub;
 use crate::stop::{Step, Stop};
 
 pub static FUNCTIONS: &[Function] = &[
@@ -20,162 +19,137 @@ pub static FUNCTIONS: &[Function] = &[
     function!(Program, "i vfscanf|__isoc99_vfscanf|__isoc23_vfscanf(ppp)", |c| scan_stream(c, true)),
     function!(Program, "i sscanf|__isoc99_sscanf|__isoc23_sscanf(pp.)", |c| scan_string(c, false)),
     function!(Program, "i vsscanf|__isoc99_vsscanf|__isoc23_vsscanf(ppp)", |c| scan_string(c, true)),
+    function!(Program, "i swscanf|__isoc99_swscanf|__isoc23_swscanf(pp.)", |c| {
+        let ascii =
+            |text: Vec<u32>| text.into_iter().map(|code| u8::try_from(code).ok().filter(u8::is_ascii)).collect();
+        let texts: [Option<Vec<u8>>; 2] = [ascii(c.wide_string(c.lane(0))?), ascii(c.wide_string(c.lane(1))?)];
+        let [Some(text), Some(format)] = texts else { return Err(Stop::unsupported("`swscanf` beyond ASCII")) };
+        scan(c, Source::String(text), &format, 1, false)
+    }),
 ];
 
 fn scan_stdin(c: &mut Call, in_list: bool) -> Step<i64> {
-    let source = Source::Stream(File::stdin(c)?);
-    Scanner { source, consumed: 0, ran_dry: false }.scan(c, 0, in_list)
+    let (source, format) = (Source::Stream(File::stdin(c)?), c.string(0)?);
+    scan(c, source, &format, 0, in_list)
 }
 
 fn scan_stream(c: &mut Call, in_list: bool) -> Step<i64> {
-    let source = Source::Stream(File::at(c, 0)?);
-    Scanner { source, consumed: 0, ran_dry: false }.scan(c, 1, in_list)
+    let (source, format) = (Source::Stream(File::at(c, 0)?), c.string(1)?);
+    scan(c, source, &format, 1, in_list)
 }
 
 fn scan_string(c: &mut Call, in_list: bool) -> Step<i64> {
-    let source = Source::String(c.string(0)?);
-    Scanner { source, consumed: 0, ran_dry: false }.scan(c, 1, in_list)
-}
-
-enum Source {
-    String(Vec<u8>),
-    Stream(File),
-}
-
-struct Scanner {
-    source: Source,
-    consumed: usize,
-    /// Whether the end of the input was seen.
-    ran_dry: bool,
+    let (source, format) = (Source::String(c.string(0)?), c.string(1)?);
+    scan(c, source, &format, 1, in_list)
 }
 
 /// What one conversion read.
 enum Item {
     Number(LaneType, u128),
-    Bytes(Vec<u8>),
+    Text(Vec<u8>),
 }
 
-impl Scanner {
-    /// Takes as many of the next `most` bytes as `count` says.
-    fn take(&mut self, c: &mut Call, most: usize, count: impl FnOnce(&[u8]) -> usize) -> Vec<u8> {
-        let count = |rest: &[u8]| {
-            let count = count(&rest[..most.min(rest.len())]);
-            self.ran_dry |= count == rest.len() && count < most;
-            count
-        };
-        let bytes = match &self.source {
-            Source::String(text) => text[self.consumed..][..count(&text[self.consumed..])].to_vec(),
-            Source::Stream(file) => files::read(c, file.number, count),
-        };
-        self.consumed += bytes.len();
-        bytes
-    }
-
-    fn take_while(&mut self, c: &mut Call, most: usize, keeps: impl Fn(&u8) -> bool) -> Option<Vec<u8>> {
-        Some(self.take(c, most, |rest| rest.iter().take_while(|byte| keeps(byte)).count()))
-            .filter(|bytes| !bytes.is_empty())
-    }
-
-    fn skip_space(&mut self, c: &mut Call) {
-        self.take(c, usize::MAX, leading_space);
-    }
-
-    fn number(&mut self, c: &mut Call, most: usize, ty: LaneType, parse: impl Fn(&[u8]) -> Parsed) -> Option<Item> {
-        let mut parsed = Parsed::default();
-        self.take(c, most, |rest| {
-            parsed = parse(rest);
-            parsed.length
-        });
-        (parsed.length > 0).then_some(Item::Number(ty, parsed.bits))
-    }
-
-    fn scan(mut self, c: &mut Call, index: usize, in_list: bool) -> Step<i64> {
-        let (whole, mut arguments) = (c.string(index)?, Varargs::after(c, index, in_list));
-        let (mut format, mut assigned) = (Format(&whole), 0);
-        let matched = loop {
-            let Some(byte) = format.next() else { break true };
-            if is_space(&byte) || (byte == b'%' && format.0.starts_with(b"%")) {
-                self.skip_space(c);
-            }
-            if is_space(&byte) {
-                continue;
-            }
-            if byte != b'%' || format.eat("%") {
-                match self.take_while(c, 1, |next| *next == byte) {
-                    Some(_) => continue,
-                    None => break false,
-                }
-            }
-            let (position, is_skipped) = (format.position(), format.eat("*"));
-            let (width, length) = (format.number().filter(|&width| width > 0), format.length());
-            let counts = !format.0.starts_with(b"n");
-            let Some(item) = self.convert(c, &mut format, width, length)? else { break false };
-            if !is_skipped {
-                let target = arguments.pointer(c, position)?;
-                match item {
-                    Item::Number(ty, bits) => {
-                        c.guest.store(&target, ty, &Lane::defined(Term::constant(ty.width, bits)))?
-                    }
-                    Item::Bytes(bytes) => c.guest.write(&target, &bytes)?,
-                }
-                assigned += i64::from(counts);
-            }
-        };
-        if let Source::Stream(file) = &self.source
-            && self.ran_dry
-        {
-            file.run_dry(c)?;
+/// `index` is that of the format among the arguments.
+fn scan(c: &mut Call, source: Source, format: &[u8], index: usize, in_list: bool) -> Step<i64> {
+    let (mut scanner, mut arguments) = (Scanner::new(source), Varargs::after(c, index, in_list));
+    let (mut format, mut assigned) = (Format(format), 0);
+    while let Some(byte) = format.next() {
+        let is_literal = byte != b'%' || format.eat("%");
+        let conversion = (!is_literal).then(|| Conversion::parse(&mut format));
+        let letter = conversion.as_ref().map(|own| own.letter);
+        if letter.map_or(is_space(&byte) || byte == b'%', |letter| !b"cC[n".contains(&letter)) {
+            scanner.take_while(c, usize::MAX, is_space)?;
         }
-        Ok(if !matched && self.ran_dry && assigned == 0 { EOF } else { assigned })
+        if is_space(&byte) {
+            continue;
+        }
+        if letter != Some(b'n') && scanner.peek(c)?.is_none() {
+            return Ok(if assigned == 0 { EOF } else { assigned });
+        }
+        let Some(conversion) = conversion else {
+            if scanner.take_while(c, 1, |next| *next == byte)?.is_empty() { break } else { continue }
+        };
+        let Some(item) = conversion.read(c, &mut scanner, index)? else { break };
+        if !conversion.is_skipped {
+            let target = arguments.pointer(c, conversion.position)?;
+            conversion.store(c, &target, item)?;
+            assigned += i64::from(conversion.letter != b'n');
+        }
+    }
+    Ok(assigned)
+}
+
+struct Conversion {
+    position: Option<usize>,
+    is_skipped: bool,
+    width: Option<usize>,
+    allocates: bool,
+    length: Length,
+    letter: u8,
+    /// The bytes that a `%[...]` takes, unless it has no end.
+    set: Option<[bool; 256]>,
+}
+
+impl Conversion {
+    fn parse(format: &mut Format) -> Self {
+        let (position, is_skipped) = (format.position(), format.eat("*"));
+        format.eat("'");
+        let (width, allocates) = (format.number().filter(|&width| width > 0), format.eat("m"));
+        let (length, letter) = (format.length(), format.next().unwrap_or(0));
+        let set = if letter == b'[' { scan_set(format) } else { None };
+        Self { position, is_skipped, width, allocates, length, letter, set }
     }
 
-    fn convert(
-        &mut self,
-        c: &mut Call,
-        format: &mut Format,
-        width: Option<usize>,
-        length: Length,
-    ) -> Step<Option<Item>> {
-        let (conversion, most) = (format.next().unwrap_or(0), width.unwrap_or(usize::MAX));
-        if !b"c[n".contains(&conversion) {
-            self.skip_space(c);
-        }
-        let terminated = |bytes: Vec<u8>| Item::Bytes([&bytes[..], &[0]].concat());
-        Ok(match (conversion, length) {
-            (b'd' | b'i' | b'u' | b'o' | b'x' | b'X' | b'p', _) => {
-                let ty = LaneType::int(if conversion == b'p' { c.pointer_width() } else { length.int_width(c) });
-                let (base, signed) = match conversion {
-                    b'd' => (10, true),
-                    b'i' => (0, true),
-                    b'u' => (10, false),
-                    b'o' => (8, false),
-                    _ => (16, false),
-                };
-                self.number(c, most, ty, |rest| parse_integer(rest, base, 64, signed))
-            }
-            (
-                b'a' | b'e' | b'f' | b'g' | b'A' | b'E' | b'F' | b'G',
-                Length::Plain | Length::Long | Length::LongDouble,
-            ) => {
-                let format = match length {
+    /// Nothing, where the input does not match.
+    fn read(&self, c: &mut Call, scanner: &mut Scanner, index: usize) -> Step<Option<Item>> {
+        let most = self.width.unwrap_or(usize::MAX);
+        let int = LaneType::int(if self.letter == b'p' { c.pointer_width() } else { self.length.int_width(c) });
+        let text = |bytes: Vec<u8>| (!bytes.is_empty()).then_some(Item::Text(bytes));
+        let (ty, parsed) = match (self.letter, self.set) {
+            (b'd', _) => (int, scanner.integer(c, most, 10, true)?),
+            (b'i', _) => (int, scanner.integer(c, most, 0, true)?),
+            (b'u', _) => (int, scanner.integer(c, most, 10, false)?),
+            (b'o', _) => (int, scanner.integer(c, most, 8, false)?),
+            (b'x' | b'X', _) => (int, scanner.integer(c, most, 16, false)?),
+            (b'p', _) => (int, scanner.address(c, most)?),
+            (b'a' | b'e' | b'f' | b'g' | b'A' | b'E' | b'F' | b'G', _) => {
+                let format = match self.length {
                     Length::Plain => FloatFormat::Float,
                     Length::Long => FloatFormat::Double,
-                    _ => c.long_double(),
+                    length if length.is_longest() => c.long_double(),
+                    _ => return Err(c.misuse(Some(index), "gives a floating-point conversion an integer's length")),
                 };
-                self.number(c, most, LaneType::float(format), |rest| parse_float(rest, format))
+                (LaneType::float(format), scanner.float(c, most, format)?)
             }
-            (b'c', Length::Plain) => self.take_while(c, width.unwrap_or(1), |_| true).map(Item::Bytes),
-            (b's', Length::Plain) => self.take_while(c, most, |byte| !is_space(byte)).map(terminated),
-            (b'[', Length::Plain) => {
-                let set = scan_set(format).ok_or(Ub::LibraryMisuse)?;
-                self.take_while(c, most, |&byte| set[usize::from(byte)]).map(terminated)
-            }
-            (b'n', _) => Some(Item::Number(LaneType::int(length.int_width(c)), self.consumed as u128)),
-            (b'c' | b's' | b'[', Length::Long) | (b'm', _) => {
-                return Err(Stop::unsupported("a conversion to wide characters or to new memory"));
-            }
-            _ => return Err(Ub::LibraryMisuse.into()),
-        })
+            (b'c' | b'C', _) => return scanner.take_while(c, self.width.unwrap_or(1), |_| true).map(text),
+            (b's' | b'S', _) => return scanner.take_while(c, most, |byte| !is_space(byte)).map(text),
+            (b'[', Some(set)) => return scanner.take_while(c, most, |&byte| set[usize::from(byte)]).map(text),
+            (b'[', None) => return Err(c.misuse(Some(index), "has a `%[` with no `]`")),
+            (b'n', _) => return Ok(Some(Item::Number(int, scanner.consumed() as u128))),
+            (letter, _) => return Err(Format::unknown_conversion(c, index, letter)),
+        };
+        if parsed.out_of_range {
+            errno::set(c, errno::RANGE)?;
+        }
+        Ok((parsed.length > 0).then_some(Item::Number(ty, parsed.bits)))
+    }
+
+    fn store(&self, c: &mut Call, target: &Lane, item: Item) -> Step {
+        let mut text = match item {
+            Item::Number(ty, bits) => return c.guest.store(target, ty, &Lane::defined(Term::constant(ty.width, bits))),
+            Item::Text(text) => text,
+        };
+        text.extend((!b"cC".contains(&self.letter)).then_some(0));
+        if self.length == Length::Long || self.letter.is_ascii_uppercase() {
+            let codes = locale::decode(c, &text).filter(|_| text.is_ascii() || self.width.is_none());
+            let codes = codes.ok_or_else(|| Stop::unsupported("scanning a part of a multibyte character"))?;
+            text = c.wide_bytes(&codes);
+        }
+        if !self.allocates {
+            return c.guest.write(target, &text);
+        }
+        let buffer = c.guest.allocate(MALLOC, text.len() as u64, HEAP_ALIGN, false)?;
+        c.guest.write(&buffer, &text).and_then(|()| c.store_pointer(target, 0, &buffer))
     }
 }
 

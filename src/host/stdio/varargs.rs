@@ -1,6 +1,6 @@
 //! What the `printf` and `scanf` families share: the arguments after a format, and its length modifiers.
 
-use crate::host::call::{Call, require};
+use crate::host::call::Call;
 use crate::lower::LaneType;
 use crate::memory::Lane;
 use crate::stop::{Step, Stop};
@@ -10,27 +10,44 @@ pub struct Varargs {
     first: usize,
     taken: usize,
     list: Option<Lane>,
+    /// Those of the list that were read ahead, for numbered conversions.
+    fetched: Vec<Lane>,
 }
 
 impl Varargs {
     /// Those that follow the format at `index`, directly or in a `va_list`.
     pub fn after(c: &Call, index: usize, in_list: bool) -> Self {
-        Self { first: index + 1, taken: 0, list: in_list.then(|| c.lane(index + 1).clone()) }
+        Self { first: index + 1, taken: 0, list: in_list.then(|| c.lane(index + 1).clone()), fetched: Vec::new() }
+    }
+
+    /// Reads a list as far as `count`, where `type_at` knows the type at each position.
+    pub fn fetch(&mut self, c: &mut Call, count: usize, type_at: impl Fn(usize) -> Option<LaneType>) -> Step {
+        while let Some(list) = self.list.as_mut().filter(|_| self.fetched.len() < count) {
+            let position = self.fetched.len() + 1;
+            let skipped = format_args!("numbers its conversions, and has none for {position}$");
+            let ty = type_at(position).ok_or_else(|| c.misuse(Some(self.first - 1), skipped))?;
+            self.fetched.push(c.guest.next_argument(list, ty)?);
+        }
+        Ok(())
     }
 
     /// The next one, or the one at `position`, counted from 1. It must be as wide as `ty`.
     pub fn take(&mut self, c: &mut Call, position: Option<usize>, ty: LaneType) -> Step<Lane> {
-        let lane = match (&mut self.list, position) {
-            (Some(list), None) => c.guest.next_argument(list, ty)?,
-            (Some(_), Some(_)) => return Err(Stop::unsupported("a numbered conversion with a `va_list`")),
-            (None, _) => c.variable(self.first + position.map_or(self.taken, |position| position - 1))?.clone(),
-        };
+        let offset = position.map_or(self.taken, |position| position - 1);
         self.taken += 1;
-        require(lane.width() == ty.width).map(|()| lane)
+        let (lane, index) = match (&mut self.list, self.fetched.get(offset)) {
+            (Some(_), Some(lane)) => (lane.clone(), self.first),
+            (Some(list), None) => (c.guest.next_argument(list, ty)?, self.first),
+            (None, _) => (c.variable(self.first + offset)?.clone(), self.first + offset),
+        };
+        let fault = format_args!("has {} bits, and its conversion in the format takes {}", lane.width(), ty.width);
+        c.require(lane.width() == ty.width, index, fault).map(|()| lane)
     }
 
     pub fn pointer(&mut self, c: &mut Call, position: Option<usize>) -> Step<Lane> {
-        self.take(c, position, LaneType::pointer(c.pointer_width()))
+        let ty = LaneType::pointer(c.pointer_width());
+        self.fetch(c, position.unwrap_or(0), |_| Some(ty))?;
+        self.take(c, position, ty)
     }
 }
 
@@ -46,6 +63,11 @@ pub enum Length {
 }
 
 impl Length {
+    /// Whether a floating-point conversion is of a `long double`.
+    pub fn is_longest(self) -> bool {
+        matches!(self, Self::LongLong | Self::LongDouble)
+    }
+
     pub fn int_width(self, c: &Call) -> u32 {
         match self {
             Self::Char => 8,
@@ -62,6 +84,14 @@ impl Length {
 pub struct Format<'a>(pub &'a [u8]);
 
 impl Format<'_> {
+    /// `index` is that of the format among the arguments.
+    pub fn unknown_conversion(c: &mut Call, index: usize, letter: u8) -> Stop {
+        match letter {
+            0 => c.misuse(Some(index), "is a format that ends within a conversion"),
+            _ => c.misuse(Some(index), format_args!("has a conversion `{}` that means nothing", letter.escape_ascii())),
+        }
+    }
+
     pub fn next(&mut self) -> Option<u8> {
         self.0.split_off_first().copied()
     }
@@ -86,7 +116,7 @@ impl Format<'_> {
     pub fn length(&mut self) -> Length {
         use Length::*;
         let all = [("hh", Char), ("h", Short), ("ll", LongLong), ("l", Long), ("j", LongLong), ("q", LongLong)];
-        let mut all = all.into_iter().chain([("z", Size), ("t", Size), ("L", LongDouble)]);
+        let mut all = all.into_iter().chain([("z", Size), ("Z", Size), ("t", Size), ("L", LongDouble)]);
         all.find(|(text, _)| self.eat(text)).map_or(Plain, |(_, length)| length)
     }
 }

@@ -219,6 +219,10 @@ impl Guest for Machine<'_> {
         if written.is_some() { Err(Stop::Diverge) } else { Ok(()) }
     }
 
+    fn take_output(&mut self) -> Vec<(Stream, Vec<u8>)> {
+        Machine::take_output(self)
+    }
+
     fn output_fails(&mut self) -> Term {
         self.world.as_deref_mut().map_or(Term::truth(false), |world| world.ask(Question::OutputFails, &[], 1))
     }

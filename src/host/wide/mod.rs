@@ -1,0 +1,5 @@
+//! Wide characters.
+
+pub mod class;
+pub mod multibyte;
+pub mod string;
