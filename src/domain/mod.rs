@@ -23,5 +23,5 @@ pub use float::{FloatFormat, FloatOp, Rounding, Transcendental};
 pub use model::{Model, Tape};
 pub use op::{Op, Variable, VariableKind};
 pub use term::Term;
-pub use walk::{rename_loose, rewrite, substitute, subterms, subterms_where, variables};
+pub use walk::{rename_loose, replace_elements, rewrite, substitute, subterms, subterms_where, variables};
 pub use word::Word;

@@ -17,6 +17,15 @@ pub struct Variable {
     pub width: u32,
 }
 
+impl Variable {
+    /// From this name up, a fixed variable stands for any element of a set. The machine never makes one.
+    pub const FIRST_ELEMENT: u32 = 1 << 31;
+
+    pub fn is_element(self) -> bool {
+        self.kind == VariableKind::Fixed && self.id >= Self::FIRST_ELEMENT
+    }
+}
+
 /// The leaves, then the primitives of [`Bits`]. `And`, `Or`, `Xor` and `Concat` take two operands or more.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {

@@ -45,6 +45,7 @@ bitflags::bitflags! {
         const FIXED = 2;
         const INPUT = 4;
         const TRANSCENDENTAL = 8;
+        const ELEMENT = 16;
     }
 }
 
@@ -78,6 +79,7 @@ impl Term {
         }
         let own = match op {
             Op::Variable(Variable { kind: VariableKind::Loose, .. }) => Contents::LOOSE,
+            Op::Variable(variable) if variable.is_element() => Contents::FIXED | Contents::ELEMENT,
             Op::Variable(_) => Contents::FIXED,
             Op::Input(_) => Contents::INPUT,
             Op::Transcendental(..) => Contents::TRANSCENDENTAL,
@@ -220,6 +222,10 @@ impl Term {
 
     pub fn has_fixed(&self) -> bool {
         self.contents().contains(Contents::FIXED)
+    }
+
+    pub fn has_element(&self) -> bool {
+        self.contents().contains(Contents::ELEMENT)
     }
 
     pub fn has_input(&self) -> bool {

@@ -66,3 +66,8 @@ pub fn substitute(roots: &[Term], replacement: &mut dyn FnMut(Variable) -> Optio
 pub fn rename_loose(roots: &[Term], replacement: &mut dyn FnMut(Variable) -> Option<Term>) -> Vec<Term> {
     replace_variables(roots, Term::has_loose, replacement)
 }
+
+/// [`substitute`] for the elements of sets alone.
+pub fn replace_elements(roots: &[Term], replacement: &mut dyn FnMut(Variable) -> Option<Term>) -> Vec<Term> {
+    replace_variables(roots, Term::has_element, replacement)
+}

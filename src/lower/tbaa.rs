@@ -27,6 +27,16 @@ impl TypePath {
         Self(walk(module, tag).unwrap_or_default().into())
     }
 
+    /// The same path, where each type has another number.
+    pub fn renumbered(&self, mut number: impl FnMut(u32) -> u32) -> Self {
+        Self(self.0.iter().map(|&(ty, offset)| (number(ty), offset)).collect())
+    }
+
+    /// Whether it may alias all that `other` may.
+    pub fn generalizes(&self, other: &Self) -> bool {
+        !self.0.is_empty() && other.0.ends_with(&self.0)
+    }
+
     pub fn may_alias(&self, other: &Self) -> bool {
         let (Some(own), Some(others)) = (self.0.first(), other.0.first()) else { return false };
         self.0.contains(others) || other.0.contains(own) || self.0.last() != other.0.last()

@@ -12,6 +12,7 @@ mod intrinsics;
 mod library;
 mod memory;
 mod open;
+pub mod piece;
 mod state;
 
 pub use choices::chooser::{ChoicePoint, Chooser};

@@ -15,11 +15,13 @@ mod opaque;
 mod probe;
 mod sat;
 mod search;
+mod skeleton;
 #[cfg(test)]
 mod tests;
 
 pub use check::Solver;
 pub use exhaust::{exhaust, exhaust_cost};
+pub use skeleton::Skeleton;
 
 use crate::domain::Model;
 

@@ -41,7 +41,7 @@ pub fn are_identical(before: &Closure, after: &Closure) -> bool {
 }
 
 /// All that bears on what the global means, other than its name.
-fn text(module: &Module, global: &Global) -> String {
+pub fn text(module: &Module, global: &Global) -> String {
     let mut writer = Writer { module, text: String::new(), nodes: IndexSet::new() };
     let Global { address_space, linkage, thread_local, unnamed_addr, align, .. } = global;
     writer.line(format_args!("{:?}", (address_space, linkage, thread_local, unnamed_addr, align)));

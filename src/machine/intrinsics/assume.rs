@@ -22,7 +22,12 @@ impl Machine<'_> {
         Ok(())
     }
 
-    fn breaks_bundle(&mut self, tag: &str, operands: &[Lane], null_is_valid: bool) -> Step<Term> {
+    pub(in crate::machine) fn breaks_bundle(
+        &mut self,
+        tag: &str,
+        operands: &[Lane],
+        null_is_valid: bool,
+    ) -> Step<Term> {
         match (tag, operands) {
             ("noundef", _) => {}
             ("nonnull", [pointer]) => return self.null_condition(pointer),
