@@ -21,6 +21,7 @@ plus:
 ;    5  enter @sign_of_next                         %x = i8 127
 ;    6  %slot = alloca i8                           ptr to %slot
 ;    7  %next = add nsw i8 %x, 1                    i8 poison
+;         poison: 127 + 1 overflows i8, and the add is `nsw`
 ;    8  store i8 %next, ptr %slot                   %slot holds [pp]
 ;    9  %again = load i8, ptr %slot                 i8 poison
 ;   10  %negative = icmp slt i8 %again, 0           i1 poison

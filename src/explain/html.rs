@@ -1,4 +1,4 @@
-//! What the web page is given to show. Its shape is that of the types in `report/page/page.js`.
+//! What the web page is given to show. Its shape is that of the types in `report/page/data.js`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
@@ -7,6 +7,7 @@ use std::time::Duration;
 use bstr::ByteSlice;
 use serde::Serialize;
 
+use super::recorder::instruction;
 use super::tree::{Tree, WALK_STEPS};
 use super::walk::Walk;
 use super::{Guide, manual};
@@ -30,11 +31,31 @@ const CONTEXT_LINES: u32 = 12;
 const LINE_CHARACTERS: usize = 300;
 const OUTPUT_CHARACTERS: usize = 80;
 
-/// One call, or one comparison.
+/// What tells a comparison from the others on its page.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Context {
+    /// Where there are several.
+    pub file: Option<String>,
+    pub profile: Option<&'static str>,
+    pub is_reversed: bool,
+}
+
+/// A section in its place on a page.
 #[derive(Serialize)]
+pub struct Entry<'a> {
+    #[serde(flatten)]
+    pub context: Context,
+    #[serde(flatten)]
+    pub section: &'a Section,
+}
+
+/// One call, or one comparison.
+#[derive(Default, Serialize)]
 pub struct Section {
     title: String,
     verdict: Option<Verdict>,
+    /// In place of a verdict, what kept a file from being compared.
+    failure: Option<String>,
     reason: String,
     summary: Vec<String>,
     sides: Vec<Side>,
@@ -50,6 +71,8 @@ struct Side {
     rows: Vec<Row>,
     /// The first is the one that the page opens on.
     walks: Vec<Walk>,
+    /// Where a counterexample begins, oldest first.
+    clues: Vec<Clue>,
     notices: Vec<String>,
 }
 
@@ -58,7 +81,39 @@ struct Row {
     text: String,
     /// An execution that leads to it.
     walk: Option<usize>,
-    is_offending: bool,
+    /// For AFTER in a comparison.
+    standing: Option<Standing>,
+}
+
+/// What BEFORE makes of the outcomes in one row.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "kebab-case")]
+enum Standing {
+    Allowed,
+    NotAllowed,
+    NotAllAllowed,
+    NotJudged,
+}
+
+impl Standing {
+    /// One execution speaks for the whole of a row only if that has no set of values in it.
+    fn of(is_allowed: Option<bool>, has_sets: bool) -> Self {
+        match (is_allowed, has_sets) {
+            (Some(true), false) => Self::Allowed,
+            (Some(false), false) => Self::NotAllowed,
+            (Some(false), true) => Self::NotAllAllowed,
+            (Some(true), true) | (None, _) => Self::NotJudged,
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Clue {
+    line: u32,
+    step: u64,
+    instruction: String,
+    note: String,
+    operands: Vec<(String, String)>,
 }
 
 /// The page for one call. `subject` is the one that the report's witnesses are of.
@@ -72,7 +127,7 @@ pub fn outcomes(subject: &Subject, report: &Report, first: Option<&Witness>) -> 
     let row = |(text, outcome): &(String, &Outcome)| Row {
         text: format!("{text}{}", remarks(outcome)),
         walk: tree.add(&outcome.witness),
-        is_offending: false,
+        standing: None,
     };
     let shown = rows.iter().take(MAX_ROWS).map(row).collect();
     let gaps = report.outcomes.gaps.iter().map(|gap| format!("Incomplete: {}.", outcomes::gap(program, gap)));
@@ -82,7 +137,8 @@ pub fn outcomes(subject: &Subject, report: &Report, first: Option<&Witness>) -> 
     let (title, line) = (place::name(program, function), program.global(function).span.line);
     let side = side.with_walks(tree).with_source(program.module(function), line, &[1..=u32::MAX]);
     let summary = Vec::from_iter(switches(subject.options.semantics));
-    render(&title.clone(), &[&Section { title, verdict: None, reason: String::new(), summary, sides: vec![side] }])
+    let section = &Section { title, summary, sides: vec![side], ..Section::default() };
+    render(&section.title, &[Entry { context: Context::default(), section }])
 }
 
 fn remarks(outcome: &Outcome) -> String {
@@ -111,7 +167,13 @@ pub fn comparison(comparison: &Comparison, modules: [&Module; 2], semantics: Sem
     });
     let mut names = vec![print_name("@", before), print_name("@", after)];
     names.dedup();
-    Section { title: names.join(" → "), verdict: Some(comparison.verdict()), reason, summary, sides: sides.collect() }
+    let (title, verdict) = (names.join(" → "), Some(comparison.verdict()));
+    Section { title, verdict, reason, summary, sides: sides.collect(), ..Section::default() }
+}
+
+/// The part of a page for a file that gave no comparison, with the report of why.
+pub fn failure(file: &str, report: &str) -> Section {
+    Section { title: file.into(), failure: Some(report.into()), ..Section::default() }
 }
 
 /// What one side does on the input of a counterexample.
@@ -131,28 +193,50 @@ fn on_input(found: &Counterexample, account: &Account, names: Names) -> Side {
     let rows = offending.into_iter().chain(&listing.rows).enumerate().map(|(index, (row, witness))| {
         let is_offending = index == 0 && offending.is_some();
         let lines = [&row.lines()[..], if is_offending { notes } else { &[] }].concat();
-        Row { text: lines.join("\n"), walk: tree.add(witness), is_offending }
+        let walk = tree.add(witness);
+        let judged = Standing::of(walk.and_then(|walk| tree.walks[walk].is_allowed), row.has_sets);
+        let standing = offending.map(|_| if is_offending { Standing::NotAllowed } else { judged });
+        Row { text: lines.join("\n"), walk, standing }
+    });
+    let clues = account.causes.iter().filter(|_| offending.is_some()).map(|cause| Clue {
+        line: version.program.span(cause.site).line,
+        step: cause.step,
+        instruction: instruction(&version.program, cause.site),
+        note: cause.note.clone(),
+        operands: cause.operands.clone(),
     });
     let notices = listing.gaps.iter().map(|gap| format!("There may be other outcomes: {gap}.")).collect();
-    Side { heading: heading.into(), rows: rows.collect(), notices, ..Side::default() }.with_walks(tree)
+    Side { heading: heading.into(), rows: rows.collect(), clues: clues.collect(), notices, ..Side::default() }
+        .with_walks(tree)
 }
 
 /// The page for some comparisons, with the worst first.
-pub fn comparisons<'a>(sections: impl Iterator<Item = &'a Section>) -> String {
-    let mut sections: Vec<_> = sections.collect();
-    sections.sort_by_key(|section| std::cmp::Reverse(section.verdict));
-    let title = if let [only] = sections[..] { only.title.clone() } else { counted(sections.len(), "comparison") };
-    render(&title, &sections)
+pub fn comparisons<'a>(entries: impl Iterator<Item = Entry<'a>>) -> String {
+    let mut entries: Vec<_> = entries.collect();
+    entries.sort_by_key(|Entry { section, .. }| std::cmp::Reverse((section.failure.is_some(), section.verdict)));
+    let title = if let [only] = &entries[..] { only.section.title.clone() } else { counted(entries.len(), "result") };
+    render(&title, &entries)
 }
 
-fn render(title: &str, sections: &[&Section]) -> String {
-    let (sections, hidden) = sections.split_at(sections.len().min(MAX_SECTIONS));
-    let walks = || sections.iter().flat_map(|section| &section.sides).flat_map(|side| &side.walks);
+fn render(title: &str, entries: &[Entry]) -> String {
+    let overview: Vec<_> = entries.iter().map(Entry::heading).collect();
+    // Files that fail must leave room for the comparisons.
+    let (failed, compared): (Vec<_>, Vec<_>) = entries.iter().partition(|entry| entry.section.failure.is_some());
+    let sections: Vec<_> =
+        [failed, compared].into_iter().flat_map(|some| some.into_iter().take(MAX_SECTIONS)).collect();
+    let walks = || sections.iter().flat_map(|entry| &entry.section.sides).flat_map(|side| &side.walks);
     let choices = walks().flat_map(|walk| &walk.steps).flat_map(|step| &step.choice).flat_map(|made| &made.kinds);
-    let names: BTreeSet<_> = walks().flat_map(|walk| &walk.rule).chain(choices).collect();
-    let entries = names.into_iter().flat_map(|name| manual::find(name));
+    let causes = walks().flat_map(|walk| &walk.steps).flat_map(|step| &step.cause).map(|cause| cause.rule);
+    let names = walks().flat_map(|walk| &walk.rule).chain(choices).map(String::as_str).chain(causes);
+    let entries = BTreeSet::from_iter(names).into_iter().flat_map(manual::find);
     let rules: BTreeMap<_, _> = entries.map(|entry| (entry.name, entry.statement())).collect();
-    page::render(&serde_json::json!({"title": title, "rules": rules, "sections": sections, "hidden": hidden.len()}))
+    page::render(&serde_json::json!({
+        "title": title,
+        "rules": rules,
+        "profiles": Semantics::PROFILES,
+        "sections": sections,
+        "overview": overview,
+    }))
 }
 
 /// Those that are not at their defaults, if there are any.
@@ -170,6 +254,16 @@ fn function_lines(module: &Module) -> Vec<RangeInclusive<u32>> {
         Some(global.span.line..=last.line + module.source.bytes(last).lines().count() as u32)
     });
     lines.collect()
+}
+
+impl Entry<'_> {
+    /// Its line in the overview of a page, which has those of the sections that find no room as well.
+    fn heading(&self) -> serde_json::Value {
+        let mut heading = serde_json::json!(self.context);
+        heading["title"] = serde_json::json!(self.section.title);
+        heading["verdict"] = serde_json::json!(self.section.verdict);
+        heading
+    }
 }
 
 impl Side {

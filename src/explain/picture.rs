@@ -1,4 +1,4 @@
-//! Registers and objects as they are shown: in words, and bit by bit.
+//! Values and bytes as they are shown: in words, and bit by bit.
 //!
 //! A bit is written `0`, `1`, `?` for undef or `p` for poison.
 
@@ -17,7 +17,6 @@ use crate::solver::Solver;
 const VALUE_CHARACTERS: usize = 160;
 /// A wider value is shown in words only.
 const MAX_BITS: u32 = 128;
-const MAX_BYTES: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
@@ -35,19 +34,6 @@ pub struct ValuePicture {
     pub state: State,
     /// For each lane.
     bits: Vec<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct ObjectPicture {
-    pub id: u64,
-    pub name: String,
-    pub size: u64,
-    pub alive: bool,
-    /// Whether it was not on show before.
-    #[serde(skip)]
-    pub is_new: bool,
-    /// The first few. Each is two hexadecimal digits, after `*` in a pointer, or else eight bits.
-    pub bytes: Vec<String>,
 }
 
 pub struct Painter<'a> {
@@ -129,19 +115,12 @@ impl Painter<'_> {
     }
 
     /// That of its global, or of the register that first pointed to it.
-    fn name(&self, object: &Object) -> String {
+    pub fn name(&self, object: &Object) -> String {
         match object.kind {
             ObjectKind::Global(symbol) => place::name(self.program, symbol),
             ObjectKind::Static => "the library's memory".into(),
             _ => place::result_name(self.program, object.site).unwrap_or_else(|| "a copy".into()),
         }
-    }
-
-    pub fn object(&self, object: &Object) -> ObjectPicture {
-        let alive = object.life == Life::Alive;
-        let shown = if alive { object.contents.len().min(MAX_BYTES) } else { 0 };
-        let bytes = (0..shown).map(|offset| byte(&object.contents.get(offset))).collect();
-        ObjectPicture { id: object.serial, name: self.name(object), size: object.size, alive, is_new: false, bytes }
     }
 }
 
@@ -153,9 +132,9 @@ fn state(lane: &Lane) -> State {
     }
 }
 
-fn byte(byte: &Byte) -> String {
+pub fn byte(byte: &Byte) -> String {
     match byte {
-        Byte::Known(value, tag) => format!("{}{value:02x}", if tag.is_local() { "*" } else { "" }),
+        Byte::Known(value, tag) => format!("{}{value:02x}", if tag.is_local() || tag.is_outside() { "*" } else { "" }),
         Byte::Undef => "??".into(),
         Byte::Poison => "pp".into(),
         Byte::Term(parts) => match bits(&parts.bits, &parts.poison) {

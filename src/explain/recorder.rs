@@ -1,24 +1,20 @@
 //! Steps a machine, and says what each step changed.
 
-use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::picture::{ObjectPicture, Painter, ValuePicture};
+use super::cause::{self, Cause};
+use super::memory::{Memory, ObjectPicture};
+use super::picture::{Painter, ValuePicture};
 use crate::explore::Subject;
 use crate::explore::origin::Tracer;
 use crate::host::is_embedded;
-
-use crate::ir::{LocalId, Operation, TypeId, printable};
-use crate::lower::{OpKind, Program, Site};
+use crate::ir::{BlockId, LocalId, Operation, TypeId, printable};
+use crate::lower::{OpKind, Program, Register, Site, Source};
 use crate::machine::{ChoicePoint, Ending, Machine};
-use crate::memory::{Life, ObjectKind, Tag};
 use crate::report::{place, shorten};
 use crate::rules::Choice;
 use crate::syntax::print_name;
 
-const MAX_OBJECTS: usize = 24;
-/// Globals are looked for among this many objects.
-const FIRST_OBJECTS: usize = 256;
 const MAX_LEVEL: usize = 12;
 const OUTPUT_CHARACTERS: usize = 2000;
 
@@ -39,7 +35,11 @@ pub struct Step {
     depth: usize,
     function: String,
     is_call: bool,
+    /// Those that it set.
     pub registers: Vec<Binding>,
+    /// After steps that are left out, some that those may have set.
+    recalled: Vec<Binding>,
+    pub cause: Option<Cause>,
     /// Those that changed.
     pub objects: Vec<ObjectPicture>,
     pub output: String,
@@ -65,20 +65,27 @@ pub struct Made {
     pub points: Vec<ChoicePoint>,
 }
 
+impl Step {
+    pub fn after_gap(self, skipped: u64) -> Self {
+        Self { skipped, ..self }
+    }
+}
+
 pub struct Recorder<'a> {
     painter: &'a Painter<'a>,
     subject: &'a Subject<'a>,
     pub tracer: Tracer<'a>,
     /// Where each frame is, outermost first.
     frames: Vec<Site>,
-    /// The objects that are on show, each as it was last seen.
-    objects: IndexMap<Tag, Option<ObjectPicture>>,
+    memory: Memory<'a>,
+    /// Whether no step has been described since some were left out.
+    is_behind: bool,
 }
 
 impl<'a> Recorder<'a> {
     pub fn new(painter: &'a Painter<'a>, subject: &'a Subject<'a>, machine: &Machine) -> Self {
         let tracer = Tracer::new(subject, machine);
-        Self { painter, subject, tracer, frames: machine.stack(), objects: IndexMap::new() }
+        Self { painter, subject, tracer, frames: machine.stack(), memory: Memory::new(painter), is_behind: false }
     }
 
     fn program(&self) -> &'a Program {
@@ -98,7 +105,8 @@ impl<'a> Recorder<'a> {
     /// Takes note of where the machine is, after steps that only the tracer saw.
     pub fn catch_up(&mut self, machine: &mut Machine) {
         machine.take_output();
-        (self.frames, self.objects) = (machine.stack(), IndexMap::new());
+        (self.frames, self.is_behind) = (machine.stack(), true);
+        self.memory.catch_up(machine);
     }
 
     /// Nothing for a step that stays inside the host library.
@@ -106,7 +114,11 @@ impl<'a> Recorder<'a> {
         let (site, depth, choices) = (machine.site(), machine.depth(), machine.record().choices.len());
         *self.frames.last_mut()? = site;
         let level = self.level();
-        self.tracer.step(machine);
+        let op = self.program().op(site);
+        op.into_iter().for_each(|op| self.memory.before(machine, op));
+        if self.tracer.step(machine) {
+            op.into_iter().for_each(|op| self.memory.after(machine, op));
+        }
         self.frames.resize(machine.depth().max(1), Site::global(machine.site().symbol));
         let shown = match machine.ending() {
             _ if self.is_own(site) => site,
@@ -138,6 +150,10 @@ impl<'a> Recorder<'a> {
                 }));
             }
         }
+        let is_running = machine.ending().is_none() && self.is_own(now);
+        let recalled =
+            if is_running && std::mem::take(&mut self.is_behind) { self.earlier_locals(now) } else { Vec::new() };
+        let recalled = recalled.into_iter().filter_map(|(local, line)| self.bind(machine, local, line)).collect();
         let effect = parts.join(", ");
         let output: Vec<u8> = machine.take_output().into_iter().flat_map(|(_, bytes)| bytes).collect();
         let lines: Vec<_> = output.split(|&byte| byte == b'\n').map(printable).collect();
@@ -151,7 +167,9 @@ impl<'a> Recorder<'a> {
             function: place::name(program, now.symbol),
             is_call,
             registers,
-            objects: self.changed_objects(machine),
+            recalled,
+            cause: is_running.then(|| self.cause(machine, site, is_call)).flatten(),
+            objects: self.memory.changed(machine),
             output: shorten(&lines.join("\n"), OUTPUT_CHARACTERS),
             choice: self.made(machine, earlier_choices, &effect),
             effect,
@@ -209,36 +227,59 @@ impl<'a> Recorder<'a> {
         let (program, symbol) = (self.program(), machine.site().symbol);
         let lanes = machine.register(machine.depth() - 1, program.code(symbol).ok()?.registers[local.index()]);
         let local = program.function(symbol)?.local(local);
-        lanes.iter().for_each(|lane| lane.provenance.for_each_tag(&mut |tag| self.watch(machine, tag)));
+        lanes.iter().for_each(|lane| lane.provenance.for_each_tag(&mut |tag| self.memory.watch(machine, tag)));
         let value = self.painter.value(symbol, local.ty, &lanes, machine.objects());
         Some(Binding { name: print_name("%", &local.name), line, value })
     }
 
-    fn watch(&mut self, machine: &Machine, tag: Tag) {
-        let object = machine.objects().get(tag).filter(|object| tag.is_local() && object.life != Life::Freed);
-        let is_data = |kind| !matches!(kind, ObjectKind::Global(symbol) if self.program().function(symbol).is_some());
-        if let Some(object) = object.filter(|object| is_data(object.kind) && self.objects.len() < MAX_OBJECTS) {
-            self.objects.entry(object.tag).or_default();
+    /// Why the step from `site` made poison, if it did.
+    fn cause(&self, machine: &Machine, site: Site, is_call: bool) -> Option<Cause> {
+        let (program, depth) = (self.program(), machine.depth().checked_sub(1)?);
+        let made = |register: Register| {
+            let value = machine.register(depth, register);
+            let is_poison = value.iter().any(|lane| !lane.poison.is_false());
+            (is_poison && self.tracer.has_just_made(depth, register)).then_some(value)
+        };
+        let call = |site: Site| if let OpKind::Call(call) = &program.op(site)?.kind { Some(call) } else { None };
+        if is_call {
+            let callee = machine.site().symbol;
+            let (own, registers) = (program.contract(callee).ok()?, &program.code(callee).ok()?.registers);
+            let is_spoiled = |&index: &usize| match self.subject.arguments.get(index).filter(|_| machine.steps() == 0) {
+                Some(Source::Bits(_)) => {
+                    machine.register(depth, registers[index]).iter().any(|lane| lane.poison.is_true())
+                }
+                _ => made(registers[index]).is_some(),
+            };
+            let index = (0..own.parameters.len()).find(is_spoiled)?;
+            let contracts = [own].into_iter().chain(call(site).map(|call| &call.contract));
+            let promises = contracts.filter_map(|contract| Some(&contract.parameters.get(index)?.promises));
+            return cause::broken_promise(promises, &format!("argument {}", index + 1));
+        }
+        let finished = *self.frames.last()?;
+        let result = made(program.op(finished)?.result)?;
+        match &program.op(site)?.kind {
+            OpKind::Return => {
+                let promises = [&program.contract(site.symbol).ok()?.result, &call(finished)?.contract.result];
+                cause::broken_promise(promises, "the result")
+            }
+            // The world's bytes can be poison with no step to make them so.
+            OpKind::Load(access) if self.painter.names.is_none() => {
+                cause::broken_promise([&access.promises], "what is loaded")
+            }
+            _ => cause::of_result(program, machine, site, &result),
         }
     }
 
-    fn changed_objects(&mut self, machine: &Machine) -> Vec<ObjectPicture> {
-        for object in machine.objects().live().take(FIRST_OBJECTS) {
-            if matches!(object.kind, ObjectKind::Global(_)) && self.is_own(object.site) {
-                self.watch(machine, object.tag);
-            }
-        }
-        let (painter, mut changed) = (self.painter, Vec::new());
-        self.objects.retain(|&tag, last| {
-            let Some(object) = machine.objects().get(tag) else { return false };
-            let picture = painter.object(object);
-            let before = last.replace(picture.clone());
-            if before.as_ref() != Some(&picture) {
-                changed.push(ObjectPicture { is_new: before.is_none(), ..picture });
-            }
-            object.life != Life::Freed
-        });
-        changed
+    /// The locals that are sure to be set before an operation: those of the entry block and of its own.
+    fn earlier_locals(&self, site: Site) -> Vec<(LocalId, u32)> {
+        let (Some(function), Some(op)) = (self.program().function(site.symbol), self.program().op(site)) else {
+            return Vec::new();
+        };
+        let entry = function.block(BlockId::ENTRY).instructions.iter().filter(|_| op.block != BlockId::ENTRY);
+        let earlier = entry.chain(&function.block(op.block).instructions[..op.index as usize]);
+        let results = earlier.filter(|own| !own.operation.is_terminator());
+        let results = results.filter_map(|own| Some((own.result?, own.span.line)));
+        self.parameters(site, site).1.into_iter().chain(results).collect()
     }
 
     fn made(&self, machine: &Machine, earlier: usize, effect: &str) -> Option<Made> {

@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 
 use super::Guide;
 use super::alternatives::Alternatives;
-use super::picture::{ObjectPicture, State};
+use super::memory::{ObjectPicture, ROW_BYTES};
+use super::picture::State;
 use super::recorder::{Made, Step};
 use super::walk::{Path, Walk};
 use crate::report::outcomes::{Report, reasons};
@@ -17,9 +18,9 @@ use crate::report::{SCHEMA, counted};
 const INSTRUCTION_WIDTH: usize = 48;
 const SHOWN_ALTERNATIVES: usize = 5;
 const SHOWN_OUTCOMES: usize = 12;
-const SHOWN_BYTES: usize = 16;
 
 const CHOICE: Style = AnsiColor::Cyan.on_default();
+const POISON: Style = AnsiColor::Magenta.on_default();
 const UB: Style = AnsiColor::Red.on_default().bold();
 const QUIET: Style = Style::new().dimmed();
 
@@ -51,6 +52,9 @@ impl<'a> Account<'a> {
                     writeln!(text, "{QUIET}{:4}{QUIET:#}  {instruction:width$}  {style}{effect}{style:#}", step.line)
                 }
             };
+            if let Some(cause) = &step.cause {
+                _ = writeln!(text, "        {POISON}poison: {}{POISON:#}", cause.text);
+            }
             if let Some((made, alternatives)) = step.choice.as_ref().zip(alternatives.as_ref()) {
                 text += &choice(made, alternatives);
             }
@@ -68,6 +72,9 @@ impl<'a> Account<'a> {
     pub fn json(&self) -> Value {
         let step = |(step, alternatives): (&Step, &Option<Alternatives>)| {
             let mut entry = json!({"step": step.number, "line": step.line, "instruction": step.instruction, "effect": effect(step)});
+            if let Some(cause) = &step.cause {
+                entry["cause"] = json!(cause);
+            }
             if let Some((made, found)) = step.choice.as_ref().zip(alternatives.as_ref()) {
                 let others = found
                     .others
@@ -117,7 +124,7 @@ fn indented_instructions(steps: &[Step]) -> Vec<String> {
 fn style_of(step: &Step) -> Style {
     match step.registers.iter().map(|register| register.value.state).max() {
         _ if step.effect.starts_with("ub: ") => UB,
-        Some(State::Poison) => AnsiColor::Magenta.on_default(),
+        Some(State::Poison) => POISON,
         Some(State::Undef) => AnsiColor::Yellow.on_default(),
         Some(State::Defined) | None => Style::new(),
     }
@@ -125,12 +132,13 @@ fn style_of(step: &Step) -> Style {
 
 /// With what it wrote and printed.
 fn effect(step: &Step) -> String {
-    let object = |object: &ObjectPicture| {
-        let more = if object.size > SHOWN_BYTES as u64 { " …" } else { "" };
-        format!("{} holds [{}{more}]", object.name, object.bytes[..object.bytes.len().min(SHOWN_BYTES)].join(" "))
+    let written = |object: &ObjectPicture| {
+        let start = object.written.filter(|_| object.alive)?;
+        let more = if object.size > start + ROW_BYTES { " …" } else { "" };
+        let place = if start > 0 { format!(" from offset {start}") } else { String::new() };
+        Some(format!("{} holds [{}{more}]{place}", object.name, object.rows[&start].join(" ")))
     };
-    // What a step only brings into view, it did not change.
-    let objects = step.objects.iter().filter(|object| object.alive && !object.is_new).map(object);
+    let objects = step.objects.iter().filter_map(written);
     let output = (!step.output.is_empty()).then(|| format!("prints {:?}", step.output));
     let parts = (!step.effect.is_empty()).then(|| step.effect.clone()).into_iter().chain(objects).chain(output);
     parts.collect::<Vec<_>>().join(", ")

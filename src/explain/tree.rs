@@ -42,7 +42,7 @@ impl<'a> Tree<'a> {
             self.is_cut = true;
             return None;
         }
-        self.walks.push(self.guide.walk(witness, WALK_STEPS));
+        self.walks.push(self.guide.full_walk(witness, WALK_STEPS));
         Some(self.walks.len() - 1)
     }
 

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::picture::{Painter, State};
 use super::recorder::{Recorder, Step, instruction};
 use crate::compare::{Counterexample, Side};
-use crate::explore::origin::{Origin, Scene};
+use crate::explore::origin::{Origin, Scene, Tracer};
 use crate::explore::{Replay, Subject, Witness};
 use crate::host::is_embedded;
 use crate::machine::{Chooser, Ending, Machine, Options};
@@ -37,6 +37,8 @@ pub struct Walk {
     pub rule: Option<String>,
     /// Whether it came to an outcome, rather than to a limit or to something unsupported.
     pub is_complete: bool,
+    /// For AFTER in a comparison, whether BEFORE allows it, if that is known.
+    pub is_allowed: Option<bool>,
     pub path: Option<Path>,
 }
 
@@ -103,40 +105,63 @@ impl<'a> Guide<'a> {
 
     /// It shows about `length` steps: the first half of them, and the last.
     pub fn walk(&self, witness: &Witness, length: usize) -> Walk {
+        self.walk_through(witness, length, &[])
+    }
+
+    fn is_allowed(&self, witness: &Witness) -> Option<bool> {
+        match self.counterexample? {
+            (_, Side::Before) => None,
+            (found, Side::After) if *witness == found.refutation.choices => Some(false),
+            (found, Side::After) => found.allows(witness, self.painter.budget),
+        }
+    }
+
+    /// For the page. It is judged, and it also shows each step on the path of the poison or undef.
+    pub(super) fn full_walk(&self, witness: &Witness, length: usize) -> Walk {
+        let walk = self.walk(witness, length);
+        let stops = walk.path.iter().flat_map(|path| &path.stops).map(|stop| stop.step);
+        let missing: Vec<_> = stops.filter(|&stop| walk.steps.iter().all(|step| step.number != stop)).collect();
+        let walk = if missing.is_empty() { walk } else { self.walk_through(witness, length, &missing) };
+        Walk { is_allowed: self.is_allowed(witness), ..walk }
+    }
+
+    /// `landmarks` are the numbers of steps in the middle that are shown too, in rising order.
+    fn walk_through(&self, witness: &Witness, length: usize, landmarks: &[u64]) -> Walk {
         let (total, ending) = self.play(witness, None, &mut Replay(witness), |machine| {
             let execution = machine.finish();
             (execution.steps, execution.ending)
         });
+        let (head, tail) = (0..total.min(length as u64 / 2), total.saturating_sub(length.div_ceil(2) as u64)..total);
+        let first_traced = tail.start.saturating_sub(TRACED_STEPS);
+        let landmarks = landmarks.iter().map(|&number| number.saturating_sub(1)..number);
+        let stretches = [head].into_iter().chain(landmarks).chain([tail]);
         // The step that finds a state repeated is not counted.
         let limit = if matches!(ending, Ending::Cut(_)) { total } else { total + 1 };
         self.play(witness, Some(limit), &mut Replay(witness), |machine| {
             let mut recorder = Recorder::new(&self.painter, self.subject, machine);
-            let mut steps = Vec::from_iter(recorder.entry(machine));
-            let mut record_until = |end: u64, recorder: &mut Recorder, machine: &mut Machine, skipped: u64| {
-                let first = steps.len();
-                while machine.steps() < end && machine.ending().is_none() {
-                    steps.extend(recorder.step(machine));
+            let (mut steps, mut skipped) = (Vec::from_iter(recorder.entry(machine)), 0);
+            for stretch in stretches {
+                if machine.steps() < stretch.start {
+                    skipped += stretch.start - machine.steps();
+                    if machine.steps() < first_traced {
+                        machine.run(first_traced - machine.steps());
+                        recorder.tracer = Tracer::new(self.subject, machine);
+                    }
+                    while machine.steps() < stretch.start && recorder.tracer.step(machine) {}
+                    recorder.catch_up(machine);
                 }
-                steps.iter_mut().skip(first).take(1).for_each(|step| step.skipped = skipped);
-            };
-            let (head, tail) = (length as u64 / 2, length.div_ceil(2) as u64);
-            record_until(head.min(total), &mut recorder, machine, 0);
-            let skipped = total.saturating_sub(tail).saturating_sub(machine.steps());
-            if skipped > TRACED_STEPS {
-                machine.run(skipped - TRACED_STEPS);
-                recorder = Recorder::new(&self.painter, self.subject, machine);
+                while machine.steps() < stretch.end && machine.ending().is_none() {
+                    let step = recorder.step(machine);
+                    steps.extend(step.map(|step| step.after_gap(std::mem::take(&mut skipped))));
+                }
             }
-            if skipped > 0 {
-                while machine.steps() < total - tail && recorder.tracer.step(machine) {}
-                recorder.catch_up(machine);
-            }
-            record_until(total, &mut recorder, machine, skipped);
             Walk {
                 witness: witness.clone(),
                 steps,
                 outcome: recorder.ending(machine, &ending),
                 rule: if let Ending::Ub(rule) = ending { Some(rule.to_string()) } else { None },
                 is_complete: !matches!(ending, Ending::Cut(_)),
+                is_allowed: None,
                 path: matches!(machine.ending(), Some(Ending::Ub(_) | Ending::Return(_)))
                     .then(|| self.path(&recorder, machine))
                     .flatten(),
@@ -144,12 +169,16 @@ impl<'a> Guide<'a> {
         })
     }
 
-    /// That of the last operand that has one, as a divisor and the address of a store come last.
+    /// That of the last operand that is to blame for the ending, as a divisor comes last.
     fn path(&self, recorder: &Recorder, machine: &Machine) -> Option<Path> {
         let (program, depth) = (self.subject.program, machine.depth().checked_sub(1)?);
         let scene = Scene::of(program, machine);
-        let (operand, origin) =
-            scene.operands.iter().rev().find_map(|own| Some((own, recorder.tracer.origin(depth, own.register)?)))?;
+        let (operand, origin) = scene
+            .operands
+            .iter()
+            .rev()
+            .filter(|own| own.matters)
+            .find_map(|own| Some((own, recorder.tracer.origin(depth, own.register)?)))?;
         let symbol = machine.site().symbol;
         let ty = program.function(symbol)?.local(operand.local).ty;
         let state = self.painter.value(symbol, ty, &operand.value, machine.objects()).state;
@@ -171,6 +200,7 @@ impl<'a> Guide<'a> {
             Origin::Written(_) => "from a constant",
             Origin::Uninitialized(..) => "from uninitialized memory",
             Origin::Argument(_) => "from an argument",
+            Origin::Unwatched => "which began too long before to be followed",
         };
         (state != State::Defined).then(|| Path { state, origin, stops: stops.collect() })
     }

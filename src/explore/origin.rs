@@ -1,17 +1,19 @@
 //! Where poison and undef came from, found by watching an execution again, one step at a time.
 
+mod culprit;
+mod scene;
+
 use rustc_hash::FxHashMap;
 
+pub use self::culprit::culprits;
+pub use self::scene::{Operand, Scene};
 use super::{Pointee, Subject};
-use crate::lower::{Callee, Computation, Edge, Op, OpKind, Program, Register, Site, Source};
-use crate::machine::{Chooser, Machine, Options};
-use crate::memory::{Lane, Objects, Tag, Value};
+use crate::lower::{Callee, Computation, Op, OpKind, Program, Register, Site, Source};
+use crate::machine::Machine;
+use crate::memory::{Lane, Objects, Tag};
 use crate::rules::Uninitialized;
 use crate::rules::intrinsic::Effect;
-use crate::solver::Solver;
 
-/// How many steps before the end are watched. Those before them run at full speed.
-const WATCHED_STEPS: u64 = 1 << 19;
 /// The most bytes of one access whose origins are kept.
 const MAX_BYTES: u64 = 1 << 12;
 
@@ -25,6 +27,8 @@ pub enum Origin {
     Uninitialized(Site, Pointee),
     /// The outermost function was given it.
     Argument(usize),
+    /// It was there before the first step that was watched.
+    Unwatched,
 }
 
 /// An origin, whether what it gave is poison rather than undef, and the last hop that it made.
@@ -41,6 +45,8 @@ pub struct Hop {
 pub struct Tracer<'a> {
     program: &'a Program,
     fresh_memory_is_poison: bool,
+    /// Whether it missed the first steps.
+    is_late: bool,
     /// For each frame, where it is and the taints of its registers, by first slot.
     frames: Vec<(Site, FxHashMap<u32, Taint>)>,
     memory: FxHashMap<(Tag, u64), Taint>,
@@ -54,6 +60,7 @@ impl<'a> Tracer<'a> {
         let mut tracer = Self {
             program: subject.program,
             fresh_memory_is_poison: subject.options.semantics.uninitialized == Uninitialized::Poison,
+            is_late: machine.steps() > 0,
             frames: machine
                 .stack()
                 .into_iter()
@@ -78,6 +85,12 @@ impl<'a> Tracer<'a> {
         Some(self.frames.get(depth)?.1.get(&register.first)?.0)
     }
 
+    /// Whether the last step made the poison or undef that it put in the register.
+    pub fn has_just_made(&self, depth: usize, register: Register) -> bool {
+        let taint = self.frames.get(depth).and_then(|frame| frame.1.get(&register.first));
+        matches!(taint, Some(&(Origin::Computed(_), _, Some(hop))) if self.hops[hop] == (self.now, None))
+    }
+
     /// The way that it came there from its origin, oldest first.
     pub fn path(&self, depth: usize, register: Register) -> Vec<Hop> {
         let last = self.frames.get(depth).and_then(|frame| frame.1.get(&register.first)?.2);
@@ -99,7 +112,7 @@ impl<'a> Tracer<'a> {
         let (site, frames) = (machine.site(), self.frames.len());
         let Some(op) = self.program.op(site).filter(|_| frames > 0) else { return machine.step() };
         (self.frames[frames - 1].0, self.now) = (site, Hop { step: machine.steps() + 1, site });
-        let mut inherited: Vec<_> = op.operands.iter().map(|operand| self.taint(site, operand)).collect();
+        let mut inherited: Vec<_> = op.operands.iter().map(|operand| self.taint(machine, site, operand)).collect();
         if !machine.step() {
             return false;
         }
@@ -117,9 +130,8 @@ impl<'a> Tracer<'a> {
             self.frames.last().and_then(|&(site, _)| Some((site, self.program.op(site)?)))
         {
             self.assign(machine, op.result, &inherited, own);
-            let moves =
-                edges(op).into_iter().find(|edge| edge.target == machine.site().op).map_or(&[][..], |edge| &edge.moves);
-            let taints: Vec<_> = moves.iter().map(|(_, source)| self.taint(caller, source)).collect();
+            let moves = op.edges().find(|edge| edge.target == machine.site().op).map_or(&[][..], |edge| &edge.moves);
+            let taints: Vec<_> = moves.iter().map(|(_, source)| self.taint(machine, caller, source)).collect();
             moves.iter().zip(taints).for_each(|((phi, _), taint)| self.assign(machine, *phi, &[taint], own));
         }
         true
@@ -149,7 +161,8 @@ impl<'a> Tracer<'a> {
             OpKind::Load(access) => {
                 if let Some((tag, address)) = place(0) {
                     let stored = bytes(tag, address, access.shape.size).map(|byte| self.memory.get(&byte).copied());
-                    *inherited = stored.filter(Option::is_some).chain([Some(unwritten(tag))]).collect();
+                    let earlier = (self.is_late && !is_poison).then_some((Origin::Unwatched, true, None));
+                    *inherited = stored.chain([Some(unwritten(tag)), earlier]).filter(Option::is_some).collect();
                 }
             }
             OpKind::Store(access) => {
@@ -177,14 +190,24 @@ impl<'a> Tracer<'a> {
         Origin::Computed(site)
     }
 
-    fn taint(&self, site: Site, source: &Source) -> Option<Taint> {
+    fn taint(&self, machine: &Machine, site: Site, source: &Source) -> Option<Taint> {
         match source {
-            Source::Register(register) => self.frames.last()?.1.get(&register.first).copied(),
+            Source::Register(register) => {
+                let known = self.frames.last()?.1.get(&register.first).copied();
+                known.or_else(|| self.unwatched(machine, *register))
+            }
             Source::Undef(_) => Some((Origin::Written(site), false, None)),
             Source::Poison(_) => Some((Origin::Written(site), true, None)),
-            Source::Aggregate(parts) => parts.iter().find_map(|part| self.taint(site, part)),
+            Source::Aggregate(parts) => parts.iter().find_map(|part| self.taint(machine, site, part)),
             _ => None,
         }
+    }
+
+    /// That of a register of the innermost frame which was set before the watch began.
+    fn unwatched(&self, machine: &Machine, register: Register) -> Option<Taint> {
+        let value = self.is_late.then(|| machine.register(self.frames.len() - 1, register))?;
+        let is_poison = value.iter().any(|lane| !lane.poison.is_false());
+        (is_poison || value.iter().any(Lane::has_loose)).then_some((Origin::Unwatched, is_poison, None))
     }
 
     /// Gives a register of the innermost frame the first inherited taint of its kind, or else its own.
@@ -209,81 +232,4 @@ fn bytes(tag: Tag, address: u64, size: u64) -> impl Iterator<Item = (Tag, u64)> 
 fn global(objects: &Objects, symbol: crate::lower::SymbolId) -> Option<Lane> {
     let object = objects.live().find(|object| object.kind == crate::memory::ObjectKind::Global(symbol))?;
     Some(Lane::pointer(object.address(), crate::memory::Provenance::Known(object.tag)))
-}
-
-fn edges(op: &Op) -> Vec<&Edge> {
-    match &op.kind {
-        OpKind::Jump(edge) => vec![edge],
-        OpKind::Branch(edges) => edges.iter().collect(),
-        OpKind::Switch { cases, default } => cases.iter().map(|(_, edge)| edge).chain([default]).collect(),
-        OpKind::IndirectBranch(edges) => edges.iter().collect(),
-        OpKind::Call(call) => call.edges.iter().flat_map(|edges| edges.iter()).collect(),
-        _ => Vec::new(),
-    }
-}
-
-/// The state in which an execution stopped.
-pub struct Scene<'a> {
-    /// Outermost first.
-    pub stack: Vec<Site>,
-    pub operands: Vec<Operand>,
-    pub objects: &'a Objects,
-    pub steps: u64,
-}
-
-/// A local value that the last instruction reads.
-pub struct Operand {
-    pub local: crate::ir::LocalId,
-    pub register: Register,
-    pub value: Value,
-    pub origin: Option<Origin>,
-}
-
-impl<'a> Scene<'a> {
-    pub fn of(program: &Program, machine: &'a Machine) -> Self {
-        let (stack, mut operands) = (machine.stack(), Vec::<Operand>::new());
-        if let Some((&site, instruction)) = stack.last().and_then(|site| Some((site, program.instruction(*site)?)))
-            && let Ok(code) = program.code(site.symbol)
-        {
-            for local in instruction.operation.operands().iter().filter_map(|operand| operand.as_local()) {
-                let register = code.registers[local.index()];
-                if operands.iter().all(|known| known.local != local) {
-                    operands.push(Operand {
-                        local,
-                        register,
-                        value: machine.register(stack.len() - 1, register),
-                        origin: None,
-                    });
-                }
-            }
-        }
-        Self { stack, operands, objects: machine.objects(), steps: machine.steps() }
-    }
-
-    /// Finds the operands' origins, if any has one. The chooser has to give the same answers as before.
-    pub fn trace(&mut self, subject: &Subject, chooser: &mut dyn Chooser) {
-        if self
-            .operands
-            .iter()
-            .flat_map(|operand| &operand.value)
-            .all(|lane| lane.poison.is_false() && !lane.has_loose())
-        {
-            return;
-        }
-        let mut solver = Solver::new(subject.options.budget);
-        // A plain run keeps some allocas in registers.
-        let subject = &Subject { options: Options { plain: false, ..subject.options.clone() }, ..subject.clone() };
-        let mut machine = subject.start(chooser, &mut solver);
-        let unwatched = self.steps.saturating_sub(WATCHED_STEPS);
-        while machine.steps() < unwatched && machine.run((unwatched - machine.steps()).min(WATCHED_STEPS)) {
-            machine.take_output();
-        }
-        let mut tracer = Tracer::new(subject, &machine);
-        while tracer.step(&mut machine) {}
-        if machine.steps() == self.steps {
-            self.operands
-                .iter_mut()
-                .for_each(|operand| operand.origin = tracer.origin(self.stack.len() - 1, operand.register));
-        }
-    }
 }

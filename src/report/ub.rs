@@ -173,6 +173,7 @@ pub fn origin(program: &Program, origin: Origin, kind: &str) -> String {
             let object = value::object(program, pointee);
             format!("the {kind} was read from uninitialized bytes of {object}, at {}", place::describe(program, site))
         }
+        Origin::Unwatched => format!("the {kind} is older than the steps that were searched for its origin"),
         Origin::Argument(index) => format!("the {kind} came in as argument {}", index + 1),
     }
 }

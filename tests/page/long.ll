@@ -7,6 +7,7 @@ define i32 @pass(i32 %x) {
 
 define void @main() {
 entry:
+  %slot = alloca i8
   br label %loop
 loop:
   %i = phi i32 [ 0, %entry ], [ %next, %loop ]

@@ -6,7 +6,7 @@ mod browser;
 use serde_json::Value;
 
 use self::browser::Browser;
-use crate::common::{mayhap_on, tool};
+use crate::common::{mayhap_on, root, tool};
 
 type Scenario = fn(&mut Browser);
 
@@ -24,6 +24,12 @@ fn the_page_works_in_a_browser() {
         ("compare examples/12-aliasing.ll", both_sides_can_be_stepped),
         ("explain tests/page/markup.ll", names_stay_text),
         ("explain tests/page/long.ll", a_long_execution_is_cut),
+        ("compare examples/16-times-one.ll --reverse", each_outcome_of_after_is_judged),
+        ("compare examples/22-abort.ll --semantics all", profiles_are_named),
+        ("compare tests/page/memory.ll", a_comparison_shows_memory),
+        ("compare tests/page/folder", a_file_that_fails_is_on_the_page),
+        ("explain tests/page/rounds.ll", choices_in_a_loop_are_a_list),
+        ("explain tests/page/causes.ll", values_and_buttons_fit_a_phone),
     ];
     for (index, (command, scenario)) in scenarios.iter().enumerate() {
         let page = browser.folder().join(format!("{index}.html"));
@@ -112,8 +118,66 @@ fn names_stay_text(browser: &mut Browser) {
 fn a_long_execution_is_cut(browser: &mut Browser) {
     assert!(browser.texts(".notice")[0].contains("only the first and the last 500 steps"));
     browser.press("End");
-    assert_eq!(browser.texts(".position"), ["step 12004 of 12004"]);
+    assert_eq!(browser.texts(".position"), ["step 12005 of 12005"]);
     assert_eq!(browser.texts(".outcome"), ["ub: poison-divisor"]);
+    assert!(browser.texts(".path .notice")[0].ends_with("steps of the path are left out here."));
+
+    browser.click(".path .row", "add nsw");
+    assert_eq!(browser.texts(".position"), ["step 6003 of 12005"]);
+    assert_eq!(browser.texts(".cause"), ["It is poison because 2147483647 + 1 overflows i32, and the add is nsw."]);
+    assert_eq!(browser.texts(".registers .entry > code"), ["%slot", "%i", "%sum", "%more"]);
+    assert_eq!(browser.texts(".memory .entry > code"), ["%slot"]);
+}
+
+fn each_outcome_of_after_is_judged(browser: &mut Browser) {
+    assert_eq!(browser.texts(".context"), ["reversed"]);
+    let [allowed] = &browser.texts(".side:first-child .outcomes code")[..] else { panic!("BEFORE has one outcome") };
+    let outcomes = browser.texts(".side:last-child .outcomes code");
+    let expected: Vec<_> = outcomes.iter().map(|own| if own == allowed { "allowed" } else { "not allowed" }).collect();
+    assert!(expected.iter().filter(|flag| **flag == "not allowed").count() > 1, "{outcomes:?}");
+    assert_eq!(browser.texts(".outcomes .flag"), expected);
+    browser.click(".clues .row", "fmul");
+    assert_eq!(browser.texts(&format!(".side.active {STEP}")), ["  %r = fmul half %x, 1.0"]);
+}
+
+fn profiles_are_named(browser: &mut Browser) {
+    assert_eq!(browser.texts(".overview tr:first-child th")[..4], ["llvm", "no-poison", "snan-ub", "nvptx"]);
+    assert_eq!(browser.texts(".overview .verdict")[..4], ["refines", "refines", "refines", "counterexample"]);
+    assert_eq!(browser.texts("article .context")[0], "under nvptx");
+}
+
+fn a_comparison_shows_memory(browser: &mut Browser) {
+    browser.click(".side:first-child .line", "store");
+    browser.click(".side:last-child .line", "store");
+    assert_eq!(browser.texts(".written .offset"), ["96", "96"]);
+    assert_eq!(browser.texts(".written .byte:nth-child(6)"), ["01", "02"]);
+}
+
+fn a_file_that_fails_is_on_the_page(browser: &mut Browser) {
+    assert_eq!(browser.texts("article .verdict"), ["error", "refines"]);
+    assert!(browser.texts(".summary")[0].contains("broken.ll:2"));
+    assert!(browser.texts(".context")[0].ends_with("fine.ll"));
+}
+
+fn choices_in_a_loop_are_a_list(browser: &mut Browser) {
+    assert_eq!(browser.texts(".choices ul").len(), 1);
+    browser.evaluate("document.querySelector('.choices .option[aria-pressed=false]').focus()");
+    browser.evaluate("document.activeElement.click()");
+    assert_eq!(browser.texts(".choices .option[aria-pressed=true]:focus"), ["i1 true"]);
+    assert_eq!(browser.texts(".choices .quiet")[1], "line 7, freeze, round 2");
+}
+
+fn values_and_buttons_fit_a_phone(browser: &mut Browser) {
+    browser.resize(360, 700);
+    browser.press("End");
+    assert_eq!(browser.texts(".path").len(), 0);
+    let boxes =
+        |selector| format!("[...document.querySelectorAll('{selector}')].map(one => one.getBoundingClientRect())");
+    assert_eq!(browser.evaluate(&format!("{}.filter(box => box.right <= innerWidth).length", boxes(".tag"))), 14);
+    assert_eq!(
+        browser.evaluate(&format!("{}.every(box => box.width >= 44 && box.height >= 44)", boxes(".control"))),
+        true
+    );
 }
 
 fn explained(line: &str, input: &str) -> Value {
@@ -124,11 +188,66 @@ fn explained(line: &str, input: &str) -> Value {
 fn poison_is_followed_through_steps_that_are_left_out() {
     let report = explained("tests/page/long.ll --steps 10", "");
     let shown: Vec<_> = report["steps"].as_array().unwrap().iter().map(|step| step["step"].as_u64().unwrap()).collect();
-    assert_eq!(shown, [0, 1, 2, 3, 4, 5, 12000, 12001, 12002, 12003, 12004]);
+    assert_eq!(shown, [0, 1, 2, 3, 4, 5, 12001, 12002, 12003, 12004, 12005]);
     // The sum overflows in round 1,001, and each round takes six steps.
     let path = report["path"].as_array().unwrap();
-    assert_eq!(path[..4], [6002, 6003, 6004, 6007]);
-    assert_eq!(path[path.len() - 3..], [12002, 12003, 12004]);
+    assert_eq!(path[..4], [6003, 6004, 6005, 6008]);
+    assert_eq!(path[path.len() - 3..], [12003, 12004, 12005]);
+}
+
+#[test]
+fn an_origin_that_was_not_watched_is_not_guessed() {
+    let program = std::fs::read_to_string(root().join("tests/page/long.ll")).unwrap().replace("2000", "50000");
+    let shown = mayhap_on("explain - --steps 4", &program).stdout;
+    assert!(shown.contains("The path of the poison, which began too long before to be followed:"), "{shown}");
+}
+
+#[test]
+fn the_step_that_makes_poison_says_why() {
+    let report = explained("tests/page/causes.ll", "");
+    let causes: Vec<_> =
+        report["steps"].as_array().unwrap().iter().filter_map(|step| step["cause"]["text"].as_str()).collect();
+    let expected = [
+        "126 + 2 overflows i8, and the add is `nsw`",
+        "255 + 1 overflows unsigned i8, and the add is `nuw`",
+        "the shift is by 8, and i8 is too narrow for that",
+        "-7 / 2 leaves a remainder, and the sdiv is `exact`",
+        "3 and 1 share a set bit, and the or is `disjoint`",
+        "65535 does not fit in unsigned i8, and the trunc is `nuw`",
+        "in lane 1, 64 * 2 overflows i8, and the mul is `nsw`",
+        "some value of the undef makes the add poison",
+        "an operand or the result is a NaN, and the fdiv is `nnan`",
+        "the operand is the least integer, which the second argument rules out",
+        "argument 1 is outside its `range`",
+        "the pointer does not stay within its object, and the getelementptr is `inbounds`",
+    ];
+    assert_eq!(causes, expected);
+}
+
+#[test]
+fn only_poison_that_causes_the_ub_is_followed() {
+    let cases = [
+        ("%r = udiv i8 %p, 0", false),
+        ("%r = udiv i8 1, %p", true),
+        ("%r = sdiv i8 %p, -1", true),
+        ("store i8 %p, ptr null", false),
+        ("store i8 %p, ptr poison", false),
+        ("call void @g(i8 %p, i8 poison)", false),
+        ("call void @g(i8 0, i8 %p)", true),
+    ];
+    for (instruction, is_followed) in cases {
+        let callee = "define void @g(i8 %a, i8 noundef %b) {\n ret void\n}";
+        let program = format!("{callee}\ndefine void @main() {{\n %p = shl i8 1, 9\n {instruction}\n ret void\n}}");
+        let (steps, run) = (mayhap_on("explain -", &program).stdout, mayhap_on("run -", &program).stderr);
+        assert!(steps.contains("Outcome: ub"), "{steps}");
+        assert_eq!([steps.contains("The path of"), run.contains("the poison arose")], [is_followed; 2], "{steps}{run}");
+    }
+}
+
+#[test]
+fn a_store_far_into_an_object_is_shown() {
+    let effect = explained("tests/page/memory.ll", "")["steps"][1]["effect"].take();
+    assert_eq!(effect, "@table holds [00 00 07 00 00 00 00 00 00 00 00 00 00 00 00 00 …] from offset 128");
 }
 
 #[test]

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::results::Row;
+use super::results::{Row, What};
 use crate::cli::explain::PageArguments;
 use crate::cli::system::note;
-use crate::explain::html;
+use crate::explain::html::{self, Context, Entry};
 use crate::workflow::junit::{self, Status};
 use crate::workflow::output::{Kind, Outputs};
 use crate::workflow::tools::shown;
@@ -39,9 +39,23 @@ pub fn save(outputs: &Outputs, rows: &[Row], fault: Option<&str>, requires_proof
     if rows.is_empty() && fault.is_some() {
         return junit;
     }
-    let sections = rows.iter().filter_map(|row| row.compared()?.section.as_deref());
-    let page = outputs.write(Kind::Page, || html::comparisons(sections));
+    let page = outputs.write(Kind::Page, || page(rows, fault));
     junit.and(page).and(save_test(outputs, rows))
+}
+
+/// What gave no verdict is on it too, or the page could look like a pass.
+fn page(rows: &[Row], fault: Option<&str>) -> String {
+    let failed = rows.iter().filter(|row| matches!(row.what, What::Breakdown | What::Error));
+    let failures = failed.map(|row| html::failure(&row.file, &anstream::adapter::strip_str(&row.text).to_string()));
+    let failures: Vec<_> =
+        failures.chain(fault.map(|fault| html::failure("The command did not finish", fault))).collect();
+    let has_files = rows.iter().any(|row| row.file != rows[0].file);
+    let compared = rows.iter().filter_map(|row| {
+        let (file, compared) = (has_files.then(|| row.file.clone()), row.compared()?);
+        let context = Context { file, profile: compared.profile, is_reversed: compared.is_reversed };
+        Some(Entry { context, section: compared.section.as_deref()? })
+    });
+    html::comparisons(failures.iter().map(|section| Entry { context: Context::default(), section }).chain(compared))
 }
 
 fn junit(rows: &[Row], fault: Option<&str>, requires_proof: bool) -> Vec<u8> {

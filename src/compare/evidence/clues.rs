@@ -6,7 +6,7 @@ use super::recording::Recording;
 use super::{Focus, Inquiry, Local, Span};
 use crate::compare::Mismatch;
 use crate::compare::pair::{Pair, Side};
-use crate::explore::origin::{Origin, Scene, Tracer};
+use crate::explore::origin::{Origin, Scene, Tracer, culprits};
 use crate::explore::{Replay, Subject};
 use crate::host::is_embedded;
 use crate::ir::LocalId;
@@ -24,7 +24,7 @@ pub struct Clue {
     pub operands: Vec<(LocalId, Value)>,
     /// The objects that they point into.
     pub locals: Vec<Local>,
-    step: u64,
+    pub step: u64,
     /// Where the poison or undef of an operand came from.
     birth: Option<(u64, Remark)>,
 }
@@ -110,7 +110,11 @@ impl Inquiry<'_> {
         let Scene { stack, mut operands, objects, .. } = Scene::of(program, &machine);
         let depth = stack.iter().rposition(|site| !is_embedded(program, site.symbol)).unwrap_or(0);
         operands.retain(|_| depth + 1 == stack.len() && step > 0);
-        let birth = operands.iter().find_map(|operand| {
+        let matters = |local: LocalId| match remark {
+            Remark::Ub(rule) => culprits(program, stack[depth], rule).contains(&local),
+            _ => true,
+        };
+        let birth = operands.iter().filter(|operand| matters(operand.local)).find_map(|operand| {
             let (origin, path) = (tracer.origin(depth, operand.register)?, tracer.path(depth, operand.register));
             let is_poison = operand.value.iter().any(|lane| !lane.poison.is_false());
             Some((path.iter().find(|hop| hop.step > 0)?.step, Remark::Birth { origin, is_poison }))

@@ -17,6 +17,7 @@ pub use watcher::Watcher;
 use self::recording::Recording;
 use super::pair::{Pair, Side};
 use super::refinement::claim::Claims;
+use super::refinement::judge::{Finding, Judge};
 use super::refinement::matching::Purpose;
 use super::refinement::mismatch::Mismatch;
 use super::search::has_choices;
@@ -58,6 +59,16 @@ impl Counterexample {
     /// The input, for [`Pair::start`].
     pub fn world(&self) -> impl World + use<'_> {
         Concrete::fixed(&self.pair, self.refutation.input.clone())
+    }
+
+    /// Whether BEFORE allows what AFTER does on this input with other choices, if that can be decided.
+    pub fn allows(&self, choices: &Witness, budget: Budget) -> Option<bool> {
+        let world = &mut Concrete::fixed(&self.pair, self.refutation.input.clone());
+        match Judge::new(&self.pair, budget).replay(world, choices) {
+            Finding::Matched | Finding::Undefined => Some(true),
+            Finding::Refuted(_) => Some(false),
+            Finding::Undecided(_) => None,
+        }
     }
 
     /// For [`Pair::start`]. They put objects where the counterexample has them.

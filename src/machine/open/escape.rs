@@ -8,7 +8,7 @@ use crate::domain::{Bits, Term};
 use crate::lower::{Access, Contract, LaneType, Promises, Shape};
 use crate::machine::instructions::pointer::local_tags;
 use crate::machine::memory::access::Holder;
-use crate::machine::{Escaped, Event, Machine};
+use crate::machine::{Escaped, Event, Machine, View};
 use crate::memory::{
     Behaviour, Byte, FIRST_ESCAPED, ID_WIDTH, Lane, Life, ObjectKind, Part, Place, Preparation, Provenance, Question,
     Tag, Value, World, encode,
@@ -22,6 +22,11 @@ pub fn is_device(pointer: &Lane) -> bool {
 }
 
 impl<'a> Machine<'a> {
+    /// The memory that the caller and unknown code can see.
+    pub fn view(&self) -> View {
+        self.state.view()
+    }
+
     pub(in crate::machine) fn world(&mut self) -> &mut (dyn World + 'a) {
         self.world.as_deref_mut().expect("only a world has outside objects and unknown code")
     }

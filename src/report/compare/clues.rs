@@ -8,6 +8,7 @@ use super::narrator::Narrator;
 use crate::compare::evidence::{Clue, Focus, Remark};
 use crate::compare::{Mismatch, Side};
 use crate::explore::origin::Origin;
+use crate::lower::Site;
 use crate::memory::Lane;
 use crate::report::outcomes::site_json;
 use crate::report::{place, ub};
@@ -19,6 +20,8 @@ const MAX_OPERANDS: usize = 6;
 pub struct Cause {
     /// Such as `pair.ll:8 in @tgt: ret i8 %r`.
     pub place: String,
+    pub site: Site,
+    pub step: u64,
     pub note: String,
     /// Each with its name.
     pub operands: Vec<(String, String)>,
@@ -61,7 +64,14 @@ impl Cause {
                 _ => "ends the execution".into(),
             },
         };
-        Self { place: place::describe(program, site), note, operands, keys: site_json(program, site) }
+        Self {
+            place: place::describe(program, site),
+            site,
+            step: clue.step,
+            note,
+            operands,
+            keys: site_json(program, site),
+        }
     }
 
     pub fn lines(&self) -> Vec<String> {
@@ -82,6 +92,7 @@ fn birth(origin: Origin, kind: &str, is_edge: bool) -> String {
     match origin {
         Origin::Argument(index) => format!("passes on the {kind} of argument {}", index + 1),
         _ if is_edge => format!("gives a phi the {kind}"),
+        Origin::Unwatched => format!("passes on {kind} from a much earlier step"),
         Origin::Computed(_) => format!("gives {kind}"),
         Origin::Written(_) => format!("passes on {kind} from a constant"),
         Origin::Uninitialized(..) => format!("reads the {kind} from memory"),

@@ -35,6 +35,8 @@ pub struct Row {
     pub memory: Vec<String>,
     /// Whether it may stand for outcomes that do not occur.
     pub is_summary: bool,
+    /// Whether it has a set of values in it, of which one execution may show only a part.
+    pub has_sets: bool,
     is_set: bool,
     meaning: String,
 }
@@ -164,6 +166,7 @@ impl<'a> Telling<'_, 'a, '_> {
             detail,
             memory: memory.unwrap_or_default(),
             is_summary,
+            has_sets: self.sets() > 0,
             is_set,
             meaning: self.meaning(&execution.ending),
         }

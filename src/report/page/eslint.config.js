@@ -5,7 +5,7 @@ const markup = ["innerHTML", "outerHTML", "insertAdjacentHTML", "write"];
 export default [
   js.configs.recommended,
   {
-    languageOptions: { globals: { document: "readonly", Node: "readonly" } },
+    languageOptions: { globals: { document: "readonly", Node: "readonly", HTMLElement: "readonly" } },
     rules: {
       eqeqeq: "error",
       "prefer-const": "error",

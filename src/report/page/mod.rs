@@ -5,10 +5,21 @@
 
 const TEMPLATE: &str = include_str!("page.html");
 const STYLE: &str = include_str!("page.css");
-const SCRIPT: &str = include_str!("page.js");
+/// They become one script, so each import is a single line and no two share a name.
+const MODULES: [&str; 7] = [
+    include_str!("elements.js"),
+    include_str!("state.js"),
+    include_str!("listing.js"),
+    include_str!("choices.js"),
+    include_str!("player.js"),
+    include_str!("report.js"),
+    include_str!("page.js"),
+];
 
 pub fn render(data: &serde_json::Value) -> String {
     // In a script element, `<` is the only character that can start something other than text.
     let data = data.to_string().replace('<', "\\u003c");
-    TEMPLATE.replace("/* style */", STYLE).replace("/* script */", SCRIPT).replacen("/* data */", &data, 1)
+    let lines = MODULES.iter().flat_map(|module| module.split_inclusive('\n'));
+    let script: String = lines.filter(|line| !line.starts_with("import ")).collect();
+    TEMPLATE.replace("/* style */", STYLE).replace("/* script */", &script).replacen("/* data */", &data, 1)
 }

@@ -1,0 +1,3 @@
+define i8 @src() {
+  return i8 0
+}
