@@ -24,7 +24,7 @@
 //! The default feature `cli` builds the `mayhap` command. Depend on the library with `default-features = false`.
 #![warn(missing_docs)]
 // Much is reached only from the commands. The default build is the one that finds what nothing uses.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+#![cfg_attr(any(not(feature = "cli"), target_family = "wasm"), allow(dead_code, unused_imports))]
 
 mod api;
 mod budget;

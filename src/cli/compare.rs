@@ -11,7 +11,6 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
-use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 
 use self::files::Files;
@@ -88,7 +87,7 @@ struct Session<'a> {
     profiles: Vec<(Option<&'static str>, Settings)>,
     /// Whether the files come from a folder or a list, so that one bad file spoils nothing.
     is_folder: bool,
-    progress: ProgressBar,
+    progress: system::Progress,
 }
 
 /// One comparison to make.
@@ -156,31 +155,22 @@ impl<'a> Session<'a> {
         } else {
             vec![(None, settings(search.semantics.resolve()?))]
         };
-        let progress =
-            ProgressBar::hidden().with_style(ProgressStyle::with_template("{bar:30} {pos}/{len} {wide_msg}")?);
-        Ok(Self { arguments, files, reader, profiles, is_folder, progress })
+        Ok(Self { arguments, files, reader, profiles, is_folder, progress: system::Progress::hidden() })
     }
 
     fn work(&self, receive: &mut dyn FnMut(Row) -> Result<()>) -> Result<()> {
         let jobs = self.arguments.search.report.jobs();
         let result = if self.is_folder { self.folder(jobs, receive) } else { self.file(&self.files[0], jobs, receive) };
-        self.progress.finish_and_clear();
+        self.progress.finish();
         result
-    }
-
-    fn start_progress(&self, length: usize) {
-        self.progress.set_length(length as u64);
-        if length > 1 {
-            self.progress.set_draw_target(indicatif::ProgressDrawTarget::stderr());
-        }
     }
 
     fn folder(&self, jobs: usize, receive: &mut dyn FnMut(Row) -> Result<()>) -> Result<()> {
         let all = &self.files;
-        self.start_progress(all.len());
+        self.progress.start(all.len());
         let rows_of = |files: &Files| {
             let (start, mut rows, file) = (Stopwatch::start(), Vec::new(), shown(&files.before));
-            self.progress.set_message(file.clone());
+            self.progress.name(&file);
             let result = self.file(files, (jobs / all.len()).max(1), &mut |row| {
                 rows.push(row);
                 Ok(())
@@ -192,7 +182,7 @@ impl<'a> Session<'a> {
                 let reason = message.lines().next().unwrap_or_default().into();
                 rows.push(Row { file, what, reason, text: input::describe(&error), json, time: start.elapsed() });
             }
-            self.progress.inc(1);
+            self.progress.advance();
             rows
         };
         map_in_order(all.iter(), jobs, super::budget(), rows_of, |rows| rows.into_iter().try_for_each(&mut *receive))
@@ -225,7 +215,7 @@ impl<'a> Session<'a> {
             tasks.extend(self.profiles.iter().map(task));
         }
         if !self.is_folder {
-            self.start_progress(tasks.len());
+            self.progress.start(tasks.len());
         }
         let work = |task: &Task| {
             let settings = Settings { jobs: (jobs / tasks.len()).max(1), ..task.settings.clone() };
@@ -267,7 +257,7 @@ impl<'a> Session<'a> {
         ];
         context.into_iter().filter_map(|(key, value)| Some((key, value?))).for_each(|(key, value)| json[key] = value);
         if !self.is_folder {
-            self.progress.inc(1);
+            self.progress.advance();
         }
         let what = What::Compared(Compared { name, profile, is_reversed, verdict, test, section });
         Ok(Row { file, what, reason, text, json, time: start.elapsed() })

@@ -8,6 +8,8 @@ mod explain;
 mod fuzz;
 mod input;
 mod outcomes;
+#[cfg(target_family = "wasm")]
+mod playground;
 mod reduce;
 mod run;
 mod system;
@@ -23,6 +25,8 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser};
 
 use self::common::Format;
+#[cfg(target_family = "wasm")]
+pub use self::playground::main;
 use crate::budget::Budget;
 
 /// Nested constants and types are handled by recursion, up to the parser's limit.
@@ -92,8 +96,13 @@ impl Command {
     }
 }
 
+fn parse(words: Vec<OsString>) -> Result<Command, clap::Error> {
+    Command::try_parse_from(with_double_dashes(compare::respell(words)))
+}
+
+#[cfg(not(target_family = "wasm"))]
 pub fn main() -> ExitCode {
-    let command = Command::parse_from(with_double_dashes(compare::respell(std::env::args_os().collect())));
+    let command = parse(std::env::args_os().collect()).unwrap_or_else(|error| error.exit());
     // Without a handler, Ctrl-C still ends the process.
     _ = ctrlc::set_handler(|| {
         INTERRUPTION.store(true, Ordering::Relaxed);

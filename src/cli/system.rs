@@ -1,31 +1,14 @@
 //! The streams and files through which the commands meet the world.
+//!
+//! The playground runs the same commands in a browser, so each of these exists for both.
 
-use std::fs::File;
-use std::io::{Read, Result, Write};
-use std::path::Path;
+#[cfg_attr(target_family = "wasm", path = "system/browser.rs")]
+#[cfg_attr(not(target_family = "wasm"), path = "system/terminal.rs")]
+mod platform;
 
-/// Colours are taken out where they are not wanted.
-pub fn stdout() -> impl Write {
-    anstream::stdout()
-}
+use std::io::Write;
 
-pub fn stderr() -> impl Write {
-    anstream::stderr()
-}
-
-/// For JSON and for a program's own bytes.
-pub fn plain_stdout() -> impl Write {
-    std::io::stdout()
-}
-
-pub fn plain_stderr() -> impl Write {
-    std::io::stderr()
-}
-
-/// `-` is standard input.
-pub fn open(path: &Path) -> Result<Box<dyn Read>> {
-    Ok(if path == Path::new("-") { Box::new(std::io::stdin()) } else { Box::new(File::open(path)?) })
-}
+pub use self::platform::{Progress, open, plain_stderr, plain_stdout, stderr, stdout};
 
 pub fn note(message: &str) {
     _ = writeln!(stderr(), "note: {message}");

@@ -16,3 +16,5 @@ mod pipeline;
 mod process;
 pub mod reduce;
 pub mod tools;
+#[cfg(target_family = "wasm")]
+pub mod worker;

@@ -119,7 +119,7 @@ impl Output {
     }
 
     fn write(&self, contents: &[u8]) -> io::Result<()> {
-        let Some(file) = &self.file else { return File::options().append(true).open(&self.path)?.write_all(contents) };
+        let Some(file) = &self.file else { return write_stream(&self.path, contents) };
         let mut draft = draft_beside(file)?;
         self.permissions.iter().try_for_each(|permissions| draft.as_file().set_permissions(permissions.clone()))?;
         draft.write_all(contents)?;
@@ -127,6 +127,13 @@ impl Output {
         // The name has been vacant since it was claimed, so what is there now is someone else's.
         draft.persist_noclobber(file).map(drop).map_err(|failure| failure.error)
     }
+}
+
+fn write_stream(path: &Path, contents: &[u8]) -> io::Result<()> {
+    #[cfg(target_family = "wasm")]
+    return super::worker::Stream(&shown(path)).write_all(contents);
+    #[cfg(not(target_family = "wasm"))]
+    File::options().append(true).open(path)?.write_all(contents)
 }
 
 fn draft_beside(file: &Path) -> io::Result<tempfile::NamedTempFile> {

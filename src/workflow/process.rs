@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use bstr::ByteSlice;
+#[cfg(not(target_family = "wasm"))]
 use wait_timeout::ChildExt;
 
 use super::tools::shown;
@@ -50,7 +51,13 @@ pub fn shell(line: &str) -> Command {
     command
 }
 
+#[cfg(target_family = "wasm")]
+pub fn run(command: &mut Command, _: &[u8], _: Budget) -> Result<Finished> {
+    bail!("`{}` cannot run in a browser", shown(command.get_program().as_ref()))
+}
+
 /// The streams are files and not pipes, so that nothing which the program leaves running can keep us waiting.
+#[cfg(not(target_family = "wasm"))]
 pub fn run(command: &mut Command, input: &[u8], budget: Budget) -> Result<Finished> {
     let name = shown(command.get_program().as_ref());
     let scratch = || tempfile::tempfile().context("cannot make a temporary file");

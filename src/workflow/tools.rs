@@ -11,6 +11,7 @@ const VERSIONS: std::ops::RangeInclusive<u32> = 13..=40;
 /// The first folder on the PATH that has the program decides, so a developer's own build comes before the
 /// system's. Within it, the newest of Debian's numbered names is preferred.
 pub fn find(name: &str) -> Result<PathBuf> {
+    anyhow::ensure!(cfg!(not(target_family = "wasm")), "`{name}` cannot run in a browser");
     let names: Vec<_> = VERSIONS.rev().map(|version| format!("{name}-{version}")).chain([name.into()]).collect();
     let folders = std::env::var_os("PATH").unwrap_or_default();
     let found = std::env::split_paths(&folders)
