@@ -1,5 +1,6 @@
 //! Choices, forks and UB: what the rules ask of the machine.
 
+use super::chooser::{Need, Turn};
 use super::undef::reads_undef;
 use crate::budget::Limit;
 use crate::caveat::Caveat;
@@ -60,8 +61,19 @@ impl Machine<'_> {
         self.decide(&answer)
     }
 
+    fn followed(&mut self, term: &Term, need: Need) -> Option<BitVec> {
+        if !term.has_fixed() {
+            return None;
+        }
+        let outermost = self.state.thread.frames().first().map_or(0, |frame| frame.pc);
+        self.chooser.follow(term, Turn { need, site: self.site(), outermost, step: self.state.steps })
+    }
+
     /// Follows one way of a condition that has no undef in it.
     pub(in crate::machine) fn decide(&mut self, condition: &Term) -> Step<bool> {
+        if let Some(value) = self.followed(condition, Need::Way) {
+            return Ok(value.is_true());
+        }
         if let Some(known) = self.state.path.known(condition) {
             return Ok(known);
         }
@@ -74,6 +86,9 @@ impl Machine<'_> {
     pub(in crate::machine) fn concretize(&mut self, term: &Term) -> Step<BitVec> {
         if let Some(constant) = term.as_constant() {
             return Ok(constant.clone());
+        }
+        if let Some(value) = self.followed(term, Need::Number) {
+            return Ok(value);
         }
         if term.has_input() && !self.decide(&term.ult(&term.like(2)).or(&Term::truth(term.width() == 1)))? {
             // Every value of an input would be a path of its own.
@@ -102,6 +117,7 @@ impl Domain for Machine<'_> {
             return Ok(());
         }
         let condition = self.may(condition)?;
+        let condition = self.followed(&condition, Need::Hazard).map_or(condition, Term::from);
         self.state.path.avoid(condition, rule, self.state.thread.site())
     }
 

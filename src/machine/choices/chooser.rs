@@ -17,6 +17,26 @@ pub struct ChoicePoint {
     pub ordinal: u32,
 }
 
+/// Why the machine needs the value of a term.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Need {
+    /// It is a condition that says which way to go.
+    Way,
+    /// It is a size or an offset.
+    Number,
+    /// It is a condition under which the step is UB.
+    Hazard,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Turn {
+    pub need: Need,
+    pub site: Site,
+    /// The operation of the outermost frame.
+    pub outermost: u32,
+    pub step: u64,
+}
+
 pub trait Chooser {
     /// The answer, or nothing to leave it open as a variable.
     ///
@@ -32,6 +52,11 @@ pub trait Chooser {
     /// An address that the machine picked has been observed. True cuts the execution, to restart it.
     fn restarts_for_address(&mut self, _site: Site) -> bool {
         false
+    }
+
+    /// The value of a term, where the execution follows one input whose parts are variables. It is then no fork.
+    fn follow(&mut self, _term: &Term, _turn: Turn) -> Option<BitVec> {
+        None
     }
 
     /// Up to `count` forks are coming that settle the bits of one value.
