@@ -38,6 +38,7 @@ mod time;
 mod walk;
 mod wide;
 
+pub use call::HEAP_ALIGN;
 pub use cxx::exception::select_handler;
 pub use files::folder::OutputFolder;
 pub use function::{Function, Reach};

@@ -15,6 +15,7 @@ mod tests;
 
 const WORD: usize = 8;
 const ALL_PLAIN: u8 = 0xff;
+const SMALL_WORDS: usize = 32;
 
 #[derive(Clone, Debug, Default)]
 pub struct Contents {
@@ -61,7 +62,12 @@ impl Contents {
             self.plain.clear();
             self.plain.resize(words, 0);
         }
+        // A small object that held pointers is likely to be followed by another, whose first one then needs no room made.
+        let keeps_room = !self.pointers.is_empty() && words <= SMALL_WORDS;
         self.pointers.clear();
+        if keeps_room {
+            self.pointers.resize(words, 0);
+        }
         if !self.others.is_empty() {
             self.others.clear();
         }
@@ -192,6 +198,31 @@ impl Contents {
         is_plain.then(|| &self.data.as_flattened()[range])
     }
 
+    /// The bytes from `offset` on as far as they are plain, up to `most` of them.
+    #[inline]
+    pub fn plain_prefix(&self, offset: usize, most: usize) -> &[u8] {
+        let limit = self.size.min(offset.saturating_add(most));
+        let mut end = offset;
+        while end < limit {
+            let run = (self.plain[end / WORD] >> (end % WORD)).trailing_ones() as usize;
+            end += run;
+            if run == 0 || !end.is_multiple_of(WORD) {
+                break;
+            }
+        }
+        &self.data.as_flattened()[offset..end.min(limit)]
+    }
+
+    /// Whether `size` bytes are within one word, and known at a glance to be blank.
+    #[inline]
+    pub fn is_blank_word(&self, offset: usize, size: usize) -> bool {
+        let (word, position) = (offset / WORD, offset % WORD);
+        position + size <= WORD
+            && self.plain[word] >> position & ALL_PLAIN >> (WORD - size) == 0
+            && self.pointer_in(word).is_none()
+            && (self.others.is_empty() || self.others.range(offset..offset + size).next().is_none())
+    }
+
     #[inline]
     pub fn write_plain(&mut self, offset: usize, bytes: &[u8]) {
         let range = offset..offset + bytes.len();
@@ -238,7 +269,8 @@ impl Contents {
     }
 
     /// The tag of each pointer in it, and perhaps of some that were overwritten.
-    pub fn for_each_tag(&self, visit: &mut dyn FnMut(Tag)) {
+    #[inline]
+    pub fn for_each_tag(&self, visit: &mut impl FnMut(Tag)) {
         self.pointers.iter().for_each(|tag| visit(Tag(*tag)));
         self.others.values().for_each(|byte| byte.provenance().for_each_tag(visit));
     }

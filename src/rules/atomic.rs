@@ -7,6 +7,18 @@ use super::{Domain, Scalar, Step};
 use crate::domain::Bits;
 use crate::ir::{BinaryOp, Flags, RmwOp};
 
+/// The instruction that computes the same, if there is one.
+pub fn instruction(op: RmwOp) -> Option<BinaryOp> {
+    match op {
+        RmwOp::Add => Some(BinaryOp::Add),
+        RmwOp::Sub => Some(BinaryOp::Sub),
+        RmwOp::And => Some(BinaryOp::And),
+        RmwOp::Or => Some(BinaryOp::Or),
+        RmwOp::Xor => Some(BinaryOp::Xor),
+        _ => None,
+    }
+}
+
 /// LangRef, `atomicrmw`. There is a `context` if the values are floats, and then `op` is one for floats.
 pub fn update<D: Domain>(
     d: &mut D,
@@ -17,14 +29,11 @@ pub fn update<D: Domain>(
 ) -> Step<D> {
     let (x, y) = (&old.bits, &operand.bits);
     let both = [old, operand];
-    let instruction = |d: &mut D, op| integer::binary(d, op, Flags::empty(), old, operand);
+    if let Some(op) = instruction(op) {
+        return integer::binary(d, op, Flags::empty(), old, operand);
+    }
     let result = |bits| Ok(Scalar::computed(bits, both));
     match (op, context) {
-        (RmwOp::Add, _) => instruction(d, BinaryOp::Add),
-        (RmwOp::Sub, _) => instruction(d, BinaryOp::Sub),
-        (RmwOp::And, _) => instruction(d, BinaryOp::And),
-        (RmwOp::Or, _) => instruction(d, BinaryOp::Or),
-        (RmwOp::Xor, _) => instruction(d, BinaryOp::Xor),
         (RmwOp::Nand, _) => result(x.and(y).not()),
         (RmwOp::Min, _) => Ok(bounded::min(Sign::Signed, old, operand)),
         (RmwOp::Max, _) => Ok(bounded::max(Sign::Signed, old, operand)),
@@ -43,6 +52,6 @@ pub fn update<D: Domain>(
         (RmwOp::FMinimumNum, Some(context)) => library::min(d, context, OnNan::Number, both),
         (RmwOp::FMaximumNum, Some(context)) => library::max(d, context, OnNan::Number, both),
         (RmwOp::Xchg, _) => Ok(operand.clone()),
-        (_, None) => unreachable!("a floating-point operation on integers"),
+        _ => unreachable!("a floating-point operation on integers"),
     }
 }

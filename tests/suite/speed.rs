@@ -1,5 +1,6 @@
 //! The fast path against the general steps, and the runs that are long or deep.
 
+mod handlers;
 mod random;
 
 use std::process::Command;

@@ -3,7 +3,7 @@
 use super::builder::{Builder, Operand};
 use super::cursor::{Cursor, Position};
 use super::handler::require;
-use super::instruction::Local;
+use super::instruction::{Detail, Local};
 use super::words::{holds, wide};
 use crate::ir::{Access as Mode, MemoryEffects};
 use crate::lower::{Call, Contract, LoanTerms, Op, Parameter, Site};
@@ -15,14 +15,13 @@ use crate::rules::intrinsic::Effect;
 use crate::rules::memory::is_overlapping_copy;
 
 /// A larger block is worth a step of the general path, which looks at the clock.
-const MAX_BLOCK: u64 = 1 << 16;
+pub const MAX_BLOCK: u64 = 1 << 16;
 
 impl Builder<'_> {
     pub fn alloca(&mut self, op: &Op, size: u64, align: u64, starts_dormant: bool) -> Option<()> {
         require(op.operands.is_empty() && op.shape.lanes.first()?.width == 64)?;
-        let instruction = self.emit(alloca, &[Local::first_of(op.result)]);
-        (instruction.constant, instruction.width) = (size, align.checked_ilog2()? as u8);
-        instruction.is_immediate = starts_dormant;
+        let align_log2 = align.checked_ilog2()? as u8;
+        self.emit(alloca, &[Local::first_of(op.result)]).detail = Detail::Alloca { size, align_log2, starts_dormant };
         Some(())
     }
 
@@ -44,7 +43,8 @@ impl Builder<'_> {
         if call.tail {
             self.emit(spares_frame, &slots);
         }
-        self.emit(if effect == Effect::Memset { fill } else { copy }, &slots).is_immediate = effect == Effect::Memmove;
+        self.emit(if effect == Effect::Memset { fill } else { copy }, &slots).detail =
+            Detail::Copy { may_overlap: effect == Effect::Memmove };
         Some(())
     }
 }
@@ -63,8 +63,9 @@ thorough! {
     fn alloca(machine, at) {
         let site = Site { op: at.op, ..machine.frame().site() };
         require(machine.fast.is_plain || !machine.chooser.chooses_address(site))?;
-        let life = if at.is_immediate { Life::Dormant } else { Life::Alive };
-        let object = machine.place(ObjectKind::Stack, at.constant, 1 << at.width, site, life)?;
+        let Detail::Alloca { size, align_log2, starts_dormant } = at.detail else { return None };
+        let life = if starts_dormant { Life::Dormant } else { Life::Alive };
+        let object = machine.place(ObjectKind::Stack, size, 1 << align_log2, site, life)?;
         object.renew_pass();
         at.set(0, Slot { bits: object.base, tag: object.tag.0 });
         Some(())
@@ -130,7 +131,7 @@ impl Machine<'_> {
 
 thorough! {
     /// The promise of `tail`, for the first two operands.
-    fn spares_frame(machine, at) {
+    pub fn spares_frame(machine, at) {
         require(!machine.may_be_in_frame(at.get(0)) && !machine.may_be_in_frame(at.get(1)))
     }
 }
@@ -144,7 +145,8 @@ thorough! {
         let size @ 1.. = block_size(at)? else { return Some(()) };
         let source = machine.reach(at.get(1), size, 1, false)?;
         let target = machine.reach(at.get(0), size, 1, true)?;
-        require(at.is_immediate || source.0 != target.0 || !holds(is_overlapping_copy(&wide(source.1 as u64), &wide(target.1 as u64), size)))?;
+        let overlaps = || holds(is_overlapping_copy(&wide(source.1 as u64), &wide(target.1 as u64), size));
+        require(matches!(at.detail, Detail::Copy { may_overlap: true }) || source.0 != target.0 || !overlaps())?;
         machine.copy_quietly(target, source, size as usize)
     }
 }

@@ -4,10 +4,10 @@
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::call::Entrance;
+use super::call_plan::Entrance;
 use super::cursor::{Cursor, Position, Threaded};
 use super::handler::{Handler, decline, require};
-use super::instruction::{Instruction, Local, Routine};
+use super::instruction::{Detail, GlobalAddress, Instruction, Local, Routine};
 use super::variables::Shortcuts;
 use crate::domain::Bits;
 use crate::lower::{Call, Callee, Code, Computation, Contract, Op, OpKind, Program, Register, Source, SymbolId};
@@ -103,6 +103,9 @@ impl<'p> Builder<'p> {
     fn add(&mut self, index: u32, op: &Op) -> Option<(u32, u8)> {
         (self.op, self.scratch, self.has_entry) = (index, Local::new(self.code.frame_size), true);
         let start = self.instructions.len() as u32;
+        if self.program.target.watches_types && index > 0 && self.code.ops[index as usize - 1].block != op.block {
+            self.emit(trace_block, &[]).detail = Detail::Block(op.block);
+        }
         self.or_decline(|builder| builder.operation(op));
         if self.rest() == 1 && !ends_run(index, op) {
             self.jump_to(Label::Op(index + 1));
@@ -123,7 +126,7 @@ impl<'p> Builder<'p> {
     /// Adds the instructions of `part`, or else one that declines.
     pub fn or_decline(&mut self, part: impl FnOnce(&mut Self) -> Option<()>) {
         if self.attempt(part).is_none() {
-            self.emit(decline, &[]).is_general = true;
+            self.emit(decline, &[]).detail = Detail::General;
         }
     }
 
@@ -137,15 +140,18 @@ impl<'p> Builder<'p> {
             &OpKind::Alloca { size, align, starts_dormant } => self.alloca(op, size, align, starts_dormant),
             OpKind::Load(access) => self.load(op, access),
             OpKind::Store(access) => self.store(op, access),
-            OpKind::Call(call) if has_frame(call) => {
-                self.attempt(|builder| builder.call(op, call)).or_else(|| self.check_call(op, call))
-            }
+            OpKind::AtomicRmw { access, op: update, .. } => self.read_modify_write(op, access, *update),
+            OpKind::Call(call) if has_frame(call) => self
+                .attempt(|builder| builder.call(op, call))
+                .or_else(|| self.attempt(|builder| builder.library_call(op, call)))
+                .or_else(|| self.check_call(op, call)),
             OpKind::Call(call) => self.intrinsic(op, call),
             OpKind::Return => self.leave(op),
             OpKind::Jump(_) if !ends_run(self.op, op) => Some(()),
             OpKind::Jump(edge) => self.edge(edge),
             OpKind::Branch(edges) => self.branch(&op.operands[0], edges),
             OpKind::Switch { cases, default } => self.switch(&op.operands[0], cases, default),
+            OpKind::IndirectBranch(edges) => self.indirect_branch(&op.operands[0], edges),
             _ => None,
         }
     }
@@ -206,7 +212,7 @@ impl<'p> Builder<'p> {
             return self.emit(handler, &[result, a, b]);
         };
         let instruction = self.emit(handler, &[result, a]);
-        (instruction.constant, instruction.is_immediate) = (number, true);
+        (instruction.immediate, instruction.is_immediate) = (number, true);
         instruction
     }
 
@@ -223,10 +229,10 @@ impl<'p> Builder<'p> {
         self.place(op.result)
     }
 
-    /// The slot for a pointer operand in place 1. For a global, the handler has to `fetch_pointer` with this pair.
-    pub fn pointer_slot(&mut self, pointer: Operand) -> (Local, Option<[u32; 2]>) {
+    /// The slot for a pointer operand in place 1. For a global, the handler has to `fetch_pointer` from this address.
+    pub fn pointer_slot(&mut self, pointer: Operand) -> (Local, Option<GlobalAddress>) {
         match pointer {
-            Operand::Global(symbol, offset) => (self.scratch(1), Some([symbol.0, offset])),
+            Operand::Global(symbol, offset) => (self.scratch(1), Some(GlobalAddress { symbol, offset })),
             _ => (self.slot(pointer), None),
         }
     }
@@ -321,13 +327,14 @@ impl<'p> Builder<'p> {
         match operand {
             Operand::Slot(slot) => _ = self.emit(quick!(|machine, at| copy_in_place(at)), &[result, slot]),
             Operand::Number(number) => {
-                self.emit(quick!(|machine, at| put(at, Some(Slot::number(at.constant)))), &[result]).constant = number;
+                self.emit(quick!(|machine, at| put(at, Some(Slot::number(at.immediate)))), &[result]).immediate =
+                    number;
             }
             Operand::Poison => _ = self.emit(quick!(|machine, at| put(at, machine.fast.poison())), &[result]),
             Operand::Undef => _ = self.emit(quick!(|machine, at| put(at, machine.fast.undef())), &[result]),
             Operand::Global(symbol, offset) => {
                 let handler = quick!(|machine, at| put(at, Some(global(machine, at)).filter(|slot| slot.is_defined())));
-                self.emit(handler, &[result]).pair = [symbol.0, offset];
+                self.emit(handler, &[result]).global = GlobalAddress { symbol, offset };
             }
         }
     }
@@ -344,9 +351,9 @@ fn copy_in_place(at: Cursor) -> Option<()> {
 }
 
 #[inline(always)]
-fn global(machine: &Machine, at: Cursor) -> Slot {
-    let [symbol, offset] = at.pair;
-    let start = machine.fast.globals.get(symbol as usize).unwrap_or(&Slot::UNKNOWN);
+pub fn global(machine: &Machine, at: Cursor) -> Slot {
+    let GlobalAddress { symbol, offset } = at.global;
+    let start = machine.fast.globals.get(symbol.0 as usize).unwrap_or(&Slot::UNKNOWN);
     Slot { bits: start.bits + u64::from(offset), tag: start.tag }
 }
 
@@ -359,6 +366,15 @@ pub fn fetch_pointer(machine: &Machine, at: Cursor, is_global: bool) -> Slot {
     let pointer = global(machine, at);
     at.set(1, pointer);
     pointer
+}
+
+thorough! {
+    /// At the start of a block of a function that is compared, for the search to steer by.
+    fn trace_block(machine, at) {
+        let Detail::Block(block) = at.detail else { return None };
+        machine.trace_block(block);
+        Some(())
+    }
 }
 
 fn has_frame(call: &Call) -> bool {

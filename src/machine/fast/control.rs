@@ -1,9 +1,9 @@
 //! Jumps, branches and switches, and the phi moves on their edges.
 
-use super::builder::{Builder, Label, Operand};
+use super::builder::{Builder, Label, Operand, global};
 use super::cursor::{Cursor, Position};
-use super::handler::{decline, require};
-use super::instruction::{Detail, Local};
+use super::handler::{Handler, decline, require};
+use super::instruction::{Detail, GlobalAddress, Local};
 use crate::domain::{BitVec, Bits};
 use crate::lower::{Edge, Source};
 use crate::machine::Machine;
@@ -12,7 +12,7 @@ use crate::machine::state::registers::Slot;
 /// The most moves in one instruction.
 const MOVES: usize = 3;
 /// A switch gets a dense table if that has no more than this many entries for each case.
-const SPARSENESS: u64 = 8;
+const SPARSENESS: u64 = 32;
 
 /// From a value to an entry of the switch's table, where entry 0 is the default.
 pub enum Cases {
@@ -93,25 +93,67 @@ impl Builder<'_> {
     }
 
     pub fn switch(&mut self, value: &Source, cases: &[(BitVec, Edge)], default: &Edge) -> Option<()> {
-        let (value, mut edges) = (self.slot_of(value)?, indexmap::IndexMap::from([(default.target, default)]));
-        let mut sorted = Vec::new();
-        for (case, edge) in cases {
-            sorted.push((case.to_u64().filter(|_| case.width() <= 64)?, edges.insert_full(edge.target, edge).0 as u32));
-        }
-        let cases = match (sorted.first(), sorted.last()) {
-            (Some(&(least, _)), Some(&(most, _))) if (most - least) / SPARSENESS < sorted.len() as u64 => {
-                let mut entries = vec![0; (most - least) as usize + 1];
-                sorted.iter().for_each(|(case, entry)| entries[(case - least) as usize] = *entry);
-                Cases::Dense { least, entries }
-            }
-            _ => Cases::Sorted(sorted),
-        };
-        let instruction = self.emit(switch, &[value]);
+        let cases = cases.iter().map(|(case, edge)| Some((case.to_u64().filter(|_| case.width() <= 64)?, edge)));
+        let value = self.slot_of(value)?;
+        self.jump_table(switch, value, cases.collect::<Option<_>>()?, Some(default));
+        Some(())
+    }
+
+    /// It switches on the offset of the address in its function.
+    pub fn indirect_branch(&mut self, address: &Source, edges: &[Edge]) -> Option<()> {
+        require(self.width_of(address)? == 64)?;
+        let address = self.slot_of(address)?;
+        let mut cases: Vec<_> = edges.iter().map(|edge| (1 + u64::from(edge.block.0), edge)).collect();
+        cases.sort_by_key(|(offset, _)| *offset);
+        let index = self.instructions.len();
+        self.jump_table(indirect_branch, address, cases, None);
+        self.instructions[index].global = GlobalAddress { symbol: self.code.symbol, offset: 0 };
+        Some(())
+    }
+
+    /// The cases are sorted. With no default, any other value is declined.
+    fn jump_table(&mut self, handler: Handler, value: Local, cases: Vec<(u64, &Edge)>, default: Option<&Edge>) {
+        let mut edges = indexmap::IndexMap::from([(default.map(|edge| edge.target), default)]);
+        let entries =
+            cases.into_iter().map(|(case, edge)| (case, edges.insert_full(Some(edge.target), Some(edge)).0 as u32));
+        let cases = Cases::new(entries.collect());
+        let instruction = self.emit(handler, &[value]);
         (instruction.table, instruction.detail) = (edges.len() as u32, Detail::Cases(Box::new(cases)));
         let table = self.instructions.len();
         edges.iter().for_each(|_| _ = self.emit(jump::<0>, &[]));
-        (table..).zip(edges.values()).for_each(|(entry, edge)| self.link_edge(entry, 0, edge));
-        Some(())
+        for (entry, edge) in (table..).zip(edges.values()) {
+            match edge {
+                Some(edge) => self.link_edge(entry, 0, edge),
+                None => {
+                    self.link(entry, 0, Label::Instruction(self.instructions.len()));
+                    self.emit(decline, &[]);
+                }
+            }
+        }
+    }
+}
+
+impl Cases {
+    fn new(sorted: Vec<(u64, u32)>) -> Self {
+        match (sorted.first(), sorted.last()) {
+            (Some(&(least, _)), Some(&(most, _))) if (most - least) / SPARSENESS < sorted.len() as u64 => {
+                let mut entries = vec![0; (most - least) as usize + 1];
+                sorted.iter().for_each(|(case, entry)| entries[(case - least) as usize] = *entry);
+                Self::Dense { least, entries }
+            }
+            _ => Self::Sorted(sorted),
+        }
+    }
+
+    #[inline(always)]
+    fn entry(&self, value: u64) -> u32 {
+        let entry = match self {
+            Self::Dense { least, entries } => {
+                usize::try_from(value.wrapping_sub(*least)).ok().and_then(|index| entries.get(index)).copied()
+            }
+            Self::Sorted(cases) => cases.binary_search_by_key(&value, |(case, _)| *case).ok().map(|at| cases[at].1),
+        };
+        entry.unwrap_or(0)
     }
 }
 
@@ -142,10 +184,10 @@ fn move_boxed(machine: &mut Machine, at: Cursor, first: usize, count: usize) {
     }
 }
 
-fn moving<'a, const COUNT: usize>(machine: &mut Machine<'a>, at: Cursor<'a>) -> Position<'a> {
+fn moving<'a, const COUNT: usize>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {
     #[cold]
     #[inline(never)]
-    fn finish<'a>(machine: &mut Machine<'a>, at: Cursor<'a>, first: usize, count: usize) -> Position<'a> {
+    fn finish<'a>(machine: &mut Machine<'a>, at: Cursor<'a, '_>, first: usize, count: usize) -> Position<'a> {
         move_boxed(machine, at, first, count);
         at.next().run(machine)
     }
@@ -155,10 +197,10 @@ fn moving<'a, const COUNT: usize>(machine: &mut Machine<'a>, at: Cursor<'a>) -> 
     }
 }
 
-fn jump<'a, const COUNT: usize>(machine: &mut Machine<'a>, at: Cursor<'a>) -> Position<'a> {
+fn jump<'a, const COUNT: usize>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {
     #[cold]
     #[inline(never)]
-    fn finish<'a>(machine: &mut Machine<'a>, at: Cursor<'a>, first: usize, count: usize) -> Position<'a> {
+    fn finish<'a>(machine: &mut Machine<'a>, at: Cursor<'a, '_>, first: usize, count: usize) -> Position<'a> {
         move_boxed(machine, at, first, count);
         at.take(machine, 0)
     }
@@ -168,7 +210,7 @@ fn jump<'a, const COUNT: usize>(machine: &mut Machine<'a>, at: Cursor<'a>) -> Po
     }
 }
 
-fn branch<'a>(machine: &mut Machine<'a>, at: Cursor<'a>) -> Position<'a> {
+fn branch<'a>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {
     match at.get(0) {
         Slot { bits, tag: 0 } => branch_on(machine, at, bits),
         _ => decline(machine, at),
@@ -176,7 +218,11 @@ fn branch<'a>(machine: &mut Machine<'a>, at: Cursor<'a>) -> Position<'a> {
 }
 
 #[inline(always)]
-pub fn branch_on<'a>(machine: &mut Machine<'a>, at: Cursor<'a>, condition: u64) -> Position<'a> {
+pub fn branch_on<'a, const MOVED: usize>(
+    machine: &mut Machine<'a>,
+    at: Cursor<'a, '_, MOVED>,
+    condition: u64,
+) -> Position<'a> {
     if condition == 0 {
         return at.take(machine, 1);
     }
@@ -185,15 +231,25 @@ pub fn branch_on<'a>(machine: &mut Machine<'a>, at: Cursor<'a>, condition: u64) 
     at.take(machine, 0)
 }
 
-fn switch<'a>(machine: &mut Machine<'a>, at: Cursor<'a>) -> Position<'a> {
-    let (Slot { bits, tag: 0 }, Detail::Cases(cases)) = (at.get(0), &at.detail) else { return decline(machine, at) };
-    let entry = match &**cases {
-        Cases::Dense { least, entries } => {
-            usize::try_from(bits.wrapping_sub(*least)).ok().and_then(|index| entries.get(index)).copied()
-        }
-        Cases::Sorted(cases) => cases.binary_search_by_key(&bits, |(case, _)| *case).ok().map(|found| cases[found].1),
-    };
-    match at.table_entry(entry.unwrap_or(0)) {
+fn switch<'a>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {
+    match at.get(0) {
+        Slot { bits, tag: 0 } => switch_on(machine, at, bits),
+        _ => decline(machine, at),
+    }
+}
+
+fn indirect_branch<'a>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {
+    let (address, function) = (at.get(0), global(machine, at));
+    if address.tag == function.tag && function.is_defined() {
+        return switch_on(machine, at, address.bits.wrapping_sub(function.bits));
+    }
+    decline(machine, at)
+}
+
+#[inline(always)]
+fn switch_on<'a>(machine: &mut Machine<'a>, at: Cursor<'a, '_>, value: u64) -> Position<'a> {
+    let Detail::Cases(cases) = &at.detail else { return decline(machine, at) };
+    match at.table_entry(cases.entry(value)) {
         Some(entry) => entry.take(machine, 0),
         None => decline(machine, at),
     }

@@ -1,20 +1,28 @@
-//! Unchecked access to instructions and slots. All the `unsafe` of the machine is in this file.
+//! Unchecked access to instructions and slots. All the `unsafe` of the machine is in this file, and no use of its
+//! interface can break these invariants:
 //!
-//! It rests on three invariants:
-//!
-//! 1. [`Threaded::new`] checks that every way stays within the code, that every slot which an
-//!    instruction names is below its `extent`, and ends the code with an instruction that only declines.
-//! 2. [`Cursor::new`] checks that the frame has `extent` slots.
-//! 3. While a cursor is in use, nothing resizes the machine's slots or writes them by other means.
-//!    Handlers call nothing of the general path that would.
+//! 1. Every way and every table entry of a [`Threaded`] leads to one of its instructions, and `PADDING` more follow
+//!    those. They all have the same `extent`, and each slot that they name is below it.
+//! 2. A [`Position`] is at an instruction, and not in the padding. A cursor is at most `MOVED` past one, and `MOVED` is
+//!    at most `PADDING`. The one exception is the cursor that the padding's own handler gets, which drops it.
+//! 3. A cursor's frame has `extent` cells, in [`Slots`] that are borrowed for as long as the cursor lives.
 
+use std::cell::Cell;
 use std::marker::PhantomData;
 use std::ops::Deref;
 use std::ptr::NonNull;
 
 use super::handler::decline;
 use super::instruction::{Instruction, Local};
-use crate::machine::state::registers::{Registers, Slot};
+use crate::machine::Machine;
+use crate::machine::state::registers::Slot;
+use crate::machine::state::slots::Slots;
+
+/// How far a handler may step on: past its own instruction, and past one that it is fused with.
+const PADDING: usize = 2;
+const STEP: isize = size_of::<Instruction>() as isize;
+/// Marks the padding. No operation has this number.
+const NO_OP: u32 = u32::MAX;
 
 /// Instructions that have been checked.
 pub struct Threaded(Box<[Instruction]>);
@@ -24,14 +32,15 @@ impl Threaded {
     pub fn new(mut instructions: Vec<Instruction>, extent: Local) -> Option<Self> {
         instructions.push(Instruction::new(decline, 0, 0));
         let count = instructions.len();
-        i32::try_from(count * size_of::<Instruction>()).ok()?;
+        instructions.resize_with(count + PADDING, || Instruction::new(|_, _| past_the_end(), NO_OP, 0));
+        i32::try_from(size_of_val(&instructions[..])).ok()?;
         for (index, instruction) in instructions.iter_mut().enumerate() {
             assert!(instruction.slots.iter().all(|slot| *slot < extent));
-            assert!(index + (instruction.table as usize) < count);
+            assert!(instruction.table == 0 || index + (instruction.table as usize) < count);
             instruction.extent = extent;
             for way in &mut instruction.ways {
                 assert!((*way as usize) < count);
-                *way = (*way - index as i32) * size_of::<Instruction>() as i32;
+                *way = (*way - index as i32) * STEP as i32;
             }
         }
         Some(Self(instructions.into()))
@@ -39,10 +48,15 @@ impl Threaded {
 
     #[inline(always)]
     pub fn at(&self, index: usize) -> Position<'_> {
-        assert!(index < self.0.len());
+        assert!(index < self.0.len() - PADDING);
         // SAFETY: it is in bounds. The pointer comes from the whole code, so that it may move about in it.
         Position(unsafe { NonNull::from(&*self.0).cast::<Instruction>().add(index) }, PhantomData)
     }
+}
+
+#[cold]
+fn past_the_end() -> ! {
+    unreachable!("threaded code ends with an instruction that declines")
 }
 
 /// An instruction of some [`Threaded`].
@@ -52,7 +66,7 @@ pub struct Position<'a>(NonNull<Instruction>, PhantomData<&'a Threaded>);
 impl<'a> Position<'a> {
     #[inline(always)]
     pub fn instruction(self) -> &'a Instruction {
-        // SAFETY: a position is made within the code, and by the first invariant moves only within it.
+        // SAFETY: it is within code that is borrowed, by the second invariant.
         unsafe { self.0.as_ref() }
     }
 }
@@ -68,12 +82,13 @@ impl Deref for Position<'_> {
 
 /// An instruction, and the frame that executes it.
 #[derive(Clone, Copy)]
-pub struct Cursor<'a> {
+pub struct Cursor<'a, 's, const MOVED: usize = 0> {
     position: Position<'a>,
-    frame: NonNull<Slot>,
+    frame: NonNull<Cell<Slot>>,
+    borrow: PhantomData<&'s Slots>,
 }
 
-impl Deref for Cursor<'_> {
+impl<const MOVED: usize> Deref for Cursor<'_, '_, MOVED> {
     type Target = Instruction;
 
     #[inline(always)]
@@ -82,16 +97,21 @@ impl Deref for Cursor<'_> {
     }
 }
 
-impl<'a> Cursor<'a> {
+impl<'a, 's> Cursor<'a, 's> {
     /// Nothing, if there are too few slots from `base` on.
     #[inline(always)]
-    pub fn new(position: Position<'a>, registers: &mut Registers, base: u32) -> Option<Self> {
-        let fits = base as usize + position.extent() <= registers.slots.len();
-        // SAFETY: `base` is within the slots, whose address is not null.
-        fits.then(|| Self {
-            position,
-            frame: unsafe { NonNull::new_unchecked(registers.slots.as_mut_ptr().add(base as usize)) },
-        })
+    pub fn new(position: Position<'a>, slots: &'s Slots, base: u32) -> Option<Self> {
+        let frame = slots.get(base as usize..)?.get(..position.extent.index())?;
+        Some(Self { position, frame: NonNull::from(frame).cast(), borrow: PhantomData })
+    }
+
+    /// The same for another frame of the slots that this one is in, to which `slots` is any handle.
+    #[inline(always)]
+    pub fn in_frame(self, position: Position<'a>, slots: &Slots, base: u32) -> Option<Self> {
+        // Live allocations do not overlap, so these are then the cells that are borrowed for `'s`.
+        let is_same = slots.as_ptr_range().contains(&self.frame.as_ptr().cast_const());
+        let frame = Cursor::new(position, slots, base).filter(|_| is_same)?.frame;
+        Some(Self { position, frame, borrow: PhantomData })
     }
 
     #[inline(always)]
@@ -100,53 +120,93 @@ impl<'a> Cursor<'a> {
     }
 
     #[inline(always)]
-    fn moved(self, bytes: isize) -> Self {
-        // SAFETY: each caller moves by a distance that the first invariant covers.
-        Self { position: Position(unsafe { self.position.0.byte_offset(bytes) }, PhantomData), ..self }
-    }
-
-    /// The last instruction never asks for this.
-    #[inline(always)]
-    pub fn next(self) -> Self {
-        self.moved(size_of::<Instruction>() as isize)
+    pub fn next(self) -> Cursor<'a, 's, 1> {
+        self.next_if(true)
     }
 
     #[inline(always)]
-    pub fn target(self, way: usize) -> Self {
-        self.moved(self.ways[way] as isize)
+    pub fn next_if(self, moves: bool) -> Cursor<'a, 's, 1> {
+        // SAFETY: there is padding after the last instruction.
+        unsafe { self.moved(if moves { STEP } else { 0 }) }
     }
 
     /// One of the instructions that follow it as its table.
     #[inline(always)]
     pub fn table_entry(self, index: u32) -> Option<Self> {
-        (index < self.table).then(|| self.moved((index as isize + 1) * size_of::<Instruction>() as isize))
+        // SAFETY: by the first invariant.
+        (index < self.table).then(|| unsafe { self.moved((index as isize + 1) * STEP) })
+    }
+}
+
+impl<'a, 's> Cursor<'a, 's, 1> {
+    #[inline(always)]
+    pub fn next(self) -> Cursor<'a, 's, PADDING> {
+        // SAFETY: there is that much padding.
+        unsafe { self.moved(STEP) }
+    }
+}
+
+impl<'a, 's, const MOVED: usize> Cursor<'a, 's, MOVED> {
+    /// # Safety
+    /// The result has to keep the second invariant.
+    #[inline(always)]
+    unsafe fn moved<const TO: usize>(self, bytes: isize) -> Cursor<'a, 's, TO> {
+        // SAFETY: it then stays within the code.
+        let position = Position(unsafe { self.position.0.byte_offset(bytes) }, PhantomData);
+        Cursor { position, frame: self.frame, borrow: PhantomData }
+    }
+
+    #[inline(always)]
+    pub fn target(self, way: usize) -> Cursor<'a, 's> {
+        // SAFETY: by the first invariant.
+        unsafe { self.moved(self.ways[way] as isize) }
+    }
+
+    /// Calls the instruction's handler.
+    #[inline(always)]
+    pub fn dispatch(self, machine: &mut Machine<'a>) -> Position<'a> {
+        // SAFETY: in the padding, the handler is the padding's own.
+        (self.handler)(machine, unsafe { self.moved(0) })
+    }
+
+    /// Where to go on from later.
+    #[inline(always)]
+    pub fn pause(self) -> Position<'a> {
+        if self.op == NO_OP { past_the_end() } else { self.position }
     }
 
     /// The slot that the instruction names in that place.
     #[inline(always)]
     pub fn get(self, place: usize) -> Slot {
-        // SAFETY: it is below `extent`, and so in the frame, which is still where it was.
-        unsafe { self.frame.byte_add(self.slots[place].bytes()).read() }
+        self.named(place).get()
     }
 
     #[inline(always)]
     pub fn set(self, place: usize, slot: Slot) {
-        // SAFETY: as for `get`.
-        unsafe { self.frame.byte_add(self.slots[place].bytes()).write(slot) }
+        self.named(place).set(slot);
     }
 
     /// Any slot of the frame.
     #[inline(always)]
     pub fn read(self, local: Local) -> Slot {
-        assert!(local < self.extent);
-        // SAFETY: as for `get`.
-        unsafe { self.frame.byte_add(local.bytes()).read() }
+        self.cell(local).get()
     }
 
     #[inline(always)]
     pub fn write(self, local: Local, slot: Slot) {
+        self.cell(local).set(slot);
+    }
+
+    #[inline(always)]
+    fn named(self, place: usize) -> &'s Cell<Slot> {
+        // SAFETY: it is below `extent` by the first invariant, and so in the frame by the third.
+        unsafe { self.frame.byte_add(self.slots[place].bytes()).as_ref() }
+    }
+
+    #[inline(always)]
+    fn cell(self, local: Local) -> &'s Cell<Slot> {
         assert!(local < self.extent);
-        // SAFETY: as for `get`.
-        unsafe { self.frame.byte_add(local.bytes()).write(slot) }
+        // SAFETY: it is in the frame by the third invariant.
+        unsafe { self.frame.byte_add(local.bytes()).as_ref() }
     }
 }

@@ -45,7 +45,8 @@ impl Builder<'_> {
                 self.emit(handler, &[result, operand])
             }
         };
-        (instruction.width, instruction.detail) = (width as u8, Detail::Float(Box::new(computation.clone()), is_alone));
+        (instruction.width, instruction.detail) =
+            (width as u8, Detail::Float { computation: Box::new(computation.clone()), may_choose: is_alone });
     }
 }
 
@@ -84,8 +85,9 @@ fn quick_handler(computation: &Computation, width: u32, is_immediate: bool) -> O
     }
 }
 
-#[inline(always)]
-fn compute<'a>(mut words: Words<'_, 'a>, at: Cursor<'a>, computation: &Computation, form: Form) -> Option<u64> {
+/// The rules are long, and a copy of them in each handler would take a third of a debug build's time.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn compute<'a>(mut words: Words<'_, 'a>, at: Cursor<'a, '_>, computation: &Computation, form: Form) -> Option<u64> {
     let result = match *computation {
         Computation::Float(op, context) => {
             let [a, b] = form.operands(at)?;
@@ -104,7 +106,7 @@ fn compute<'a>(mut words: Words<'_, 'a>, at: Cursor<'a>, computation: &Computati
 
 thorough! {
     fn any_float(machine, at) {
-        let Detail::Float(computation, may_choose) = &at.detail else { return None };
+        let Detail::Float { computation, may_choose } = &at.detail else { return None };
         compute(Words::choosing(machine, at, *may_choose), at, computation, Form::of(at)).map(drop)
     }
 }

@@ -73,6 +73,14 @@ impl Guards {
         self.defined.is_empty() && self.others.is_empty()
     }
 
+    /// The least size of a new object with this alignment to which a pointer passes them.
+    pub fn least_new_object(&self, align: u64) -> Option<u64> {
+        self.others.iter().try_fold(0, |least, (_, guard)| match guard {
+            Guard::Pointer(guard) if guard.align <= align => Some(guard.size.max(least)),
+            _ => None,
+        })
+    }
+
     /// Drops the test that the address of an alloca is not null.
     pub fn trust_variable(&mut self) {
         self.others.retain(|(_, guard)| !matches!(guard, Guard::Pointer(PointerGuard { align: ..=1, size: 0, .. })));
@@ -179,21 +187,24 @@ impl Builder<'_> {
 
     fn emit_guard(&mut self, guard: Guard, lane: Operand) {
         let slot = self.slot(lane);
-        let (handler, width, (low, length)) = match guard {
-            Guard::Ranges(width, ref ranges) => {
-                (quick!(|machine, at| is_in_range(at), else any_guard), width, ranges[0])
+        let instruction = self.emit(any_guard, &[slot]);
+        match guard {
+            Guard::Ranges(width, ref ranges) if ranges.len() == 1 => {
+                let (low, length) = ranges[0];
+                instruction.handler = quick!(|machine, at| is_in_range(at));
+                (instruction.width, instruction.immediate) = (width as u8, low);
+                instruction.detail = Detail::Range { length };
+                return;
             }
-            Guard::Pointer(PointerGuard { size: 0, align, .. }) => {
-                (quick!(|machine, at| is_aligned_pointer(machine, at), else any_guard), 64, (align, 0))
+            Guard::Pointer(PointerGuard { size, align, writable, .. }) if size == 0 || !writable => {
+                instruction.handler = match size {
+                    0 => quick!(|machine, at| is_aligned_pointer(machine, at), else any_guard),
+                    _ => quick!(|machine, at| is_dereferenceable(machine, at), else any_guard),
+                };
+                (instruction.immediate, instruction.align_mask) = (size, align.saturating_sub(1) as u32);
             }
-            Guard::Pointer(PointerGuard { size, align, writable: false, .. }) => {
-                (quick!(|machine, at| is_dereferenceable(machine, at), else any_guard), 64, (align, size))
-            }
-            _ => (any_guard as Handler, 64, (0, 0)),
-        };
-        let instruction = self.emit(handler, &[slot]);
-        (instruction.width, instruction.constant, instruction.pair) =
-            (width as u8, low, [length as u32, (length >> 32) as u32]);
+            _ => {}
+        }
         instruction.detail = Detail::Guard(Box::new(guard));
     }
 }
@@ -203,32 +214,26 @@ fn contains(width: u32, (low, length): (u64, u64), value: u64) -> bool {
     !holds(is_out_of_range(&Word::new(width, value), &Word::new(width, low), &Word::new(width, length)))
 }
 
-#[inline(always)]
-fn length(at: Cursor) -> u64 {
-    u64::from(at.pair[1]) << 32 | u64::from(at.pair[0])
-}
-
-/// The pair has the size. An address that the machine picks has no more alignment than its object.
+/// The size is immediate. An address that the machine picks has no more alignment than its object.
 #[inline(always)]
 fn is_dereferenceable(machine: &Machine, at: Cursor) -> Option<()> {
     let pointer = at.get(0);
     let object = machine.state.memory.get(Tag(pointer.tag)).filter(|object| object.is_ordinary())?;
     let offset = pointer.bits.wrapping_sub(object.base);
-    require(has_bytes(object, pointer.bits, length(at)) && is_aligned(pointer.bits | offset, at.constant))
+    require(has_bytes(object, pointer.bits, at.immediate) && is_aligned(pointer.bits | offset, at.align()))
 }
 
-/// The first range starts at `constant`, and the pair has its length.
 #[inline(always)]
 fn is_in_range(at: Cursor) -> Option<()> {
-    let value = at.get(0);
-    require(value.tag == 0 && contains(at.width.into(), (at.constant, length(at)), value.bits))
+    let (value, &Detail::Range { length }) = (at.get(0), &at.detail) else { return None };
+    require(value.tag == 0 && contains(at.width.into(), (at.immediate, length), value.bits))
 }
 
-/// It is not null, and has the alignment in `constant`.
+/// Null is left to the thorough handler.
 #[inline(always)]
 fn is_aligned_pointer(machine: &Machine, at: Cursor) -> Option<()> {
     let pointer = at.get(0);
-    require(machine.fast.is_plain && pointer.is_defined() && pointer.bits != 0 && is_aligned(pointer.bits, at.constant))
+    require(machine.fast.is_plain && pointer.is_defined() && pointer.bits != 0 && is_aligned(pointer.bits, at.align()))
 }
 
 thorough! {

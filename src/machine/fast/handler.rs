@@ -4,23 +4,17 @@ use super::cursor::{Cursor, Position};
 use crate::machine::Machine;
 
 /// Executes one instruction and goes on to the next. It gives the place where that ended.
-pub type Handler = for<'a> fn(&mut Machine<'a>, Cursor<'a>) -> Position<'a>;
+pub type Handler = for<'a> fn(&mut Machine<'a>, Cursor<'a, '_>) -> Position<'a>;
 
-impl<'a> Cursor<'a> {
+impl<'a, const MOVED: usize> Cursor<'a, '_, MOVED> {
     /// An optimized build makes this a jump. Any other would make it a call, so it goes by way of the loop.
     #[inline(always)]
     pub fn run(self, machine: &mut Machine<'a>) -> Position<'a> {
-        if cfg!(any(debug_assertions, not(tail_calls))) {
-            machine.fast.goes_on = true;
-            return self.position();
+        if cfg!(tail_calls) {
+            return self.dispatch(machine);
         }
-        (self.handler)(machine, self)
-    }
-
-    /// Starts on a run that has just been paid for, if the fuel was enough.
-    #[inline(always)]
-    pub fn begin(self, machine: &mut Machine<'a>) -> Position<'a> {
-        if machine.fast.fuel < 0 { decline(machine, self) } else { self.run(machine) }
+        machine.fast.goes_on = true;
+        self.pause()
     }
 
     /// Takes one of the instruction's two ways.
@@ -31,9 +25,17 @@ impl<'a> Cursor<'a> {
     }
 }
 
+impl<'a> Cursor<'a, '_> {
+    /// Starts on a run that has just been paid for, if the fuel was enough.
+    #[inline(always)]
+    pub fn begin(self, machine: &mut Machine<'a>) -> Position<'a> {
+        if machine.fast.fuel < 0 { decline(machine, self) } else { self.run(machine) }
+    }
+}
+
 /// Leaves the instruction to the general path.
 #[inline(always)]
-pub fn decline<'a>(_: &mut Machine<'a>, at: Cursor<'a>) -> Position<'a> {
+pub fn decline<'a>(_: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {
     rarely();
     at.position()
 }
@@ -53,7 +55,7 @@ macro_rules! quick {
         quick!(|$machine, $at| $body, else $crate::machine::fast::handler::decline)
     };
     (|$machine:ident, $at:ident| $body:expr, else $otherwise:path) => {{
-        fn quick<'a>($machine: &mut Machine<'a>, $at: Cursor<'a>) -> Position<'a> {
+        fn quick<'a>($machine: &mut Machine<'a>, $at: Cursor<'a, '_>) -> Position<'a> {
             if $body.is_some() {
                 return $at.next().run($machine);
             }
@@ -67,7 +69,7 @@ macro_rules! quick {
 /// Two quick handlers for a `body` that gives its result. The second also executes the branch that follows.
 macro_rules! condition {
     (|$machine:ident, $at:ident| $body:expr, else $otherwise:path) => {{
-        fn branching<'a>($machine: &mut Machine<'a>, $at: Cursor<'a>) -> Position<'a> {
+        fn branching<'a>($machine: &mut Machine<'a>, $at: Cursor<'a, '_>) -> Position<'a> {
             if let Some(result) = $body {
                 return $crate::machine::fast::control::branch_on($machine, $at.next(), result);
             }
@@ -80,12 +82,12 @@ macro_rules! condition {
 
 /// Defines a handler whose body has a stack frame of its own, so that going on stays a jump.
 macro_rules! thorough {
-    ($(#[$doc:meta])* fn $name:ident($machine:ident, $at:ident) $body:block) => {
+    ($(#[$doc:meta])* $visibility:vis fn $name:ident($machine:ident, $at:ident) $body:block) => {
         $(#[$doc])*
         #[inline(never)]
-        fn $name<'a>(machine: &mut Machine<'a>, at: Cursor<'a>) -> Position<'a> {
+        $visibility fn $name<'a>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {
             #[inline(never)]
-            fn body<'a>($machine: &mut Machine<'a>, $at: Cursor<'a>) -> Option<()> $body
+            fn body<'a>($machine: &mut Machine<'a>, $at: Cursor<'a, '_>) -> Option<()> $body
             if body(machine, at).is_some() { at.next().run(machine) } else { at.position() }
         }
     };

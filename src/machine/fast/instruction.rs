@@ -2,19 +2,22 @@
 //! anything that the operation reads, so each of them may still decline.
 
 use super::builder::Builder;
-use super::call::{CallPlan, Entrance};
+use super::call_plan::{CallPlan, Entrance};
 use super::control::Cases;
 use super::cursor::{Position, Threaded};
 use super::guard::Guard;
 use super::handler::Handler;
 use super::variables::Deferred;
-use crate::ir::{BinaryOp, CastOp, Flags, IntPredicate};
-use crate::lower::{Code, Computation, Register};
+use crate::ir::{BinaryOp, BlockId, CastOp, Flags, IntPredicate};
+use crate::lower::{Code, Computation, Register, SymbolId};
 use crate::machine::Machine;
 use crate::machine::state::registers::Slot;
+use crate::memory::Allocator;
 use crate::rules::intrinsic::Pure;
 
 /// A slot of the frame, or one of those past its end, which hold what one operation needs in passing.
+///
+/// It is kept in bytes, always a multiple of a slot's size.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Local(u32);
 
@@ -48,9 +51,16 @@ pub struct Instruction {
     pub handler: Handler,
     /// The result, if there is one, and then the operands.
     pub slots: [Local; 6],
-    pub constant: u64,
-    /// A second constant. For a pointer operand that is a global, its symbol and the offset in it.
-    pub pair: [u32; 2],
+    /// An operand that is a number.
+    pub immediate: u64,
+    /// Whether `immediate` stands for an operand that could have been a slot.
+    pub is_immediate: bool,
+    /// An operand that is a global: a pointer, a callee, or the function whose labels are meant.
+    pub global: GlobalAddress,
+    /// For a step of a `getelementptr`: the bytes that one unit of its index moves by.
+    pub stride: u32,
+    /// The bits that a quick handler needs clear in an address, and in its offset.
+    pub align_mask: u32,
     /// Where it may jump, and the fuel that each way costs.
     pub ways: [i32; 2],
     pub costs: [u8; 2],
@@ -59,34 +69,66 @@ pub struct Instruction {
     pub rest: u8,
     /// How many instructions after it are its table.
     pub table: u32,
+    /// The end of the slots that its function uses.
     pub extent: Local,
     /// That of the operands, and that of the result where it differs.
     pub width: u8,
     pub result_width: u8,
     pub flags: Flags,
-    /// Whether the last operand is `constant` and not a slot.
-    pub is_immediate: bool,
-    /// Whether it always declines.
-    pub is_general: bool,
     pub detail: Detail,
 }
 
-/// What a handler that is not specialized has to be told.
+#[derive(Clone, Copy, Default)]
+pub struct GlobalAddress {
+    pub symbol: SymbolId,
+    pub offset: u32,
+}
+
+/// What only some handlers have to be told.
 pub enum Detail {
     None,
+    /// It always declines.
+    General,
+    /// It declines a call whose arguments have passed their guards.
+    Checked,
     Binary(BinaryOp),
     Compare(IntPredicate),
     Resize(CastOp),
-    Offset(Offset),
-    Transfer(Transfer),
-    /// With whether it may make choices.
-    Float(Box<Computation>, bool),
+    Float {
+        computation: Box<Computation>,
+        may_choose: bool,
+    },
     Pure(Box<PureCall>),
+    /// How many its operand has.
+    Lanes(usize),
+    Offset(Offset),
+    Alloca {
+        size: u64,
+        align_log2: u8,
+        starts_dormant: bool,
+    },
+    Transfer(Transfer),
+    Copy {
+        may_overlap: bool,
+    },
+    Interaction {
+        is_volatile: bool,
+    },
+    /// An access by a member of the function's alias scopes, and the row of a declaration of some.
+    Scoped {
+        member: usize,
+        writes: bool,
+    },
+    Declaration(usize),
     Guard(Box<Guard>),
+    /// The one range that is promised starts at `immediate`.
+    Range {
+        length: u64,
+    },
+    Block(BlockId),
     Cases(Box<Cases>),
     Call(Box<CallPlan>),
-    /// It declines a call whose arguments have passed their guards.
-    Checked,
+    Heap(Allocator),
 }
 
 /// One step of a `getelementptr`.
@@ -113,9 +155,16 @@ pub struct Transfer {
 
 pub struct PureCall {
     pub rule: Pure,
-    /// For each argument, its first slot, its lanes and their width.
-    pub arguments: Vec<(Local, usize, u32)>,
+    pub arguments: Vec<Argument>,
     pub may_choose: bool,
+}
+
+/// A value in consecutive slots.
+#[derive(Clone, Copy)]
+pub struct Argument {
+    pub first: Local,
+    pub lanes: usize,
+    pub width: u32,
 }
 
 impl Instruction {
@@ -123,8 +172,10 @@ impl Instruction {
         Self {
             handler,
             slots: Default::default(),
-            constant: 0,
-            pair: [0; 2],
+            immediate: 0,
+            global: GlobalAddress::default(),
+            stride: 1,
+            align_mask: 0,
             ways: [0; 2],
             costs: [0; 2],
             op,
@@ -135,15 +186,19 @@ impl Instruction {
             result_width: 64,
             flags: Flags::empty(),
             is_immediate: false,
-            is_general: false,
             detail: Detail::None,
         }
     }
 
-    /// How many slots its frame needs.
     #[inline(always)]
-    pub fn extent(&self) -> usize {
-        self.extent.index()
+    pub fn align(&self) -> u64 {
+        u64::from(self.align_mask) + 1
+    }
+
+    /// How many its operand has.
+    #[inline(always)]
+    pub fn lanes(&self) -> usize {
+        if let Detail::Lanes(count) = self.detail { count } else { 1 }
     }
 }
 

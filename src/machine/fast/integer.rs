@@ -83,7 +83,7 @@ impl Builder<'_> {
 }
 
 #[inline(always)]
-fn binary<'a>(machine: &mut Machine<'a>, at: Cursor<'a>, op: BinaryOp, form: Form) -> Option<u64> {
+fn binary<'a>(machine: &mut Machine<'a>, at: Cursor<'a, '_>, op: BinaryOp, form: Form) -> Option<u64> {
     let [a, b] = form.operands(at)?;
     let result = integer::binary(&mut Words::new(machine), op, form.flags, &a, &b).ok()?;
     form.give(&machine.fast, at, result)

@@ -7,7 +7,7 @@ use super::cursor::{Cursor, Position};
 use super::float::usual;
 use super::guard::Guards;
 use super::handler::{Handler, require};
-use super::instruction::{Detail, Local, PureCall};
+use super::instruction::{Argument, Detail, Local, PureCall};
 use super::words::{Form, Words, scalar};
 use crate::domain::{FloatFormat, Word};
 use crate::ir::Flags;
@@ -39,7 +39,7 @@ impl Builder<'_> {
             Callee::Rearrange(picks) => self.rearrange(picks, &arguments, result)?,
             Callee::DeclareScopes(_) => {
                 if let Some(row) = self.code.scopes.row_number(self.op) {
-                    self.emit(quick!(|machine, at| declare_scopes(machine, at)), &[]).constant = row as u64;
+                    self.emit(quick!(|machine, at| declare_scopes(machine, at)), &[]).detail = Detail::Declaration(row);
                 }
             }
             Callee::Effect(Effect::Identity) if op.result.count == 1 => self.put(result, *lanes.first()?),
@@ -84,14 +84,18 @@ impl Builder<'_> {
         require(rule.fits_word() && rule.pointers.is_empty())?;
         let mut placed = Vec::new();
         for (lanes, source) in arguments.iter().zip(&op.operands) {
-            placed.push((self.slots(lanes), lanes.len(), self.width_of(source).unwrap_or(1)));
+            placed.push(Argument {
+                first: self.slots(lanes),
+                lanes: lanes.len(),
+                width: self.width_of(source).unwrap_or(1),
+            });
         }
-        let (count, width) = placed.first().map_or((0, 1), |(_, count, width)| (*count, *width));
+        let (count, width) = placed.first().map_or((0, 1), |first| (first.lanes, first.width));
         let quick = rule.lane_rule().and_then(|rule| quick_handler(rule, width));
         let multiplies = rule.lane_rule().is_some_and(|rule| rule.operation == Operation::MultiplyAdd);
-        let mut emit = |handler, result, arguments: Vec<(Local, usize, u32)>, may_choose| {
+        let mut emit = |handler, result, arguments: Vec<Argument>, may_choose| {
             let slots: SmallVec<[_; 4]> =
-                [result].into_iter().chain(arguments.iter().take(3).map(|own| own.0)).collect();
+                [result].into_iter().chain(arguments.iter().take(3).map(|own| own.first)).collect();
             self.emit(handler, &slots).detail =
                 Detail::Pure(Box::new(PureCall { rule: rule.clone(), arguments, may_choose }));
         };
@@ -102,8 +106,10 @@ impl Builder<'_> {
             Some(_) if multiplies => emit(any_multiply_add, result, placed, may_choose),
             Some(handler) if op.result.count as usize == count => {
                 for lane in 0..count {
-                    let own = |&(first, count, width): &(Local, usize, u32)| {
-                        (first.plus(lane % count.max(1)), count.min(1), width)
+                    let own = |whole: &Argument| Argument {
+                        first: whole.first.plus(lane % whole.lanes.max(1)),
+                        lanes: whole.lanes.min(1),
+                        ..*whole
                     };
                     emit(handler, result.plus(lane), placed.iter().map(own).collect(), false);
                 }
@@ -116,7 +122,8 @@ impl Builder<'_> {
 
 #[inline(always)]
 fn declare_scopes(machine: &mut Machine, at: Cursor) -> Option<()> {
-    machine.state.thread.declare_scopes(at.constant as usize);
+    let Detail::Declaration(row) = at.detail else { return None };
+    machine.state.thread.declare_scopes(row);
     Some(())
 }
 
@@ -183,7 +190,7 @@ fn quick_handler(rule: &LaneRule, width: u32) -> Option<Handler> {
 #[inline(always)]
 fn apply<'a, const N: usize>(
     machine: &mut Machine<'a>,
-    at: Cursor<'a>,
+    at: Cursor<'a, '_>,
     width: u32,
     rule: impl FnOnce(&mut Words<'_, 'a>, [Scalar<Word>; N]) -> Option<Scalar<Word>>,
 ) -> Option<u64> {
@@ -203,11 +210,11 @@ fn with_overflow(at: Cursor, op: Arithmetic, sign: Sign, width: u32) -> Option<(
 
 /// Where rounding once gives another result than rounding twice, there is a choice, and that is common.
 #[inline(never)]
-fn any_multiply_add<'a>(machine: &mut Machine<'a>, at: Cursor<'a>) -> Position<'a> {
+fn any_multiply_add<'a>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {
     #[inline(never)]
-    fn on_lanes<'a, const WIDTH: u32>(machine: &mut Machine<'a>, at: Cursor<'a>, call: &PureCall) -> Option<()> {
+    fn on_lanes<'a, const WIDTH: u32>(machine: &mut Machine<'a>, at: Cursor<'a, '_>, call: &PureCall) -> Option<()> {
         let (count, context) =
-            (call.arguments[0].1, usual(if WIDTH == 32 { FloatFormat::Float } else { FloatFormat::Double }));
+            (call.arguments[0].lanes, usual(if WIDTH == 32 { FloatFormat::Float } else { FloatFormat::Double }));
         let slots = |lane: usize| [1, 2, 3].map(|place| at.read(at.slots[place].plus(lane)));
         require((0..count).all(|lane| slots(lane).iter().all(|slot| slot.tag == 0)))?;
         let mut words = Words::choosing(machine, at, call.may_choose);
@@ -219,7 +226,7 @@ fn any_multiply_add<'a>(machine: &mut Machine<'a>, at: Cursor<'a>) -> Position<'
         Some(())
     }
     let done = match &at.position().instruction().detail {
-        Detail::Pure(call) if call.arguments[0].2 == 32 => on_lanes::<32>(machine, at, call),
+        Detail::Pure(call) if call.arguments[0].width == 32 => on_lanes::<32>(machine, at, call),
         Detail::Pure(call) => on_lanes::<64>(machine, at, call),
         _ => None,
     };
@@ -229,19 +236,19 @@ fn any_multiply_add<'a>(machine: &mut Machine<'a>, at: Cursor<'a>) -> Position<'
 thorough! {
     fn any_pure(machine, at) {
         let Detail::Pure(call) = &at.detail else { return None };
-        let lane = |&(first, count, width): &(Local, usize, u32), index: usize| {
-            scalar(at.read(first.plus(if count == 1 { 0 } else { index })), width)
+        let lane = |&Argument { first, lanes, width }: &Argument, index: usize| {
+            scalar(at.read(first.plus(if lanes == 1 { 0 } else { index })), width)
         };
-        let lanes = |argument: &(Local, usize, u32)| (0..argument.1).map(|index| lane(argument, index)).collect::<Option<Vec<_>>>();
+        let lanes = |argument: &Argument| (0..argument.lanes).map(|index| lane(argument, index)).collect::<Option<Vec<_>>>();
         let mut words = Words::choosing(machine, at, call.may_choose);
-        let (Some(rule), Some(&(_, count, _))) = (call.rule.lane_rule(), call.arguments.first()) else {
+        let (Some(rule), Some(&Argument { lanes: count, .. })) = (call.rule.lane_rule(), call.arguments.first()) else {
             let arguments = call.arguments.iter().map(lanes).collect::<Option<Vec<_>>>()?;
             for (index, result) in call.rule.apply(&mut words, &arguments).ok()?.into_iter().enumerate() {
                 at.write(at.slots[0].plus(index), words.context().slot(result)?);
             }
             return Some(());
         };
-        let arguments = || call.arguments.iter().filter(|(_, count, _)| *count > 0);
+        let arguments = || call.arguments.iter().filter(|argument| argument.lanes > 0);
         // No lane may decline once an earlier one has made a choice.
         require((1..count).all(|index| arguments().all(|argument| lane(argument, index).is_some())))?;
         for index in 0..count {

@@ -3,7 +3,7 @@
 use super::builder::{Builder, Operand, Operands};
 use super::cursor::{Cursor, Position};
 use super::handler::{Handler, require};
-use super::instruction::Local;
+use super::instruction::{Detail, Local};
 use crate::domain::Word;
 use crate::lower::{LaneKind, Op, Shape};
 use crate::machine::Machine;
@@ -13,10 +13,10 @@ impl Builder<'_> {
     pub fn select(&mut self, result: Local, operands: &[Operand]) {
         let [condition, then] = [0, 1].map(|index| self.slot(operands[index]));
         let (handler, otherwise, number) = match operands[2] {
-            Operand::Number(number) => (quick!(|machine, at| select(at, Slot::number(at.constant))), then, number),
+            Operand::Number(number) => (quick!(|machine, at| select(at, Slot::number(at.immediate))), then, number),
             otherwise => (quick!(|machine, at| select(at, at.get(3))), self.slot(otherwise), 0),
         };
-        self.emit(handler, &[result, condition, then, otherwise]).constant = number;
+        self.emit(handler, &[result, condition, then, otherwise]).immediate = number;
     }
 
     pub fn freeze(&mut self, result: Local, operand: Operand) {
@@ -49,7 +49,7 @@ impl Builder<'_> {
             self.put(result, *vector.get(usize::try_from(index).ok()?)?);
         } else {
             let slots = [result, self.slots(vector), self.slot(index[0])];
-            self.emit(quick!(|machine, at| extract_element(at)), &slots).constant = vector.len() as u64;
+            self.emit(quick!(|machine, at| extract_element(at)), &slots).detail = Detail::Lanes(vector.len());
         }
         Some(())
     }
@@ -76,7 +76,7 @@ impl Builder<'_> {
         let first = self.slots(lanes);
         let instruction = self.emit(regroup, &[result, first]);
         (instruction.width, instruction.result_width) = (source.width as u8, target.width as u8);
-        instruction.constant = lanes.len() as u64;
+        instruction.detail = Detail::Lanes(lanes.len());
         Some(())
     }
 }
@@ -100,7 +100,7 @@ fn select(at: Cursor, otherwise: Slot) -> Option<()> {
 
 #[inline(always)]
 fn extract_element(at: Cursor) -> Option<()> {
-    let index = Some(at.get(2)).filter(|index| index.tag == 0 && index.bits < at.constant)?;
+    let index = Some(at.get(2)).filter(|index| index.tag == 0 && index.bits < at.lanes() as u64)?;
     let lane = at.read(at.slots[1].plus(index.bits as usize));
     (lane.tag != Slot::BOXED).then(|| at.set(0, lane))
 }
@@ -109,7 +109,7 @@ thorough! {
     /// The same bits in lanes of another width, the first lane lowest.
     fn regroup(_machine, at) {
         let (mut pending, mut bits, mut result) = (0u128, 0, at.slots[0]);
-        for index in 0..at.constant as usize {
+        for index in 0..at.lanes() {
             let lane = Some(at.read(at.slots[1].plus(index))).filter(|lane| lane.tag == 0)?;
             (pending, bits) = (pending | u128::from(lane.bits) << bits, bits + at.width);
             while bits >= at.result_width {

@@ -13,9 +13,11 @@
 mod handler;
 
 mod access;
+mod admission;
 mod blocks;
 mod builder;
 mod call;
+mod call_plan;
 mod control;
 mod cursor;
 mod float;
@@ -24,7 +26,10 @@ mod instruction;
 mod integer;
 mod intrinsic;
 mod lanes;
+mod library;
 mod pointer;
+mod terms;
+mod transfer;
 mod variables;
 mod words;
 
@@ -119,10 +124,11 @@ impl<'a> Machine<'a> {
         self.fast.watches_stores = self.state.records.has_invariant();
         while let Some(frame) = self.state.thread.frames().last().copied().filter(|_| self.state.steps < limit) {
             let budget = (limit - self.state.steps).min(SLICE);
-            let entry = self.routine(frame.code).entry(frame.pc).filter(|(start, _)| !start.is_general);
+            let entry =
+                self.routine(frame.code).entry(frame.pc).filter(|(start, _)| !matches!(start.detail, Detail::General));
             let Some((start, cost)) = entry.filter(|(_, cost)| u64::from(*cost) <= budget) else { return };
             (self.fast.end, self.fast.fuel) = (self.state.steps + budget, budget as i64 - i64::from(cost));
-            self.state.thread.registers_mut().make_room(frame.base as usize + start.extent());
+            self.state.thread.registers_mut().make_room(frame.base as usize + start.extent.index());
             let stop = self.run_from(start);
             // The first operations of a run that was not begun may have had no instructions.
             let skipped = if self.fast.fuel < 0 { self.fast.unpaid - stop.rest } else { 0 };
@@ -139,11 +145,10 @@ impl<'a> Machine<'a> {
     }
 
     fn run_from(&mut self, mut position: Position<'a>) -> Position<'a> {
+        let slots = self.state.thread.registers().slots().share();
         loop {
             let base = self.frame().base;
-            let cursor =
-                Cursor::new(position, self.state.thread.registers_mut(), base).expect("a frame has room for its code");
-            position = (cursor.handler)(self, cursor);
+            position = Cursor::new(position, &slots, base).expect("a frame has room for its code").dispatch(self);
             if !std::mem::take(&mut self.fast.goes_on) {
                 return position;
             }

@@ -33,12 +33,13 @@ fn constant_step(index: u64, width: u32, stride: u64, flags: Flags) -> Option<i6
 }
 
 impl Builder<'_> {
-    /// A global's address, or a constant `getelementptr` that only moves up within it.
+    /// The address of a global or a label, or a constant `getelementptr` that only moves up within it.
     pub fn global(&self, source: &Source) -> Option<Operand> {
         let op = match source {
             &Source::Symbol(symbol, 64) if self.program.global(symbol).linkage != Linkage::ExternWeak => {
                 return Some(Operand::Global(symbol, 0));
             }
+            &Source::Label(function, block, 64) => return Some(Operand::Global(function, 1 + block.0)),
             Source::Expression(op) if op.shape.lanes.len() == 1 => op,
             _ => return None,
         };
@@ -74,6 +75,7 @@ impl Builder<'_> {
                     }
                     (step, _) => steps.push((Operand::Number(step as u64), 1)),
                 },
+                _ if stride > u32::MAX.into() => return None,
                 index if width == 64 => steps.push((index, stride)),
                 index => {
                     let wide = self.scratch(1);
@@ -114,12 +116,10 @@ impl Builder<'_> {
         .filter(|_| stride <= i32::MAX as u64);
         let (base, global) = if handler.is_some() { self.pointer_slot(base) } else { (self.slot(base), None) };
         let instruction = self.emit_binary(handler.unwrap_or(any_offset), result, Operand::Slot(base), index);
-        (instruction.flags, instruction.pair) = (flags, global.unwrap_or_default());
+        (instruction.flags, instruction.global) = (flags, global.unwrap_or_default());
         let (alone, is_from_global) = (instruction.handler, global.is_some());
         instruction.detail = Detail::Offset(Offset { alone, is_from_global, is_whole: false, null_is_valid: false });
-        if !instruction.is_immediate {
-            instruction.constant = stride;
-        }
+        instruction.stride = stride as u32;
         instruction
     }
 
@@ -188,7 +188,7 @@ fn is_within(object: &Object, pointer: Slot) -> bool {
 fn offset(machine: &Machine, at: Cursor, is_global: bool, form: Form) -> Option<()> {
     let (base, flags) = (fetch_pointer(machine, at, is_global), form.flags);
     let (mut index, mut stride) =
-        if form.is_immediate { (Slot::number(at.constant), 1) } else { (at.get(2), at.constant) };
+        if form.is_immediate { (Slot::number(at.immediate), 1) } else { (at.get(2), at.stride.into()) };
     let is_bounded = flags.intersects(Flags::NUSW | Flags::NUW);
     if is_bounded && !form.takes_poison {
         // Told that both are small, the compiler drops the rule's tests for overflow.
@@ -249,7 +249,7 @@ thorough! {
 
 #[inline(always)]
 fn compared(at: Cursor, is_immediate: bool) -> [Slot; 2] {
-    [at.get(1), if is_immediate { Slot::number(at.constant) } else { at.get(2) }]
+    [at.get(1), if is_immediate { Slot::number(at.immediate) } else { at.get(2) }]
 }
 
 #[inline(always)]

@@ -28,7 +28,7 @@ impl<'m, 'a> Words<'m, 'a> {
     }
 
     #[inline(always)]
-    pub fn choosing(machine: &'m mut Machine<'a>, at: Cursor<'a>, may_choose: bool) -> Self {
+    pub fn choosing(machine: &'m mut Machine<'a>, at: Cursor<'a, '_>, may_choose: bool) -> Self {
         let chooses = may_choose && machine.fast.is_plain && machine.fast.keeps_poison;
         Self { machine, chooses_at: chooses.then_some(at.position()), ordinal: 0 }
     }
@@ -130,7 +130,7 @@ impl Form {
     pub fn operands<const N: usize>(self, at: Cursor) -> Option<[Scalar<Word>; N]> {
         let (mut operands, mut tags) = ([Scalar::poison(self.width); N], 0);
         for (index, operand) in operands.iter_mut().enumerate() {
-            let slot = if index + 1 == N && self.is_immediate { Slot::number(at.constant) } else { at.get(1 + index) };
+            let slot = if index + 1 == N && self.is_immediate { Slot::number(at.immediate) } else { at.get(1 + index) };
             tags |= slot.tag;
             *operand = if self.takes_poison {
                 scalar(slot, self.width)?

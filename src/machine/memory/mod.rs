@@ -98,7 +98,7 @@ impl Memory {
     }
 
     #[inline(always)]
-    fn destroy(&mut self, tag: Tag) {
+    pub fn destroy(&mut self, tag: Tag) {
         if self.objects[tag].exposed {
             self.conceal(tag);
         }

@@ -4,5 +4,6 @@ pub mod execution;
 pub mod options;
 pub mod path;
 pub mod registers;
+pub mod slots;
 pub mod thread;
 pub mod trace;

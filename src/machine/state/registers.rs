@@ -1,7 +1,10 @@
 //! Frames and their slots, and the reading of operands.
 
+use std::cell::Cell;
+
 use smallvec::smallvec;
 
+use super::slots::Slots;
 use crate::domain::{Bits, Term, Variable, VariableKind};
 use crate::lower::{Code, Op, OpKind, Register, Site, Source};
 use crate::machine::Machine;
@@ -80,19 +83,24 @@ impl<'a> Frame<'a> {
 
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Registers {
-    pub slots: Vec<Slot>,
+    slots: Slots,
     /// By slot, and only as long as it needs to be.
     boxed: Vec<Option<Lane>>,
 }
 
 impl Registers {
+    #[inline(always)]
+    pub fn slots(&self) -> &Slots {
+        &self.slots
+    }
+
     pub fn get(&self, frame: &Frame, register: Register) -> Value {
         register.slots().map(|slot| self.lane(frame, slot)).collect()
     }
 
     fn lane(&self, frame: &Frame, slot: usize) -> Lane {
         let (index, width) = (frame.base as usize + slot, frame.code.slots[slot].width);
-        match self.slots[index] {
+        match self.slots[index].get() {
             // A slot that has not been written yet may hold anything that an earlier frame left.
             Slot { tag: Slot::BOXED, .. } => self
                 .boxed
@@ -113,7 +121,7 @@ impl Registers {
     pub fn set(&mut self, frame: &Frame, register: Register, value: Value) {
         let undef_is_apart = has_only_separate_undef(&value);
         for (index, lane) in register.slots().map(|slot| frame.base as usize + slot).zip(value) {
-            self.slots[index] = match (lane.bits.as_u64(), lane.provenance.as_tag()) {
+            let slot = match (lane.bits.as_u64(), lane.provenance.as_tag()) {
                 _ if lane.poison.is_true() => Slot { bits: 0, tag: Slot::POISON },
                 (Some(bits), Some(tag)) if lane.poison.is_false() && lane.width() <= 64 => Slot { bits, tag: tag.0 },
                 _ if undef_is_apart && lane.bits.has_loose() => Slot { bits: 0, tag: Slot::UNDEF },
@@ -122,6 +130,7 @@ impl Registers {
                     Slot { bits: 0, tag: Slot::BOXED }
                 }
             };
+            self.slots[index].set(slot);
         }
     }
 
@@ -138,8 +147,8 @@ impl Registers {
     }
 
     pub fn copy(&mut self, target: usize, source: usize) {
-        self.slots[target] = self.slots[source];
-        if self.slots[source].tag == Slot::BOXED {
+        self.slots[target].set(self.slots[source].get());
+        if self.slots[source].get().tag == Slot::BOXED {
             self.copy_boxed(target, source);
         }
     }
@@ -148,13 +157,13 @@ impl Registers {
     #[inline]
     pub fn make_room(&mut self, count: usize) {
         if self.slots.len() < count {
-            self.slots.resize(count + count.min(MAX_SPARE_SLOTS), Slot { bits: 0, tag: Slot::POISON });
+            self.slots.grow(count + count.min(MAX_SPARE_SLOTS), Slot { bits: 0, tag: Slot::POISON });
         }
     }
 
     /// The tag of each pointer in a frame, and of some that are stale.
     pub fn for_each_tag(&self, visit: &mut dyn FnMut(Tag)) {
-        self.slots.iter().filter(|slot| slot.is_defined()).for_each(|slot| visit(Tag(slot.tag)));
+        self.slots.iter().map(Cell::get).filter(|slot| slot.is_defined()).for_each(|slot| visit(Tag(slot.tag)));
         self.boxed.iter().flatten().for_each(|lane| lane.provenance.for_each_tag(visit));
     }
 }

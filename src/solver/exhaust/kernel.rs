@@ -5,7 +5,6 @@
 
 use std::ops::Range;
 
-use multiversion::multiversion;
 use num_traits::AsPrimitive;
 use strength_reduce::{StrengthReducedU32, StrengthReducedU64};
 
@@ -53,7 +52,14 @@ impl<'a, L: Lane> Evaluator<'a, L> {
     }
 }
 
-#[multiversion(targets("x86_64+avx512f+avx512bw+avx512dq+avx512vl+avx512cd+fma", "x86_64+avx2+fma+bmi2+lzcnt+popcnt"))]
+// A debug build vectorizes nothing, so one copy does.
+#[cfg_attr(
+    not(debug_assertions),
+    multiversion::multiversion(targets(
+        "x86_64+avx512f+avx512bw+avx512dq+avx512vl+avx512cd+fma",
+        "x86_64+avx2+fma+bmi2+lzcnt+popcnt"
+    ))
+)]
 fn run<L: Lane>(instructions: &[Instruction], registers: &mut [Batch<L>], start: u64) -> Option<u64> {
     let mut alive = [1u8; BATCH];
     let unused = &[L::truncate(0); BATCH];

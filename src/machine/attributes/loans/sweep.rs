@@ -6,7 +6,7 @@ use crate::memory::Tag;
 /// The fewest loans between two sweeps.
 pub const MIN_INTERVAL: usize = 1 << 12;
 /// A sweep waits for one loan for each so many tags that the last one looked at.
-const TAGS_PER_LOAN: usize = 16;
+const TAGS_PER_LOAN: usize = 8;
 /// What looking at an object costs, in tags.
 const OBJECT_COST: usize = 16;
 
@@ -17,7 +17,9 @@ impl State<'_> {
         let (mut carried, mut tags) = (vec![false; count + 1], 0);
         let mut mark = |tag: Tag| {
             tags += 1;
-            if let Some(carried) = carried.get_mut(tag.loan() as usize) {
+            if tag.loan() != 0
+                && let Some(carried) = carried.get_mut(tag.loan() as usize)
+            {
                 *carried = true;
             }
         };

@@ -1,0 +1,114 @@
+//! Handlers that the random programs do not reach. Each body runs in a loop, where the fast path has taken over, and
+//! `%last` is true in the last round alone.
+
+use super::{looping, run_both_ways};
+use crate::common::check_all;
+
+const DECLARATIONS: &str = r#"
+    @ab = constant [3 x i8] c"ab\00"
+    @ad = constant [3 x i8] c"ad\00"
+    @endless = constant [2 x i8] c"ab"
+    @sum = global i32 0
+    declare ptr @malloc(i64)
+    declare ptr @realloc(ptr, i64)
+    declare void @free(ptr)
+    declare ptr @_Znwm(i64)
+    declare void @_ZdlPvm(ptr, i64)
+    declare i32 @memcmp(ptr, ptr, i64)
+    declare i32 @strcmp(ptr, ptr)
+    declare i64 @strlen(ptr)
+    define void @free_if(ptr %p, i1 %frees) nofree {
+      %freed = select i1 %frees, ptr %p, ptr null
+      call void @free(ptr %freed)
+      ret void
+    }"#;
+
+/// Each body gives `%r`. Beside it is the rule that it breaks, or else the last `%r` as an exit status.
+pub fn check(declarations: &str, cases: &[(&str, &str)]) {
+    check_all(cases, |(body, expected)| {
+        let body = format!("%last = icmp eq i32 %i, 499  {body}  br label %latch  latch:");
+        let text = looping(declarations, "", 500, &body, "ret i32 %r").replace("%next, %loop]", "%next, %latch]");
+        let report = run_both_ways("", &text)?;
+        let ending = report["rule"].as_str().map_or(report["status"].to_string(), String::from);
+        if ending == *expected { Ok(()) } else { Err(format!("expected {expected}, got {report}\n{body}")) }
+    });
+}
+
+#[test]
+fn the_heap_functions_keep_their_checks() {
+    let with = |rest: &str| format!("%p = call ptr @malloc(i64 4)  store i32 7, ptr %p  {rest}  %r = add i32 7, 0");
+    let bodies = [
+        (
+            with("%q = call ptr @realloc(ptr %p, i64 8)  %v = load i32, ptr %q, !noundef !{}  call void @free(ptr %q)"),
+            "7",
+        ),
+        (
+            with("%q = call ptr @realloc(ptr %p, i64 8)  %s = select i1 %last, ptr %p, ptr %q  store i8 0, ptr %s"),
+            "use-after-free",
+        ),
+        (
+            with("call void @free(ptr %p)  %q = select i1 %last, ptr %p, ptr null  call void @free(ptr %q)"),
+            "double-free",
+        ),
+        (
+            with("%o = zext i1 %last to i64  %q = getelementptr i8, ptr %p, i64 %o  call void @free(ptr %q)"),
+            "invalid-free",
+        ),
+        (
+            with("%n = call ptr @_Znwm(i64 4)  %q = select i1 %last, ptr %n, ptr %p  call void @free(ptr %q)"),
+            "invalid-free",
+        ),
+        (
+            with("%n = call ptr @_Znwm(i64 4)  %s = select i1 %last, i64 8, i64 4  call void @_ZdlPvm(ptr %n, i64 %s)"),
+            "library-misuse",
+        ),
+        (with("call void @free_if(ptr %p, i1 %last)"), "nofree"),
+        (
+            with("%s = select i1 %last, i64 7, i64 8  %q = call dereferenceable(8) ptr @malloc(i64 %s)"),
+            "dereferenceable",
+        ),
+    ];
+    check(DECLARATIONS, &bodies.each_ref().map(|(body, expected)| (body.as_str(), *expected)));
+}
+
+#[test]
+fn the_string_functions_keep_their_checks() {
+    let cases = [
+        ("%r = call i32 @strcmp(ptr @ad, ptr @ab)", "2"),
+        ("%r = call i32 @memcmp(ptr @ab, ptr @ad, i64 3)", "254"),
+        ("%r = call i32 @memcmp(ptr @ab, ptr @endless, i64 2)", "0"),
+        ("%n = call i64 @strlen(ptr @ab)  %r = trunc i64 %n to i32", "2"),
+        ("%s = select i1 %last, ptr @endless, ptr @ab  %r = call i32 @strcmp(ptr %s, ptr @ab)", "out-of-bounds"),
+        ("%n = select i1 %last, i64 4, i64 3  %r = call i32 @memcmp(ptr @ab, ptr @ad, i64 %n)", "out-of-bounds"),
+        (
+            "%a = alloca i8  store i8 0, ptr %a  %s = select i1 %last, ptr %a, ptr @ab
+             %r = tail call i32 @strcmp(ptr %s, ptr @ab)",
+            "tail-call-uses-stack",
+        ),
+    ];
+    check(DECLARATIONS, &cases);
+}
+
+#[test]
+fn atomic_updates_and_computed_jumps_keep_their_checks() {
+    let jump = |labels: &str| {
+        format!(
+            "%to = select i1 %last, ptr blockaddress(@main, %b), ptr blockaddress(@main, %a)
+             indirectbr ptr %to, [{labels}]
+             a: br label %b
+             b: %r = add i32 5, 0"
+        )
+    };
+    let (listed, unlisted) = (jump("label %a, label %b"), jump("label %a"));
+    let cases = [
+        ("%r = atomicrmw add ptr @sum, i32 2 seq_cst", "230"),
+        ("%r = atomicrmw xchg ptr @sum, i32 %i seq_cst", "242"),
+        (
+            "%p = select i1 %last, ptr @ab, ptr @sum  %v = atomicrmw or ptr %p, i8 1 seq_cst  %r = zext i8 %v to i32",
+            "write-to-constant",
+        ),
+        (&listed, "5"),
+        (&unlisted, "bad-indirect-branch"),
+    ];
+    check(DECLARATIONS, &cases);
+}
