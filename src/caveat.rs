@@ -87,6 +87,7 @@ caveats! {
     InvariantStart: Both, "what unknown code does under `llvm.invariant.start`";
     InvariantGroup: Both, "`!invariant.group`";
     ConstantTbaa: Both, "a `!tbaa` tag for constant memory";
+    MissingMetadata: Both, "a promise whose metadata is missing from the text";
     CapturesMetadata: Both, "`!captures`";
     NoAliasAddressSpace: Both, "`!noalias.addrspace`";
     ParallelLoop: Both, "a loop's parallel accesses";

@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use super::{Diagnostic, Error};
 use crate::ir::{self, GlobalId};
-use crate::syntax::{self, ParseError};
+use crate::syntax::{self, ParseError, Pasted};
 use crate::verify::{Check, verify};
 
 /// One file of LLVM IR, grammatical but perhaps not well formed. It displays as text that parses to the same module.
 #[derive(Clone)]
 pub struct Module {
     pub(super) ir: Arc<ir::Module>,
+    notes: Vec<String>,
 }
 
 impl Module {
@@ -26,9 +27,17 @@ impl Module {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn parse(name: &str, text: impl Into<Vec<u8>>) -> Result<Self, Error> {
-        syntax::parse(name, text).map(|module| Self { ir: module.into() }).map_err(|ParseError { file, errors }| {
-            Error::Syntax(errors.into_iter().map(|error| Diagnostic::new(&file, None, error)).collect())
-        })
+        let parsed = syntax::parse_pasted(name, text.into(), true);
+        parsed.map(|Pasted { module, notes }| Self { ir: module.into(), notes }).map_err(
+            |ParseError { file, errors }| {
+                Error::Syntax(errors.into_iter().map(|error| Diagnostic::new(&file, None, error)).collect())
+            },
+        )
+    }
+
+    /// What was wrong with the text and has been passed over, such as metadata that is missing.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
     }
 
     /// What the checks find wrong, in the order of the text.

@@ -8,7 +8,7 @@ use super::common::SemanticsArguments;
 pub use crate::explore::Call;
 use crate::ir::{GlobalId, Module, Operand, TypeId, printable};
 use crate::report::counted;
-use crate::syntax::{parse_constant, print_name, print_type};
+use crate::syntax::{is_known_as, parse_constant, print_name, print_type};
 
 /// How many functions an error names.
 const NAMED: usize = 12;
@@ -35,7 +35,9 @@ impl CallArguments {
         let defined: Vec<_> = defined.collect();
         let is_wanted = |name: &str| crate::syntax::name_bytes(name.as_bytes()) == wanted.as_bytes() || name == wanted;
         let only = (self.function.is_none() && defined.len() == 1).then(|| &defined[0]);
-        let Some(&(index, id, ..)) = defined.iter().find(|(.., global)| is_wanted(&global.name)).or(only) else {
+        let exact = defined.iter().find(|(.., global)| is_wanted(&global.name));
+        let by_source_name = || sole(defined.iter().filter(|(.., global)| is_known_as(&global.name, wanted)));
+        let Some(&(index, id, ..)) = exact.or(only).or_else(by_source_name) else {
             ensure!(!defined.is_empty(), "{} defines no function", modules[0].source.name);
             let mut names: Vec<_> = defined.iter().take(NAMED).map(|(_, _, name, _)| name.as_str()).collect();
             names.extend((defined.len() > NAMED).then_some("…"));
@@ -64,6 +66,11 @@ impl CallArguments {
         }
         self.arguments.iter().zip(types).map(|(text, ty)| constant(module, "--arg", text, ty)).collect()
     }
+}
+
+/// The item, if there is just one.
+pub fn sole<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
+    items.next().filter(|_| items.next().is_none())
 }
 
 pub fn constant(module: &mut Module, option: &str, text: &str, ty: TypeId) -> Result<Operand> {

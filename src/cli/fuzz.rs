@@ -11,6 +11,7 @@ use super::common::parse_seconds;
 use super::compare::options::{OptimizerArguments, SearchArguments};
 use super::compare::{files, results};
 use super::input::CompilerArguments;
+use super::known::KnownArguments;
 use super::reduce::ReducerArguments;
 use super::system::note;
 use crate::compare::{Settings, Verdict};
@@ -41,6 +42,7 @@ and 1 second (a whole program gets as long as in `compare`).
 Examples:
   mayhap fuzz --passes instcombine --count 100000
   mayhap fuzz --mutate llvm/test/Transforms/InstCombine --duration 3600
+  mayhap fuzz --known llvm-22 --duration 600
   mayhap fuzz --csmith --count 100
   parallel mayhap fuzz --jobs 1 --shard {}/4 ::: 1 2 3 4; mayhap fuzz --merge mayhap-fuzz")]
 pub struct Arguments {
@@ -57,7 +59,7 @@ pub struct Arguments {
     #[arg(long, value_name = "I/N", default_value = "1/1")]
     shard: Shard,
     /// Run nothing, and report on the results in these folders
-    #[arg(long, value_name = "FOLDER", num_args = 1.., conflicts_with_all = ["out", "count", "duration", "shard"])]
+    #[arg(long, value_name = "FOLDER", num_args = 1.., conflicts_with_all = ["out", "count", "duration", "shard", "known"])]
     merge: Vec<PathBuf>,
     /// The number of functions in each run of the optimizer
     #[arg(long, value_name = "N", default_value_t = 250, value_parser = clap::value_parser!(u64).range(1..=100_000))]
@@ -68,6 +70,8 @@ pub struct Arguments {
     /// Also look for proofs, which finds rarer inputs and is much slower
     #[arg(long, conflicts_with = "no_prove")]
     prove: bool,
+    #[command(flatten)]
+    known: KnownArguments,
     #[command(flatten)]
     source: SourceArguments,
     #[command(flatten)]
@@ -112,7 +116,7 @@ impl SourceArguments {
         }
         if let Some(csmith) = &self.csmith {
             let program = tools::choose("csmith", csmith.as_deref(), None)?;
-            let clang = reader.0.find_clang()?;
+            let clang = reader.compiler.find_clang()?;
             return Ok(Source::Csmith(Csmith { program, arguments: self.csmith_arg.clone(), clang }));
         }
         if self.mutate.is_empty() {
@@ -165,6 +169,7 @@ fn campaign(arguments: &Arguments) -> Result<Campaign> {
         checker,
         batch_size: if source.can_batch() { arguments.batch_size } else { 1 },
         source,
+        known: arguments.known.read()?,
         cases: arguments.count.unwrap_or(if arguments.duration.is_some() { u64::MAX } else { CASES }),
         budget: super::budget().within(arguments.duration.unwrap_or(Duration::MAX)),
         shard: arguments.shard,

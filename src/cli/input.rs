@@ -10,7 +10,7 @@ use super::system;
 use crate::ir::Module;
 use crate::report::shell_line;
 use crate::report::words::option;
-use crate::syntax::{self, limits};
+use crate::syntax::{self, Pasted, limits};
 use crate::verify::{Check, Violation, verify};
 use crate::workflow::compiler::{Compiler, Language, Purpose};
 use crate::workflow::optimizer::Optimizer;
@@ -59,20 +59,27 @@ fn split_flags(line: &str) -> Result<Vec<String>, &'static str> {
 
 impl CompilerArguments {
     pub fn reader(&self, purpose: Purpose, optimizer: Option<&Optimizer>) -> Reader {
-        Reader(Compiler {
+        let compiler = Compiler {
             purpose,
             clang: self.clang.clone(),
             clang_flags: self.cflags.concat(),
             rustc_flags: if self.rustflags.is_empty() { &self.cflags } else { &self.rustflags }.concat(),
             opt: optimizer.and_then(Optimizer::opt).map(|opt| opt.program.clone()),
             budget: super::budget(),
-        })
+        };
+        Reader { compiler, feeds_optimizer: optimizer.is_some() }
     }
 
     /// The modules of one program, each well formed.
     pub fn program(&self, files: &[PathBuf]) -> Result<Vec<Module>> {
         let reader = self.reader(Purpose::Execution, None);
         files.iter().map(|file| reader.verified(file)).collect()
+    }
+
+    /// Such as `O3`, if the flags ask for it.
+    pub fn level(&self) -> Option<&str> {
+        let levels = self.cflags.iter().flatten().filter_map(|flag| flag.strip_prefix('-'));
+        levels.rev().find(|level| ["O1", "O2", "O3", "Os", "Oz"].contains(level))
     }
 
     /// The same options, for a command that is to be pasted.
@@ -84,7 +91,10 @@ impl CompilerArguments {
     }
 }
 
-pub struct Reader(pub Compiler);
+pub struct Reader {
+    pub compiler: Compiler,
+    feeds_optimizer: bool,
+}
 
 impl Reader {
     /// Parses IR, bitcode, source code, or standard input for `-`.
@@ -94,14 +104,20 @@ impl Reader {
         ensure!(!text.trim().is_empty(), "{file} is empty");
         let (name, text) = if let Some(language) = Language::of(path) {
             // The lines that reports count are not those of the source.
-            (format!("IR of {file}"), self.0.compile(path, language).with_context(|| format!("cannot compile {file}"))?)
+            (
+                format!("IR of {file}"),
+                self.compiler.compile(path, language).with_context(|| format!("cannot compile {file}"))?,
+            )
         } else if path.extension().is_some_and(|extension| extension == "bc") {
-            let text = self.0.disassemble(&text).with_context(|| format!("cannot read {file}"))?;
+            let text = self.compiler.disassemble(&text).with_context(|| format!("cannot read {file}"))?;
             (file, text)
         } else {
             (file, text)
         };
-        Ok(syntax::parse(&name, text)?)
+        // An optimizer that is given the mended text cannot rely on what is missing from it.
+        let Pasted { module, notes } = syntax::parse_pasted(&name, text, !self.feeds_optimizer)?;
+        notes.iter().for_each(|note| system::note(&format!("{name}: {note}")));
+        Ok(module)
     }
 
     /// Like [`Self::load`], and the module is well formed.

@@ -7,6 +7,7 @@ mod compare;
 mod explain;
 mod fuzz;
 mod input;
+mod known;
 mod outcomes;
 #[cfg(target_family = "wasm")]
 mod playground;

@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -14,7 +13,6 @@ use super::bisect::InputArguments;
 use super::common::parse_seconds;
 use super::compare::options::{OptimizerArguments, SearchArguments};
 use super::system::note;
-use crate::compare::Settings;
 use crate::ir::printable;
 use crate::report::SCHEMA;
 use crate::workflow::bug_report::{self, INPUT, REPORT};
@@ -76,16 +74,15 @@ impl ReducerArguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
-    let checker = arguments.search.checker(&arguments.optimizer, Settings::default())?;
+    let checker = arguments.input.checker(&arguments.search, &arguments.optimizer)?;
     if let Some(goal) = &arguments.goal {
-        let candidate =
-            Arc::new(arguments.input.compiler.reader(Purpose::Editing, None).verified(&arguments.input.file)?);
+        let candidate = arguments.input.load(Purpose::Editing, &checker)?.remove(0);
         return Ok(u8::from(!goal.is_met(&checker, &candidate)?).into());
     }
     require_vacant(&arguments.out)?;
     let reducer = arguments.reducer.resolve(&checker.optimizer)?;
-    let case = match arguments.input.case(checker)? {
-        Ok(case) => case,
+    let case = match arguments.input.find_failure(&arguments.input.load(Purpose::Editing, &checker)?, &checker)? {
+        Ok((_, case)) => case,
         Err(passed) => {
             passed.print(&arguments.search, "there is nothing to reduce")?;
             return Ok(NOTHING_FAILS.into());

@@ -8,6 +8,7 @@ use super::constant::{Constants, bits};
 use super::{Aliasing, Lowered, Promises, Source, tbaa};
 use crate::caveat::Caveat;
 use crate::ir::{BlockId, Flags, FloatClasses, Function, Instruction, Metadata, MetadataKind, Module, Operation};
+use crate::syntax::MISSING_METADATA;
 
 impl Constants<'_> {
     /// Adds what `instruction`'s metadata says of its result.
@@ -73,7 +74,7 @@ fn unchecked(module: &Module, instruction: &Instruction) -> Option<Caveat> {
             "captures" => Some(Caveat::CapturesMetadata),
             "noalias.addrspace" => Some(Caveat::NoAliasAddressSpace),
             "llvm.access.group" | "llvm.mem.parallel_loop_access" => Some(Caveat::ParallelLoop),
-            _ => None,
+            _ => name.starts_with(MISSING_METADATA).then_some(Caveat::MissingMetadata),
         },
         _ => None,
     })

@@ -14,6 +14,7 @@ use crate::explore::{Allowance, Concrete, End, Gap, Outcome, Outcomes, Output, S
 use crate::host::Stream;
 use crate::lower::{Program, Site};
 use crate::stop::Cut;
+use crate::syntax::demangled;
 
 /// Unless each is asked for, more fixed values than this share a line, and only so many lines are shown.
 const FEW_VALUES: usize = 2;
@@ -182,6 +183,7 @@ pub fn site_json(program: &Program, site: Site) -> Map<String, Value> {
         ("line".into(), program.span(site).line.into()),
         ("instruction".into(), place::text(program, site).into()),
     ]);
+    keys.extend(demangled(&program.global(site.symbol).name).map(|name| ("demangled".into(), name.into())));
     keys.extend(source_location(program, site).map(|location| ("source".into(), location.into())));
     keys
 }
@@ -205,7 +207,13 @@ pub fn gap(program: &Program, gap: &Gap) -> String {
         Gap::Cut(cut @ Cut::Limit(Limit::Interrupted | Limit::Paths), _) => cut.to_string(),
         Gap::Cut(cut, site) => {
             let at = site.map(|site| format!(", at {}", place::describe(program, site)));
-            format!("{}{}", crate::ir::printable(cut.to_string().as_bytes()), at.unwrap_or_default())
+            let mut reason = crate::ir::printable(cut.to_string().as_bytes());
+            if let Cut::Missing(name) = cut
+                && let Some(readable) = demangled(name)
+            {
+                reason = reason.replacen(&format!("@{name}"), &format!("{readable} (@{name})"), 1);
+            }
+            reason + &at.unwrap_or_default()
         }
     }
 }

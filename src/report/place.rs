@@ -3,11 +3,11 @@
 use super::debug_info::source_location;
 use crate::ir::printable;
 use crate::lower::{Program, Site, SymbolId};
-use crate::syntax::print_name;
+use crate::syntax::{print_name, readable_name};
 
-/// Such as `@main`.
+/// Such as `@main`, or `square(int)` for a name that is mangled.
 pub fn name(program: &Program, symbol: SymbolId) -> String {
-    print_name("@", &program.global(symbol).name)
+    readable_name(&program.global(symbol).name)
 }
 
 /// Such as `%sum`, if the instruction has a result.

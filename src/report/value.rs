@@ -109,7 +109,7 @@ pub fn pointer(program: &Program, pointee: Pointee, width: u32, offset: &str) ->
 pub fn object(program: &Program, pointee: Pointee) -> String {
     match pointee {
         Pointee::Nothing => "no object".into(),
-        Pointee::Global(symbol) => place::name(program, symbol),
+        Pointee::Global(symbol) => crate::syntax::print_name("@", &program.global(symbol).name),
         Pointee::Local { site, on_heap, alive } => {
             let kind = [["dead stack", "stack"], ["freed heap", "heap"]][usize::from(on_heap)][usize::from(alive)];
             let name = place::result_name(program, site).map(|name| format!("{name} ")).unwrap_or_default();

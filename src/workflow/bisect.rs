@@ -12,9 +12,12 @@ use super::optimizer::Optimized;
 use super::pipeline::{self, Element};
 use crate::budget::Budget;
 use crate::ir::Module;
+use crate::syntax::print_instruction;
 
 /// Stands for a pass's name where the failure comes with every pass skipped that `opt` can skip.
 const UNSKIPPABLE: &str = "unskippable";
+/// For checking the changes that the binary search passed over. A later pass may undo a fault, and a third make another.
+const LEAST_PATIENCE: Duration = Duration::from_secs(20);
 
 pub struct Guilty {
     /// As a pipeline names it.
@@ -37,21 +40,26 @@ impl Guilty {
     /// The text of the failing function, or else of the module, before and after the pass.
     pub fn excerpts(&self) -> (Vec<u8>, Option<Vec<u8>>) {
         let text = |module: &Arc<Module>| {
-            let function = self.failure.function().filter(|_| self.changes_function());
+            // A unit is such as `f`, `(f)` or `loop %l in function f`.
+            let unit = self.unit.rsplit(' ').next().map(|word| word.trim_matches(['(', ')']));
+            let function = self.failure.function().into_iter().chain(unit).find(|name| self.changes(name));
             let definition = function.and_then(|name| excerpt::definition(module, name));
             excerpt::tidy(definition.unwrap_or(&module.source.text))
         };
         (text(&self.before), self.failure.output().map(text))
     }
 
-    fn changes_function(&self) -> bool {
-        let sides = self.failure.function().zip(self.failure.output());
-        sides.is_some_and(|(name, after)| excerpt::definition(&self.before, name) != excerpt::definition(after, name))
+    fn changes(&self, function: &str) -> bool {
+        let printed = |module: &Module| {
+            let function = module.function(module.global_named(function)?)?;
+            // The numbers of debug locations change with any function.
+            Some(function.instructions().map(|own| print_instruction(module, function, own)).collect::<Vec<_>>())
+        };
+        self.failure.output().is_some_and(|after| printed(&self.before) != printed(after))
     }
 }
 
-/// `patience` is the time for checking the changes that the binary search passed over.
-pub fn bisect(case: &Case, patience: Duration) -> Result<Guilty> {
+pub fn bisect(case: &Case) -> Result<Guilty> {
     let optimizer = &case.checker.optimizer;
     ensure!(optimizer.opt().is_some(), "only the passes of `opt` can be bisected; give --passes");
     let executions = pipeline::executions(&optimizer.run(&case.input.source.text, &["-opt-bisect-limit=-1"])?.stderr);
@@ -65,6 +73,7 @@ pub fn bisect(case: &Case, patience: Duration) -> Result<Guilty> {
         let middle = guess.take().unwrap_or((low + high) / 2);
         if search.failure(middle)?.is_some() { high = middle } else { low = middle + 1 }
     }
+    let patience = case.checker.settings.timeout.max(LEAST_PATIENCE);
     let (limit, is_first) = match search.sweep(0, high, optimizer.budget.within(patience))? {
         Sweep::Fails(limit) => (limit, true),
         Sweep::Fine => (high, true),
@@ -150,7 +159,7 @@ impl Search<'_> {
                 Some(failure.clone())
             }
             Ok(output) => {
-                let judge = || checker.judge(input, Ok(output.clone()), failure.function()).failure();
+                let judge = || checker.judge_again(input, &output, failure);
                 self.failures.entry(output.source.text.clone()).or_insert_with(judge).clone()
             }
         };

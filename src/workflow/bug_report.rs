@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 use super::check::{Case, Failure};
 use super::output::write_folder;
 use super::reduce::Reduced;
-use super::{excerpt, optimizer};
+use super::{excerpt, known, optimizer};
 use crate::ir::printable;
 use crate::report;
 use crate::report::words;
@@ -31,6 +31,8 @@ pub fn write(reduced: &Reduced, folder: &Path) -> Result<()> {
         let program = comparison.counterexample().and_then(|found| report::compare::test(found).ok());
         files.extend(program.map(|program| ("test.ll", program.into())));
     }
+    let known = known::list_of(&reduced.case, reduced.pass.as_deref(), &reduced.original.checker);
+    files.extend(known.ok().flatten().map(|list| ("known.toml", list.into())));
     write_folder(folder, &files)
 }
 

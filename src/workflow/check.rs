@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
+use super::compiler::Compiler;
 use super::excerpt;
 use super::optimizer::{self, Breakdown, Optimized, Optimizer, Refusal};
 use crate::compare::{Comparison, Modules, Settings, Verdict};
@@ -15,6 +16,29 @@ use crate::report::words::option;
 pub struct Checker {
     pub optimizer: Optimizer,
     pub settings: Settings,
+    /// If the input is a part of a program, one run of that is compared in place of its functions.
+    pub program: Option<Arc<Program>>,
+}
+
+/// The rest of a program, which is left unoptimized.
+#[derive(Debug)]
+pub struct Program {
+    pub others: Vec<Arc<Module>>,
+    pub linker: Compiler,
+}
+
+impl Program {
+    fn with(&self, part: &Arc<Module>) -> Result<Arc<Module>> {
+        if self.others.is_empty() {
+            return Ok(part.clone());
+        }
+        let parts: Vec<_> = [part].into_iter().chain(&self.others).map(|part| &**part).collect();
+        optimizer::read(&format!("{}, linked", part.source.name), self.linker.link(&parts)?)
+    }
+
+    fn compare(&self, input: &Arc<Module>, output: &Arc<Module>, settings: &Settings) -> Result<Comparison> {
+        Ok(Modules::new(self.with(input)?, self.with(output)?).compare_programs(settings)?)
+    }
 }
 
 #[derive(Clone)]
@@ -91,6 +115,16 @@ impl Failure {
 }
 
 impl Checked {
+    fn of(comparison: Result<Comparison>, output: &Arc<Module>) -> Self {
+        match comparison {
+            Ok(comparison) if comparison.verdict() == Verdict::Counterexample => {
+                Self::Failed(Failure::Miscompilation { output: output.clone(), comparison: Arc::new(comparison) })
+            }
+            Ok(comparison) => Self::Passed(comparison.verdict(), comparison.reason),
+            Err(error) => Self::Passed(Verdict::Inconclusive, format!("{error:#}")),
+        }
+    }
+
     pub fn failure(self) -> Option<Failure> {
         match self {
             Self::Failed(failure) => Some(failure),
@@ -116,6 +150,9 @@ impl Checker {
             Ok(output) => output,
             Err(breakdown) => return Checked::Failed(Failure::Breakdown(breakdown)),
         };
+        if let Some(program) = &self.program {
+            return Checked::of(program.compare(input, &output, &self.settings), &output);
+        }
         let modules = Modules::new(input.clone(), output.clone());
         let functions = function.map_or_else(|| names(&modules), |name| vec![name.into()]);
         let mut passed = Vec::new();
@@ -131,13 +168,19 @@ impl Checker {
     }
 
     pub fn compare(&self, modules: &Modules, output: &Arc<Module>, function: &str) -> Checked {
-        match modules.compare(function, function, &self.settings) {
-            Ok(comparison) if comparison.verdict() == Verdict::Counterexample => {
-                Checked::Failed(Failure::Miscompilation { output: output.clone(), comparison: Arc::new(comparison) })
-            }
-            Ok(comparison) => Checked::Passed(comparison.verdict(), comparison.reason),
-            Err(error) => Checked::Passed(Verdict::Inconclusive, error.to_string()),
-        }
+        Checked::of(modules.compare(function, function, &self.settings).map_err(Into::into), output)
+    }
+
+    /// How another output for the same input fails. The input of `known` is tried first, as a search may miss it.
+    pub fn judge_again(&self, input: &Arc<Module>, output: &Arc<Module>, known: &Failure) -> Option<Failure> {
+        let replay = || {
+            let Failure::Miscompilation { comparison, .. } = known else { return None };
+            let witness = &comparison.counterexample().filter(|_| self.program.is_none())?.witness;
+            let modules = Modules::new(input.clone(), output.clone());
+            let replayed = modules.replay(&comparison.before, &comparison.after, &self.settings, witness);
+            Checked::of(replayed.map_err(Into::into), output).failure()
+        };
+        replay().or_else(|| self.judge(input, Ok(output.clone()), known.function()).failure())
     }
 
     /// The case that `input` makes, if it fails. An input that the optimizer refuses makes none.

@@ -1,5 +1,6 @@
 //! Makes IR of C, C++ and Rust: marked up as for an optimizer, with no pass run on it.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -8,6 +9,7 @@ use bstr::ByteSlice;
 
 use super::{process, tools};
 use crate::budget::Budget;
+use crate::ir::Module;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
@@ -90,7 +92,9 @@ impl Compiler {
         let is_program = std::fs::read(path)?.lines().any(is_main);
         let mut command = Command::new(tools::find("rustc")?);
         // It refuses to be told one of these twice.
-        let defaults = [("--edition", "2021"), ("--crate-name", "input"), ("--cap-lints", "allow")];
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        let name = stem.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
+        let defaults = [("--edition", "2021"), ("--crate-name", &*name), ("--cap-lints", "allow")];
         for (option, value) in defaults.into_iter().chain([("--crate-type", if is_program { "bin" } else { "lib" })]) {
             if !self.rustc_flags.iter().any(|flag| flag.starts_with(option)) {
                 command.args([option, value]);
@@ -98,9 +102,13 @@ impl Compiler {
         }
         command.args(["-Copt-level=2", "-Cpanic=abort"]);
         command.args((self.purpose != Purpose::Editing).then_some("-Cdebuginfo=line-tables-only"));
-        command.args((is_program && self.purpose == Purpose::Execution).then_some("-Clto=fat"));
-        command.args(&self.rustc_flags).args(["-Cno-prepopulate-passes", "-Ccodegen-units=1", "--emit=llvm-ir", "-o"]);
-        command.arg(output);
+        if is_program && self.purpose == Purpose::Execution {
+            // Only a build that links takes in the standard library.
+            command.args(["-Clto=fat", "--emit=link"]);
+        }
+        command.args(&self.rustc_flags).args(["-Cno-prepopulate-passes", "-Ccodegen-units=1"]);
+        command.arg([OsStr::new("--emit=llvm-ir="), output.as_os_str()].join(OsStr::new("")));
+        command.arg("--out-dir").args(output.parent());
         Ok(command)
     }
 
@@ -109,6 +117,18 @@ impl Compiler {
         let text = self.run(&mut Command::new(self.sibling("llvm-dis")?), bitcode)?;
         ensure!(!text.is_empty(), "it holds no module");
         Ok(text)
+    }
+
+    /// The text of one module that is made of all these.
+    pub fn link(&self, modules: &[&Module]) -> Result<Vec<u8>> {
+        let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
+        let mut command = Command::new(self.sibling("llvm-link")?);
+        for (index, module) in modules.iter().enumerate() {
+            let name = format!("{}.ll", index + 1);
+            std::fs::write(scratch.path().join(&name), &module.source.text)?;
+            command.arg(name);
+        }
+        self.run(command.arg("-S").current_dir(&scratch), b"")
     }
 
     fn sibling(&self, name: &str) -> Result<PathBuf> {

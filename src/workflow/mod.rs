@@ -3,12 +3,15 @@
 //! IR travels as text, and is edited as text, so that it stays in the dialect of the LLVM under test.
 
 pub mod bisect;
+pub mod blame;
 pub mod bug_report;
 pub mod check;
 pub mod compiler;
 mod excerpt;
 pub mod fuzz;
 pub mod junit;
+pub mod known;
+pub mod lit;
 pub mod optimizer;
 pub mod output;
 pub mod parallel;

@@ -32,7 +32,7 @@ impl Kind {
         match self {
             Self::Junit => head.starts_with(b"<?xml") && head.contains_str("?>\n<testsuites name=\"mayhap\" "),
             Self::Page => head.starts_with(b"<!doctype html>") && head.contains_str("<title>mayhap</title>"),
-            Self::Test => head.starts_with(b"; A counterexample to @"),
+            Self::Test => head.starts_with(b"; A counterexample to "),
         }
     }
 }

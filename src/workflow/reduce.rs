@@ -133,7 +133,7 @@ impl Reduced {
             return Ok(false);
         }
         tell("bisecting");
-        let guilty = bisect(&self.case, self.case.checker.settings.timeout)?;
+        let guilty = bisect(&self.case)?;
         self.pass = Some(guilty.pass);
         let Some(isolated) = guilty.isolated else { return Ok(false) };
         self.case = isolated.alone()?;
@@ -155,7 +155,7 @@ impl Reduced {
 
 /// The arguments that make this program the test of a candidate, whose path follows them.
 fn test_words(case: &Case) -> Result<Vec<String>> {
-    let Checker { optimizer, settings } = &case.checker;
+    let Checker { optimizer, settings, .. } = &case.checker;
     let start = Stopwatch::start();
     if let Some(output) = case.failure.output() {
         case.checker.judge(&case.input, Ok(output.clone()), case.failure.function());

@@ -4,6 +4,8 @@ mod bugs;
 mod campaigns;
 mod comparing;
 mod outputs;
+mod pasted;
+mod sources;
 mod witnesses;
 
 use std::path::PathBuf;
@@ -69,6 +71,12 @@ fn column(rows: &serde_json::Value, key: &str) -> String {
 /// A function of one `i8` that returns what `instruction` makes of `%x`.
 fn function(name: &str, instruction: &str) -> String {
     format!("define i8 @{name}(i8 %x) {{\n  %r = {instruction}\n  ret i8 %r\n}}\n")
+}
+
+/// An `opt` whose output goes through `sed`, which gives it a bug in the pass that first writes what the script edits.
+fn faulty_opt(folder: &Folder, script: &str) {
+    folder.write("faulty", &format!("#!/bin/sh\ntext=$(opt-22 \"$@\") && printf '%s\\n' \"$text\" | sed '{script}'\n"));
+    folder.run("chmod +x faulty", 0);
 }
 
 fn has_tools(names: &[&str]) -> bool {

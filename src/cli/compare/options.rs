@@ -55,6 +55,15 @@ impl OptimizerArguments {
         self.passes.is_some() || self.opt.is_some() || self.optimizer.is_some() || !self.opt_arg.is_empty()
     }
 
+    /// With the pipeline of this level, such as `O3`, unless one is given.
+    pub fn or_level(&self, level: Option<&str>) -> Self {
+        Self { passes: self.passes.clone().or(level.map(Into::into)), ..self.clone() }
+    }
+
+    pub fn has_pipeline(&self) -> bool {
+        self.passes.is_some() || self.optimizer.is_some()
+    }
+
     /// The pipeline is `default<O2>` unless one is given.
     pub fn resolve(&self) -> Result<Optimizer> {
         let passes = match self.passes.as_deref().unwrap_or("O2") {
@@ -117,8 +126,13 @@ impl SearchArguments {
         }
     }
 
+    pub fn timeout(&self) -> Option<Duration> {
+        self.limits.timeout
+    }
+
     pub fn checker(&self, optimizer: &OptimizerArguments, defaults: Settings) -> Result<Checker> {
-        Ok(Checker { settings: self.over(defaults, self.semantics.resolve()?), optimizer: optimizer.resolve()? })
+        let settings = self.over(defaults, self.semantics.resolve()?);
+        Ok(Checker { settings, optimizer: optimizer.resolve()?, program: None })
     }
 
     /// Prints whichever form of a report was asked for.

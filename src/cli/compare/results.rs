@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::compare::Verdict;
 use crate::explain::html::Section;
 use crate::report::{SCHEMA, counted};
-use crate::syntax::print_name;
+use crate::syntax::readable_name;
 use crate::workflow::junit::{self, Status};
 
 const VERDICTS: [Verdict; 4] = [Verdict::Refines, Verdict::Tested, Verdict::Inconclusive, Verdict::Counterexample];
@@ -47,7 +47,7 @@ pub struct Compared {
 impl Compared {
     /// The function, and the direction if it is not the usual one.
     fn label(&self) -> String {
-        format!("{}{}", print_name("@", &self.name), if self.is_reversed { " (reversed)" } else { "" })
+        format!("{}{}", readable_name(&self.name), if self.is_reversed { " (reversed)" } else { "" })
     }
 }
 

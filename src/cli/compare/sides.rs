@@ -5,10 +5,11 @@ use std::sync::Arc;
 use anyhow::{Result, bail, ensure};
 
 use super::files::Files;
+use crate::cli::call::sole;
 use crate::cli::input::Reader;
 use crate::compare::Modules;
 use crate::ir::{Module, printable};
-use crate::syntax::{name_bytes, print_name};
+use crate::syntax::{is_known_as, name_bytes, print_name};
 use crate::workflow::check;
 use crate::workflow::optimizer::Breakdown;
 
@@ -113,6 +114,7 @@ pub fn defined(module: &Module, given: &str) -> Result<String> {
     let exact =
         exact.filter(|global| global.as_function().is_some() && global.is_defined()).map(|global| &*global.name);
     let found = exact.or_else(|| definitions(module).find(|name| name_bytes(name.as_bytes()) == given.as_bytes()));
+    let found = found.or_else(|| sole(definitions(module).filter(|name| is_known_as(name, given))));
     let missing = || NothingToCompare(format!("@{} is not defined: {}", printable(given.as_bytes()), listing(module)));
     Ok(found.ok_or_else(missing)?.into())
 }

@@ -31,6 +31,15 @@ impl Modules {
         Ok(worst)
     }
 
+    /// Compares what `main` does when it starts a program, and on no other input.
+    pub fn compare_programs(&self, settings: &Settings) -> Result<Comparison, CompareError> {
+        let task = self.task("main", "main", settings)?;
+        Ok(match task.whole_program() {
+            Some(pair) => task.search(&[pair], &Hints::new(&task.closures), false).0,
+            None => Comparison::inconclusive(task.names(), "the program cannot be started"),
+        })
+    }
+
     /// Checks the one input of a witness, with its execution of AFTER first.
     pub fn replay(
         &self,

@@ -36,7 +36,8 @@ pub fn lines(comparison: &Comparison) -> Vec<String> {
 }
 
 fn block((function, block): &(Name, Name), root: &Name) -> String {
-    let owner = if function == root { String::new() } else { format!(" of {}", print_name("@", function)) };
+    let owner =
+        if function == root { String::new() } else { format!(" of {}", crate::syntax::readable_name(function)) };
     print_name("%", block) + &owner
 }
 

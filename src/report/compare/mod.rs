@@ -18,7 +18,7 @@ pub use test::test;
 
 use crate::compare::Comparison;
 use crate::ir::printable;
-use crate::syntax::print_name;
+use crate::syntax::{demangled, readable_name};
 
 /// A counterexample is run again when this is made, so one serves for both forms.
 pub struct Report<'a> {
@@ -44,17 +44,29 @@ impl<'a> Report<'a> {
         lines.join("\n") + "\n"
     }
 
+    /// For a comparison that no `--replay` repeats.
+    pub fn text_without_witness(&self) -> String {
+        [self.heading()]
+            .into_iter()
+            .chain(self.account.iter().flat_map(Account::lines))
+            .map(|line| line + "\n")
+            .collect()
+    }
+
     fn heading(&self) -> String {
         let Comparison { before, after, reason, .. } = self.comparison;
         let verdict = self.comparison.verdict();
-        let other = if before == after { String::new() } else { format!(" -> {}", print_name("@", after)) };
-        format!("{}{other}: {verdict}: {}", print_name("@", before), printable(reason.as_bytes()))
+        let other = if before == after { String::new() } else { format!(" -> {}", readable_name(after)) };
+        format!("{}{other}: {verdict}: {}", readable_name(before), printable(reason.as_bytes()))
     }
 
     pub fn json(&self) -> Value {
         let Comparison { before, after, reason, coverage, .. } = self.comparison;
         let mut report =
             json!({"name": before, "after": after, "verdict": self.comparison.verdict(), "reason": reason});
+        if let Some(readable) = demangled(before) {
+            report["demangled"] = readable.into();
+        }
         if let Some((account, found)) = self.account.as_ref().zip(self.comparison.counterexample()) {
             (report["mismatch"], report["witness"]) = (json!(found.kind), json!(found.witness));
             report["counterexample"] = account.json();

@@ -17,6 +17,7 @@ use serde_json::{Map, Value, json};
 use super::Shard;
 use super::programs::Hashes;
 use crate::ir::printable;
+use crate::workflow::blame::Needs;
 use crate::workflow::tools::shown;
 
 const FORMAT: u32 = 1;
@@ -54,6 +55,9 @@ pub struct Finding {
     pub reason: String,
     /// A module that fails under the campaign's optimizer.
     pub input: String,
+    /// The name of the known bug for which it is set aside.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub known: Option<String>,
 }
 
 /// Findings of one class are taken to be one bug.
@@ -62,17 +66,6 @@ pub struct Class {
     pub needs: Option<Needs>,
     pub pass: Option<String>,
     pub kind: String,
-}
-
-/// What a failure does not show without. Such findings are many and often known, and would bury the others.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::IntoStaticStr)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-pub enum Needs {
-    /// Among the inputs.
-    Poison,
-    /// Among the inputs or the constants.
-    Undef,
 }
 
 impl Class {

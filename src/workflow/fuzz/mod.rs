@@ -19,12 +19,15 @@ use std::sync::Mutex;
 
 use anyhow::{Context, Result};
 use serde_json::json;
+use xxhash_rust::xxh3::xxh3_64;
 
-use self::journal::{Class, Finding, Identity, Journal, Needs, Record, Results};
+use self::journal::{Class, Finding, Identity, Journal, Record, Results};
 use self::programs::Programs;
 use self::source::Source;
 use self::summary::reduction_folder;
+use super::blame::Needs;
 use super::check::Checker;
+use super::known::KnownBugs;
 use super::parallel::map_in_order;
 use super::reduce::Reducer;
 use super::tools::shown;
@@ -75,6 +78,7 @@ impl FromStr for Shard {
 pub struct Campaign {
     pub checker: Checker,
     pub source: Source,
+    pub known: KnownBugs,
     pub batch_size: u64,
     /// Of all shards together.
     pub cases: u64,
@@ -128,7 +132,8 @@ impl Campaign {
 
         // An earlier run may have ended between a finding and its reduction.
         let own = state.results.records.values().filter(|record| self.shard.has(record.batch));
-        let findings: Vec<_> = own.flat_map(|record| record.findings.clone()).collect();
+        let findings: Vec<_> =
+            own.flat_map(|record| record.findings.clone()).filter(|one| one.known.is_none()).collect();
         let ranked: Vec<_> = findings.iter().map(|finding| (finding, state.rank(finding))).collect();
         map_in_order(
             ranked.into_iter(),
@@ -170,7 +175,7 @@ impl Campaign {
     }
 
     fn identity(&self) -> Result<Identity> {
-        let Checker { optimizer, settings } = &self.checker;
+        let Checker { optimizer, settings, .. } = &self.checker;
         let entries = [
             ("mayhap", json!(env!("CARGO_PKG_VERSION"))),
             ("seed", json!(settings.seed)),
@@ -180,7 +185,9 @@ impl Campaign {
             ("batch-size", json!(self.batch_size)),
             ("search", json!(shell_line(words::search(settings)))),
         ];
-        Ok(entries.into_iter().map(|(key, value)| (key.into(), value)).collect())
+        let known = (!self.known.is_empty())
+            .then(|| ("known", json!(format!("{:016x}", xxh3_64(json!(self.known).to_string().as_bytes())))));
+        Ok(entries.into_iter().chain(known).map(|(key, value)| (key.into(), value)).collect())
     }
 
     fn range(&self, batch: u64) -> Range<u64> {
@@ -198,14 +205,14 @@ impl Campaign {
         let (start, cases) = (Stopwatch::start(), self.range(number));
         let mut record = Record { batch: number, cases: cases.end - cases.start, ..Record::default() };
         let batch = self.source.batch(self.checker.settings.seed, cases, self.checker.optimizer.one_run())?;
-        batch::run(&self.checker, &batch, &mut record)?;
+        batch::run(&self.checker, &self.known, &batch, &mut record)?;
         record.seconds = start.elapsed().as_millis() as f64 / 1000.0;
 
         let mut state = state.lock().expect("a panic has ended the campaign");
         state.journal.append(&record)?;
         let shorter = state.results.records.get(&number).cloned().unwrap_or_default();
-        let new: Vec<_> =
-            record.findings.iter().skip(shorter.findings.len()).map(|one| (one, state.rank(one))).collect();
+        let new = record.findings.iter().skip(shorter.findings.len()).filter(|one| one.known.is_none());
+        let new: Vec<_> = new.map(|one| (one, state.rank(one))).collect();
         state.results.add(record.clone());
         let (findings, classes) = (state.counts.values().sum(), state.counts.len());
         tell(Event::Advanced { cases: record.cases - shorter.cases, findings, classes });
@@ -230,7 +237,10 @@ impl Campaign {
             checker.settings.poison_inputs &= finding.class.needs.is_some();
             let input = optimizer::read(bug_report::INPUT, finding.input.clone())?;
             let case = checker.case(input, finding.function.as_deref())?.context("the failure does not repeat")?;
-            bug_report::write(&reducer.reduce(case, &|_| ())?, &folder)
+            let mut reduced = reducer.reduce(case, &|_| ())?;
+            // Its form has to be the one that a campaign with these settings would look up.
+            reduced.original.checker = self.checker.clone();
+            bug_report::write(&reduced, &folder)
         };
         if let Some(error) = reduce().err().filter(|_| !folder.exists() && !self.budget.is_interrupted()) {
             tell(Event::NotReduced(finding, error));

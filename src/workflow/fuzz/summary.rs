@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::journal::{Class, Finding, Record, Tally};
 use crate::ir::printable;
 use crate::report::{SCHEMA, counted};
+use crate::workflow::blame::Needs;
 use crate::workflow::bug_report::REPORT;
 use crate::workflow::tools::shown;
 
@@ -17,7 +18,9 @@ pub struct Summary<'a> {
     tally: Tally,
     /// Summed over all threads and shards.
     seconds: f64,
-    /// Each class has its findings in the order of the cases.
+    /// How many findings each known bug accounts for.
+    known: BTreeMap<&'a str, u64>,
+    /// Those on ordinary inputs come first. Each has its findings in the order of the cases.
     pub classes: BTreeMap<&'a Class, Vec<&'a Finding>>,
 }
 
@@ -37,44 +40,64 @@ impl<'a> Summary<'a> {
             summary.tally.tested += tally.tested;
             summary.tally.inconclusive += tally.inconclusive;
             summary.tally.refused += tally.refused;
-            findings.iter().for_each(|finding| summary.classes.entry(&finding.class).or_default().push(finding));
+            for finding in findings {
+                match &finding.known {
+                    Some(name) => *summary.known.entry(name).or_default() += 1,
+                    None => summary.classes.entry(&finding.class).or_default().push(finding),
+                }
+            }
         }
         summary
     }
 
     /// Whether any function got a verdict that says something.
     pub fn has_checked(&self) -> bool {
-        self.tally.refines + self.tally.tested > 0
+        self.tally.refines + self.tally.tested + self.set_aside() > 0
     }
 
     fn failed(&self) -> u64 {
         self.classes.values().map(|findings| findings.len() as u64).sum()
     }
 
+    fn set_aside(&self) -> u64 {
+        self.known.values().sum()
+    }
+
     fn functions(&self) -> u64 {
         let Tally { refines, tested, inconclusive, refused } = self.tally;
-        refines + tested + inconclusive + refused + self.failed()
+        refines + tested + inconclusive + refused + self.failed() + self.set_aside()
     }
 
     /// `folders` are where reductions may be.
     pub fn text(&self, folders: &[PathBuf]) -> String {
         let Tally { refines, tested, inconclusive, refused } = self.tally;
         let refused = if refused > 0 { format!(", {refused} refused by the optimizer") } else { String::new() };
+        let known = if self.known.is_empty() { String::new() } else { format!(", {} known", self.set_aside()) };
         let (functions, failed) = (counted(self.functions(), "function"), self.failed());
         let rate = self.functions() as f64 / self.seconds.max(0.001);
         let mut lines = vec![
             format!(
-                "{functions}: {refines} refines, {tested} tested, {inconclusive} inconclusive, {failed} failed{refused}"
+                "{functions}: {refines} refines, {tested} tested, {inconclusive} inconclusive, {failed} failed{known}{refused}"
             ),
             format!("{:.1} s of work, at {rate:.0} functions a second on each thread", self.seconds),
         ];
         let width = self.classes.keys().map(|class| class.name().len()).max().unwrap_or_default();
-        lines.extend((width > 0).then(String::new));
+        let mut group = None;
         for (class, findings) in &self.classes {
+            if group.replace(class.needs) != Some(class.needs) {
+                let heading = match class.needs {
+                    None => "On ordinary inputs:",
+                    Some(Needs::Poison) => "Only with a poison input:",
+                    Some(Needs::Undef) => "Only with undef:",
+                };
+                lines.push(format!("\n{heading}"));
+            }
             let unreduced = || format!("not reduced: {}", printable(findings[0].reason.as_bytes()));
             let place = reports(folders, class).into_iter().next().unwrap_or_else(unreduced);
             lines.push(format!("{:6}  {:width$}  {place}", findings.len(), class.name()));
         }
+        lines.extend((!self.known.is_empty()).then(|| "\nKnown, and set aside:".into()));
+        lines.extend(self.known.iter().map(|(name, count)| format!("{count:6}  {}", printable(name.as_bytes()))));
         lines.join("\n")
     }
 
@@ -98,6 +121,7 @@ impl<'a> Summary<'a> {
             "inconclusive": self.tally.inconclusive,
             "refused": self.tally.refused,
             "failed": self.failed(),
+            "known": self.known.iter().map(|(name, count)| json!({"name": name, "count": count})).collect::<Vec<_>>(),
             "seconds": self.seconds,
             "findings": self.classes.iter().map(class).collect::<Vec<_>>(),
         })
