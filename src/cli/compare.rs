@@ -1,6 +1,7 @@
 //! The `compare` command.
 
 pub(super) mod files;
+mod known;
 pub(super) mod options;
 pub(super) mod results;
 mod saving;
@@ -14,6 +15,7 @@ use anyhow::{Result, bail, ensure};
 use serde_json::json;
 
 use self::files::Files;
+use self::known::Sieve;
 pub use self::options::respell;
 use self::options::{OptimizerArguments, SearchArguments};
 use self::results::{Compared, Row, What};
@@ -21,6 +23,7 @@ use self::saving::OutputArguments;
 use self::sides::{FunctionArguments, NothingToCompare, Pair, Sides};
 use super::common::Format;
 use super::input::{CompilerArguments, Reader};
+use super::known::KnownArguments;
 use super::{MISUSED, input, system};
 use crate::budget::Stopwatch;
 use crate::compare::{Comparison, Modules, Settings};
@@ -31,6 +34,8 @@ use crate::report::{self, shell_line};
 use crate::rules::Semantics;
 use crate::workflow::compiler::Purpose;
 use crate::workflow::junit::Status;
+use crate::workflow::known::KnownBugs;
+use crate::workflow::lit::Lit;
 use crate::workflow::parallel::map_in_order;
 use crate::workflow::tools::shown;
 
@@ -44,13 +49,19 @@ Examples:
   mayhap compare pair.ll                 (@src against @tgt)
   mayhap compare before.ll after.ll
   mayhap compare f.ll --passes instcombine
-  mayhap compare tests/ --passes 'default<O2>' --junit results.xml")]
+  mayhap compare tests/ --passes 'default<O2>' --junit results.xml
+  mayhap compare --lit llvm/test/Transforms/GVN --known llvm-22")]
 pub struct Arguments {
     /// BEFORE and AFTER, or what to optimize: IR (.ll or .bc), C, C++ or Rust, - for standard input, or folders
     #[arg(required = true, value_name = "FILE")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
     functions: FunctionArguments,
+    /// Take the passes and options for each file from its `RUN` lines
+    #[arg(long, conflicts_with_all = ["passes", "optimizer"])]
+    lit: bool,
+    #[command(flatten)]
+    known: KnownArguments,
     /// Also check that BEFORE refines AFTER
     #[arg(long)]
     bidirectional: bool,
@@ -83,6 +94,7 @@ struct Session<'a> {
     arguments: &'a Arguments,
     files: Vec<Files>,
     reader: Reader,
+    known: Option<KnownBugs>,
     /// Named where there are several.
     profiles: Vec<(Option<&'static str>, Settings)>,
     /// Whether the files come from a folder or a list, so that one bad file spoils nothing.
@@ -93,6 +105,7 @@ struct Session<'a> {
 /// One comparison to make.
 #[derive(Clone, Copy)]
 struct Task<'a> {
+    sides: &'a Sides,
     pair: &'a Pair,
     is_reversed: bool,
     modules: &'a Modules,
@@ -134,16 +147,37 @@ impl Arguments {
     fn inputs(&self) -> Vec<PathBuf> {
         let within =
             self.paths.iter().filter(|path| path.is_dir()).flat_map(|path| files::under(path).unwrap_or_default());
-        self.paths.iter().cloned().chain(within).chain(self.search.semantics.file()).collect()
+        self.paths
+            .iter()
+            .cloned()
+            .chain(within)
+            .chain(self.search.semantics.file())
+            .chain(self.known.known.clone())
+            .collect()
     }
+}
+
+fn fault_json(files: &Files, kind: &str, message: &str) -> serde_json::Value {
+    let mut json = json!({"file": shown(&files.before), "kind": kind, "message": message});
+    files.own_passes().into_iter().for_each(|passes| json["passes"] = passes.into());
+    json
 }
 
 impl<'a> Session<'a> {
     fn new(arguments: &'a Arguments) -> Result<Self> {
         let Arguments { paths, search, .. } = arguments;
-        let optimizer = arguments.optimizer.is_given().then(|| arguments.optimizer.resolve()).transpose()?;
+        let optimizer =
+            (arguments.lit || arguments.optimizer.is_given()).then(|| arguments.optimizer.resolve()).transpose()?;
         let reader = arguments.compiler.reader(Purpose::Comparison, optimizer.as_ref());
-        let files = Files::all(paths, optimizer)?;
+        let known = (!arguments.known.known.is_empty()).then(|| arguments.known.read()).transpose()?;
+        ensure!(
+            known.is_none() || optimizer.is_some(),
+            "--known needs the optimizer, to reduce what is found; give --passes"
+        );
+        let files = match optimizer {
+            Some(optimizer) if arguments.lit => Files::of_lit_tests(paths, &Lit::new(optimizer)?)?,
+            optimizer => Files::all(paths, optimizer)?,
+        };
         let is_folder = files.len() > 1 || paths[0].is_dir();
         ensure!(!is_folder || arguments.replay.is_none(), "--replay needs one file, not a folder");
 
@@ -155,7 +189,7 @@ impl<'a> Session<'a> {
         } else {
             vec![(None, settings(search.semantics.resolve()?))]
         };
-        Ok(Self { arguments, files, reader, profiles, is_folder, progress: system::Progress::hidden() })
+        Ok(Self { arguments, files, reader, known, profiles, is_folder, progress: system::Progress::hidden() })
     }
 
     fn work(&self, receive: &mut dyn FnMut(Row) -> Result<()>) -> Result<()> {
@@ -169,7 +203,7 @@ impl<'a> Session<'a> {
         let all = &self.files;
         self.progress.start(all.len());
         let rows_of = |files: &Files| {
-            let (start, mut rows, file) = (Stopwatch::start(), Vec::new(), shown(&files.before));
+            let (start, mut rows, file) = (Stopwatch::start(), Vec::new(), files.label());
             self.progress.name(&file);
             let result = self.file(files, (jobs / all.len()).max(1), &mut |row| {
                 rows.push(row);
@@ -178,7 +212,7 @@ impl<'a> Session<'a> {
             if let Err(error) = result {
                 let what = if error.is::<NothingToCompare>() { What::Skipped } else { What::Error };
                 let message = anstream::adapter::strip_str(&format!("{error:#}")).to_string();
-                let json = json!({"file": file, "kind": "invalid-input", "message": message});
+                let json = fault_json(files, "invalid-input", &message);
                 let reason = message.lines().next().unwrap_or_default().into();
                 rows.push(Row { file, what, reason, text: input::describe(&error), json, time: start.elapsed() });
             }
@@ -193,9 +227,8 @@ impl<'a> Session<'a> {
         let sides = match files.load(&arguments.functions, &self.reader)? {
             Ok(sides) => sides,
             Err(breakdown) => {
-                let (file, kind, message) = (shown(&files.before), breakdown.symptom.to_string(), breakdown.message);
-                let (json, text) =
-                    (json!({"file": file, "kind": kind, "message": message}), format!("{kind}: {message}"));
+                let (file, kind, message) = (files.label(), breakdown.symptom.to_string(), breakdown.message);
+                let (json, text) = (fault_json(files, &kind, &message), format!("{kind}: {message}"));
                 let reason = message.lines().next().unwrap_or_default().into();
                 return receive(Row { file, what: What::Breakdown, reason, text, json, time: start.elapsed() });
             }
@@ -211,7 +244,15 @@ impl<'a> Session<'a> {
             pairs.iter().flat_map(|pair| directions.iter().map(move |way| (pair, way)))
         {
             let sources = if is_reversed { [&**after, &**before] } else { [&**before, &**after] };
-            let task = |&(profile, ref settings)| Task { pair, is_reversed, modules, sources, profile, settings };
+            let task = |&(profile, ref settings)| Task {
+                sides: &sides,
+                pair,
+                is_reversed,
+                modules,
+                sources,
+                profile,
+                settings,
+            };
             tasks.extend(self.profiles.iter().map(task));
         }
         if !self.is_folder {
@@ -225,7 +266,7 @@ impl<'a> Session<'a> {
     }
 
     fn compare(&self, files: &Files, task: Task) -> Result<Row> {
-        let Task { pair, is_reversed, modules, sources, profile, settings } = task;
+        let Task { sides, pair, is_reversed, modules, sources, profile, settings } = task;
         let (start, name) = (Stopwatch::start(), pair.before.clone());
         let (before, after) = if is_reversed { (&pair.after, &pair.before) } else { (&pair.before, &pair.after) };
         let reported = |comparison: Comparison| {
@@ -248,10 +289,10 @@ impl<'a> Session<'a> {
             .counterexample()
             .filter(|_| self.arguments.outputs.emit_test.is_some())
             .map(report::compare::test);
-        let file = shown(&files.before);
         let context = [
             ("name", Some(json!(name))),
-            ("file", self.is_folder.then(|| json!(file))),
+            ("file", self.is_folder.then(|| json!(shown(&files.before)))),
+            ("passes", files.own_passes().map(|passes| json!(passes))),
             ("semantics", profile.map(|profile| json!(profile))),
             ("reversed", is_reversed.then(|| json!(true))),
         ];
@@ -259,8 +300,16 @@ impl<'a> Session<'a> {
         if !self.is_folder {
             self.progress.advance();
         }
-        let what = What::Compared(Compared { name, profile, is_reversed, verdict, test, section });
-        Ok(Row { file, what, reason, text, json, time: start.elapsed() })
+        let what = What::Compared(Compared { name, profile, is_reversed, verdict, known: None, test, section });
+        let mut row = Row { file: files.label(), what, reason, text, json, time: start.elapsed() };
+        if let (Some(bugs), Some(optimizer)) = (&self.known, &files.optimizer)
+            && !is_reversed
+            && before == after
+            && comparison.counterexample().is_some()
+        {
+            Sieve { bugs, sides, optimizer, settings }.sift(comparison, &mut row)?;
+        }
+        Ok(row)
     }
 
     /// The command that repeats a counterexample of this comparison, up to its witness.

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 
@@ -25,7 +25,8 @@ pub struct Lit {
 }
 
 impl Lit {
-    pub fn new(optimizer: Optimizer, program: &Path) -> Result<Self> {
+    pub fn new(optimizer: Optimizer) -> Result<Self> {
+        let program = &optimizer.opt().context("`RUN` lines are for `opt`")?.program;
         let listing =
             process::run(Command::new(program).arg("--print-passes"), b"", optimizer.one_run())?.output("opt")?;
         let (mut passes, mut heading) = (FxHashMap::default(), "");

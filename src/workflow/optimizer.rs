@@ -151,6 +151,15 @@ impl Optimizer {
         self.judge(input, self.run(&input.source.text, &[])?)
     }
 
+    /// What `output` was really made from. An option such as `-mtriple` gives the input another data layout.
+    pub fn as_read(&self, input: Arc<Module>, output: &Module) -> Result<Arc<Module>> {
+        if self.opt().is_none_or(|opt| opt.arguments.is_empty()) || input.layout == output.layout {
+            return Ok(input);
+        }
+        let text = self.with_passes("verify").run(&input.source.text, &[])?.output(&self.name())?;
+        read(&format!("{} (as `opt` reads it)", input.source.name), text)
+    }
+
     /// `more` are further arguments for `opt`.
     pub(super) fn run(&self, text: &[u8], more: &[&str]) -> Result<Finished> {
         let mut command = match &self.tool {

@@ -3,6 +3,8 @@
 mod bugs;
 mod campaigns;
 mod comparing;
+mod known;
+mod lit;
 mod outputs;
 mod pasted;
 mod sources;

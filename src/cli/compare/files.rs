@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
+use crate::ir::printable;
 use crate::report::words;
 use crate::workflow::compiler::{Language, is_input_name, is_ir_name};
+use crate::workflow::lit::Lit;
 use crate::workflow::optimizer::Optimizer;
 use crate::workflow::tools::shown;
 
@@ -14,6 +16,8 @@ pub struct Files {
     pub before: PathBuf,
     pub after: Option<PathBuf>,
     pub optimizer: Option<Optimizer>,
+    /// Whether the optimizer is what a `RUN` line of the file asks for. Without one, there is nothing to compare.
+    pub is_lit_test: bool,
 }
 
 impl Files {
@@ -28,9 +32,39 @@ impl Files {
             ([_, _, _, ..], None) => bail!("more than two files need --passes or --optimizer"),
             (_, optimizer) => {
                 let files = expand(paths)?.into_iter();
-                Ok(files.map(|before| Self { before, after: None, optimizer: optimizer.clone() }).collect())
+                Ok(files
+                    .map(|before| Self { before, after: None, optimizer: optimizer.clone(), is_lit_test: false })
+                    .collect())
             }
         }
+    }
+
+    /// One for each run of `opt` that each test asks for.
+    pub fn of_lit_tests(paths: &[PathBuf], lit: &Lit) -> Result<Vec<Self>> {
+        let mut all = Vec::new();
+        for path in expand(paths)? {
+            let text = std::fs::read(&path).with_context(|| format!("cannot read {}", shown(&path)))?;
+            let mut optimizers: Vec<_> = lit.optimizers(&path, &text).into_iter().map(Some).collect();
+            optimizers.extend(optimizers.is_empty().then_some(None));
+            all.extend(optimizers.into_iter().map(|optimizer| Self {
+                before: path.clone(),
+                after: None,
+                optimizer,
+                is_lit_test: true,
+            }));
+        }
+        Ok(all)
+    }
+
+    /// The pipeline, where that differs from file to file.
+    pub fn own_passes(&self) -> Option<&str> {
+        Some(&self.optimizer.as_ref().filter(|_| self.is_lit_test)?.opt()?.passes)
+    }
+
+    /// What a report calls them.
+    pub fn label(&self) -> String {
+        let passes = self.own_passes().map(|passes| format!(" ({})", printable(passes.as_bytes())));
+        shown(&self.before) + &passes.unwrap_or_default()
     }
 
     fn namesakes(before: &Path, after: &Path) -> Result<Vec<Self>> {
@@ -41,6 +75,7 @@ impl Files {
                 after: Some(within.map_or(after.into(), |within| after.join(within))),
                 before: file,
                 optimizer: None,
+                is_lit_test: false,
             }
         };
         Ok(expand(&[before.into()])?.into_iter().map(pair).collect())

@@ -60,10 +60,6 @@ impl OptimizerArguments {
         Self { passes: self.passes.clone().or(level.map(Into::into)), ..self.clone() }
     }
 
-    pub fn has_pipeline(&self) -> bool {
-        self.passes.is_some() || self.optimizer.is_some()
-    }
-
     /// The pipeline is `default<O2>` unless one is given.
     pub fn resolve(&self) -> Result<Optimizer> {
         let passes = match self.passes.as_deref().unwrap_or("O2") {

@@ -1,11 +1,13 @@
 //! The results of `compare`, one by one and together.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde_json::{Value, json};
 
 use crate::compare::Verdict;
 use crate::explain::html::Section;
+use crate::ir::printable;
 use crate::report::{SCHEMA, counted};
 use crate::syntax::readable_name;
 use crate::workflow::junit::{self, Status};
@@ -38,6 +40,8 @@ pub struct Compared {
     pub profile: Option<&'static str>,
     pub is_reversed: bool,
     pub verdict: Verdict,
+    /// The bug for which its counterexample is set aside.
+    pub known: Option<String>,
     /// Its part of the web page, if one was asked for.
     pub section: Option<Box<Section>>,
     /// The program that shows a counterexample.
@@ -45,6 +49,11 @@ pub struct Compared {
 }
 
 impl Compared {
+    /// The verdict that counts. With its known bugs taken out, a function has been tested at best.
+    fn standing(&self) -> Verdict {
+        if self.known.is_some() { Verdict::Tested } else { self.verdict }
+    }
+
     /// The function, and the direction if it is not the usual one.
     fn label(&self) -> String {
         format!("{}{}", readable_name(&self.name), if self.is_reversed { " (reversed)" } else { "" })
@@ -61,7 +70,8 @@ impl Row {
 
     pub fn status(&self, requires_proof: bool) -> Status {
         match &self.what {
-            What::Compared(compared) => match exit_status(compared.verdict, requires_proof) {
+            What::Compared(compared) => match exit_status(compared.standing(), requires_proof) {
+                0 if compared.known.is_some() => Status::Skipped,
                 0 => Status::Passed,
                 1 => Status::Failure,
                 _ => Status::Error,
@@ -84,7 +94,7 @@ impl Row {
 /// The worst. Where a file was not compared, nothing better than `inconclusive` can be said.
 pub fn verdict(rows: &[Row]) -> Verdict {
     let verdict = |row: &Row| match &row.what {
-        What::Compared(compared) => Some(compared.verdict),
+        What::Compared(compared) => Some(compared.standing()),
         What::Breakdown | What::Error => Some(Verdict::Inconclusive),
         What::Skipped => None,
     };
@@ -116,13 +126,16 @@ pub fn to_json(rows: &[Row]) -> Value {
 /// Such as `12 comparisons: 9 refines, 2 tested, 1 counterexample`.
 pub fn summary(rows: &[Row]) -> String {
     let compared: Vec<_> = rows.iter().filter_map(Row::compared).collect();
-    let with = |verdict| compared.iter().filter(|one| one.verdict == verdict).count();
+    let with = |verdict| compared.iter().filter(|one| one.verdict == verdict && one.known.is_none()).count();
     let verdicts: Vec<_> =
         VERDICTS.into_iter().filter(|&one| with(one) > 0).map(|one| format!("{} {one}", with(one))).collect();
     let mut parts = vec![counted(compared.len(), "comparison")];
     if !verdicts.is_empty() {
         parts[0] += &format!(": {}", verdicts.join(", "));
     }
+    let mut known = BTreeMap::<_, usize>::new();
+    compared.iter().filter_map(|one| one.known.as_ref()).for_each(|name| *known.entry(name).or_default() += 1);
+    parts.extend((!known.is_empty()).then(|| format!("{} known, and set aside", known.values().sum::<usize>())));
     let mut files = |wanted: fn(&What) -> bool, fate| {
         let count = rows.iter().filter(|row| wanted(&row.what)).count();
         parts.extend((count > 0).then(|| format!("{} {fate}", counted(count, "file"))));
@@ -130,7 +143,8 @@ pub fn summary(rows: &[Row]) -> String {
     files(|what| matches!(what, What::Breakdown), "broke the optimizer");
     files(|what| matches!(what, What::Error), "could not be used");
     files(|what| matches!(what, What::Skipped), "had nothing to compare");
-    parts.join("; ")
+    let counts = known.iter().map(|(name, count)| format!("\n{count:6}  {}", printable(name.as_bytes())));
+    parts.join("; ") + &counts.collect::<String>()
 }
 
 /// A line for each function, and a column for each profile.

@@ -50,13 +50,19 @@ pub struct NothingToCompare(String);
 
 impl Files {
     pub fn load(&self, functions: &FunctionArguments, reader: &Reader) -> Result<Result<Sides, Breakdown>> {
-        let before = Arc::new(reader.verified(&self.before)?);
+        if self.is_lit_test && self.optimizer.is_none() {
+            bail!(NothingToCompare("no `RUN` line has `opt` transform the file".into()));
+        }
+        let mut before = Arc::new(reader.verified(&self.before)?);
         // A misspelt name is found out before the optimizer is waited for.
         let wanted: Vec<_> = functions.function.iter().map(|name| defined(&before, name)).collect::<Result<_>>()?;
         let after = match (&self.after, &self.optimizer) {
             (Some(path), _) => Arc::new(reader.verified(path)?),
             (None, Some(optimizer)) => match optimizer.optimize(&before)? {
-                Ok(output) => output,
+                Ok(output) => {
+                    before = optimizer.as_read(before, &output)?;
+                    output
+                }
                 Err(breakdown) => return Ok(Err(breakdown)),
             },
             (None, None) => before.clone(),

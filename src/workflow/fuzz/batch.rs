@@ -68,17 +68,21 @@ fn text(module: &Module) -> String {
 }
 
 fn classify(case: Case, known: &KnownBugs) -> Result<Finding> {
-    let (class, known, case) = match known.sift(case.clone())? {
-        Sifted::Known(name) => {
-            (Class { needs: None, pass: None, kind: case.failure.kind() }, Some(name), case.alone()?)
+    let (mut name, mut entry) = (None, None);
+    let (class, case) = match known.sift(case.clone())? {
+        Sifted::Known(known) => {
+            name = Some(known);
+            (Class { needs: None, pass: None, kind: case.failure.kind() }, case.alone()?)
         }
-        Sifted::New(blame, _) => {
+        Sifted::New(new) => {
+            let blame = new.blame;
+            entry = new.entry;
             let (pass, kind) = (blame.pass().map(Into::into), blame.isolated().failure.kind());
-            (Class { needs: Needs::of(&blame.case), pass, kind }, None, blame.case)
+            (Class { needs: Needs::of(&blame.case), pass, kind }, blame.case)
         }
     };
     let (function, reason) = (case.failure.function().map(Into::into), case.failure.reason().into());
-    Ok(Finding { class, function, reason, input: text(&case.input), known })
+    Ok(Finding { class, function, reason, input: text(&case.input), known: name, entry })
 }
 
 /// A campaign that ended at a panic could never be resumed past it.
@@ -89,5 +93,6 @@ fn internal_error(module: &Arc<Module>, function: &str) -> Finding {
         reason: "mayhap panicked on this function; please report that to mayhap".into(),
         input: text(&part(module, &[function.into()])),
         known: None,
+        entry: None,
     }
 }

@@ -18,6 +18,7 @@ use super::Shard;
 use super::programs::Hashes;
 use crate::ir::printable;
 use crate::workflow::blame::Needs;
+use crate::workflow::known::Bug;
 use crate::workflow::tools::shown;
 
 const FORMAT: u32 = 1;
@@ -58,6 +59,9 @@ pub struct Finding {
     /// The name of the known bug for which it is set aside.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub known: Option<String>,
+    /// What a list of known bugs would need to set it aside.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub entry: Option<Bug>,
 }
 
 /// Findings of one class are taken to be one bug.

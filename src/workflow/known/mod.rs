@@ -33,7 +33,7 @@ struct List {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Bug {
+pub struct Bug {
     name: String,
     /// Absent for an optimizer that is not `opt`.
     pass: Option<String>,
@@ -44,8 +44,16 @@ struct Bug {
 pub enum Sifted {
     /// The name of the first known bug that it shows. It shows no other kind.
     Known(String),
-    /// What is left once the known bugs are taken out, with the name of the first of those.
-    New(Box<Blame>, Option<String>),
+    New(Box<NewBug>),
+}
+
+/// What is left once the known bugs are taken out.
+pub struct NewBug {
+    pub blame: Blame,
+    /// The name of the first of those.
+    pub beside: Option<String>,
+    /// As a list would have it. It is worked out only for a pass that has known bugs.
+    pub entry: Option<Bug>,
 }
 
 impl KnownBugs {
@@ -66,8 +74,13 @@ impl KnownBugs {
         let (mut first, mut count) = (None, 0);
         loop {
             let blame = Blame::of(case)?;
-            let found = if count < MAX_BUGS_IN_A_FUNCTION { self.find(&blame, &checker)? } else { None };
-            let Some((bug, core)) = found else { return Ok(Sifted::New(blame.into(), first)) };
+            let is_listed = self.0.iter().any(|bug| bug.pass.as_deref() == blame.pass());
+            let core = if is_listed { Core::of(blame.isolated(), &checker.settings)? } else { None };
+            let entry = core.as_ref().map(|core| Bug::of(core, blame.pass()));
+            let bug = entry.as_ref().and_then(|entry| self.0.iter().find(|bug| bug.covers(entry)));
+            let Some((bug, core)) = bug.zip(core).filter(|_| count < MAX_BUGS_IN_A_FUNCTION) else {
+                return Ok(Sifted::New(NewBug { blame, beside: first, entry }.into()));
+            };
             let name = first.get_or_insert_with(|| bug.name.clone());
             match checker.case(core.rest.clone(), Some(&core.function))? {
                 Some(next) => (case, count) = (next, count + 1),
@@ -75,19 +88,23 @@ impl KnownBugs {
             }
         }
     }
+}
 
-    fn find(&self, blame: &Blame, allowed: &Checker) -> Result<Option<(&Bug, Core)>> {
-        let mut candidates = self.0.iter().filter(|bug| bug.pass.as_deref() == blame.pass()).peekable();
-        let core = if candidates.peek().is_some() { Core::of(blame.isolated(), &allowed.settings)? } else { None };
-        let is_like = |bug: &Bug, core: &Core| bug.needs == core.needs && bug.forms.contains(&core.form);
-        Ok(core.and_then(|core| Some((candidates.find(|bug| is_like(bug, &core))?, core))))
+impl Bug {
+    fn of(core: &Core, pass: Option<&str>) -> Self {
+        let name = format!("{}: {}", pass.unwrap_or("optimizer"), core.form);
+        Self { name, pass: pass.map(Into::into), needs: core.needs, forms: vec![core.form.clone()] }
+    }
+
+    fn covers(&self, other: &Self) -> bool {
+        (&self.pass, self.needs) == (&other.pass, other.needs)
+            && other.forms.iter().all(|form| self.forms.contains(form))
     }
 }
 
 /// The text of a list that holds the bug which this case shows.
 pub fn list_of(case: &Case, pass: Option<&str>, allowed: &Checker) -> Result<Option<String>> {
-    let Some(Core { needs, form, .. }) = Core::of(case, &allowed.settings)? else { return Ok(None) };
-    let name = format!("{}: {form}", pass.unwrap_or("optimizer"));
-    let bug = Bug { name, pass: pass.map(Into::into), needs, forms: vec![form] };
-    Ok(Some(toml::to_string(&List { version: VERSION, bug: vec![bug] })?))
+    let list =
+        Core::of(case, &allowed.settings)?.map(|core| List { version: VERSION, bug: vec![Bug::of(&core, pass)] });
+    Ok(list.map(|list| toml::to_string(&list)).transpose()?)
 }
