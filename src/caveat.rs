@@ -100,6 +100,11 @@ caveats! {
     VolatileBlock: Both, "LangRef leaves open which accesses a volatile block operation makes";
     SurprisingVolatile: Counterexample, "a volatile load gave what memory does not hold";
 
+    // Threads
+    LoadBuffering: Both, "a load could see a store that depends on it, and load buffering is not generated";
+    OldStores: Both, "after many atomic operations, the old stores are no longer read";
+    OtherSchedules: Both, "not all the schedules of the threads were followed";
+
     // Intrinsics and the library
     ObjectSize: Both, "the optimizer decides what `llvm.objectsize` gives";
     LoadRelative: Both, "the linker keeps the target of `llvm.load.relative` within reach";

@@ -13,6 +13,8 @@ pub enum Stop {
     Diverge,
     /// The outermost call returned or unwound.
     Finished,
+    /// The thread cannot go on for now, and the instruction has had no effect.
+    Waits,
     Cut(Box<Cut>),
 }
 

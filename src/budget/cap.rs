@@ -36,6 +36,8 @@ caps! {
     SymbolicBlock = 1 << 16, "bytes that are copied or set at once, where they are symbolic or the caller's";
     EscapedObjects = 256, "local objects that unknown code or the caller can see";
     EscapedBytes = 1 << 20, "bytes in a local object that unknown code or the caller can see";
+    Threads = 1 << 12, "threads in one execution";
+    AtomicHistory = 256, "atomic operations, after which each thread sees the last store to each place";
     FormattedBytes = 1 << 28, "bytes from one formatted write";
     FileBytes = 1 << 28, "bytes in a program's files together";
     StringRepeats = 1 << 30, "copies of one character in a C++ string";

@@ -11,6 +11,7 @@ mod pointee;
 pub mod quantified;
 mod questions;
 mod sample;
+mod schedules;
 mod survey;
 mod values;
 mod witness;

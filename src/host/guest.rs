@@ -47,7 +47,7 @@ pub struct Clause {
     pub types: Value,
 }
 
-pub trait Guest {
+pub trait Guest: super::Threading {
     fn state(&mut self) -> &mut State;
     fn setup(&self) -> &Setup;
     fn program(&self) -> &Program;

@@ -1,19 +1,16 @@
-//! What a runtime asks of Linux as it starts. The process has one thread.
+//! What a runtime asks of Linux as it starts.
 
 use super::call::{Call, MALLOC};
 use super::function::{Function, function};
-use super::system::{PAGE, PROCESS_ID};
+use super::system::PAGE;
 use super::target::targets;
-use super::{errno, time};
+use super::{errno, threads, time};
 use crate::memory::Lane;
 use crate::stop::{Step, Stop};
 
 pub static FUNCTIONS: &[Function] = &[
-    function!(Program, "i gettid(); w pthread_self()", |_| Ok(PROCESS_ID)),
     function!(Program, "l syscall(l.)", syscall),
-    function!(Program, "z getauxval(z); i sched_yield(); i mprotect|madvise(pzi)", |_| Ok(())),
-    function!(Program, "i pthread_mutex_lock|pthread_mutex_unlock|pthread_mutex_destroy(p)", |_| Ok(())),
-    function!(Program, "i pthread_mutex_init(pp)", |_| Ok(())),
+    function!(Program, "z getauxval(z); i mprotect|madvise(pzi)", |_| Ok(())),
     function!(Program, "i sigaltstack(pp)", |c| {
         c.non_null(1)?.map_or(Ok(()), |old| c.zero(old, u64::from(c.pointer_width() / 8) * 3))
     }),
@@ -25,12 +22,11 @@ pub static FUNCTIONS: &[Function] = &[
 ];
 
 fn syscall(c: &mut Call) -> Step<i64> {
-    const FUTEX_WAKE: u64 = 1;
     let [gettid, futex, getrandom, statx] =
         if targets(c.guest.program(), &["aarch64", "riscv64"]) { [178, 98, 278, 291] } else { [186, 202, 318, 332] };
     match c.unsigned(0)? {
-        number if number == gettid => Ok(PROCESS_ID),
-        number if number == futex && c.unsigned(2)? & 0x7f == FUTEX_WAKE => Ok(0),
+        number if number == gettid => Ok(threads::life::number(c.guest.current_thread()) as i64),
+        number if number == futex => threads::futex::call(c),
         number if number == getrandom && c.variable(1)?.width() == c.pointer_width() => {
             Ok(time::fill_with_entropy(c, 1)? as i64)
         }

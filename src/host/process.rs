@@ -27,11 +27,6 @@ pub static FUNCTIONS: &[Function] = &[
         c.state().exit_handlers.push(handler);
         Ok(())
     }),
-    function!(Program, "i __cxa_thread_atexit|__cxa_thread_atexit_impl(ppp)", |c| {
-        let handler = (c.lane(0).clone(), Some(c.lane(1).clone()));
-        c.state().thread_exit_handlers.push(handler);
-        Ok(())
-    }),
     function!(Program, "i at_quick_exit(p)", |c| {
         let handler = (c.lane(0).clone(), None);
         c.state().quick_exit_handlers.push(handler);
@@ -40,7 +35,7 @@ pub static FUNCTIONS: &[Function] = &[
     function!(Program, "v __mayhap_keep_quick_exit_handlers()", |c| {
         let state = c.state();
         state.exit_handlers = std::mem::take(&mut state.quick_exit_handlers);
-        state.thread_exit_handlers.clear();
+        state.threads.own.destructors.clear();
         Ok(())
     }),
     function!(Program, "v __mayhap_at_exit(p)", |c| {
@@ -75,7 +70,8 @@ fn report_assertion(c: &mut Call, [condition, file, line, function]: [usize; 4])
 /// Stores the newest handler and its argument, and says how many pointers that made.
 fn next_exit_handler(c: &mut Call) -> Step<i64> {
     let state = c.state();
-    let Some((handler, argument)) = state.thread_exit_handlers.pop().or_else(|| state.exit_handlers.pop()) else {
+    let own = state.threads.own.destructors.pop().map(|(destructor, argument)| (destructor, Some(argument)));
+    let Some((handler, argument)) = own.or_else(|| state.exit_handlers.pop()) else {
         return Ok(0);
     };
     c.store_pointer(c.lane(0), 0, &handler)?;

@@ -11,6 +11,7 @@ use super::random::Random;
 use super::setup::Setup;
 use super::signal::Signals;
 use super::stdio::memory_stream::MemoryStream;
+use super::threads::{ThreadLibrary, ThreadState};
 use crate::memory::Lane;
 
 /// A function to call, with its argument if it takes one.
@@ -25,10 +26,9 @@ pub struct State {
     pub(super) exceptions: Exceptions,
     /// The last runs first.
     pub(super) exit_handlers: Vec<Handler>,
-    /// The destructors of thread-local objects, which run before those.
-    pub(super) thread_exit_handlers: Vec<Handler>,
     pub(super) quick_exit_handlers: Vec<Handler>,
     pub(super) signals: Signals,
+    pub threads: ThreadLibrary,
     /// The array of variables, once it is used.
     pub(super) environment: Option<Lane>,
     pub(super) strings: BTreeMap<Vec<u8>, Lane>,
@@ -65,12 +65,31 @@ impl std::fmt::Display for Misuse {
 impl State {
     /// Every pointer of the program that the library holds.
     pub fn kept_pointers(&self) -> impl Iterator<Item = &Lane> {
-        let handlers = [&self.exit_handlers, &self.thread_exit_handlers, &self.quick_exit_handlers];
+        let handlers = [&self.exit_handlers, &self.quick_exit_handlers];
         let handlers =
             handlers.into_iter().flatten().flat_map(|(handler, argument)| [handler].into_iter().chain(argument));
         let own = self.strings.values().chain(self.buffers.values()).chain(&self.environment).chain(&self.next_token);
         let streams = self.memory_streams.values().flat_map(MemoryStream::pointers);
-        handlers.chain(own).chain(streams).chain(self.signals.handlers()).chain(self.exceptions.pointers())
+        handlers
+            .chain(own)
+            .chain(streams)
+            .chain(self.signals.handlers())
+            .chain(self.exceptions.pointers())
+            .chain(self.threads.kept_pointers())
+    }
+
+    /// Exchanges what is kept for the current thread.
+    pub fn swap_thread(&mut self, other: &mut ThreadState) {
+        std::mem::swap(&mut self.threads.own, other);
+    }
+
+    /// In nanoseconds since the program started.
+    pub fn time(&self) -> u64 {
+        self.nanoseconds
+    }
+
+    pub fn wait_until(&mut self, time: u64) {
+        self.nanoseconds = self.nanoseconds.max(time.min(super::time::LATEST));
     }
 
     /// The last one.

@@ -8,7 +8,7 @@ use super::function::Function;
 use super::target::int_width;
 use super::{
     allocation, calendar, complex, ctype, cxx, environment, errno, files, integer, locale, math, memory, number,
-    options, posix, process, random, signal, stdio, string, system, time, wide,
+    options, posix, process, random, signal, stdio, string, system, threads, time, wide,
 };
 use crate::domain::FloatFormat;
 use crate::lower::{Contract, LaneKind, LaneType, Program};
@@ -32,6 +32,10 @@ static AREAS: &[&[Function]] = &[
     signal::FUNCTIONS,
     string::FUNCTIONS,
     system::FUNCTIONS,
+    threads::futex::FUNCTIONS,
+    threads::life::FUNCTIONS,
+    threads::locks::FUNCTIONS,
+    threads::queues::FUNCTIONS,
     time::FUNCTIONS,
     files::descriptor::FUNCTIONS,
     files::directory::FUNCTIONS,

@@ -13,6 +13,8 @@ pub const SECOND: u64 = 1_000_000_000;
 /// The start of the year 2000.
 pub const START: u64 = 946_684_800;
 const EPOCH: u64 = START * SECOND;
+/// The clock stops this long after the start.
+pub const LATEST: u64 = u64::MAX - EPOCH;
 /// Each reading takes this long, so that a loop that waits for the clock ends.
 const TICK: u64 = SECOND / 1000;
 const LAST_CLOCK: u64 = 11;
@@ -40,12 +42,13 @@ pub static FUNCTIONS: &[Function] = &[
     function!(Program, "q _ZNSt6chrono3_V212steady_clock3nowEv|_ZNSt6chrono3_V212system_clock3nowEv()", |c| {
         Ok(EPOCH + elapsed(c))
     }),
-    function!(Program, "i sleep(i)", |c| c.unsigned(0).map(|seconds| wait(c, seconds * SECOND))),
-    function!(Program, "i usleep(i)", |c| c.unsigned(0).map(|microseconds| wait(c, microseconds * 1000))),
-    function!(Program, "i nanosleep(pp)", |c| load_time(c, c.lane(0)).map(|duration| wait(c, duration))),
+    function!(Program, "i sleep(i)", |c| c.unsigned(0).and_then(|seconds| sleep(c, seconds * SECOND))),
+    function!(Program, "i usleep(i)", |c| c.unsigned(0).and_then(|microseconds| sleep(c, microseconds * 1000))),
+    function!(Program, "i nanosleep|thrd_sleep(pp)", |c| load_time(c, c.lane(0))
+        .and_then(|duration| sleep(c, duration))),
     function!(Program, "i clock_nanosleep(iipp)", |c| {
-        let start = if c.unsigned(1)? == 0 { 0 } else { EPOCH + elapsed(c) };
-        load_time(c, c.lane(2)).map(|end| wait(c, end.saturating_sub(start)))
+        let start = if c.unsigned(1)? == 0 { 0 } else { EPOCH + c.guest.time() };
+        load_time(c, c.lane(2)).and_then(|end| sleep(c, end.saturating_sub(start)))
     }),
     function!(Program, "z getrandom(pzi)", |c| fill_with_entropy(c, 0)),
     function!(Program, "i getentropy(pz)", |c| fill_with_entropy(c, 0).map(|_| ())),
@@ -61,9 +64,22 @@ pub static FUNCTIONS: &[Function] = &[
     }),
 ];
 
+fn sleep(c: &mut Call, nanoseconds: u64) -> Step {
+    if c.guest.is_alone() {
+        wait(c, nanoseconds);
+        return Ok(());
+    }
+    super::threads::doze(c, nanoseconds)
+}
+
 fn wait(c: &mut Call, nanoseconds: u64) {
-    let clock = &mut c.state().nanoseconds;
-    *clock = clock.saturating_add(nanoseconds).min(u64::MAX - EPOCH);
+    let state = c.state();
+    state.wait_until(state.time().saturating_add(nanoseconds));
+}
+
+/// From a time of day to the nanoseconds since the program started.
+pub fn since_start(time: u64) -> u64 {
+    time.saturating_sub(EPOCH)
 }
 
 pub fn elapsed(c: &mut Call) -> u64 {
@@ -78,7 +94,7 @@ fn store_time(c: &mut Call, target: &Lane, origin: u64, unit: u64) -> Step {
     c.store_size(target, 1, now % SECOND / unit)
 }
 
-fn load_time(c: &mut Call, time: &Lane) -> Step<u64> {
+pub fn load_time(c: &mut Call, time: &Lane) -> Step<u64> {
     Ok((c.load_size(time, 0)? as u64).saturating_mul(SECOND).saturating_add(c.load_size(time, 1)? as u64))
 }
 

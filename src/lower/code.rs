@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use super::{Contract, LaneType, Promises, Scopes, Shape, SymbolId};
 use crate::domain::BitVec;
 use crate::ir::{BinaryOp, BlockId, CastOp, Flags, FloatPredicate, IntPredicate, RmwOp};
+use crate::rules::atomic::Order;
 use crate::rules::float;
 use crate::rules::intrinsic::{Effect, Pure};
 
@@ -116,7 +117,7 @@ pub enum OpKind {
         op: RmwOp,
         context: Option<float::Context>,
     },
-    Fence,
+    Fence(Order),
     Call(Box<Call>),
     VaArg,
     /// For each operand, whether it is a filter.
@@ -191,6 +192,9 @@ pub struct Access {
     pub align: u64,
     pub volatile: bool,
     pub atomic: bool,
+    pub order: Order,
+    /// That of a `cmpxchg` that does not store.
+    pub on_failure: Order,
     pub null_is_valid: bool,
     /// What metadata says of the loaded value.
     pub promises: Promises,

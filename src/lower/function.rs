@@ -11,6 +11,7 @@ use super::{
 };
 use crate::ir::{BlockId, CastOp, Function, Instruction, LocalId, Marker, MemoryAccess, Operand, Operation, TypeId};
 use crate::rules::Environment;
+use crate::rules::atomic::Order;
 
 /// The most slots in one frame.
 const MAX_SLOTS: usize = 1 << 24;
@@ -131,7 +132,7 @@ impl Lowering<'_> {
                 op: *op,
                 context: constants.context(value.ty, instruction.flags),
             },
-            Operation::Fence { .. } => OpKind::Fence,
+            Operation::Fence { ordering, scope } => OpKind::Fence(Order::new(Some(*ordering), scope.as_ref())),
             Operation::Call(own) => return call(own, None),
             Operation::Invoke { call: own, normal, unwind } => return call(own, Some([edge(normal)?, edge(unwind)?])),
             Operation::VaArg(_) => OpKind::VaArg,
@@ -183,11 +184,14 @@ impl Lowering<'_> {
         let constants = &self.constants;
         let mut promises = Promises::default();
         constants.add_promises(instruction, &mut promises);
+        let failure = if let Operation::CmpXchg { failure, .. } = instruction.operation { Some(failure) } else { None };
         Ok(Box::new(Access {
             shape: constants.shape(ty)?,
             align: access.align,
             volatile: access.volatile,
             atomic: access.ordering.is_some(),
+            order: Order::new(access.ordering, access.scope.as_ref()),
+            on_failure: Order::new(failure, access.scope.as_ref()),
             null_is_valid: constants.null_is_valid_for(pointer.ty),
             promises,
             aliasing: constants.aliasing(instruction),

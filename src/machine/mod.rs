@@ -14,12 +14,15 @@ mod memory;
 mod open;
 pub mod piece;
 mod state;
+mod threads;
 
+pub use attributes::byte_set::Span;
 pub use choices::chooser::{ChoicePoint, Chooser};
 pub use memory::globals::{global_layout, has_known_contents, is_constant};
 pub use state::execution::*;
 pub use state::options::Options;
 pub use state::trace::Trace;
+pub use threads::{Alternatives, Candidate, Clock, Crossroads, Readiness, Sharing, Stamp, overlap};
 
 pub use crate::rules::memory::disjoint;
 
@@ -64,7 +67,9 @@ pub struct Machine<'a> {
 /// All that changes as the machine runs. Each part has an owner, whose fields are its own.
 #[derive(Clone)]
 struct State<'a> {
+    /// The current one.
     thread: Thread<'a>,
+    threads: Option<Box<threads::Threads<'a>>>,
     memory: Memory,
     records: Records<'a>,
     open: OpenState,
@@ -79,6 +84,7 @@ impl State<'_> {
     fn new(pointer_width: u32, options: &Options, has_world: bool) -> Self {
         Self {
             thread: Thread::new(Stack::new(Arena::stack(pointer_width, options.layout_seed))),
+            threads: None,
             memory: Memory::new(Arena::heap(pointer_width, options.layout_seed)),
             records: Records::new(has_world),
             open: OpenState::default(),
@@ -140,24 +146,37 @@ impl<'a> Machine<'a> {
     /// Executes one instruction, and says whether there is more to do.
     pub fn step(&mut self) -> bool {
         if self.state.ending.is_none() {
-            let stepped = self.check_limits().and_then(|()| self.watch_for_repeat()).and_then(|()| {
-                self.state.steps += 1;
-                self.state.names.begin_step();
-                match self.kept_variable() {
-                    Some(variable) => self.step_variable(self.op(), variable),
-                    None => self.execute(self.op()),
-                }
-            });
+            let stepped = if self.state.has_threads() { self.step_among_threads() } else { self.step_alone() };
             self.conclude(stepped);
         }
         self.state.ending.is_none()
+    }
+
+    fn step_alone(&mut self) -> Step {
+        self.check_limits()?;
+        self.watch_for_repeat()?;
+        match self.execute_next() {
+            Ok(()) | Err(Stop::Waits) if self.state.has_threads() => self.schedule(),
+            executed => executed,
+        }
+    }
+
+    fn execute_next(&mut self) -> Step {
+        self.state.steps += 1;
+        self.state.names.begin_step();
+        match self.kept_variable() {
+            Some(variable) => self.step_variable(self.op(), variable),
+            None => self.execute(self.op()),
+        }
     }
 
     /// Executes up to `fuel` instructions, and says whether there is more to do.
     pub fn run(&mut self, fuel: u64) -> bool {
         let end = self.state.steps.saturating_add(fuel);
         while self.state.steps < end && self.state.ending.is_none() {
-            self.run_fast(end);
+            if !self.state.has_threads() {
+                self.run_fast(end);
+            }
             if self.state.steps < end {
                 self.step();
             }
@@ -276,7 +295,7 @@ impl<'a> Machine<'a> {
             Stop::Trap => Ending::Trap,
             Stop::Diverge => Ending::Diverge,
             Stop::Cut(cut) => Ending::Cut(*cut),
-            Stop::Finished => return,
+            Stop::Finished | Stop::Waits => return,
         });
     }
 }

@@ -97,6 +97,14 @@ pub enum Choice {
     TrapReturns,
     /// The way that a branch on poison or undef goes, where that is not UB.
     Branch,
+    /// The thread that makes the next step.
+    Thread,
+    /// The store that an atomic operation reads.
+    AtomicRead,
+    /// The place of an atomic store in the modification order.
+    StoreOrder,
+    /// The thread that a signal wakes.
+    Waiter,
 }
 
 /// Why a computed result is only one of those that LLVM allows.

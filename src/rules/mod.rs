@@ -22,6 +22,6 @@ pub use environment::Environment;
 #[cfg(test)]
 pub use semantics::SemanticsError;
 pub use semantics::{
-    BranchOnUndefined, IcmpUndef, Nonnull, PoisonMode, Semantics, Snan, Trap, UndefMode, Uninitialized,
+    BranchOnUndefined, DataRace, IcmpUndef, Nonnull, PoisonMode, Semantics, Snan, Trap, UndefMode, Uninitialized,
 };
 pub use ub::Ub;

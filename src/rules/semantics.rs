@@ -59,6 +59,8 @@ switches! {
     "nonnull" => nonnull: Nonnull { Poison, Ub }
     /// Whether execution can go on after `llvm.trap`.
     "trap" => trap: Trap { Stops, MayReturn }
+    /// What comes of accesses that race.
+    "data-race" => data_race: DataRace { Undef, Ub }
 }
 
 /// Why a profile or a setting was refused.

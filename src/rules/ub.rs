@@ -105,4 +105,6 @@ pub enum Ub {
     LibraryMisuse,
     /// `longjmp` to a function that has returned.
     InvalidLongJump,
+    /// Two threads access the same bytes at once, under `data-race=ub`.
+    DataRace,
 }

@@ -1,4 +1,4 @@
-//! Throwing and catching, and the guards of local statics.
+//! Throwing and catching.
 //!
 //! A landing pad receives the address of the thrown object. The object lives while it is referred
 //! to: by its flight, by a handler that caught it, or by an `exception_ptr`.
@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use super::rtti;
-use crate::host::call::{Call, HEAP_ALIGN, MALLOC, Reply, at};
+use crate::host::call::{Call, HEAP_ALIGN, MALLOC, Reply};
 use crate::host::function::{Function, function};
 use crate::host::guest::{Clause, Flow, Guest};
 use crate::host::stdio::{Printing, render};
@@ -29,19 +29,19 @@ pub static FUNCTIONS: &[Function] = &[
         throw(c, c.lane(0))
     }),
     function!(Program, "v __cxa_rethrow()", |c| {
-        let current = c.state().exceptions.caught.last().cloned().ok_or(Stop::Trap)?;
+        let current = handling(c).caught.last().cloned().ok_or(Stop::Trap)?;
         throw(c, &current)
     }),
     function!(Program, "p __cxa_get_exception_ptr(p)", |c| Ok(record(c, c.lane(0))?.adjusted.clone())),
     function!(Program, "p __cxa_begin_catch(p)", |c| {
         let (object, adjusted) = record(c, c.lane(0)).map(|record| (record.object.clone(), record.adjusted.clone()))?;
-        let exceptions = &mut c.state().exceptions;
-        exceptions.in_flight = exceptions.in_flight.saturating_sub(1);
-        exceptions.caught.push(object);
+        let own = handling(c);
+        own.in_flight = own.in_flight.saturating_sub(1);
+        own.caught.push(object);
         Ok(adjusted)
     }),
     function!(Program, "p __mayhap_leave_handler()", |c| {
-        c.state().exceptions.caught.pop().ok_or_else(|| c.misuse(None, "no exception is being handled"))
+        handling(c).caught.pop().ok_or_else(|| c.misuse(None, "no exception is being handled"))
     }),
     function!(Program, "p __mayhap_release_exception(p)", |c| {
         let is_held = record(c, c.lane(0))?.references > 0;
@@ -51,10 +51,10 @@ pub static FUNCTIONS: &[Function] = &[
         Ok((record.references == 0).then(|| record.object.clone()))
     }),
     function!(Program, "p __mayhap_exception_destructor(p)", |c| Ok(record(c, c.lane(0))?.destructor.clone())),
-    function!(Program, "i _ZSt19uncaught_exceptionsv()", |c| Ok(c.state().exceptions.in_flight)),
-    function!(Program, "b _ZSt18uncaught_exceptionv()", |c| Ok(c.state().exceptions.in_flight > 0)),
+    function!(Program, "i _ZSt19uncaught_exceptionsv()", |c| Ok(handling(c).in_flight)),
+    function!(Program, "b _ZSt18uncaught_exceptionv()", |c| Ok(handling(c).in_flight > 0)),
     function!(Program, "v _ZSt17current_exceptionv(p)", |c| {
-        let current = c.state().exceptions.caught.last().cloned().unwrap_or_else(|| c.null());
+        let current = handling(c).caught.last().cloned().unwrap_or_else(|| c.null());
         hold(c, &current)
     }),
     function!(Program, "v _ZNSt15__exception_ptr13exception_ptrC1EPv(pp)", |c| hold(c, c.lane(1))),
@@ -90,29 +90,28 @@ pub static FUNCTIONS: &[Function] = &[
         render(c, Printing::narrow(0, false))
             .and_then(|message| throw_standard(c, "St12out_of_range", Some(&message.text)))
     }),
-    // A guard's first byte says that the static is ready, and its second that it is being made.
-    function!(Program, "i __cxa_guard_acquire(p)", |c| {
-        let guard = c.guest.read(c.lane(0), 2)?;
-        c.require(guard[1] == 0, 0, "guards a static whose initializer needs the static itself")?;
-        c.guest.write(&at(c.lane(0), 1), &[u8::from(guard[0] == 0)]).map(|()| guard[0] == 0)
-    }),
-    function!(Program, "v __cxa_guard_release(p)", |c| c.guest.write(c.lane(0), &[1, 0])),
-    function!(Program, "v __cxa_guard_abort(p)", |c| c.guest.write(c.lane(0), &[0, 0])),
 ];
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Exceptions {
     live: BTreeMap<Tag, Exception>,
+}
+
+/// What one thread is in the midst of.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Handling {
     /// One for each handler that is running, the innermost last.
-    caught: Vec<Lane>,
+    pub caught: Vec<Lane>,
     in_flight: u64,
+}
+
+fn handling<'c>(c: &'c mut Call) -> &'c mut Handling {
+    &mut c.guest.library().own.handling
 }
 
 impl Exceptions {
     pub fn pointers(&self) -> impl Iterator<Item = &Lane> {
-        let live =
-            self.live.values().flat_map(|live| [&live.object, &live.type_info, &live.destructor, &live.adjusted]);
-        live.chain(&self.caught)
+        self.live.values().flat_map(|live| [&live.object, &live.type_info, &live.destructor, &live.adjusted])
     }
 }
 
@@ -163,7 +162,7 @@ fn hold(c: &mut Call, object: &Lane) -> Step {
 }
 
 fn throw(c: &mut Call, object: &Lane) -> Step<Flow> {
-    c.state().exceptions.in_flight += 1;
+    handling(c).in_flight += 1;
     let record = record(c, object)?;
     record.references += 1;
     Ok(Flow::Unwind(record.object.clone()))

@@ -1,6 +1,6 @@
 ; The parts of the C library that call back into the program, or are data.
 
-@__mayhap_errno = global i32 0
+@__mayhap_errno = thread_local global i32 0
 @__mayhap_empty_environment = global ptr null
 @environ = weak global ptr @__mayhap_empty_environment
 @__dso_handle = weak global ptr null
@@ -29,19 +29,6 @@ declare void @llvm.memcpy.p0.p0.size_t(ptr, ptr, size_t, i1)
 
 define weak ptr @__errno_location() {
   ret ptr @__mayhap_errno
-}
-
-define weak int @pthread_once(ptr %flag, ptr %routine) {
-entry:
-  %state = load int, ptr %flag
-  %is_first = icmp eq int %state, 0
-  br i1 %is_first, label %call, label %done
-call:
-  call void %routine()
-  store int 2, ptr %flag
-  br label %done
-done:
-  ret int 0
 }
 
 define weak void @exit(int %status) {

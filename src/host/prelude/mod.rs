@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{ctype, cxx, stdio, target};
+use super::{ctype, cxx, stdio, target, threads};
 use crate::ir::Module;
 use crate::lower::{LinkError, Program, SymbolId, Target};
 use crate::syntax;
@@ -40,7 +40,8 @@ pub fn start(program: &Program) -> Option<SymbolId> {
 }
 
 fn text(program: &Program, mut wanted: Vec<&str>) -> String {
-    let mut library = [C_LIBRARY, &stdio::file::standard_streams(), &startup::function(program)].concat();
+    let mut library =
+        [C_LIBRARY, threads::LIBRARY, &stdio::file::standard_streams(), &startup::function(program)].concat();
     if wanted.iter().any(|name| name.ends_with("signal") || *name == "sigaction") {
         library += include_str!("caught_abort.ll");
     }
@@ -104,8 +105,14 @@ mod tests {
                  define void @main(i32 %argc) {{ ret void }}"
             );
             let program = Program::single(Arc::new(syntax::parse("test", &*source).unwrap()), Target::default());
-            let library =
-                [C_LIBRARY, &ctype::tables(false), &cxx::library(&program), "@stdin @signal @__assert_fail"].concat();
+            let library = [
+                C_LIBRARY,
+                threads::LIBRARY,
+                &ctype::tables(false),
+                &cxx::library(&program),
+                "@stdin @signal @__assert_fail",
+            ]
+            .concat();
             let errors = verify(&prelude_for(&source, mentions(&library).collect()), &Check::WELL_FORMED);
             assert!(errors.is_empty(), "{errors:?}");
         }

@@ -53,7 +53,7 @@ impl Place {
 }
 
 /// Known bytes of one object.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Span {
     pub object: Tag,
     pub start: u64,

@@ -7,7 +7,7 @@ mod access_log;
 mod book;
 mod sweep;
 
-pub use self::book::{Loan, Loans, Use};
+pub use self::book::{Away, Loan, Loans, Use};
 use crate::budget::Limit;
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
@@ -275,6 +275,9 @@ impl<'a> Machine<'a> {
 
     /// Checks one access. For a read it gives, for each byte, whether that reads as poison.
     pub(in crate::machine) fn check_promises(&mut self, place: &Place, mode: Mode) -> Step<Vec<Term>> {
+        if self.state.has_threads() {
+            self.watch_access(place, mode == Mode::WRITE)?;
+        }
         if self.state.records.loans.scopes.is_empty() && place.loan.is_none_or(|loan| loan == 0) {
             return Ok(Vec::new());
         }

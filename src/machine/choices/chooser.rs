@@ -3,6 +3,7 @@
 use crate::budget::Limit;
 use crate::domain::{BitVec, Term};
 use crate::lower::Site;
+use crate::machine::{Alternatives, Crossroads, Sharing, Span, Stamp};
 use crate::rules::Choice;
 use crate::solver::Solver;
 use crate::stop::Cut;
@@ -61,6 +62,28 @@ pub trait Chooser {
 
     /// Up to `count` forks are coming that settle the bits of one value.
     fn expect_forks(&mut self, _count: u32) {}
+
+    /// Which of the candidates makes the next step. An answer that is none of them stands for the first.
+    fn schedule(&mut self, point: &ChoicePoint, crossroads: Crossroads) -> Result<usize, Cut> {
+        self.pick(point, crossroads.candidates.len(), &|_| Some(0))
+    }
+
+    /// One of `count` stores, or the like. An answer that is not allowed stands for the first.
+    fn pick(&mut self, point: &ChoicePoint, count: usize, _since: Alternatives) -> Result<usize, Cut> {
+        Ok(if count > 1 { self.choose(point).map_or(0, |answer| answer.low_u64() as usize) } else { 0 })
+    }
+
+    /// Whether it has a use for all that it can [`Chooser::see`].
+    fn explores_schedules(&self) -> bool {
+        false
+    }
+
+    fn see(&mut self, _now: Stamp, _sharing: Sharing) {}
+
+    /// The loads that a later store is known to race with, each by its step and the bytes.
+    fn foreseen_races(&self) -> &[(u64, Span)] {
+        &[]
+    }
 
     /// Which way to go on a condition over open choices and inputs. The machine extends the path.
     fn fork(&mut self, _solver: &mut Solver, _path: &[Term], _condition: &Term) -> Result<bool, Cut> {

@@ -194,7 +194,7 @@ fn with_plain_names(lanes: &[Lane]) -> Value {
 }
 
 /// Whether an instruction can be reached without defining `local`. By SSA, nothing then reads what it holds there.
-fn is_out_of_scope(function: &Function, local: LocalId, block: BlockId, index: usize) -> bool {
+pub fn is_out_of_scope(function: &Function, local: LocalId, block: BlockId, index: usize) -> bool {
     let (mut seen, mut pending) = (FxHashSet::default(), vec![BlockId::ENTRY]);
     while let Some(next) = pending.pop().filter(|_| local.index() >= function.parameters.len()) {
         let instructions = &function.block(next).instructions;

@@ -1,4 +1,4 @@
-//! Atomic operations, on one thread.
+//! Atomic operations and fences.
 
 use smallvec::smallvec;
 
@@ -7,14 +7,47 @@ use crate::domain::{Bits, Term};
 use crate::ir::{Access as Mode, Flags, IntPredicate, RmwOp};
 use crate::lower::Access;
 use crate::machine::Machine;
-use crate::machine::memory::access::Place;
+use crate::machine::memory::access::{Demand, Place};
+use crate::machine::threads::Intent;
 use crate::memory::{Lane, Value};
+use crate::rules::atomic::Order;
 use crate::rules::float::Context;
 use crate::rules::{Choice, Domain, Ub, atomic};
 use crate::stop::Step;
 
 impl Machine<'_> {
-    fn begin_atomic(&mut self, access: &Access, pointer: &Lane) -> Step<(Place, Value)> {
+    /// Runs the `instruction` for an atomic access. Among threads it is told whether it is to write.
+    fn atomically<T>(
+        &mut self,
+        access: &Access,
+        pointer: &Lane,
+        intent: Intent,
+        instruction: impl FnOnce(&mut Self, Option<bool>) -> Step<T>,
+    ) -> Step<T> {
+        if !self.state.has_threads() {
+            return instruction(self, None);
+        }
+        let place = self.locate(pointer, Demand::of(access, Mode::empty()))?;
+        self.among_threads(&place, &access.order, intent, |machine, writes| instruction(machine, Some(writes)))
+    }
+
+    /// LangRef, `load atomic`.
+    pub(in crate::machine) fn atomic_load(&mut self, access: &Access, pointer: &Lane) -> Step<Value> {
+        self.atomically(access, pointer, Intent::Load, |machine, _| machine.load(access, pointer))
+    }
+
+    /// LangRef, `store atomic`.
+    pub(in crate::machine) fn atomic_store(&mut self, access: &Access, pointer: &Lane, value: &Value) -> Step {
+        self.atomically(access, pointer, Intent::Store, |machine, _| machine.store(access, pointer, value))
+    }
+
+    /// LangRef, `fence`.
+    pub(in crate::machine) fn fence(&mut self, order: &Order) -> Step {
+        self.state.path.interact();
+        if self.state.has_threads() { self.fence_among_threads(order) } else { Ok(()) }
+    }
+
+    fn begin_update(&mut self, access: &Access, pointer: &Lane) -> Step<(Place, Value)> {
         self.state.path.interact();
         self.note_in_comparison(access.volatile.then_some(Caveat::VolatileAtomic));
         self.note_in_comparison(access.promises.caveat);
@@ -30,16 +63,21 @@ impl Machine<'_> {
         weak: bool,
         operands: &[Value],
     ) -> Step<Value> {
-        let (place, old) = self.begin_atomic(access, &operands[0][0])?;
-        let equal = self.compare_pointers(IntPredicate::Eq, Flags::empty(), &old[0], &operands[1][0])?;
-        let equal = self.require_defined(&equal, Ub::BranchOnUndefined)?.bits;
-        let spurious = self.choose(Choice::WeakExchange, 1, &equal.and(&Term::truth(weak)))?;
-        let succeeds = self.decide(&equal.and(&spurious.not()))?;
-        if succeeds {
-            self.check_initializing_store(&place)?;
-            self.write_value(&place, &access.shape, &operands[2])?;
-        }
-        Ok(smallvec![old[0].clone(), Lane::defined(Term::truth(succeeds))])
+        let (pointer, expected) = (&operands[0][0], &operands[1][0]);
+        let intent = Intent::Exchange { shape: &access.shape, expected, weak, on_failure: &access.on_failure };
+        self.atomically(access, pointer, intent, |machine, writes| {
+            let (place, old) = machine.begin_update(access, pointer)?;
+            let equal = machine.compare_pointers(IntPredicate::Eq, Flags::empty(), &old[0], expected)?;
+            let equal = machine.require_defined(&equal, Ub::BranchOnUndefined)?.bits;
+            let spurious =
+                machine.choose(Choice::WeakExchange, 1, &equal.and(&Term::truth(weak && writes.is_none())))?;
+            let succeeds = writes.map_or_else(|| machine.decide(&equal.and(&spurious.not())), Ok)?;
+            if succeeds {
+                machine.check_initializing_store(&place)?;
+                machine.write_value(&place, &access.shape, &operands[2])?;
+            }
+            Ok(smallvec![old[0].clone(), Lane::defined(Term::truth(succeeds))])
+        })
     }
 
     /// LangRef, `atomicrmw`.
@@ -50,13 +88,15 @@ impl Machine<'_> {
         context: Option<Context>,
         operands: &[Value],
     ) -> Step<Value> {
-        let (place, old) = self.begin_atomic(access, &operands[0][0])?;
-        self.check_initializing_store(&place)?;
-        let mut new = operands[1].clone();
-        for (lane, old) in new.iter_mut().zip(&old).filter(|_| op != RmwOp::Xchg) {
-            *lane = atomic::update(self, op, context, &old.scalar(), &lane.scalar())?.into();
-        }
-        self.write_value(&place, &access.shape, &new)?;
-        Ok(old)
+        self.atomically(access, &operands[0][0], Intent::Update, |machine, _| {
+            let (place, old) = machine.begin_update(access, &operands[0][0])?;
+            machine.check_initializing_store(&place)?;
+            let mut new = operands[1].clone();
+            for (lane, old) in new.iter_mut().zip(&old).filter(|_| op != RmwOp::Xchg) {
+                *lane = atomic::update(machine, op, context, &old.scalar(), &lane.scalar())?.into();
+            }
+            machine.write_value(&place, &access.shape, &new)?;
+            Ok(old)
+        })
     }
 }

@@ -267,9 +267,11 @@ impl<'a> Machine<'a> {
         if call.tail {
             self.state.open_tail_scope(self.state.thread.stack().len());
         }
-        let result = callee(self)?;
-        self.close_scopes(scopes, None)?;
-        Ok(result)
+        let result = callee(self);
+        if matches!(result, Ok(_) | Err(Stop::Waits)) {
+            self.close_scopes(scopes, None)?;
+        }
+        result
     }
 
     fn call_builtin(&mut self, op: &Op, call: &Call, arguments: Vec<Value>) -> Step {

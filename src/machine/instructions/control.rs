@@ -19,14 +19,15 @@ impl<'a> Machine<'a> {
                 let count = operands.first().map(|count| &count[0]);
                 smallvec![self.alloca(size, count, align, starts_dormant, op.shape.lanes[0].width)?]
             }
+            OpKind::Load(access) if access.atomic => self.atomic_load(access, &operands[0][0])?,
+            OpKind::Store(access) if access.atomic => {
+                self.atomic_store(access, &operands[1][0], &operands[0]).map(|()| Value::new())?
+            }
             OpKind::Load(access) => self.load(access, &operands[0][0])?,
             OpKind::Store(access) => self.store(access, &operands[1][0], &operands[0]).map(|()| Value::new())?,
             OpKind::CmpXchg { access, weak } => self.compare_exchange(access, *weak, &operands)?,
             OpKind::AtomicRmw { access, op, context } => self.read_modify_write(access, *op, *context, &operands)?,
-            OpKind::Fence => {
-                self.state.path.interact();
-                Value::new()
-            }
+            OpKind::Fence(order) => self.fence(order).map(|()| Value::new())?,
             OpKind::VaArg => self.va_arg(&operands[0][0], &op.shape)?,
             OpKind::LandingPad { .. } => self.landed(&op.shape)?,
             OpKind::Call(call) => {

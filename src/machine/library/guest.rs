@@ -44,6 +44,7 @@ impl Machine<'_> {
 
 impl Guest for Machine<'_> {
     fn state(&mut self) -> &mut State {
+        self.use_process();
         &mut self.state.host
     }
 
@@ -205,6 +206,7 @@ impl Guest for Machine<'_> {
         {
             return Err(Ub::MemoryEffects.into());
         }
+        self.use_process();
         let before = self.state.open.output_bytes();
         let stall = self.world.as_deref_mut().and_then(|world| world.ask(Question::OutputStall, &[], 64).as_u64());
         let written =

@@ -239,6 +239,9 @@ impl Machine<'_> {
         let hidden = self.check_promises(place, Mode::READ)?;
         let mut bytes = self.peek(place)?;
         self.check_invariant_read(place, &bytes);
+        if self.state.has_threads() {
+            self.blur_racing_bytes(place, &mut bytes)?;
+        }
         for (byte, hidden) in bytes.iter_mut().zip(&hidden) {
             *byte = Byte::select(hidden, &Byte::Poison, byte, &mut |width| self.state.names.loose(width));
         }
@@ -355,7 +358,7 @@ impl Machine<'_> {
                 )?;
             }
         }
-        if let (Some((source, read)), Some((target, written))) = (self.direct(&from), self.direct(&to))
+        if let (Some((source, read)), Some((target, written))) = (self.direct_source(&from), self.direct(&to))
             && !self.state.memory[source].contents.has_loose_terms(read.clone())
             && self.check_promises(&from, Mode::READ)?.is_empty()
         {
@@ -375,6 +378,11 @@ impl Machine<'_> {
         self.write_bytes(&to, &bytes)
     }
 
+    /// The same, for bytes that are read and that no other thread races for.
+    fn direct_source(&self, place: &Place) -> Option<(Tag, std::ops::Range<usize>)> {
+        self.direct(place).filter(|_| !self.state.has_threads() || self.racing_bytes(place).is_empty())
+    }
+
     /// The object and offset, where the bytes lie in an object's own contents at a known place.
     fn direct(&self, place: &Place) -> Option<(Tag, std::ops::Range<usize>)> {
         let (&Holder::Local(tag), Some(offset)) = (&place.holder, place.offset.as_u64()) else { return None };
@@ -384,7 +392,7 @@ impl Machine<'_> {
     }
 
     pub(in crate::machine) fn plain_bytes(&self, place: &Place) -> Option<&[u8]> {
-        let (tag, range) = self.direct(place)?;
+        let (tag, range) = self.direct_source(place)?;
         self.state.memory[tag].contents.plain(range)
     }
 

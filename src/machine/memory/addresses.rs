@@ -33,6 +33,14 @@ impl Arena {
     }
 }
 
+impl Memory {
+    /// The addresses for the stack of another thread.
+    pub fn reserve_stack(&mut self, pointer_width: u32) -> Option<Arena> {
+        let size = quarter(pointer_width) >> if pointer_width > 32 { 15 } else { 9 };
+        self.heap.pick(size, 1).map(|top| Arena { top, end: top + size })
+    }
+}
+
 fn quarter(pointer_width: u32) -> u64 {
     1 << (pointer_width.clamp(8, 47) - 2)
 }
@@ -65,6 +73,11 @@ impl Stack {
     #[inline(always)]
     pub fn objects(&self, places: Range<usize>) -> impl Iterator<Item = Tag> {
         self.objects.iter().take(places.end).skip(places.start).map(|(tag, _)| *tag)
+    }
+
+    /// Whether the object is one of these, which are in the order of their births.
+    pub fn holds(&self, object: &Object, memory: &Memory) -> bool {
+        self.objects.binary_search_by_key(&object.serial, |(tag, _)| memory[*tag].serial).is_ok()
     }
 
     /// Gives an address to the object that `allocate` makes, and puts that on top.

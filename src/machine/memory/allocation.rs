@@ -74,7 +74,9 @@ impl Machine<'_> {
             crate::machine::ChoicePoint { site, ..self.next_point(Choice::Address, self.program.pointer_width()) };
         if self.chooser.chooses_address(site) {
             self.choose_address(tag, point)?;
-        } else if let ObjectKind::Global(symbol) = kind {
+        } else if let ObjectKind::Global(symbol) = kind
+            && (self.thread() == 0 || self.program.global(symbol).thread_local.is_none())
+        {
             self.fast.note_global(symbol, &self.state.memory[tag]);
         }
         Ok(tag)
@@ -158,6 +160,9 @@ impl Machine<'_> {
     /// LangRef, `llvm.lifetime.start` and `llvm.lifetime.end`.
     pub(in crate::machine) fn mark_lifetime(&mut self, pointer: &Lane, life: Life) -> Step {
         let tag = pointer.provenance.as_tag().filter(|tag| tag.is_local() && pointer.poison.is_false());
+        if let Some(tag) = tag.filter(|_| self.state.has_threads()) {
+            self.watch_lifetime(tag, life)?;
+        }
         let object = tag.and_then(|tag| self.state.memory.objects.get_mut(tag));
         let Some(object) = object.filter(|object| object.kind == ObjectKind::Stack && object.life != Life::Freed)
         else {
@@ -225,7 +230,12 @@ impl Machine<'_> {
         self.check_free(&place)?;
         self.state.memory.count_store();
         match place.holder {
-            Holder::Local(tag) => self.state.memory.destroy(tag),
+            Holder::Local(tag) => {
+                if self.state.has_threads() {
+                    self.watch_free(tag)?;
+                }
+                self.state.memory.destroy(tag);
+            }
             Holder::Outside(id) => self.state.open.free(id),
         }
         Ok(())

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::Memory;
 use crate::budget::Limit;
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
@@ -21,6 +22,20 @@ pub struct Globals {
     /// Those that still lack their contents. Initializers can refer to each other in long chains.
     pending: Vec<SymbolId>,
     initializing: bool,
+}
+
+impl Memory {
+    /// Exchanges the object that a `thread_local` global stands for.
+    pub fn swap_global(&mut self, symbol: SymbolId, tag: &mut Tag) {
+        let tags = &mut self.globals.tags;
+        tags.resize(tags.len().max(symbol.0 as usize + 1), Tag::NONE);
+        std::mem::swap(&mut tags[symbol.0 as usize], tag);
+    }
+
+    /// Ends the current thread's copy of one.
+    pub fn destroy_global(&mut self, tag: Tag) {
+        self.destroy(tag);
+    }
 }
 
 /// The size and alignment of a global. A function has a byte for itself and one for each block.

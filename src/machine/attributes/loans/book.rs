@@ -1,9 +1,12 @@
 //! The scopes and loans in progress, and what they allow, in time that does not grow with the call depth.
 
+mod away;
+
 use std::ops::Range;
 
 use smallvec::SmallVec;
 
+pub use self::away::Away;
 use super::access_log::AccessLogs;
 use crate::ir::{Access as Mode, Captures, MemoryEffects};
 use crate::lower::LoanTerms;
@@ -56,6 +59,8 @@ enum Standing {
     /// With its place among the active loans.
     Active(u32),
     Over(Afterlife),
+    /// It is active in a thread other than the current one.
+    Away,
 }
 
 #[derive(Clone, Copy)]
@@ -168,6 +173,10 @@ impl<'a> Loans<'a> {
                 Some((Standing::Over(afterlife), parent)) => {
                     ruling.captured |=
                         afterlife < if usage == Use::Read { Afterlife::Read } else { Afterlife::Anything };
+                    number = parent;
+                    continue;
+                }
+                Some((Standing::Away, parent)) => {
                     number = parent;
                     continue;
                 }
@@ -289,7 +298,7 @@ impl<'a> Loans<'a> {
     pub fn lenders(&self, loan: u32) -> impl Iterator<Item = &Loan<'a>> {
         self.lineage(loan).filter_map(|(_, standing)| match standing {
             Standing::Active(place) => self.active.get(place as usize),
-            Standing::Over(_) => None,
+            Standing::Over(_) | Standing::Away => None,
         })
     }
 
@@ -323,7 +332,7 @@ impl<'a> Loans<'a> {
     /// A loan that means the same, with no more than one finished loan before an active one.
     #[inline(always)]
     pub fn shorten(&mut self, loan: u32) -> u32 {
-        if loan == 0 || matches!(self.entry(loan).standing, Standing::Active(_)) {
+        if loan == 0 || !matches!(self.entry(loan).standing, Standing::Over(_)) {
             return loan;
         }
         let (mut afterlife, mut parent) = (Afterlife::Anything, loan);
@@ -347,7 +356,9 @@ impl<'a> Loans<'a> {
 
     /// Makes spare the numbers that are not `carried`, nor active, nor the basis of any of those.
     pub(super) fn reclaim(&mut self, mut carried: Vec<bool>) {
-        self.active.iter().for_each(|loan| carried[loan.number as usize] = true);
+        for (carried, entry) in carried[1..].iter_mut().zip(&self.entries) {
+            *carried |= !matches!(entry.standing, Standing::Over(_));
+        }
         for number in 1..=self.entries.len() as u32 {
             let mut loan = number;
             while loan != 0 && carried[loan as usize] {
