@@ -5,6 +5,8 @@ mod common;
 mod compare;
 mod differential;
 mod docs;
+#[cfg(target_arch = "x86_64")]
+mod intrinsics;
 mod naive;
 mod outcomes;
 mod page;

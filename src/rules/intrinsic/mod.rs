@@ -7,6 +7,7 @@ mod predicated;
 mod rearrange;
 mod site;
 mod table;
+mod target;
 #[cfg(test)]
 mod tests;
 mod vector;
@@ -15,6 +16,7 @@ pub use lane::{LaneRule, Operation};
 pub use predicated::active_lanes;
 use site::{Element, Site};
 use table::Entry;
+use target::TargetRule;
 use vector::VectorRule;
 
 use super::{Domain, Environment, Scalar};
@@ -116,7 +118,7 @@ pub enum Tally {
     Min,
 }
 
-/// Whether LangRef documents the intrinsic called `name`, unlike those of one target.
+/// Whether LangRef documents the intrinsic called `name`, or it is one of a target's that has a rule.
 pub fn is_documented(name: &str) -> bool {
     table::find(name).is_some()
 }
@@ -126,7 +128,7 @@ pub fn resolve(module: &Module, name: &str, call: &Call, environment: &Environme
     let site = || Site::new(&module.types, call, *environment);
     let pure = |form: fn(Site, Operation) -> Option<Form>, operation| Pure::new(site()?, |site| form(site, operation));
     let resolved = match table::find(name) {
-        None => return Resolution::Unsupported("it is not a target-independent intrinsic that LangRef documents"),
+        None => return Resolution::Unsupported("LangRef does not document it, and it has no rule here"),
         Some(Entry::Unsupported(reason)) => return Resolution::Unsupported(reason),
         Some(Entry::Effect(effect)) => return Resolution::Effect(effect),
         Some(Entry::Rearrange(order)) => site().and_then(|site| order.sources(&site)).map(Resolution::Rearrange),
@@ -135,6 +137,9 @@ pub fn resolve(module: &Module, name: &str, call: &Call, environment: &Environme
         Some(Entry::Constrained(operation)) => pure(Form::constrained, operation).map(Resolution::Pure),
         Some(Entry::Vector(operation)) => site()
             .and_then(|site| Pure::new(site, |site| VectorRule::new(operation, &site).map(Form::Vector)))
+            .map(Resolution::Pure),
+        Some(Entry::Target(operation)) => site()
+            .and_then(|site| Pure::new(site, |site| TargetRule::new(operation, &site).map(Form::Target)))
             .map(Resolution::Pure),
     };
     resolved.unwrap_or(Resolution::Unsupported("the types, sizes or constant arguments of this call do not fit it"))
@@ -161,6 +166,7 @@ enum Form {
     /// With a mask and a vector length as its last arguments.
     Predicated(LaneRule),
     Vector(VectorRule),
+    Target(TargetRule),
 }
 
 impl Form {
@@ -185,7 +191,11 @@ impl Pure {
         let is_pointer = |index: &usize| matches!(site.arguments[*index].element, Element::Pointer(_));
         let pointers = (0..site.arguments.len()).filter(is_pointer).collect();
         let form = form(site)?;
-        let working = if let Form::Lanewise(rule) = &form { rule.working_width() } else { 0 };
+        let working = match &form {
+            Form::Lanewise(rule) => rule.working_width(),
+            Form::Target(rule) => rule.working_width,
+            Form::Predicated(_) | Form::Vector(_) => 0,
+        };
         Some(Self { form, widest: widest.max(working), pointers })
     }
 
@@ -214,6 +224,7 @@ impl Pure {
             Form::Lanewise(rule) => rule.lift(d, arguments),
             Form::Predicated(rule) => predicated::lanewise(d, rule, arguments),
             Form::Vector(rule) => rule.apply(d, arguments),
+            Form::Target(rule) => Ok(rule.apply(arguments)),
         }
     }
 }

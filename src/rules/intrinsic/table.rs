@@ -1,9 +1,10 @@
-//! Every intrinsic that LangRef documents, with what we do about it. Names are without `llvm.`.
+//! Every intrinsic that LangRef documents, and some of the targets', with what we do about it. Names are without `llvm.`.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use super::rearrange::Order;
+use super::target::{FAMILIES, TargetOperation};
 use super::vector::VectorOperation;
 use super::{Effect, MaskedAccess, Operation, Spacing, Tally};
 use crate::domain::{Rounding, Transcendental};
@@ -18,6 +19,7 @@ pub(super) enum Entry {
     Predicated(Operation),
     Constrained(Operation),
     Vector(VectorOperation),
+    Target(TargetOperation),
     Rearrange(Order),
     Effect(Effect),
     Unsupported(&'static str),
@@ -27,7 +29,12 @@ pub(super) enum Entry {
 pub(super) fn find(name: &str) -> Option<Entry> {
     let name = name.strip_prefix("llvm.")?;
     let mut prefixes = std::iter::successors(Some(name), |name| Some(name.rsplit_once('.')?.0));
-    prefixes.find_map(|prefix| TABLE.get(prefix)).copied()
+    // NEON has other operations that start with the same names: on floats, and by one lane.
+    let is_other = |part: &str| part.starts_with("lane") || ["f16", "f32", "f64"].iter().any(|own| part.ends_with(own));
+    prefixes
+        .find_map(|prefix| TABLE.get(prefix))
+        .copied()
+        .filter(|_| !(name.contains(".neon.") && name.split('.').any(is_other)))
 }
 
 /// The operation on lanes called `name`, in whichever forms it exists. Of two, the floating-point one.
@@ -67,6 +74,9 @@ pub(super) static TABLE: LazyLock<BTreeMap<String, Entry>> = LazyLock::new(|| {
         }
     }
     VECTORS.iter().for_each(|&(names, operation)| add("", names, Entry::Vector(operation)));
+    for (prefix, operations) in FAMILIES {
+        operations.iter().for_each(|&(names, operation)| add(prefix, names, Entry::Target(operation)));
+    }
     ORDERS.iter().for_each(|&(names, order)| add("", names, Entry::Rearrange(order)));
     EFFECTS.iter().for_each(|&(names, effect)| add("", names, Entry::Effect(effect)));
     UNSUPPORTED.iter().for_each(|&(names, reason)| add("", names, Entry::Unsupported(reason)));

@@ -26,6 +26,8 @@ fn listing() -> String {
         let (section, row) = match entry {
             Entry::Plain(_) => (&mut executed, "Arithmetic"),
             Entry::Constrained(_) => (&mut executed, "Constrained floating point"),
+            Entry::Target(_) if name.starts_with("x86") => (&mut executed, "x86, with all names that go on from these"),
+            Entry::Target(_) => (&mut executed, "NEON, on integers"),
             Entry::Effect(_) => (&mut executed, "Memory, control and hints"),
             Entry::Unsupported(reason) => (&mut unsupported, *reason),
             _ if name.contains("vp.") => (&mut executed, "Vector predication"),
