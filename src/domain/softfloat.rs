@@ -2,6 +2,8 @@
 //!
 //! Whatever crosses formats passes through [`Exact`], which holds every value of each of them.
 
+mod wide;
+
 use std::cmp::Ordering;
 
 use num_bigint::{BigInt, BigUint, Sign};
@@ -207,9 +209,14 @@ pub fn is_nan(format: FloatFormat, bits: u128) -> bool {
     in_format!(format, F => F::decode(bits).is_nan())
 }
 
-/// Computed in double precision, whatever the format.
+/// Computed in double precision, unless the format is wider.
 pub fn transcendental(function: Transcendental, format: FloatFormat, operands: [u128; 3]) -> u128 {
     use Transcendental::*;
+    if format.width() > 64
+        && let Some(result) = wide::compute(function, exact(format, operands[0]), exact(format, operands[1]))
+    {
+        return round(result, format, Rounding::NearestEven);
+    }
     let widen = |bits| f64::from_bits(convert(bits, format, FloatFormat::Double, Rounding::NearestEven) as u64);
     let x = widen(operands[0]);
     let y = || widen(operands[1]);

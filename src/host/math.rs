@@ -1,17 +1,29 @@
 //! libm. A function that LLVM has a rule for means what that rule says.
 
+mod real;
+
+pub use self::real::Real;
 use super::call::Call;
 use super::errno;
 use super::function::{Function, function};
 use super::stdio::float::{Class, Parts};
 use crate::caveat::Caveat;
-use crate::domain::{BitVec, Bits, FloatFormat, Rounding, Term};
+use crate::domain::{Bits, FloatFormat, Rounding, Term};
 use crate::ir::Attributes;
 use crate::lower::LaneType;
 use crate::memory::{Lane, Value};
 use crate::rules::intrinsic::Pure;
 use crate::rules::{Choice, Environment};
 use crate::stop::{Step, Stop};
+
+/// The classes of `fpclassify`, with glibc's numbers.
+const NAN: i32 = 0;
+const INFINITE: i32 = 1;
+const ZERO: i32 = 2;
+const SUBNORMAL: i32 = 3;
+const NORMAL: i32 = 4;
+
+const SIGN_OF_GAMMA: &str = "signgam";
 
 /// Functions that are named as their rules are.
 macro_rules! with_rules {
@@ -28,7 +40,7 @@ pub static FUNCTIONS: &[Function] = with_rules! {
     "F exp(F)" "exp", "F exp2(F)" "exp2", "F exp10(F)" "exp10", "F expm1(F)" "expm1",
     "F log(F)" "log", "F log2(F)" "log2", "F log10(F)" "log10", "F log1p(F)" "log1p",
     "F pow(FF)" "pow", "F sqrt(F)" "sqrt", "F cbrt(F)" "cbrt", "F hypot(FF); F cabs(*FF)" "hypot",
-    "F erf(F)" "erf", "F erfc(F)" "erfc", "F tgamma(F)" "tgamma", "F lgamma(F)" "lgamma",
+    "F erf(F)" "erf", "F erfc(F)" "erfc", "F tgamma(F)" "tgamma",
     "F fabs(F)" "fabs", "F copysign(FF)" "copysign", "F fmod(FF)" "frem", "F fma(FFF)" "fma",
     "F floor(F)" "floor", "F ceil(F)" "ceil", "F trunc(F)" "trunc", "F round(F)" "round",
     "F roundeven(F)" "roundeven", "F rint(F)" "rint", "F nearbyint(F)" "nearbyint",
@@ -42,15 +54,16 @@ pub static FUNCTIONS: &[Function] = with_rules! {
     function!(Anywhere, "F frexp(Fp)", |c| split(c, "frexp", LaneType::int(c.int_width()))),
     function!(Anywhere, "F modf(Fp)", |c| split(c, "modf", LaneType::float(c.float_format()))),
     function!(Anywhere, "v sincos(Fpp)", sincos),
-    function!(Anywhere, "d remainder(dd); f remainderf(ff)", |c| in_double(c, libm::remainder)),
-    function!(Anywhere, "d fdim(dd); f fdimf(ff)", |c| in_double(c, libm::fdim)),
-    function!(Anywhere, "d nextafter(dd)", |c| in_double(c, libm::nextafter)),
-    function!(Anywhere, "f nextafterf(ff)", |c| in_double(c, |x, y| libm::nextafterf(x as f32, y as f32).into())),
-    function!(Anywhere, "d logb(d); f logbf(f)", |c| in_double(c, |x, _| logb(x))),
-    function!(Anywhere, "i ilogb(d); i ilogbf(f)", |c| Ok(libm::ilogb(double(c, 0)?))),
-    function!(Anywhere, "d remquo(ddp); f remquof(ffp)", remquo),
+    function!(Anywhere, "F lgamma|gamma(F)", |c| log_gamma(c, None)),
+    function!(Program, "d lgamma_r(dp); f lgammaf_r(fp); e lgammal_r(ep)", |c| log_gamma(c, Some(c.lane(1)))),
+    function!(Anywhere, "F remainder|drem(FF)", |c| remainder(c, None)),
+    function!(Anywhere, "F remquo(FFp)", |c| remainder(c, Some(c.lane(2)))),
+    function!(Anywhere, "F fdim(FF)", positive_difference),
+    function!(Anywhere, "F nextafter(FF)", next_after),
+    function!(Anywhere, "F logb(F)", logb),
+    function!(Anywhere, "i ilogb(F)", ilogb),
     function!(Anywhere, "F nan(p)", nan),
-    function!(Program, "i __fpclassify(F)", classify),
+    function!(Program, "i __fpclassify(F)", |c| class_number(c, c.lane(0))),
     function!(Program, "i __isnan|isnan(F)", |c| Ok(parts(c, c.lane(0))?.class == Class::Nan)),
 };
 
@@ -113,38 +126,89 @@ fn sincos(c: &mut Call) -> Step {
     results.iter().zip(&c.arguments[1..]).try_for_each(|(result, target)| c.guest.store(target, ty, result))
 }
 
-pub fn double(c: &mut Call, index: usize) -> Step<f64> {
-    let bits =
-        c.guest.number(c.lane(index))?.float_convert(c.float_format(), FloatFormat::Double, Rounding::NearestEven);
-    Ok(f64::from_bits(bits.low_u64()))
+pub fn real(c: &mut Call, index: usize) -> Step<Real> {
+    Ok(Real { format: c.float_format(), bits: c.guest.number(c.lane(index))? })
 }
 
-pub fn from_double(c: &mut Call, value: f64) -> u64 {
+pub fn from_real(c: &mut Call, value: &Real) -> Lane {
     if value.is_nan() && c.guest.has_world() {
         c.guest.note(Caveat::LibraryVaries);
     }
-    let bits = BitVec::constant(64, value.to_bits().into());
-    bits.float_convert(FloatFormat::Double, c.float_format(), Rounding::NearestEven).low_u64()
+    Lane::defined(value.converted(c.float_format()).bits.into())
 }
 
-/// For an operation that rounding twice does not change.
-fn in_double(c: &mut Call, operation: fn(f64, f64) -> f64) -> Step<u64> {
-    let result = operation(double(c, 0)?, double(c, c.arguments.len() - 1)?);
-    Ok(from_double(c, result))
+fn report(c: &mut Call, has_failed: bool, code: i64) -> Step {
+    if has_failed { errno::set(c, code) } else { Ok(()) }
 }
 
-fn logb(x: f64) -> f64 {
-    if x == 0.0 || !x.is_finite() { libm::log(x.abs()) } else { libm::ilogb(x).into() }
-}
-
-/// As in glibc, only three bits of the quotient are kept.
-fn remquo(c: &mut Call) -> Step<u64> {
-    let (remainder, quotient) = libm::remquo(double(c, 0)?, double(c, 1)?);
-    if c.guest.has_world() {
-        c.guest.note(Caveat::LibraryVaries);
+/// The sign of the gamma function goes to `sign`, or else to `signgam`.
+fn log_gamma(c: &mut Call, sign: Option<&Lane>) -> Step<Lane> {
+    let argument = &c.arguments[..1];
+    let result = checked(&mut Call { guest: c.guest, arguments: argument, result: c.result }, "lgamma")?;
+    let has_variable = !c.guest.has_world() && c.guest.program().named(SIGN_OF_GAMMA).is_some();
+    let target = if sign.is_none() && has_variable { Some(c.global(SIGN_OF_GAMMA)?) } else { sign.cloned() };
+    if let Some(target) = target {
+        let x = real(c, 0)?;
+        let rest = x.modulo(&x.like(2.0));
+        let is_negative = x.is_negative() && (x.is_zero() || rest < x.like(0.0) && rest > x.like(-1.0));
+        c.store_int(&target, c.int_width(), if is_negative { u64::MAX } else { 1 })?;
     }
-    c.store_int(c.lane(2), c.int_width(), (quotient % 8) as u64)?;
-    Ok(from_double(c, remainder))
+    Ok(result)
+}
+
+fn remainder(c: &mut Call, quotient: Option<&Lane>) -> Step<Lane> {
+    let (x, y) = (real(c, 0)?, real(c, 1)?);
+    let (result, count) = x.remainder(&y);
+    match quotient {
+        // In glibc, `remquo` reports no error.
+        None => report(c, result.is_nan() && !x.is_nan() && !y.is_nan(), errno::DOMAIN)?,
+        Some(target) if !result.is_nan() => {
+            if c.guest.has_world() {
+                c.guest.note(Caveat::LibraryVaries);
+            }
+            c.store_int(target, c.int_width(), if x.is_negative() == y.is_negative() { count } else { -count } as u64)?;
+        }
+        Some(_) => {}
+    }
+    Ok(from_real(c, &result))
+}
+
+fn positive_difference(c: &mut Call) -> Step<Lane> {
+    let (x, y) = (real(c, 0)?, real(c, 1)?);
+    let result = if x <= y { x.like(0.0) } else { &x - &y };
+    report(c, result.is_infinite() && x.is_finite() && y.is_finite(), errno::RANGE)?;
+    Ok(from_real(c, &result))
+}
+
+fn next_after(c: &mut Call) -> Step<Lane> {
+    let (x, goal) = (real(c, 0)?, real(c, 1)?);
+    let result = from_real(c, &x.next_toward(&goal));
+    let class = class_number(c, &result)?;
+    let is_out_of_range = matches!(class, INFINITE | ZERO | SUBNORMAL) && x != goal && !x.is_zero();
+    report(c, is_out_of_range, errno::RANGE).map(|()| result)
+}
+
+/// That of a finite number other than zero.
+fn exponent(c: &mut Call) -> Step<Term> {
+    let exponent = apply(c, "frexp", c.arguments, 32)?.remove(1).bits;
+    Ok(exponent.sub(&exponent.like(1)))
+}
+
+fn logb(c: &mut Call) -> Step<Lane> {
+    match real(c, 0)? {
+        x if x.is_zero() => Ok(from_real(c, &x.like(f64::NEG_INFINITY))),
+        x if !x.is_finite() => Ok(from_real(c, &x.abs())),
+        x => Ok(Lane::defined(exponent(c)?.int_to_float(true, x.format, Rounding::NearestEven))),
+    }
+}
+
+fn ilogb(c: &mut Call) -> Step<Lane> {
+    let (x, width) = (real(c, 0)?, c.result_width());
+    if x.is_finite() && !x.is_zero() {
+        return Ok(Lane::defined(exponent(c)?.resize(width, true)));
+    }
+    errno::set(c, errno::DOMAIN)?;
+    Ok(Lane::defined(if x.is_infinite() { Term::signed_max(width) } else { Term::signed_min(width) }))
 }
 
 fn nan(c: &mut Call) -> Step<Lane> {
@@ -155,14 +219,13 @@ fn nan(c: &mut Call) -> Step<Lane> {
     Ok(Lane::defined(nan.float_convert(FloatFormat::Double, c.float_format(), Rounding::NearestEven)))
 }
 
-/// With glibc's numbers.
-fn classify(c: &mut Call) -> Step<i32> {
-    let parts = parts(c, c.lane(0))?;
+fn class_number(c: &mut Call, lane: &Lane) -> Step<i32> {
+    let parts = parts(c, lane)?;
     Ok(match parts.class {
-        Class::Nan => 0,
-        Class::Infinite => 1,
-        Class::Zero => 2,
-        Class::Finite if parts.significand >> c.float_format().fraction_width() == 0 => 3,
-        Class::Finite => 4,
+        Class::Nan => NAN,
+        Class::Infinite => INFINITE,
+        Class::Zero => ZERO,
+        Class::Finite if parts.significand >> c.float_format().fraction_width() == 0 => SUBNORMAL,
+        Class::Finite => NORMAL,
     })
 }

@@ -25,7 +25,7 @@ pub enum Across {
         sign: Sign,
         accumulates: bool,
     },
-    /// Of all lanes, at their width or at that of the result. The result is extended by its sign.
+    /// Of all lanes, at their width or at twice that. LLVM fills the rest of the result with zeros.
     Reduce {
         fold: Lanewise,
         sign: Sign,
@@ -118,10 +118,10 @@ impl Across {
                 if accumulates { Lanewise::Add.lift(&[a.clone(), sums], width) } else { sums }
             }
             Reduce { fold, sign, is_long } => {
-                let own = if is_long { width } else { a[0].bits.width() };
+                let own = width.min(a[0].bits.width() << u32::from(is_long));
                 let lanes = a.iter().map(|lane| lane.with(extended(&lane.bits, sign, own)));
                 let folded = lanes.reduce(|all, next| fold.apply(&[&all, &next], own));
-                Vec::from_iter(folded.map(|all| all.with(extended(&all.bits, sign, width))))
+                Vec::from_iter(folded.map(|all| all.with(all.bits.resize(width, false))))
             }
             Dot { signs, saturates: false } => sums(products(a, b, signs, width), result.lanes),
             Dot { signs, saturates: true } => {
