@@ -9,7 +9,9 @@ mod fuzz;
 mod input;
 mod known;
 mod outcomes;
-#[cfg(target_family = "wasm")]
+// The tests compile it too, so that a change which breaks it is seen without a build for the browser.
+#[cfg(any(target_family = "wasm", test))]
+#[cfg_attr(test, allow(dead_code))]
 mod playground;
 mod reduce;
 mod run;

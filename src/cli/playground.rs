@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 
 use super::{Command, MISUSED, compare, explain, fail, outcomes, parse, run, system, verify};
 use crate::ir::{LocalId, Module, printable};
-use crate::rules::{Semantics, SemanticsError};
+use crate::rules::Semantics;
 use crate::syntax::{self, Diagnostic, print_name, print_type};
 use crate::verify::Check;
 use crate::workflow::worker::REQUEST;
@@ -37,21 +37,9 @@ fn answer(words: &[String]) -> Result<ExitCode> {
 
 fn print_outlines() -> Result<ExitCode> {
     let files: Map<_, _> = REQUEST.files.iter().map(|(name, text)| (name.clone(), outline(name, text))).collect();
-    let switches: Map<_, _> = Semantics::KEYS.iter().map(|&key| (key.into(), json!(values(key)))).collect();
-    write!(
-        system::plain_stdout(),
-        "{}",
-        json!({"files": files, "profiles": Semantics::PROFILES, "switches": switches})
-    )?;
+    let outlines = json!({"files": files, "profiles": Semantics::PROFILES, "defaults": Semantics::default()});
+    write!(system::plain_stdout(), "{outlines}")?;
     Ok(ExitCode::SUCCESS)
-}
-
-/// Those of a switch, which its refusal of any other lists.
-fn values(key: &str) -> &'static [&'static str] {
-    match Semantics::default().set(&format!("{key}=")) {
-        Err(SemanticsError::UnknownValue { values, .. }) => values,
-        _ => &[],
-    }
 }
 
 /// A text that does not parse has no list of functions.

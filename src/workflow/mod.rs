@@ -19,5 +19,6 @@ mod pipeline;
 mod process;
 pub mod reduce;
 pub mod tools;
-#[cfg(target_family = "wasm")]
+#[cfg(any(target_family = "wasm", test))]
+#[cfg_attr(test, allow(dead_code))]
 pub mod worker;

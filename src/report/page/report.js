@@ -8,7 +8,7 @@ import { lane } from "./state.js";
 
 /**
  * @typedef {object} Hooks
- * @property {(rule: string) => string} [address] Where a rule can be read in full.
+ * @property {(rule: string) => string | undefined} [address] Where a rule can be read in full.
  * @property {() => void} [moved] Called when a player shows another step.
  */
 
