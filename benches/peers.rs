@@ -2,6 +2,9 @@
 //!
 //! A peer that cannot be started, or gives a wrong answer, gets a dash.
 
+#[path = "peers/shapes.rs"]
+mod shapes;
+
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
@@ -306,6 +309,22 @@ impl Bench {
                 cells.extend([time(run.cpu), format!("{:.0} MB", run.peak_bytes / 1e6)]);
             }
             println!("| {name} | {count} | {} |", cells.join(" | "));
+        }
+        for shape in shapes::ALL {
+            let mut cells = Vec::new();
+            for count in [shape.count, 10 * shape.count] {
+                let file = self.scratch.path().join("shape.ll");
+                std::fs::write(&file, (shape.before)(count))?;
+                let mut run = self.mayhap(if shape.after.is_some() { "compare" } else { "run" }, &file);
+                if let Some(after) = shape.after {
+                    let file = file.with_file_name("after.ll");
+                    std::fs::write(&file, after(count))?;
+                    run.arg(file).arg("--quiet");
+                }
+                let run = self.typical(3, &mut run)?;
+                cells.extend([time(run.cpu), format!("{:.0} MB", run.peak_bytes / 1e6)]);
+            }
+            println!("| {} | {} | {} |", shape.name, shape.count, cells.join(" | "));
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use crate::ir::printable;
 use crate::lower::Target;
@@ -82,7 +82,9 @@ fn read_profile(path: &Path) -> Result<Semantics> {
     if text.len() as u64 > MAX_PROFILE_BYTES {
         bail!("it is larger than the limit of {MAX_PROFILE_BYTES} bytes");
     }
-    Ok(Semantics::from_toml(&text)?)
+    ensure!(!text.trim().is_empty(), "it is empty");
+    let profile = Semantics::from_toml(&text);
+    Ok(if text.contains('\u{a0}') { profile.context("it has a non-breaking space (U+00A0)")? } else { profile? })
 }
 
 #[derive(Clone, Debug, Default, clap::Args)]

@@ -2,7 +2,6 @@
 //!
 //! The text itself is mended, line for line, so that an optimizer can be given it too.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 
 use bstr::ByteSlice;
@@ -24,7 +23,7 @@ pub struct Pasted {
 /// With `marks_gaps`, a promise whose metadata is missing leaves a mark, which weakens a comparison.
 pub fn parse_pasted(name: &str, text: Vec<u8>, marks_gaps: bool) -> Result<Pasted, ParseError> {
     let mut notes = Vec::new();
-    let text = without_banners(with_plain_spaces(text, &mut notes));
+    let text = without_banners(with_plain_spaces(with_line_feeds(text), &mut notes));
     let parsed = parse(name, text).or_else(|error| {
         let Some(mended) = dangling::mend(&error.file.text, marks_gaps) else { return Err(error) };
         notes.push(mended.note);
@@ -33,22 +32,29 @@ pub fn parse_pasted(name: &str, text: Vec<u8>, marks_gaps: bool) -> Result<Paste
     parsed.map(|module| Pasted { module, notes }).map_err(as_error_in_log)
 }
 
-/// Strings keep theirs.
-fn with_plain_spaces(text: Vec<u8>, notes: &mut Vec<String>) -> Vec<u8> {
-    if !text.contains_str(NO_BREAK_SPACE) {
-        return text;
+/// Lines that end in a carriage return alone would all count as the first.
+fn with_line_feeds(mut text: Vec<u8>) -> Vec<u8> {
+    if !text.contains(&b'\n') {
+        unquoted(&text, "\r").into_iter().for_each(|at| text[at] = b'\n');
     }
-    let tokens = Token::lexer(&text).spanned().map(|(_, span)| span).filter(|span| text[span.clone()].ends_with(b"\""));
-    let labels = Token::lexer(&text).spanned().filter(|(token, _)| *token == Ok(Token::Label)).map(|(_, span)| span);
-    let quoted: BTreeSet<_> = tokens.chain(labels).map(|span| (span.start, span.end)).collect();
-    let is_quoted = |at: usize| quoted.range(..(at, 0)).next_back().is_some_and(|&(_, end)| at < end);
-    let places: Vec<_> = text.find_iter(NO_BREAK_SPACE).filter(|&at| !is_quoted(at)).collect();
-    let Some(&first) = places.first() else { return text };
-    notes.push(format!(
-        "non-breaking spaces (U+00A0) are read as spaces; the first is on line {}",
-        line_of(&text, first)
-    ));
+    text
+}
+
+fn with_plain_spaces(text: Vec<u8>, notes: &mut Vec<String>) -> Vec<u8> {
+    let places = unquoted(&text, NO_BREAK_SPACE);
+    let Some(line) = places.first().map(|&first| line_of(&text, first)) else { return text };
+    notes.push(format!("non-breaking spaces (U+00A0) are read as spaces; the first is on line {line}"));
     edited(&text, places.into_iter().map(|at| (at..at + NO_BREAK_SPACE.len(), " ".into())))
+}
+
+/// Where some white space occurs between tokens, and so not in a string.
+fn unquoted(text: &[u8], space: &str) -> Vec<usize> {
+    let mut tokens = Token::lexer(text).spanned().map(|(_, span)| span).peekable();
+    let is_between = |at: &usize| {
+        while tokens.next_if(|token| token.end <= *at).is_some() {}
+        tokens.peek().is_none_or(|token| *at < token.start)
+    };
+    text.find_iter(space).filter(is_between).collect()
 }
 
 /// They become comments, as newer versions of LLVM write them.

@@ -48,8 +48,12 @@ impl Lit {
         let folder = file.parent().filter(|folder| *folder != "").unwrap_or(Path::new(".")).to_string_lossy();
         let mut runs = Vec::new();
         for line in run_lines(&text.to_str_lossy()) {
-            let words =
-                shlex::split(&line.replace("%S", &shlex::try_quote(&folder).unwrap_or_default()).replace('|', " | ").replace("; ", " ; "));
+            let words = shlex::split(
+                &line
+                    .replace("%S", &shlex::try_quote(&folder).unwrap_or_default())
+                    .replace('|', " | ")
+                    .replace("; ", " ; "),
+            );
             let commands = words.iter().flat_map(|words| words.split(|word| ["|", "&&", ";"].contains(&&**word)));
             for run in commands.filter_map(|command| self.read(command)) {
                 runs.extend((!runs.contains(&run)).then_some(run));

@@ -69,3 +69,16 @@ fn an_optimizer_is_not_given_non_breaking_spaces() {
     assert_has(&finished.stderr, "non-breaking spaces (U+00A0) are read as spaces; the first is on line 2");
     assert_eq!(folder.read("seen.ll").matches('\u{a0}').count(), 1);
 }
+
+#[test]
+fn lines_may_end_in_carriage_returns() {
+    let folder = Folder::with(&[("f.ll", &format!("; first\n{}", function("f", "udiv i8 1, %x")).replace('\n', "\r"))]);
+    assert_has(&folder.run("mayhap run f.ll --arg 0", 123).stderr, "f.ll:3");
+}
+
+#[test]
+fn a_damaged_profile_is_refused_with_its_cause() {
+    let folder = Folder::with(&[("empty.toml", "\n"), ("pasted.toml", "version\u{a0}= 1\n")]);
+    folder.refuses("mayhap outcomes - --semantics empty.toml", "it is empty");
+    folder.refuses("mayhap outcomes - --semantics pasted.toml", "non-breaking space");
+}
