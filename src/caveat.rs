@@ -59,8 +59,7 @@ caveats! {
     ResizingCast: Counterexample, "a cast between address spaces of different widths";
     LongDeadAddress: Counterexample, "the address of an object that is long dead was observed";
     InboundsOfInteger: Proof, "`inbounds` on a pointer from `inttoptr`";
-    WeakSymbol: Proof, "a weak symbol may be null";
-    BlockAddress: Both, "the address of a block";
+    BlockAddress: Both, "the address of a block is used for more than a jump";
     ExposedToCaller: Proof, "the caller may reach an object whose address was exposed";
     ExposedToUnknown: Proof, "unknown code may reach an object whose address was exposed";
     IntegerPointerPassed: Both, "a pointer from `inttoptr` is passed to unknown code";
@@ -76,11 +75,11 @@ caveats! {
     LoanHandedBack: Proof, "unknown code may hand back an argument that has attributes";
     UndefNotCaptured: Counterexample, "an argument that may not be captured is undef, which no loan can follow";
     FreshResult: Both, "`noalias` on a result";
-    TailAfterEscape: Both, "a `tail` call after an `alloca` has escaped";
+    TailAfterEscape: Both, "AFTER adds `tail` to a call that may reach an escaped `alloca`";
     ManyScopes: Proof, "`!alias.scope` on very many instructions of one function";
     AliasingOnCall: Both, "aliasing metadata on a call";
     UnknownAliasing: Counterexample, "unknown code may break a promise about aliasing";
-    BrokenPromise: Both, "BEFORE may break `!tbaa` or a like promise";
+    BrokenPromise: Both, "a promise about aliasing may be broken in a way that is not checked";
     InvariantLoad: Proof, "`!invariant.load`";
     InvariantLocal: Both, "`!invariant.load` of a local object";
     InvariantCall: Both, "`!invariant.load` on a call";
@@ -92,10 +91,9 @@ caveats! {
     NoAliasAddressSpace: Both, "`!noalias.addrspace`";
     ParallelLoop: Both, "a loop's parallel accesses";
     AssumeBundle: Both, "a bundle of `llvm.assume`";
-    OperandBundle: Both, "an operand bundle on a call";
+    OperandBundle: Proof, "a call of a defined function has an operand bundle";
 
     // Volatile accesses
-    VolatileUnderMemory: Both, "a volatile access under `memory(...)`";
     VolatileAtomic: Proof, "a volatile atomic operation";
     VolatileBlock: Both, "LangRef leaves open which accesses a volatile block operation makes";
     SurprisingVolatile: Counterexample, "a volatile load gave what memory does not hold";
@@ -108,9 +106,11 @@ caveats! {
     // Intrinsics and the library
     ObjectSize: Both, "the optimizer decides what `llvm.objectsize` gives";
     LoadRelative: Both, "the linker keeps the target of `llvm.load.relative` within reach";
-    ForeignIntrinsic: Both, "an unsupported intrinsic is taken for unknown code";
+    ForeignIntrinsic: Proof, "a target's intrinsic is taken for unknown code";
     AnnotatedLibrary: Counterexample, "the optimizer adds attributes to a library function";
-    KnownCallee: Counterexample, "the optimizer may know what a callee does";
+    KnownCallee: Counterexample, "the optimizer may know what a library function that is not modelled does";
+    BusyKnownCallee: Counterexample, "a library function that is not modelled does what the optimizer may know it not to";
+    ReturnsTwice: Proof, "a call may return twice";
     LibraryVaries: Counterexample, "a library function may give other results";
 
     // Unknown code that writes nothing
@@ -119,8 +119,8 @@ caveats! {
     PureReadsOpenByte: Counterexample, "unknown code reads a byte that is not known";
 
     // The input
-    IncomparableGlobal: Both, "AFTER has changed or removed a global that holds state";
-    AlteredGlobal: Proof, "AFTER has changed or removed a global";
+    IncomparableGlobal: Both, "AFTER keeps the state of an internal variable in another way";
+    AlteredGlobal: Proof, "AFTER has changed the contents or the alignment of a constant";
     UnstoredValue: Counterexample, "an internal global holds a value that the module may never store in it";
     CrowdedGlobals: Counterexample, "the globals do not fit in the address space";
     ChoiceInQuestion: Counterexample, "a choice decides what is asked of the input";
@@ -129,14 +129,14 @@ caveats! {
 
     // Differences that the optimizer may make
     MovedCall: Both, "a call whose memory effects are limited may be moved or removed";
+    RemovedCall: Both, "a call that only writes through its arguments has been removed";
     LostPurity: Both, "a call that writes nothing has lost its attributes";
     OtherObjectLent: Both, "a call is lent another object";
-    GoneEarly: Both, "an object is gone early, where this input does not use it";
-    HeapToStack: Both, "an object has moved from the heap to the stack";
-    GrownObject: Both, "a local object has grown";
+    ForwardedCopy: Proof, "a call reads an original in place of its copy";
+    GoneEarly: Proof, "an object is gone before a call that may use it";
+    HeapToStack: Proof, "an object that a call may keep has moved from the heap to the stack";
     LocalForUndef: Both, "a local object gets out in place of poison or undef";
     GuessedAddress: Counterexample, "the input may guess the address of an object that is not captured";
-    MergedConstant: Both, "a constant may stand in for another";
     NarrowedProvenance: Both, "a pointer from an integer has become one to a certain object";
     WidenedProvenance: Proof, "a pointer has been through an integer";
     OpenedException: Both, "only one side takes the exception apart";
@@ -144,12 +144,7 @@ caveats! {
     ManyStores: Proof, "too many bytes are stored";
 
     // Changes that no execution shows
-    AddedFreshResult: Proof, "AFTER adds `noalias` to a result";
-    AddedSpeculatable: Proof, "AFTER adds `speculatable`";
-    AddedNoSync: Proof, "AFTER adds `nosync`";
-    AddedCaptures: Proof, "AFTER adds `captures`";
-    AddedPromise: Proof, "AFTER adds a promise that unknown code may break";
-    OtherConvention: Proof, "a value is passed or returned by another convention";
+    OpaqueChange: Proof, "AFTER changes something that no execution shows";
     WeakerOrdering: Proof, "AFTER orders memory less, which other threads could see";
     OtherClauses: Proof, "the landing pads catch other exceptions";
     RetypedFraction: Proof, "a type that does not fill its bytes is stored as another";

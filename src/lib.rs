@@ -47,6 +47,7 @@ mod report;
 mod rules;
 mod solver;
 mod stop;
+mod support;
 mod syntax;
 mod verify;
 #[cfg(feature = "cli")]

@@ -10,6 +10,8 @@ use crate::lower::Contract;
 /// The many forms of `operator new` and `operator delete`.
 const PREFIXES: &str = "??2@Y ??3@Y ??_U@Y ??_V@Y _Znwm _Znwj _Znam _Znaj _ZdlPv _ZdaPv __size_returning_new";
 
+const ALLOCATORS: &str = "aligned_alloc calloc malloc memalign realloc reallocarray strdup strndup valloc";
+
 /// Each also ends in `f` and in `l`.
 const MATH: &str = "\
     acos acosh asin asinh atan atan2 atanh cabs cbrt ceil copysign cos cosh erf exp exp10 exp2 expm1 fabs fdim floor \
@@ -46,11 +48,29 @@ static NAMES: LazyLock<FxHashSet<String>> = LazyLock::new(|| {
     math.chain(OTHERS.split(' ').map(String::from)).collect()
 });
 
+fn is_listed(name: &str) -> bool {
+    NAMES.contains(table::without_finite(name)) || PREFIXES.split(' ').any(|prefix| name.starts_with(prefix))
+}
+
+/// Whether the optimizer may give a function attributes for its name alone.
+pub fn is_library_name(name: &str) -> bool {
+    name == "exit" || is_listed(name)
+}
+
+/// Whether it is a function of `math.h`.
+pub fn is_math_name(name: &str) -> bool {
+    let name = table::without_finite(name);
+    MATH.split(' ').any(|stem| name.strip_prefix(stem).is_some_and(|suffix| ["", "f", "l"].contains(&suffix)))
+}
+
+/// Whether it gives a new object.
+pub fn is_allocator_name(name: &str) -> bool {
+    ALLOCATORS.split(' ').any(|own| own == name) || name.starts_with("_Znw") || name.starts_with("_Zna")
+}
+
 /// Whether the optimizer may act on what a function of this name and type does.
 pub fn is_library(name: &str, contract: &Contract) -> bool {
-    let is_listed =
-        NAMES.contains(table::without_finite(name)) || PREFIXES.split(' ').any(|prefix| name.starts_with(prefix));
-    is_listed && !table::contradicts(name, contract)
+    is_listed(name) && !table::contradicts(name, contract)
 }
 
 /// Whether the optimizer may add attributes to a function that this call takes for unknown code.

@@ -44,7 +44,7 @@ pub use cxx::exception::select_handler;
 pub use files::folder::OutputFolder;
 pub use function::{Function, Reach};
 pub use guest::{Clause, Flow, Guest, Stream};
-pub use known::{is_annotated, is_library};
+pub use known::{is_allocator_name, is_annotated, is_library, is_library_name, is_math_name};
 pub use prelude::{is_embedded, link, start};
 pub use setup::Setup;
 pub use state::{Misuse, State};

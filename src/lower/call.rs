@@ -5,6 +5,7 @@ use super::{Call, Callee, Contract, Edge, Lowered, Source, metadata};
 use crate::caveat::Caveat;
 use crate::ir::{self, Constant, InlineAsm, Instruction, Marker, TailCall};
 use crate::rules::intrinsic::{self, Effect, Resolution};
+use crate::support;
 
 impl Constants<'_> {
     pub fn call(
@@ -17,9 +18,14 @@ impl Constants<'_> {
         let declared = call.callee.as_global().map(|global| self.module.global(global));
         let is_foreign = |global: &&ir::Global| global.is_intrinsic() && !intrinsic::is_documented(&global.name);
         let foreign = declared.filter(is_foreign).filter(|_| self.program.target.watches_types);
+        // It does nothing to memory as a program sees it, and may still not be removed.
+        let is_cache_flush =
+            |global: &&ir::Global| self.program.target.watches_types && &*global.name == "llvm.clear_cache";
         let callee = match (call.callee.as_constant(), declared) {
             (Some(Constant::InlineAsm(assembly)), _) => self.assembly(assembly, instruction, call),
-            (_, Some(global)) if foreign.is_some() => Callee::UnknownAssembly(global.name.clone()),
+            (_, Some(global)) if foreign.is_some() || is_cache_flush(&global) => {
+                Callee::UnknownAssembly(global.name.clone())
+            }
             (_, Some(global)) if global.is_intrinsic() => self.intrinsic(&global.name, instruction, call)?,
             _ => match self.source(&call.callee)? {
                 Source::Symbol(symbol, _) if self.program.function(symbol).is_some() => Callee::Direct(symbol),
@@ -43,6 +49,12 @@ impl Constants<'_> {
         if self.program.target.watches_types && may_have_body && aliasing.is_some() {
             contract.result.caveat = Some(Caveat::AliasingOnCall);
         }
+        if declared.is_some_and(|global| global.is_defined())
+            && call.bundles.iter().any(|bundle| &*bundle.tag != "funclet")
+        {
+            contract.result.caveat.get_or_insert(Caveat::OperandBundle);
+        }
+        let has_marks = self.program.target.watches_types && is_opaque;
         let leaves_default_space =
             |argument: &ir::Argument| self.module.types.address_space(argument.operand.ty).is_some_and(|own| own != 0);
         let null_is_valid = self.null_is_valid || !is_opaque && call.arguments.iter().any(leaves_default_space);
@@ -64,6 +76,7 @@ impl Constants<'_> {
             no_builtin: (declared_no_builtin || call.attributes.has(Marker::NoBuiltin))
                 && !call.attributes.has(Marker::Builtin)
                 || ignores_library,
+            marks: has_marks.then(|| support::marks_of_call(self.module, instruction, call)).unwrap_or_default().into(),
             aliasing,
             null_is_valid,
         };

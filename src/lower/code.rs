@@ -6,9 +6,11 @@ use std::sync::{Arc, OnceLock};
 use super::{Contract, LaneType, Promises, Scopes, Shape, SymbolId};
 use crate::domain::BitVec;
 use crate::ir::{BinaryOp, BlockId, CastOp, Flags, FloatPredicate, IntPredicate, RmwOp};
+use crate::rules::Ub;
 use crate::rules::atomic::Order;
 use crate::rules::float;
 use crate::rules::intrinsic::{Effect, Pure};
+use crate::support::Marks;
 
 #[derive(Debug)]
 pub struct Code {
@@ -137,6 +139,8 @@ pub enum OpKind {
     },
     IndirectBranch(Vec<Edge>),
     Unreachable,
+    /// An instruction that is UB whenever it is reached.
+    Undefined(Ub),
     Unsupported(String),
 }
 
@@ -158,6 +162,8 @@ pub enum Computation {
         exposes: bool,
     },
     IntToPointer,
+    /// An `inttoptr` with metadata, and whether null is valid for it.
+    PromisedPointer(Box<Promises>, bool),
     AddressSpaceCast,
     /// From the operand's shape.
     Bitcast(Arc<Shape>),
@@ -174,6 +180,8 @@ pub enum Computation {
     Offset {
         strides: Vec<u64>,
         index_width: u32,
+        /// The offsets from the result that may be accessed.
+        in_range: Option<(i64, i64)>,
         null_is_valid: bool,
     },
 }
@@ -227,6 +235,8 @@ pub struct Call {
     /// `tail` and `musttail` promise that the callee leaves the caller's stack alone.
     pub tail: bool,
     pub no_builtin: bool,
+    /// What it and its callee say that no execution shows, where functions are compared.
+    pub marks: Arc<Marks>,
     /// What `!callees` limits an indirect call to.
     pub callees: Option<Vec<Source>>,
     /// It holds for each access that a built-in callee makes.

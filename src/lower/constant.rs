@@ -146,7 +146,12 @@ impl<'a> Constants<'a> {
     }
 
     fn address(&self, symbol: SymbolId, width: u32) -> Lowered<Source> {
-        match &self.program.global(symbol).kind {
+        let global = self.program.global(symbol);
+        match &global.kind {
+            // The linker may put another definition in its place.
+            GlobalKind::Alias(_) if self.program.target.watches_types && global.linkage.is_interposable() => {
+                Ok(Source::Symbol(symbol, width))
+            }
             GlobalKind::IFunc(_) => Err("an `ifunc`".into()),
             GlobalKind::Alias(_) if self.aliases_followed.get() == MAX_ALIASES => Err("a cycle of aliases".into()),
             GlobalKind::Alias(aliasee) => {

@@ -172,6 +172,8 @@ pub struct Parameter {
     pub returned: bool,
     /// Its dereferenceable bytes may be written.
     pub writable: bool,
+    /// LangRef, `allocalign`.
+    pub aligns_result: bool,
     pub loan: Arc<LoanTerms>,
 }
 
@@ -185,14 +187,23 @@ impl Parameter {
             let stored = attributes.typed(role).and_then(|ty| module.store_size(ty, vscale));
             promises.dereferenceable = promises.dereferenceable.max(stored.unwrap_or(0));
         }
+        if let Some((_, align)) = size(TypeRole::SRet) {
+            promises.align = attributes.align().unwrap_or(align);
+        }
+        let mut loan = LoanTerms::of(attributes, promises.dereferenceable);
+        if attributes.iter().any(|attribute| attribute.keyword() == "swifterror") {
+            promises.fresh = true;
+            loan.noalias = true;
+        }
         Ok(Self {
             shape: Arc::new(Shape::of(module, ty, vscale)?),
             stride: module.alloc_size(ty, vscale).unwrap_or(0),
-            loan: Arc::new(LoanTerms::of(attributes, promises.dereferenceable)),
+            loan: Arc::new(loan),
             promises,
             byval,
             returned: attributes.has(Marker::Returned),
             writable: attributes.has(Marker::Writable),
+            aligns_result: attributes.has(Marker::AllocAlign),
         })
     }
 
@@ -220,6 +231,10 @@ pub struct Contract {
     pub norecurse: bool,
     pub nofree: bool,
     pub speculatable: bool,
+    pub nocallback: bool,
+    pub returns_twice: bool,
+    /// LangRef, `allocsize`: the parameters whose product the result has as many bytes as.
+    pub size_parameters: Vec<usize>,
     pub null_is_valid: bool,
     /// It has `allockind`, so the optimizer may remove it.
     pub allocator: bool,
@@ -275,6 +290,9 @@ impl Contract {
             norecurse: attributes.has(Marker::NoRecurse),
             nofree,
             speculatable: attributes.has(Marker::Speculatable),
+            nocallback: attributes.has(Marker::NoCallback),
+            returns_twice: attributes.has(Marker::ReturnsTwice),
+            size_parameters: attributes.iter().flat_map(size_parameters).collect(),
             null_is_valid: attributes.has(Marker::NullPointerIsValid),
             allocator: attributes.iter().any(|attribute| matches!(attribute, Attribute::AllocKind(_))),
             restricts_memory: lends || nofree || memory != MemoryEffects::ANY,
@@ -295,6 +313,11 @@ impl Contract {
                 .zip(&callee.parameters)
                 .all(|(passed, taken)| passed.shape.lanes == taken.shape.lanes)
     }
+}
+
+fn size_parameters(attribute: &Attribute) -> Vec<usize> {
+    let Attribute::AllocSize { size, count } = *attribute else { return Vec::new() };
+    [size].into_iter().chain(count).map(|index| index as usize).collect()
 }
 
 /// What keeps a comparison from being exact once `function` has returned.

@@ -59,6 +59,7 @@ pub fn lower(program: &Program, symbol: SymbolId) -> Lowered<Code> {
         let executed = (0..).zip(&block.instructions).filter(|(_, instruction)| lowering.has_op(instruction));
         ops.extend(executed.map(|(index, instruction)| lowering.op(id, index, instruction)));
     }
+    super::in_range::check(&mut ops);
     let mut registers = lowering.constants.registers.into_iter().map(Result::unwrap_or_default).collect();
     let has_room = program.pointer_width() == 64;
     let variables = if has_room { variables::find(&ops, &mut slots, &mut registers) } else { Vec::new() };
@@ -155,6 +156,10 @@ impl Lowering<'_> {
                 OpKind::IndirectBranch(targets.iter().map(edge).collect::<Lowered<_>>()?)
             }
             Operation::Unreachable => OpKind::Unreachable,
+            Operation::Cast { op: CastOp::IntToPtr, .. } if self.promises(instruction).reaches_memory() => {
+                let null_is_valid = constants.null_is_valid_for(instruction.ty);
+                OpKind::Compute(Computation::PromisedPointer(Box::new(self.promises(instruction)), null_is_valid))
+            }
             operation => {
                 let (computation, operands) =
                     constants.computation(operation, instruction.ty, metadata::flags(instruction))?;
@@ -162,6 +167,12 @@ impl Lowering<'_> {
             }
         };
         Ok((kind, constants.sources(instruction.operation.operands())?))
+    }
+
+    fn promises(&self, instruction: &Instruction) -> Promises {
+        let mut promises = Promises::default();
+        self.constants.add_promises(instruction, &mut promises);
+        promises
     }
 
     fn edge(&self, from: BlockId, to: BlockId) -> Lowered<Edge> {
@@ -182,8 +193,6 @@ impl Lowering<'_> {
         access: &MemoryAccess,
     ) -> Lowered<Box<Access>> {
         let constants = &self.constants;
-        let mut promises = Promises::default();
-        constants.add_promises(instruction, &mut promises);
         let failure = if let Operation::CmpXchg { failure, .. } = instruction.operation { Some(failure) } else { None };
         Ok(Box::new(Access {
             shape: constants.shape(ty)?,
@@ -193,7 +202,7 @@ impl Lowering<'_> {
             order: Order::new(access.ordering, access.scope.as_ref()),
             on_failure: Order::new(failure, access.scope.as_ref()),
             null_is_valid: constants.null_is_valid_for(pointer.ty),
-            promises,
+            promises: self.promises(instruction),
             aliasing: constants.aliasing(instruction),
         }))
     }

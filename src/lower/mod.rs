@@ -8,6 +8,7 @@ mod code;
 mod constant;
 mod contract;
 mod function;
+mod in_range;
 mod metadata;
 mod operation;
 mod program;

@@ -49,7 +49,9 @@ impl Constants<'_> {
                 let pick = |lane| Some(if replaced.contains(&lane) { (1, lane - first) } else { (0, lane) });
                 Computation::Rearrange((0..lanes(aggregate)?).map(pick).collect())
             }
-            Operation::GetElementPtr { source, base, indices, .. } => return self.offset(*source, base, indices),
+            Operation::GetElementPtr { source, base, indices, in_range } => {
+                return self.offset(*source, base, indices, *in_range);
+            }
             _ => return Err(format!("`{}`", operation.opcode())),
         };
         Ok((computation, self.sources(operation.operands())?))
@@ -104,7 +106,13 @@ impl Constants<'_> {
         Ok(first)
     }
 
-    fn offset(&self, mut ty: TypeId, base: &Operand, indices: &[Operand]) -> Lowered<(Computation, Vec<Source>)> {
+    fn offset(
+        &self,
+        mut ty: TypeId,
+        base: &Operand,
+        indices: &[Operand],
+        in_range: Option<(i64, i64)>,
+    ) -> Lowered<(Computation, Vec<Source>)> {
         let (module, vscale) = (self.module, self.environment.vscale);
         let index_width = module.layout.pointer(module.types.address_space(base.ty).unwrap_or(0)).index_width;
         let (mut operands, mut strides) = (vec![self.source(base)?], Vec::new());
@@ -129,7 +137,10 @@ impl Constants<'_> {
             let stride = if is_packed { module.store_size(ty, vscale) } else { module.alloc_size(ty, vscale) };
             strides.push(stride.ok_or("an index over a type with no size")?);
         }
-        Ok((Computation::Offset { strides, index_width, null_is_valid: self.null_is_valid_for(base.ty) }, operands))
+        Ok((
+            Computation::Offset { strides, index_width, in_range, null_is_valid: self.null_is_valid_for(base.ty) },
+            operands,
+        ))
     }
 }
 

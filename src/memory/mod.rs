@@ -16,6 +16,8 @@ pub use codec::{Bytes, decode, encode};
 pub use contents::Contents;
 pub use lane::{Lane, Renaming, Value};
 pub use object::{Allocator, Life, Object, ObjectKind, Objects};
-pub use outside::{Outside, Reach};
+pub use outside::{FIRST_STREAM_EVENT, Outside, Reach};
 pub use provenance::{Provenance, Tag};
-pub use world::{Behaviour, FIRST_ESCAPED, ID_WIDTH, Part, Place, Preparation, Question, Trait, WILDCARD_ID, World};
+pub use world::{
+    Behaviour, ERRNO, FIRST_ESCAPED, ID_WIDTH, Part, Place, Preparation, Question, Trait, WILDCARD_ID, World,
+};

@@ -9,6 +9,9 @@ use super::{Byte, Contents, FIRST_ESCAPED, ID_WIDTH, Preparation, Question, Trai
 use crate::domain::{Bits, Term};
 use crate::lower::{Promises, Shape};
 
+/// A write to a stream changes its object as an event would that has this number, plus the bytes written so far.
+pub const FIRST_STREAM_EVENT: u32 = 1 << 31;
+
 /// The objects that one unknown call may read, or may write, or may free.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Reach {
@@ -21,6 +24,10 @@ pub struct Reach {
 }
 
 impl Reach {
+    pub fn only(object: Term) -> Self {
+        Self { passed: vec![(object, Term::truth(true))], others: Term::truth(false), kept: Vec::new() }
+    }
+
     pub fn includes(&self, world: &mut dyn World, object: &Term) -> Term {
         let mut known = Term::truth(false);
         if !self.others.is_false() {
@@ -142,7 +149,7 @@ impl Outside {
                 Change::Call { event, writes } => {
                     let applies = overwrites(world, *event, writes, object, offset);
                     if !applies.is_false() {
-                        consider(applies, &world.byte(event + 1, object, offset));
+                        consider(applies, &world.byte(event + 1, object, offset, fresh));
                     }
                 }
             }
@@ -155,7 +162,7 @@ impl Outside {
             None => match object.as_u64().and_then(|id| self.initialized.get(&(id as u32))) {
                 Some(contents) if offset.as_u64().is_some_and(|at| at >= contents.len() as u64) => Byte::Poison,
                 Some(contents) => contents.get_at(offset, fresh),
-                None => world.byte(0, object, offset),
+                None => world.byte(0, object, offset, fresh),
             },
         };
         candidates.iter().rev().fold(oldest, |older, (applies, byte)| Byte::select(applies, byte, &older, fresh))
@@ -197,6 +204,8 @@ fn overwrites(world: &mut dyn World, event: u32, writes: &Reach, object: &Term, 
     if reached.is_false() {
         return reached;
     }
+    // Every write to a stream changes the same bytes of its object, so only the last shows.
+    let event = event.min(FIRST_STREAM_EVENT);
     let chosen = world.ask(Question::Overwrites { event }, &[object.clone(), offset.clone()], 1);
     reached.and(&world.has(object, Trait::ReadOnly).not()).and(&chosen)
 }

@@ -17,6 +17,9 @@ pub const FIRST_ESCAPED: u32 = 1 << (ID_WIDTH - 1);
 /// Stands for the provenance of `inttoptr` in an outcome.
 pub const WILDCARD_ID: u32 = (1 << ID_WIDTH) - 1;
 
+/// The name of the global that stands for `errno`.
+pub const ERRNO: &str = "errno";
+
 /// Where a lane comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Place {
@@ -38,6 +41,12 @@ pub enum Place {
         callee: u64,
         lane: u32,
     },
+    /// An argument of the call that an event makes back into the module.
+    Callback {
+        event: u32,
+        index: u32,
+        lane: u32,
+    },
 }
 
 impl Place {
@@ -52,8 +61,11 @@ pub enum Part {
     /// For a pointer outside memory, its offset.
     Bits,
     Poison,
+    /// Whether it is a set of two or more values, of which each use takes one.
     Undef,
     Object,
+    /// How a member of that set differs from its bits, by exclusive or. A last argument says which member.
+    Member,
 }
 
 /// A yes or no about an object. No is the ordinary answer.
@@ -64,6 +76,8 @@ pub enum Trait {
     Heap,
     /// Unknown code reaches it only when it is passed.
     Hidden,
+    /// The family of deallocation functions with this number may not free it.
+    Refuses(u8),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -103,6 +117,24 @@ pub enum Question {
     OutputStall,
     /// The start of a stretch of addresses that no object of the world uses.
     SpareAddress,
+    /// The exported function that an event calls, by the name of its object. Zero for none.
+    Callback {
+        event: u32,
+    },
+    /// Whether an event that does not come back goes on at the last `returns_twice` call.
+    JumpsBack {
+        event: u32,
+    },
+    /// Whether a weak symbol, given by its object, is null.
+    IsAbsent,
+    /// Whether a callee with limited effects is a mere function of what it reads, and so makes no event.
+    IsQuiet {
+        callee: u64,
+    },
+    /// Whether a callee that writes nothing picks a value for undef, where another would give poison.
+    Freezes {
+        callee: u64,
+    },
 }
 
 bitflags::bitflags! {
@@ -119,11 +151,12 @@ bitflags::bitflags! {
         const UNWINDS = 1 << 7;
         const NEVER_RETURNS = 1 << 8;
         const IS_UB = 1 << 9;
+ const WRITES_ERRNO = 1 << 10;
     }
 }
 
 impl Behaviour {
-    pub const WIDTH: u32 = 10;
+    pub const WIDTH: u32 = 11;
 
     /// What is left out of `allowed`. Freeing is a write.
     pub fn ruled_out(allowed: Access, nofree: bool) -> Self {
@@ -147,6 +180,7 @@ impl Behaviour {
         let mut forbidden = Self::ruled_out(memory.other, nofree);
         forbidden.set(Self::READS_OWN_STATE, !memory.inaccessible.contains(Access::READ));
         forbidden.set(Self::WRITES_OWN_STATE, !memory.inaccessible.contains(Access::WRITE));
+        forbidden.set(Self::WRITES_ERRNO, !memory.errno.contains(Access::WRITE));
         forbidden
     }
 
@@ -186,6 +220,10 @@ pub enum Preparation<'a> {
     Free {
         object: &'a Term,
     },
+    /// A callee whose attributes do not limit its effects.
+    Loud {
+        callee: u64,
+    },
 }
 
 pub trait World {
@@ -196,6 +234,16 @@ pub trait World {
     /// The name of the object that a global is.
     fn global(&self, name: &str) -> u32;
     fn global_name(&self, id: u32) -> Option<&str>;
+
+    /// Whether a mutable global holds its initializer at first.
+    fn starts_initialized(&self, _id: u32) -> bool {
+        false
+    }
+
+    /// The constants that this one may have been merged with.
+    fn twins(&self, _id: u32) -> &[u32] {
+        &[]
+    }
 }
 
 impl dyn World + '_ {
@@ -224,9 +272,23 @@ impl dyn World + '_ {
         self.ask(Question::Lane(place, Part::Object), arguments, place.object_width()).resize(ID_WIDTH, false)
     }
 
-    pub fn byte(&mut self, epoch: u32, object: &Term, offset: &Term) -> Byte {
+    /// The bits of a lane, which depend on a variable from `fresh` where the lane is undef.
+    pub fn bits(&mut self, place: Place, arguments: &[Term], width: u32, fresh: &mut dyn FnMut(u32) -> Term) -> Term {
+        let bits = self.ask(Question::Lane(place, Part::Bits), arguments, width);
+        let is_undef = self.ask(Question::Lane(place, Part::Undef), arguments, 1);
+        if is_undef.is_false() {
+            return bits;
+        }
+        let difference = self.ask(Question::Lane(place, Part::Member), &[arguments, &[fresh(width)]].concat(), width);
+        is_undef.select(&bits.xor(&difference), &bits)
+    }
+
+    pub fn byte(&mut self, epoch: u32, object: &Term, offset: &Term, fresh: &mut dyn FnMut(u32) -> Term) -> Byte {
         let (place, arguments) = (Place::Memory { epoch }, [object.clone(), offset.clone()]);
-        let bits = self.ask(Question::Lane(place, Part::Bits), &arguments, 8);
+        let bits = self.bits(place, &arguments, 8, fresh);
+        if bits.as_variable().is_some() {
+            return Byte::Undef;
+        }
         let poison = self.ask(Question::Lane(place, Part::Poison), &arguments, 1);
         Byte::new(bits, poison.sext(8), Provenance::outside(self.object(place, &arguments)))
     }

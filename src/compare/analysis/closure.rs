@@ -14,12 +14,7 @@ impl<'a> Closure<'a> {
     pub fn of(module: &'a Module, roots: impl IntoIterator<Item = GlobalId>) -> Self {
         let (mut globals, mut next) = (IndexSet::from_iter(roots), 0);
         while let Some(&id) = globals.get_index(next) {
-            let global = module.global(id);
-            let instructions = global.as_function().into_iter().flat_map(Function::instructions);
-            let callees = instructions.flat_map(|instruction| module.listed_callees(instruction)).flatten();
-            for operand in operands(global).chain(callees) {
-                for_each_global(operand, &mut |id| _ = globals.insert(id));
-            }
+            globals.extend(mentioned(module, id));
             next += 1;
         }
         Self { module, globals }
@@ -37,6 +32,15 @@ impl<'a> Closure<'a> {
     pub fn instructions(&self) -> impl Iterator<Item = &'a Instruction> {
         self.functions().flat_map(Function::instructions)
     }
+}
+
+/// The globals that one mentions, in order.
+pub fn mentioned(module: &Module, id: GlobalId) -> Vec<GlobalId> {
+    let (global, mut mentioned) = (module.global(id), Vec::new());
+    let instructions = global.as_function().into_iter().flat_map(Function::instructions);
+    let callees = instructions.flat_map(|instruction| module.listed_callees(instruction)).flatten();
+    operands(global).chain(callees).for_each(|operand| for_each_global(operand, &mut |id| mentioned.push(id)));
+    mentioned
 }
 
 /// Those of its definition and those of its body.

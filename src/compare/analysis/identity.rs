@@ -5,7 +5,6 @@ use std::fmt::Write;
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
-use super::closure::Closure;
 use crate::ir::{
     Attachment, Attributes, Constant, Function, Global, GlobalKind, Metadata, MetadataKind, MetadataNode, Module,
     Operation, Type,
@@ -32,19 +31,12 @@ pub fn share_a_language(before: &Module, after: &Module) -> bool {
         && structs(after).iter().all(|(name, body)| known.get(name).is_none_or(|other| other == body))
 }
 
-pub fn are_identical(before: &Closure, after: &Closure) -> bool {
-    // The names of the two functions count only if they are mentioned, and then they are in the text.
-    let sizes = |closure: &Closure| (closure.globals.len(), closure.instructions().count());
-    sizes(before) == sizes(after)
-        && before.members().zip(after.members()).skip(1).all(|(a, b)| a.name == b.name)
-        && before.members().zip(after.members()).all(|(a, b)| text(before.module, a) == text(after.module, b))
-}
-
 /// All that bears on what the global means, other than its name.
 pub fn text(module: &Module, global: &Global) -> String {
     let mut writer = Writer { module, text: String::new(), nodes: IndexSet::new() };
-    let Global { address_space, linkage, thread_local, unnamed_addr, align, .. } = global;
-    writer.line(format_args!("{:?}", (address_space, linkage, thread_local, unnamed_addr, align)));
+    let Global { address_space, linkage, visibility, dll_storage, thread_local, unnamed_addr, align, .. } = global;
+    let header = (address_space, linkage, visibility, dll_storage, thread_local, unnamed_addr, align);
+    writer.line(format_args!("{header:?} {:?} {:?}", global.comdat, global.properties));
     writer.line(print_type(module, global.value_type));
     global.operands().for_each(|operand| writer.line(print_constant(module, operand)));
     writer.attachments(&global.metadata);

@@ -1,9 +1,16 @@
 //! What is read off the IR, with no execution.
 
 pub mod callers;
+mod captures;
 pub mod closure;
+pub mod facts;
 pub mod hints;
 pub mod identity;
-pub mod known_stores;
+mod in_place;
+pub mod interface;
+pub mod obligations;
+mod opaque;
 pub mod promises;
-pub mod target_only;
+mod sites;
+mod target_only;
+pub mod variables;

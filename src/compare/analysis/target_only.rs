@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::closure::Closure;
 use crate::caveat::Caveat;
-use crate::ir::{AtomicOrdering, Attributes, CallingConvention, Marker, Module, Name, Operation, TypeId};
+use crate::ir::{AtomicOrdering, Operation};
 use crate::machine::Execution;
-use crate::syntax::{print_constant, print_type};
+use crate::syntax::print_constant;
 
 #[derive(Clone, Debug, Default)]
 pub struct TargetOnlyChanges {
@@ -17,14 +17,10 @@ pub struct TargetOnlyChanges {
 
 impl TargetOnlyChanges {
     pub fn new(before: &Closure, after: &Closure) -> Self {
-        let (old_calls, new_calls) = (conventions(before), conventions(after));
-        let is_passed_otherwise =
-            |(name, new): (&_, &BTreeSet<_>)| old_calls.get(name).is_some_and(|old| !new.is_subset(old));
         let (old_orders, new_orders) = (orderings(before), orderings(after));
         let is_dropped = |(kind, count): (&_, &usize)| new_orders.get(kind).is_none_or(|left| left < count);
         let has_pads = after.instructions().any(|own| matches!(own.operation, Operation::LandingPad { .. }));
         let reasons = [
-            (new_calls.iter().any(is_passed_otherwise), Caveat::OtherConvention),
             (old_orders.iter().any(is_dropped), Caveat::WeakerOrdering),
             (has_pads && clauses(before) != clauses(after), Caveat::OtherClauses),
         ];
@@ -39,41 +35,6 @@ impl TargetOnlyChanges {
         let stores = || after.memory.as_ref().is_none_or(|own| own.bytes.stores().next().is_some());
         self.always.or((self.retypes_fractions && stores()).then_some(Caveat::RetypedFraction))
     }
-}
-
-/// How values cross to each piece of unknown code, and, under no name, to the function under test.
-fn conventions(closure: &Closure) -> BTreeMap<Option<Name>, BTreeSet<String>> {
-    let (module, mut found) = (closure.module, BTreeMap::<_, BTreeSet<_>>::new());
-    if let Some((global, own)) = closure.members().next().zip(closure.functions().next())
-        && !global.linkage.is_local()
-    {
-        let parameters = own.parameters.iter().map(|parameter| (parameter.ty, &parameter.attributes));
-        let values = parameters.chain([(own.result, &own.result_attributes)]).map(|(ty, own)| (ty, [Some(own), None]));
-        found.entry(None).or_default().insert(convention(module, own.convention, values));
-    }
-    for call in closure.instructions().filter_map(|instruction| instruction.operation.call()) {
-        let callee = call.callee.as_global().map(|id| module.global(id));
-        if callee.is_none_or(|callee| !callee.is_defined() && !callee.is_intrinsic()) {
-            let declared = |index: usize| Some(&callee?.as_function()?.parameters.get(index)?.attributes);
-            let arguments = call.arguments.iter().enumerate();
-            let values = arguments.map(|(index, own)| (own.operand.ty, [Some(&own.attributes), declared(index)]));
-            let name = callee.map_or_else(|| "".into(), |callee| callee.name.clone());
-            found.entry(Some(name)).or_default().insert(convention(module, call.convention, values));
-        }
-    }
-    found
-}
-
-fn convention<'a>(
-    module: &Module,
-    convention: CallingConvention,
-    values: impl Iterator<Item = (TypeId, [Option<&'a Attributes>; 2])>,
-) -> String {
-    let values = values.map(|(ty, attributes)| {
-        let has = |marker| attributes.iter().flatten().any(|own| own.has(marker));
-        (print_type(module, ty), [Marker::ZeroExt, Marker::SignExt, Marker::InReg, Marker::Nest].map(has))
-    });
-    format!("{convention:?} {:?}", values.collect::<Vec<_>>())
 }
 
 /// How many instructions there are of each opcode and atomic ordering.

@@ -17,8 +17,8 @@ pub use watcher::Watcher;
 use self::recording::Recording;
 use super::pair::{Pair, Side};
 use super::refinement::claim::Claims;
+use super::refinement::excuse::Purpose;
 use super::refinement::judge::{Finding, Judge};
-use super::refinement::matching::Purpose;
 use super::refinement::mismatch::Mismatch;
 use super::search::has_choices;
 use super::verdict::Counterexample;
@@ -67,7 +67,7 @@ impl Counterexample {
         match Judge::new(&self.pair, budget).replay(world, choices) {
             Finding::Matched | Finding::Undefined => Some(true),
             Finding::Refuted(_) => Some(false),
-            Finding::Undecided(_) => None,
+            Finding::Undecided(_) | Finding::Unjudged(_) => None,
         }
     }
 

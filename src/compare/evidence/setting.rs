@@ -6,10 +6,10 @@ use super::{Local, Span, Visit, Watcher};
 use crate::compare::input::NOTHING;
 use crate::compare::input::{Datum, Given, Input, Slot, Spot};
 use crate::compare::pair::{Pair, Side};
-use crate::domain::{BitVec, Bits, Term};
+use crate::domain::{BitVec, Bits, Term, Variable, VariableKind};
 use crate::lower::{LaneType, OpKind, Site};
 use crate::machine::{Event, Execution, has_known_contents};
-use crate::memory::{Behaviour, Byte, FIRST_ESCAPED, ID_WIDTH, Place, Question, Trait, World};
+use crate::memory::{Behaviour, Byte, FIRST_ESCAPED, FIRST_STREAM_EVENT, ID_WIDTH, Place, Question, Trait, World};
 
 pub struct Setting<'a> {
     pub pair: &'a Pair,
@@ -90,6 +90,39 @@ impl<'a> Setting<'a> {
             pair: world.pair,
             input: world.world.input.clone(),
         }
+    }
+
+    /// The rarer things that the input says, each as a clause.
+    pub fn circumstances(&self) -> Vec<String> {
+        let name = |id: u64| self.pair.globals.name(id as u32).map(|name| crate::syntax::print_name("@", name));
+        let clause = |((question, arguments), answer): (&(Question, Vec<u64>), &u64)| match *question {
+            _ if *answer == 0 => None,
+            Question::Callback { event } => {
+                let is_passed = |slot: &Slot| matches!(slot.place, Place::Callback { event: own, .. } if own == event);
+                let passed =
+                    self.input.lanes.iter().filter(|(slot, _)| is_passed(slot)).map(|(_, datum)| match &datum.value {
+                        Given::Bits(bits) => bits.to_biguint().to_string(),
+                        Given::Pointer { object: 0, .. } => "null".into(),
+                        Given::Pointer { .. } => "a pointer".into(),
+                        Given::Poison => "poison".into(),
+                        Given::Undef | Given::Among(_) => "undef".into(),
+                    });
+                Some(format!("event {} calls {}({})", event + 1, name(*answer)?, passed.collect::<Vec<_>>().join(", ")))
+            }
+            Question::JumpsBack { event } => {
+                Some(format!("event {} jumps back to the call that returns twice", event + 1))
+            }
+            Question::IsAbsent => Some(format!("{} is not defined, and so is null", name(arguments[0])?)),
+            Question::Has(Trait::Refuses(_)) => {
+                Some("an object comes from another allocator than AFTER frees it with".into())
+            }
+            Question::IsQuiet { .. } => {
+                Some("a callee only writes a digest of what it reads through its arguments".into())
+            }
+            Question::Overwrites { event: FIRST_STREAM_EVENT } => Some("writing to a stream changes its object".into()),
+            _ => None,
+        };
+        self.input.facts.iter().filter_map(clause).collect::<indexmap::IndexSet<_>>().into_iter().collect()
     }
 
     /// For reading the memory of executions on this input.
@@ -201,9 +234,11 @@ impl Watcher<'_> {
 
     fn byte_alone(&mut self, epoch: u32, object: u32, offset: u64) -> Given {
         let (object, offset) = (Term::constant(ID_WIDTH, object.into()), Term::constant(64, offset.into()));
-        match (&mut self.world as &mut dyn World).byte(epoch, &object, &offset) {
+        let mut any = |width| Term::variable(Variable { kind: VariableKind::Loose, id: 0, width });
+        match (&mut self.world as &mut dyn World).byte(epoch, &object, &offset, &mut any) {
             Byte::Known(value, _) => Given::Bits(BitVec::constant(8, value.into())),
-            _ => Given::Poison,
+            Byte::Poison => Given::Poison,
+            Byte::Undef | Byte::Term(_) => Given::Undef,
         }
     }
 

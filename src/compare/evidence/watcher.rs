@@ -91,6 +91,14 @@ impl World for Watcher<'_> {
     fn global_name(&self, id: u32) -> Option<&str> {
         self.world.global_name(id)
     }
+
+    fn starts_initialized(&self, id: u32) -> bool {
+        self.world.starts_initialized(id)
+    }
+
+    fn twins(&self, id: u32) -> &[u32] {
+        self.world.twins(id)
+    }
 }
 
 impl Stage for Watcher<'_> {

@@ -14,11 +14,12 @@ use super::values::Values;
 use super::{Given, Input, Region, Role, Spot};
 use crate::compare::Settings;
 use crate::compare::analysis::hints::Hints;
+use crate::compare::analysis::variables::Held;
 use crate::compare::input::NOTHING;
 use crate::compare::input::guide::Guide;
 use crate::compare::pair::globals::Shared;
 use crate::compare::pair::{Pair, Side};
-use crate::domain::Bits;
+use crate::domain::{BitVec, Bits};
 use crate::lower::{LaneType, Promises};
 use crate::memory::{Behaviour, FIRST_ESCAPED, Part, Place, Question, Trait};
 
@@ -49,6 +50,8 @@ pub struct Generator<'a> {
     unusual: f64,
     /// How far an object reaches each way at first. It is cut down once BEFORE has shown what it needs.
     room: u64,
+    /// Whether unknown code leaves alone all that it is not passed, so that no promise about aliasing is in doubt.
+    is_calm: bool,
     salt: u64,
 }
 
@@ -66,8 +69,20 @@ impl<'a> Generator<'a> {
         let bits = pair.space.narrowest_index.min(47);
         let spare_bits = if bits < 32 { random.random_range(3..=11) } else { 11 };
         let room = 1 << bits.saturating_sub(spare_bits).max(3);
-        let (salt, phase) = (random.random(), Phase::Discovery);
-        Self { pair, hints, settings, guide, values: Values::new(random, hints), phase, undefined, unusual, room, salt }
+        let (salt, phase, is_calm) = (random.random(), Phase::Discovery, random.random_bool(0.25));
+        Self {
+            pair,
+            hints,
+            settings,
+            guide,
+            values: Values::new(random, hints),
+            phase,
+            undefined,
+            unusual,
+            room,
+            is_calm,
+            salt,
+        }
     }
 
     /// An argument or an answer. `escaped` local objects are known to unknown code.
@@ -78,8 +93,8 @@ impl<'a> Generator<'a> {
         let bits = guide.ask(Question::Lane(place, Part::Bits), &[], ty.width);
         if guide.says(Question::Lane(place, Part::Poison), &[]) {
             Given::Poison
-        } else if guide.says(Question::Lane(place, Part::Undef), &[]) {
-            Given::Undef
+        } else if let Some(set) = guide.set(place, &[], ty.width) {
+            if ty.is_pointer() { Given::Undef } else { set }
         } else if ty.is_pointer() {
             let object = guide.object(place, &[]);
             let object = if object.wrapping_sub(FIRST_ESCAPED) < escaped && !promises.fresh {
@@ -97,17 +112,23 @@ impl<'a> Generator<'a> {
     pub fn fills_whole(&self, input: &Input, spot: Spot, ty: LaneType) -> bool {
         let Some(guide) = self.guide else { return true };
         let poison = guide.bytes(input, spot, ty.width.div_ceil(8), Part::Poison);
-        poison.iter().all(|byte| *byte == poison[0])
+        let has_undef = || guide.bytes(input, spot, ty.width.div_ceil(8), Part::Undef).iter().any(BitVec::is_true);
+        poison.iter().all(|byte| *byte == poison[0]) && (ty.width == 8 || poison[0].is_true() || !has_undef())
     }
 
     pub fn cell(&mut self, input: &mut Input, spot: Spot, ty: LaneType, promises: &Promises) -> Given {
         let place = Place::Memory { epoch: spot.epoch };
+        if let Some(stored) = self.stored_value(spot, ty) {
+            return stored;
+        }
         let Some(guide) = self.guide else { return self.random_lane(input, place, ty, promises, 0) };
         let big_endian = self.pair.program(Side::Before).big_endian();
         let bytes = guide.bytes(input, spot, ty.width.div_ceil(8), Part::Bits).into_iter();
         let bits = bytes.reduce(|first, next| if big_endian { first.concat(&next) } else { next.concat(&first) });
+        let set = guide.set(place, &Guide::byte(input, spot), 8);
         match bits {
             _ if guide.bytes(input, spot, 1, Part::Poison)[0].is_true() => Given::Poison,
+            _ if set.is_some() => set.unwrap_or(Given::Undef),
             Some(address) if ty.is_pointer() => {
                 let object = self.adopt(input, place, guide.object(place, &Guide::byte(input, spot)), promises);
                 let origin = if object == 0 { 0 } else { guide.region(object).origin };
@@ -115,6 +136,31 @@ impl<'a> Generator<'a> {
             }
             bits => bits.map_or(Given::Poison, Given::Bits),
         }
+    }
+
+    /// What the module stores in an internal variable, where a pass can know that it stores nothing else or by chance.
+    fn stored_value(&mut self, spot: Spot, ty: LaneType) -> Option<Given> {
+        let global = self.pair.globals.get(spot.object).filter(|own| own.size == u64::from(ty.width.div_ceil(8)))?;
+        let known = global.known_stores.as_ref().filter(|_| (spot.epoch, spot.offset) == (0, 0))?;
+        let is_bound = !known.has_others || self.guide.is_none() && self.values.chance(0.5);
+        Some(match known.values.choose(&mut self.values.random).filter(|_| is_bound)? {
+            Held::Bits(bits) => Given::Bits(bits.resize(ty.width, false)),
+            Held::Null => Given::NULL,
+            Held::Address(name) => {
+                Given::Pointer { object: Some(self.pair.globals.id(name)).filter(|id| *id != 0)?, offset: 0 }
+            }
+        })
+    }
+
+    /// All values, or two that differ within one byte.
+    fn undef(&mut self, ty: LaneType, promises: &Promises, is_argument: bool) -> Given {
+        if ty.is_pointer() || ty.width == 1 || self.values.chance(0.6) {
+            return Given::Undef;
+        }
+        let first = self.values.draw(ty, promises, is_argument);
+        let highest = if self.values.chance(0.7) { ty.width.min(4) } else { ty.width };
+        let bit = first.like(1).shl(&first.like(self.values.random.random_range(0..highest).into()));
+        Given::Among(vec![first.and(&bit.not()), first.or(&bit)])
     }
 
     /// The model's object, unless no real input could have it here.
@@ -145,11 +191,7 @@ impl<'a> Generator<'a> {
         promises: &Promises,
         escaped: u32,
     ) -> Given {
-        let (is_argument, is_answer) = match place {
-            Place::Argument { .. } => (true, false),
-            Place::Memory { epoch } => (false, epoch > 0),
-            Place::Answer { .. } | Place::Pure { .. } => (false, true),
-        };
+        let is_argument = matches!(place, Place::Argument { .. });
         let chance = match self.phase {
             Phase::After if self.undefined > 0.0 => 0.5,
             _ if promises.needs_defined() => 0.0,
@@ -157,10 +199,10 @@ impl<'a> Generator<'a> {
             _ => self.undefined,
         };
         if self.values.chance(chance) {
-            if is_argument && self.settings.undef_inputs && self.values.chance(0.5) {
-                return Given::Undef;
+            if self.settings.undef_inputs && self.values.chance(0.5) {
+                return self.undef(ty, promises, is_argument);
             }
-            if self.settings.poison_inputs || is_answer {
+            if self.settings.poison_inputs {
                 return Given::Poison;
             }
         }
@@ -188,9 +230,9 @@ impl<'a> Generator<'a> {
         if !promises.fresh && self.values.chance(1.5 * self.unusual) {
             // A store to a constant is UB, so those are rarer.
             let takes_constants = self.values.chance(0.3);
-            let globals = self.pair.globals.iter();
-            let public = globals.filter(|(_, global)| global.is_public && (takes_constants || !global.is_constant));
-            let shared = input.regions.range(self.pair.globals.count() + 1..).filter(|(_, own)| !own.is_hidden());
+            let globals = &self.pair.globals;
+            let public = globals.public().filter(|(_, global)| takes_constants || !global.is_constant);
+            let shared = input.regions.iter().filter(|(id, own)| globals.get(**id).is_none() && !own.is_hidden());
             let candidates = public.map(|(id, _)| id).chain(shared.map(|(id, _)| *id));
             if let Some(object) = candidates.choose(&mut self.values.random) {
                 let stride = *self.hints.alignments.choose(&mut self.values.random).unwrap_or(&1) as i64;
@@ -277,6 +319,12 @@ impl<'a> Generator<'a> {
         let is_late = matches!(question, Question::Behaviour { event } if event >= LATE_EVENT);
         let mut has = |part: &Behaviour| {
             self.values.chance(match *part {
+                Behaviour::READS | Behaviour::WRITES
+                    if self.is_calm && matches!(question, Question::Behaviour { .. }) =>
+                {
+                    0.0
+                }
+                Behaviour::WRITES | Behaviour::KEEPS_POINTER if self.is_calm && self.unusual == 0.0 => 0.0,
                 Behaviour::READS => 0.85,
                 Behaviour::NEVER_RETURNS if is_late => 0.2,
                 Behaviour::UNWINDS | Behaviour::NEVER_RETURNS | Behaviour::FREES => self.unusual / 3.0,
@@ -287,10 +335,28 @@ impl<'a> Generator<'a> {
     }
 
     pub fn fact(&mut self, input: &Input, question: Question, arguments: &[u64]) -> u64 {
-        if let Some(guide) = self.guide {
-            return guide.fact(input, question, arguments);
-        }
         match question {
+            // A model has nothing to say of these.
+            Question::Callback { .. } if self.is_calm || self.values.chance(0.5) => 0,
+            Question::Callback { .. } => {
+                self.pair.globals.callbacks.choose(&mut self.values.random).map_or(0, |id| (*id).into())
+            }
+            Question::JumpsBack { event } => (event < LATE_EVENT && self.values.chance(0.8)).into(),
+            Question::Freezes { .. } => {
+                (self.settings.undef_inputs && self.undefined > 0.0 && self.values.chance(0.5)).into()
+            }
+            _ => match self.guide {
+                Some(guide) => guide.fact(input, question, arguments),
+                None => self.random_fact(question, arguments),
+            },
+        }
+    }
+
+    fn random_fact(&mut self, question: Question, arguments: &[u64]) -> u64 {
+        match question {
+            Question::IsQuiet { .. } => (self.phase == Phase::Discovery && self.salt.is_multiple_of(3)).into(),
+            Question::IsAbsent => self.values.chance(0.3).into(),
+            Question::Has(Trait::Refuses(_)) => (self.phase == Phase::After && self.values.chance(0.7)).into(),
             Question::Has(Trait::ReadOnly) => (self.phase == Phase::After && self.values.chance(0.7)).into(),
             Question::Has(_) | Question::Frees { .. } => self.values.chance(0.6).into(),
             // All of an object or none of it, so that a value that is read from it keeps its type.

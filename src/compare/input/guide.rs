@@ -2,7 +2,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::{Input, Region, Spot};
+use super::{Given, Input, Region, Spot};
 use crate::compare::pair::Space;
 use crate::domain::{BitVec, Bits, Model, Term};
 use crate::memory::{ID_WIDTH, Part, Place, Question};
@@ -39,6 +39,23 @@ impl Guide<'_> {
 
     pub fn says(self, question: Question, arguments: &[BitVec]) -> bool {
         self.ask(question, arguments, 1).is_true()
+    }
+
+    /// The set that a lane is, if the model makes it undef.
+    pub fn set(self, place: Place, arguments: &[BitVec], width: u32) -> Option<Given> {
+        if !self.says(Question::Lane(place, Part::Undef), arguments) {
+            return None;
+        }
+        let bits = self.ask(Question::Lane(place, Part::Bits), arguments, width);
+        let member =
+            name(Question::Lane(place, Part::Member), width, arguments.iter().map(BitVec::width).chain([width]));
+        let listed =
+            self.model.inputs.iter().filter(|((own, given), _)| *own == member && given.starts_with(arguments));
+        let mut members: Vec<BitVec> =
+            listed.map(|(_, difference)| bits.xor(difference)).chain([bits.clone()]).collect();
+        members.sort();
+        members.dedup();
+        Some(if members.len() > 1 { Given::Among(members) } else { Given::Undef })
     }
 
     pub fn object(self, place: Place, arguments: &[BitVec]) -> u32 {

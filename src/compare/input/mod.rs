@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::compare::analysis::known_stores::Held;
+use crate::compare::analysis::variables::Held;
 use crate::compare::pair::{Pair, Space};
 use crate::domain::{BitVec, Bits, FloatFormat};
 use crate::memory::{FIRST_ESCAPED, Place, Question};
@@ -90,6 +90,8 @@ pub enum Given {
         object: u32,
         offset: i64,
     },
+    /// Undef in part: each use takes one of these, of which there are two or more. In memory each byte does so by itself.
+    Among(#[serde(with = "witness::members")] Vec<BitVec>),
 }
 
 impl Given {
@@ -164,9 +166,16 @@ impl Input {
             _ => false,
         };
         self.cells.iter().filter(|(spot, _)| spot.epoch == 0).any(|(spot, datum)| {
-            let known = pair.globals.name(spot.object).and_then(|name| pair.unchecked.known_stores.of(name));
-            known.is_some_and(|known| !known.iter().any(|held| is_held(&datum.value, held)))
+            let known = pair.globals.get(spot.object).and_then(|global| global.known_stores.as_ref());
+            known.is_some_and(|known| !known.values.iter().any(|held| is_held(&datum.value, held)))
         })
+    }
+
+    /// Whether two of its pointers lead to one object, or one to a global.
+    pub fn has_aliases(&self, pair: &Pair) -> bool {
+        let mut seen = std::collections::BTreeSet::new();
+        let mut objects = self.data().map(|datum| datum.value.object()).filter(|id| *id != 0);
+        objects.any(|id| !seen.insert(id) || pair.globals.get(id).is_some())
     }
 
     pub fn data_mut(&mut self) -> impl Iterator<Item = &mut Datum> {

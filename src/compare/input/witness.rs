@@ -107,6 +107,7 @@ fn is_possible(pair: &Pair, input: &Input) -> bool {
     let is_whole = |value: &Given, width: u32| match *value {
         Given::Bits(ref bits) => bits.width() == width,
         Given::Pointer { object, .. } => object == 0 || object >= FIRST_ESCAPED || input.regions.contains_key(&object),
+        Given::Among(ref members) => members.len() > 1 && members.iter().all(|bits| bits.width() == width),
         Given::Poison | Given::Undef => true,
     };
     has_room
@@ -131,5 +132,23 @@ pub mod bits {
         let value =
             BigUint::parse_bytes(digits.as_bytes(), 16).filter(|_| (1..=super::limits::INTEGER_WIDTH).contains(&width));
         value.map(|value| BitVec::from_biguint(width, &value)).ok_or(D::Error::custom("not a number"))
+    }
+}
+
+/// A list of what [`bits`] writes.
+pub mod members {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use crate::domain::BitVec;
+
+    #[derive(Serialize, Deserialize)]
+    struct Member(#[serde(with = "super::bits")] BitVec);
+
+    pub fn serialize<S: Serializer>(members: &[BitVec], to: S) -> Result<S::Ok, S::Error> {
+        members.iter().cloned().map(Member).collect::<Vec<_>>().serialize(to)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<BitVec>, D::Error> {
+        Ok(Vec::<Member>::deserialize(from)?.into_iter().map(|member| member.0).collect())
     }
 }

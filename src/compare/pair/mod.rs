@@ -5,16 +5,19 @@ pub mod vscale;
 
 use std::sync::Arc;
 
+use self::globals::{Globals, Shared, Sources, State};
 use crate::budget::Budget;
 use crate::compare::analysis::closure::Closure;
+use crate::compare::analysis::facts::Facts;
 use crate::compare::analysis::promises::Unchecked;
-use crate::compare::pair::globals::Globals;
+use crate::compare::analysis::{interface, obligations};
 use crate::domain::Variable;
 use crate::ir::{Marker, Type};
 use crate::lower::{Program, SymbolId};
-use crate::machine::{Chooser, Execution, Machine, Options, Trace};
+use crate::machine::{BrokenPromise, Chooser, Execution, Machine, Options, Trace};
 use crate::memory::{Place, World};
 use crate::solver::Solver;
+use crate::syntax::print_name;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]
 #[strum(serialize_all = "UPPERCASE")]
@@ -65,17 +68,42 @@ pub struct Pair {
     pub globals: Globals,
     pub space: Space,
     pub unchecked: Unchecked,
+    /// If not, a pass may have run a constructor ahead of time, and put what that does into the initializers.
+    pub keeps_constructors: bool,
+    /// AFTER's.
+    broken_promises: Arc<[BrokenPromise]>,
     options: Options,
 }
 
 impl Pair {
-    pub(in crate::compare) fn new(versions: [Version; 2], closures: &[Closure; 2], options: Options) -> Self {
+    pub(in crate::compare) fn new(
+        versions: [Version; 2],
+        facts: &[Facts; 2],
+        closures: &[Closure; 2],
+        options: Options,
+    ) -> Self {
         let is_whole_program = versions[0].entry != versions[0].function;
         let programs = [&*versions[0].program, &*versions[1].program];
+        let globals = Globals::new(Sources { programs, facts, starts_program: options.starts_program }, closures);
+        let mut unchecked = Unchecked::new(facts, closures);
+        let is_incomparable =
+            |(_, global): &(u32, &Shared)| global.state == State::Incomparable && !options.starts_program;
+        if let Some(name) = globals.iter().find(is_incomparable).and_then(|(id, _)| globals.name(id)) {
+            unchecked
+                .opaque_change
+                .get_or_insert(format!("AFTER keeps the state of {} in another way", print_name("@", name)));
+        }
+        let earlier = closures[0].module.function(closures[0].globals[0]);
         Self {
-            globals: Globals::new(programs, closures, options.starts_program),
+            globals,
+            keeps_constructors: interface::change_of_list(
+                [closures[0].module, closures[1].module],
+                "llvm.global_ctors",
+            )
+            .is_none(),
+            broken_promises: obligations::broken_promises(&facts[1], closures[1].globals[0], earlier).into(),
             space: space(closures),
-            unchecked: Unchecked::new(closures),
+            unchecked,
             versions,
             is_whole_program,
             options,
@@ -108,7 +136,10 @@ impl Pair {
     }
 
     pub fn options(&self, side: Side) -> Options {
+        let is_obliged = side == Side::After && !self.is_whole_program && !self.broken_promises.is_empty();
         Options {
+            broken_promises: if is_obliged { &self.broken_promises } else { &self.options.broken_promises }.clone(),
+            fast: self.options.fast && !is_obliged,
             first_variable: side.first_variable(),
             budget: self.budget(),
             watches_closely: !self.is_whole_program,

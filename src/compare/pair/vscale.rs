@@ -4,16 +4,14 @@ use crate::compare::analysis::closure::{Closure, operands};
 use crate::ir::Operation::{Alloca, GetElementPtr};
 use crate::ir::{Attribute, Constant, Operation, TypeId};
 
-/// Where the functions leave `vscale` open, these stand for all its values.
-const USUAL_VSCALES: [u32; 3] = [2, 1, 4];
-const MAX_PROVED_VSCALE: u32 = 16;
+/// The largest that is tried where there are scalable vectors, which grow with it.
+const MAX_VECTOR_VSCALE: u32 = 16;
 
 /// The values to try, and whether they are all that there can be.
 pub fn vscales(closures: &[Closure; 2], given: Option<u32>) -> (Vec<u32>, bool) {
+    let asks = closures.iter().flat_map(Closure::members).any(|global| global.name.starts_with("llvm.vscale"));
     let scales = closures.iter().any(|closure| {
-        closure
-            .members()
-            .any(|global| global.name.starts_with("llvm.vscale") || closure.module.is_scalable(global.value_type))
+        closure.members().any(|global| closure.module.is_scalable(global.value_type))
             || closure.module.types.iter().any(|(ty, _)| closure.module.is_scalable(ty) && mentions(closure, ty))
     });
     let ranges = closures[0].functions().take(1).flat_map(|function| function.attributes.iter());
@@ -22,13 +20,20 @@ pub fn vscales(closures: &[Closure; 2], given: Option<u32>) -> (Vec<u32>, bool) 
         .find_map(|own| if let Attribute::VScaleRange { min, max } = own { Some((*min, *max)) } else { None });
     match (given, range) {
         (Some(vscale), _) => (vec![vscale], true),
-        (None, _) if !scales => (vec![range.map_or(1, |(min, _)| min.max(1))], true),
-        (None, Some((min, max))) => {
-            let most = max.unwrap_or(min.saturating_mul(4)).min(MAX_PROVED_VSCALE.max(min));
-            let powers = std::iter::successors(Some(min.max(1)), |vscale| vscale.checked_mul(2));
-            (powers.take_while(|vscale| *vscale <= most.max(1)).collect(), max == Some(most))
+        (None, _) if !scales && !asks => (vec![range.map_or(1, |(min, _)| min.max(1))], true),
+        (None, range) => {
+            // LangRef, `llvm.vscale`: it is a power of two, and `vscale_range` has 32 bits for it.
+            let (least, most) = range.map_or((1, u32::MAX), |(min, max)| (min.max(1), max.unwrap_or(u32::MAX)));
+            let all =
+                (0..u32::BITS).map(|power| 1 << power).filter(|vscale| (least..=most.max(least)).contains(vscale));
+            let (mut tried, left): (Vec<u32>, Vec<u32>) =
+                all.partition(|own| !scales || *own <= MAX_VECTOR_VSCALE.max(least));
+            // One is the least telling, so it does not go first.
+            if tried.starts_with(&[1, 2]) {
+                tried.swap(0, 1);
+            }
+            if tried.is_empty() { (vec![least], false) } else { (tried, left.is_empty()) }
         }
-        (None, None) => (USUAL_VSCALES.into(), false),
     }
 }
 

@@ -5,8 +5,8 @@ use crate::caveat::{Caveat, Caveats};
 use crate::compare::pair::{Pair, Side};
 use crate::compare::refinement::claim::Claims;
 use crate::compare::refinement::doubt::Doubt;
+use crate::compare::refinement::excuse::Purpose;
 use crate::compare::refinement::grounds::{Disproof, Method, Proof};
-use crate::compare::refinement::matching::Purpose;
 use crate::compare::search::Search;
 use crate::compare::world::symbolic::{Scope, Symbolic};
 use crate::compare::{Mismatch, Settings};
@@ -145,7 +145,8 @@ impl<'a, 'b> Prover<'a, 'b> {
             self.settle(claim, &world, execution, None)?;
             if !matches!(execution.ending, Ending::Cut(_)) {
                 let mut claims = Claims::new(pair, &mut world, &before, purpose);
-                let (claim, excuse) = (claims.ending_is_allowed(execution, Mismatch::Memory), claims.excuse);
+                let (claim, excuse) =
+                    (claims.ending_is_allowed(execution, Mismatch::Memory), claims.excuse.map(|excuse| excuse.caveat));
                 self.settle(claim, &world, execution, excuse)?;
             }
         }

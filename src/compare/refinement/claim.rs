@@ -1,16 +1,18 @@
 //! Refinement as a formula: whatever AFTER chooses, BEFORE can choose something that allows it.
 
+use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
-use super::matching::{Fresh, Matcher, Purpose};
+use super::excuse::{Excuse, Purpose};
+use super::matching::{Fresh, Matcher};
 use crate::caveat::Caveat;
 use crate::compare::Mismatch;
 use crate::compare::pair::{Pair, Side};
 use crate::compare::world::{SPARE_SIZE, Stage};
-use crate::domain::{Bits, Term, VariableKind, variables};
+use crate::domain::{Bits, Op, Term, Variable, VariableKind, subterms, variables};
 use crate::explore::Enumeration;
 use crate::explore::quantified::Claim;
-use crate::machine::{Ending, Execution, Record, disjoint};
+use crate::machine::{Ending, Execution, Observed, Record, disjoint};
 use crate::rules::Choice;
 
 const SPARE_SLOTS: u64 = 16;
@@ -25,7 +27,7 @@ pub struct Claims<'a> {
     purpose: Purpose,
     fresh: Fresh,
     /// Why the claims so far would have been others with the other purpose.
-    pub excuse: Option<Caveat>,
+    pub excuse: Option<Excuse>,
 }
 
 /// Conditions that are taken to hold.
@@ -112,8 +114,11 @@ impl<'a> Claims<'a> {
     /// Whether the local objects whose addresses were observed keep clear of the world's.
     pub fn is_laid_out(&self, execution: &Execution) -> Term {
         let extents = if execution.record.observed.is_empty() { Vec::new() } else { self.world.extents() };
-        let apart = execution.record.observed.iter().flat_map(|(address, size)| {
-            extents.iter().map(|(base, other)| disjoint((address, &address.like((*size).into())), (base, other)))
+        let apart = execution.record.observed.iter().flat_map(|Observed { address, size, reusable }| {
+            extents.iter().map(|(base, other)| {
+                let is_apart = disjoint((address, &address.like((*size).into())), (base, other));
+                reusable.iter().fold(is_apart, |may, freed| may.or(&freed.equals(base)))
+            })
         });
         apart.fold(Term::truth(true), |all, one| all.and(&one))
     }
@@ -143,13 +148,13 @@ impl<'a> Claims<'a> {
             (_, Some((after, respect))) => {
                 let matcher = Matcher::new(self.world, &self.pair.globals, &mut self.fresh, self.purpose);
                 let (matched, excuse) = matcher.allows(before, after, respect);
-                self.excuse = self.excuse.or(excuse);
+                excuse.into_iter().for_each(|excuse| excuse.add_to(&mut self.excuse));
                 matched
             }
         };
         let doubts = &before.record.doubts;
         if !doubts.is_empty() {
-            self.excuse.get_or_insert(Caveat::BrokenPromise);
+            Excuse::from(Caveat::BrokenPromise).add_to(&mut self.excuse);
         }
         doubts.iter().filter(|_| refutes).fold(matched, |any, doubt| any.or(doubt))
     }
@@ -168,6 +173,7 @@ impl<'a> Claims<'a> {
                 (Side::After, VariableKind::Fixed) => {}
             }
         }
+        hint_members(&mut claim);
         self.add_hints(&mut claim, after);
         claim
     }
@@ -203,6 +209,33 @@ impl<'a> Claims<'a> {
         }
         if let Some(Ending::Return(value)) = after.map(|after| &after.ending) {
             claim.candidates.extend(value.iter().map(|lane| lane.bits.clone()));
+        }
+    }
+}
+
+/// Of a set in the input, BEFORE does best to take the members that AFTER takes, and in the same order.
+fn hint_members(claim: &mut Claim) {
+    if claim.before_fixed.is_empty() && claim.before_loose.is_empty() {
+        return;
+    }
+    let terms = subterms(&[&claim.premises[..], std::slice::from_ref(&claim.allowed)].concat());
+    let mut selectors: IndexMap<(Op, &[Term]), [Vec<Variable>; 2]> = IndexMap::new();
+    for term in &terms {
+        if let (op @ Op::Input(_), [set @ .., selector]) = term.parts()
+            && let Some(variable) = selector.as_variable()
+        {
+            selectors.entry((op, set)).or_default()[Side::of(variable) as usize].push(variable);
+        }
+    }
+    for [mut own, mut theirs] in selectors.into_values() {
+        own.sort_by_key(|variable| variable.id);
+        theirs.sort_by_key(|variable| variable.id);
+        for (rank, variable) in own.into_iter().enumerate() {
+            let mut ranked: Vec<_> = theirs.iter().enumerate().collect();
+            ranked.sort_by_key(|(position, _)| position.abs_diff(rank));
+            claim
+                .hints
+                .extend(ranked.into_iter().take(HINTS_PER_CHOICE).map(|(_, guess)| (variable, Term::variable(*guess))));
         }
     }
 }

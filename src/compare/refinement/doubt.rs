@@ -35,6 +35,21 @@ impl Doubt {
         matches!(self, Self::Cut(_, Cut::Limit(limit), _) | Self::Limit(limit) if limit.yields_to_effort())
     }
 
+    /// Whether it says that the input or the execution may be none that can occur, so that a difference means nothing.
+    pub fn is_about_input(&self) -> bool {
+        use Caveat::*;
+        matches!(
+            self,
+            Self::Cut(_, Cut::Infeasible | Cut::Limit(Limit::Time | Limit::Interrupted), _)
+                | Self::Caveat(
+                    BarePointer | UnexposedObject | ChoiceInQuestion | CrowdedGlobals | LocalOnInput | UndefNotCaptured
+                    | BrokenPromise | UnknownAliasing | BusyKnownCallee | ForeignProvenanceCall | DisputedZero
+                    // The inputs on which the callee is quiet judge it.
+                    | RemovedCall
+                )
+        )
+    }
+
     pub fn needs_steps(&self) -> bool {
         matches!(self, Self::Cut(_, Cut::Limit(Limit::SearchSteps), _))
     }

@@ -5,8 +5,8 @@
 
 use super::claim::Claims;
 use super::doubt::Doubt;
+use super::excuse::{Excuse, Purpose};
 use super::grounds::{Difference, Disproof};
-use super::matching::Purpose;
 use super::order::misplaced_answer;
 use crate::budget::Budget;
 use crate::caveat::Caveat;
@@ -17,22 +17,45 @@ use crate::compare::input::generator::Phase;
 use crate::compare::input::witness::Refutation;
 use crate::compare::pair::{Pair, Side};
 use crate::compare::world::concrete::Concrete;
-use crate::domain::{Model, VariableKind, variables};
+use crate::domain::{Bits, Model, VariableKind, variables};
 use crate::explore::quantified::{Claim, Decision, decide};
 use crate::explore::{Enumeration, Replay, Witness, enumerate};
-use crate::machine::{Chooser, Ending, Execution, Options, Trace};
+use crate::lower::Site;
+use crate::machine::{Chooser, Ending, Event, Execution, Options, Trace};
 use crate::solver::Solver;
 
 const MAX_PATHS: u64 = 128;
 /// A limit on conflicts, unlike one on time, gives the same verdict in every run.
 const EFFORT: u64 = 30_000;
 
+/// For these, a second run gives BEFORE every result that the optimizer could.
+const WIDENED: &[Caveat] = &[
+    Caveat::FastMath,
+    Caveat::LastBit,
+    Caveat::KnownCallee,
+    Caveat::LibraryVaries,
+    Caveat::ObjectSize,
+    Caveat::SurprisingVolatile,
+    Caveat::WritesThroughLoan,
+];
+/// Promises that cannot be broken where each pointer has an object of its own, and unknown code goes to no other.
+const ABOUT_ALIASES: &[Caveat] = &[
+    Caveat::AliasingOnCall,
+    Caveat::CapturesMetadata,
+    Caveat::FreshResult,
+    Caveat::IntegerPointerPassed,
+    Caveat::NoAliasAddressSpace,
+];
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Finding {
     Matched,
     /// BEFORE can have UB.
     Undefined,
+    /// No difference was seen, or the input is none that counts.
     Undecided(Doubt),
+    /// A difference was seen, and may or may not be allowed. With why, and where.
+    Unjudged(String),
     Refuted(Disproof),
 }
 
@@ -80,7 +103,7 @@ impl<'a> Judge<'a> {
 
     /// Every execution of one side.
     pub fn enumerate(&mut self, side: Side, world: &mut Concrete, widens: bool) -> Enumeration {
-        let (pair, options) = (self.pair, Options { widens, ..self.options[side as usize].clone() });
+        let (pair, options) = (self.pair, Options { widens, forgets: widens, ..self.options[side as usize].clone() });
         let budget = self.solver_budget.search_paths(MAX_PATHS);
         world.enter(if side == Side::Before { Phase::Before } else { Phase::After });
         enumerate(&mut self.solver, budget, &mut |chooser, solver| {
@@ -98,8 +121,16 @@ impl<'a> Judge<'a> {
     /// Whether this execution of BEFORE, which has no UB, allows that of AFTER.
     pub fn is_match(&mut self, world: &mut Concrete, before: Execution, after: &Execution) -> bool {
         let before = Enumeration { executions: vec![before], incomplete: None };
-        let claim = Claims::new(self.pair, world, &before, Purpose::Prove).ending_is_allowed(after, Mismatch::Memory);
+        let mut claims = Claims::new(self.pair, world, &before, Purpose::Prove);
+        let claim = claims.ending_is_allowed(after, Mismatch::Memory);
+        let is_harmless = claims.excuse.as_ref().is_some_and(Excuse::is_harmless);
         matches!(self.decide(&claim), Decision::Holds)
+            || is_harmless && {
+                let mut claims = Claims::new(self.pair, world, &before, Purpose::Refute);
+                let claim = claims.ending_is_allowed(after, Mismatch::Memory);
+                claims.excuse.as_ref().is_some_and(Excuse::is_harmless)
+                    && matches!(self.decide(&claim), Decision::Holds)
+            }
     }
 
     /// Whether BEFORE is known to have UB for some choice.
@@ -127,7 +158,7 @@ impl<'a> Judge<'a> {
         let choices = Witness::new(&after.record, &Model::default(), self.options[1].layout_seed);
         let mut claims = Claims::new(self.pair, world, before, Purpose::Prove);
         let (claim, is_laid_out) = (claims.ending_is_allowed(after, respect), claims.is_laid_out(after).is_true());
-        let excuse = claims.excuse;
+        let mut excuse = claims.excuse;
         let doubt = match self.decide(&claim) {
             _ if !is_laid_out => Some(Doubt::Caveat(Caveat::LocalOnInput)),
             _ if matches!(after.ending, Ending::Cut(_)) => Doubt::of(Side::After, after),
@@ -135,15 +166,26 @@ impl<'a> Judge<'a> {
             Decision::Unknown => Some(Doubt::Limit(self.solver.limit())),
             Decision::Fails(_) => None,
         };
-        let disproof = doubt.map_or_else(|| self.disproof(world, before, after, &choices), Err);
-        let is_loose = before.executions.iter().any(|own| own.record.caveats.has(Caveat::FastMath));
-        let has_last_bits = before.executions.iter().chain([after]).any(|own| own.record.caveats.has(Caveat::LastBit));
-        let approximation = is_loose.then_some(Caveat::FastMath).or(has_last_bits.then_some(Caveat::LastBit));
-        match excuse.or(approximation) {
-            Some(caveat) => disproof.and_then(|_| self.despite(caveat, world, after, &choices, respect)),
-            None => disproof,
+        if let Some(doubt) = doubt {
+            return Finding::Undecided(doubt);
         }
-        .map_or_else(Finding::Undecided, Finding::Refuted)
+        let noted = before.executions.iter().chain([after]).flat_map(|own| own.record.caveats.iter());
+        noted.filter(|caveat| WIDENED.contains(caveat)).for_each(|caveat| Excuse::from(caveat).add_to(&mut excuse));
+        let site = excuse.as_ref().and_then(|excuse| excuse.site).or(after.stack.last().copied());
+        let finding = match (self.disproof(world, before, after, &choices), excuse) {
+            (Ok(disproof), None) => Ok(Finding::Refuted(disproof)),
+            (Ok(_), Some(excuse)) => self.despite(excuse, world, after, &choices, respect),
+            (Err(doubt), _) => Err(doubt),
+        };
+        finding.unwrap_or_else(|doubt| match doubt.is_about_input() {
+            true => Finding::Undecided(doubt),
+            false => self.unjudged(site, &doubt.describe(self.pair)),
+        })
+    }
+
+    fn unjudged(&self, site: Option<Site>, reason: &str) -> Finding {
+        let place = site.map(|site| format!(" at line {} of AFTER", self.pair.program(Side::After).span(site).line));
+        Finding::Unjudged(format!("a difference{} cannot be judged: {reason}", place.unwrap_or_default()))
     }
 
     /// Whether a difference between these counts.
@@ -154,30 +196,40 @@ impl<'a> Judge<'a> {
         after: &Execution,
         choices: &Witness,
     ) -> Result<Disproof, Doubt> {
+        let input = &world.input;
         let is_shared = |id: u32| {
-            self.pair.globals.get(id).is_some() || world.input.data().filter(|own| own.value.object() == id).count() > 1
+            self.pair.globals.get(id).is_some() || input.data().filter(|own| own.value.object() == id).count() > 1
         };
         let shares_noalias =
-            || world.input.regions.iter().any(|(id, region)| region.role == Role::NoAliasArgument && is_shared(*id));
-        let may_alias = before.executions.iter().any(calls_unknown_code)
-            && (self.pair.unchecked.limits_aliasing || shares_noalias());
+            input.regions.iter().any(|(id, region)| region.role == Role::NoAliasArgument && is_shared(*id));
+        let may_alias = shares_noalias && before.executions.iter().any(calls_unknown_code);
+        let fails_in_known_callee = matches!(after.ending, Ending::Ub(_))
+            && (after
+                .record
+                .known_callees
+                .iter()
+                .any(|name| before.executions.iter().any(|own| !own.record.known_callees.contains(name)))
+                || after.record.attempted.as_ref().is_some_and(|(name, ..)| after.record.known_callees.contains(name)));
+
         let mut caveats = world.caveats.clone();
-        caveats.extend(world.input.has_unstored_value(self.pair).then_some(Caveat::UnstoredValue));
         caveats.extend(may_alias.then_some(Caveat::UnknownAliasing));
+        caveats.extend(input.has_unstored_value(self.pair).then_some(Caveat::UnstoredValue));
+        caveats.extend(fails_in_known_callee.then_some(Caveat::BusyKnownCallee));
         caveats.extend(before.executions.iter().find_map(|before| misplaced_answer(before, after)));
-        let granted = &[Caveat::FastMath, Caveat::LastBit];
-        Disproof::new(Difference { input: &world.input, before, after, choices, caveats, granted })
+        let is_calm = !input.has_aliases(self.pair) && before.executions.iter().all(keeps_to_its_arguments);
+        let granted = &[WIDENED, if is_calm { ABOUT_ALIASES } else { &[] }].concat();
+        Disproof::new(Difference { input, before, after, choices, caveats, granted })
     }
 
-    /// Whether the difference stays once all that is approximate is granted.
+    /// What is left of the difference once all that is approximate is granted.
     fn despite(
         &mut self,
-        caveat: Caveat,
+        excuse: Excuse,
         world: &mut Concrete,
         after: &Execution,
         choices: &Witness,
         respect: Mismatch,
-    ) -> Result<Disproof, Doubt> {
+    ) -> Result<Finding, Doubt> {
         let before = self.enumerate(Side::Before, world, true);
         let is_shared = |result| before.executions.iter().any(|own| own.record.last_bits.contains(result));
         let mut after = after.clone();
@@ -185,17 +237,29 @@ impl<'a> Judge<'a> {
             let options = Options { widens: true, ..self.options[1].clone() };
             after = self.pair.run(Side::After, &options, &mut Replay(choices), &mut self.solver, world, None);
             if !after.record.path.is_empty() || matches!(after.ending, Ending::Cut(_)) {
-                return Err(Doubt::Caveat(caveat));
+                return Ok(Finding::Undecided(Doubt::Caveat(Caveat::LastBit)));
             }
         }
-        let mut claim = Claims::new(self.pair, world, &before, Purpose::Refute).ending_is_allowed(&after, respect);
+        let mut claims = Claims::new(self.pair, world, &before, Purpose::Refute);
+        let mut claim = claims.ending_is_allowed(&after, respect);
+        let mut kept = Some(excuse.clone());
+        claims.excuse.into_iter().for_each(|later| later.add_to(&mut kept));
+        let excuse = kept.unwrap_or(excuse);
         // AFTER's choices are made, so what is left open is last bits, and any that would do excuse it.
         let open = variables(std::slice::from_ref(&claim.allowed)).into_iter();
         claim.before_fixed.extend(open.filter(|own| (Side::of(*own), own.kind) == (Side::After, VariableKind::Fixed)));
-        match self.decide(&claim) {
-            Decision::Fails(_) => self.disproof(world, &before, &after, choices),
-            Decision::Holds | Decision::Unknown => Err(Doubt::Caveat(caveat)),
-        }
+        Ok(match self.decide(&claim) {
+            Decision::Fails(_) => Finding::Refuted(self.disproof(world, &before, &after, choices)?),
+            Decision::Unknown => Finding::Undecided(Doubt::Limit(self.solver.limit())),
+            Decision::Holds if excuse.is_harmless() && before.incomplete.is_none() => Finding::Matched,
+            Decision::Holds if Doubt::Caveat(excuse.caveat).is_about_input() => {
+                Finding::Undecided(Doubt::Caveat(excuse.caveat))
+            }
+            Decision::Holds => {
+                let site = excuse.site.or(after.stack.last().copied());
+                self.unjudged(site, excuse.detail.as_deref().unwrap_or(excuse.caveat.reason()))
+            }
+        })
     }
 
     /// Searches all of AFTER's choices on this input. A difference is examined like any other.
@@ -206,7 +270,7 @@ impl<'a> Judge<'a> {
         }
         let after = self.enumerate(Side::After, world, false);
         let mut finding = Doubt::of_all(Side::After, &after).map_or(Finding::Matched, Finding::Undecided);
-        let mut seen = Default::default();
+        let (mut seen, mut unjudged) = (Default::default(), None);
         for execution in after.executions.iter().filter(|own| !matches!(own.ending, Ending::Cut(_))) {
             let mut claims = Claims::new(self.pair, world, &before, Purpose::Prove);
             for claim in
@@ -221,12 +285,14 @@ impl<'a> Judge<'a> {
                         self.examine_against(world, &before, &replayed, Mismatch::Memory)
                     }
                 };
-                if matches!(finding, Finding::Refuted(_)) {
-                    return finding;
+                match finding {
+                    Finding::Refuted(_) => return finding,
+                    Finding::Unjudged(_) => _ = unjudged.get_or_insert(finding.clone()),
+                    _ => {}
                 }
             }
         }
-        finding
+        unjudged.unwrap_or(finding)
     }
 
     /// Runs AFTER with these choices, and examines that.
@@ -253,4 +319,10 @@ impl<'a> Judge<'a> {
         let refuted = findings.iter().find(|(_, own)| matches!(own, Finding::Refuted(_)));
         refuted.or(findings.first()).map_or(Mismatch::Memory, |(respect, _)| *respect)
     }
+}
+
+fn keeps_to_its_arguments(execution: &Execution) -> bool {
+    let goes_elsewhere =
+        |event: &Event| matches!(event, Event::Call(call) if !call.reads.others.or(&call.writes.others).is_false());
+    !execution.record.events.iter().any(goes_elsewhere)
 }

@@ -2,8 +2,11 @@
 
 pub mod claim;
 pub mod doubt;
+pub mod excuse;
 pub mod grounds;
 pub mod judge;
+mod lending;
 pub mod matching;
+mod memory;
 pub mod mismatch;
 pub mod order;

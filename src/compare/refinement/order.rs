@@ -1,7 +1,7 @@
 //! The ways in which the optimizer may change the sequence of unknown calls, given their attributes.
 
 use crate::caveat::Caveat;
-use crate::machine::{Ending, Event, Execution, Liberty, UnknownCall};
+use crate::machine::{Ending, Event, Execution, Liberty, UnknownCall, VolatileForm};
 use crate::memory::Value;
 
 /// Why AFTER's calls cannot be held against BEFORE's one by one, if that is so.
@@ -28,7 +28,38 @@ pub fn rearrangement(before: &Execution, after: &Execution) -> Option<Caveat> {
         };
         old.iter().all(is_kept) && new.iter().all(|call| count(&old, &call.name) >= count(&new, &call.name))
     };
-    is_moved.then_some(Caveat::MovedCall)
+    is_moved.then_some(if are_only_removed(&old, &new) { Caveat::RemovedCall } else { Caveat::MovedCall })
+}
+
+fn are_only_removed(old: &[&UnknownCall], new: &[&UnknownCall]) -> bool {
+    let mut left = new.iter().peekable();
+    old.len() > new.len()
+        && old
+            .iter()
+            .all(|call| left.next_if(|own| own.name == call.name).is_some() || call.liberty == Liberty::Removable)
+        && left.next().is_none()
+}
+
+/// Whether the events part ways where the optimizer may have replaced a library function that is not modelled.
+pub fn has_replaced_call(before: &Execution, after: &Execution) -> bool {
+    let same = outline(before).zip(outline(after)).take_while(|(old, new)| old == new).count();
+    let is_known = |own: &Execution| matches!(own.record.events.get(same), Some(Event::Call(call)) if call.is_known);
+    let (old, new) = (&before.record.known_callees, &after.record.known_callees);
+    is_known(before) || is_known(after) || new.iter().any(|name| !old.contains(name))
+}
+
+/// Whether a volatile block operation has been split or turned into plain accesses.
+pub fn has_split_block(before: &Execution, after: &Execution) -> bool {
+    let accesses = |own: &Execution| -> Vec<(u64, VolatileForm)> {
+        let of =
+            |event: &Event| if let Event::Volatile { size, form, .. } = event { Some((*size, *form)) } else { None };
+        own.record.events.iter().filter_map(of).collect()
+    };
+    let (old, new) = (accesses(before), accesses(after));
+    let bytes = |all: &[(u64, VolatileForm)]| all.iter().map(|(size, _)| size).sum::<u64>();
+    old != new
+        && 2 * bytes(&new) >= bytes(&old)
+        && old.iter().any(|(_, form)| matches!(form, VolatileForm::Block { .. }))
 }
 
 /// Unknown code answers by position. Once a call has moved, it gets another's answer, which can end either side.

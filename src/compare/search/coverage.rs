@@ -11,6 +11,8 @@ pub struct Coverage {
     pub undecided: u64,
     /// Why the first of them was undecided.
     pub doubt: Option<String>,
+    /// The first difference that was seen and could not be judged, with its place.
+    pub unjudged: Option<String>,
     /// Why there is no proof, where one was tried.
     pub unproved: Option<String>,
     /// Of BEFORE and of AFTER, with their callees, on the inputs that were matched.

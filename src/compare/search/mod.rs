@@ -144,8 +144,16 @@ impl<'a> Search<'a> {
             Finding::Matched => self.judge.examine_all(&mut world),
             other => other,
         };
-        let Finding::Refuted(found) = finding else { return None };
-        self.confirmed(&found).ok()
+        match finding {
+            Finding::Refuted(found) => self.confirmed(&found).ok(),
+            Finding::Unjudged(difference) => self.note_unjudged(difference),
+            _ => None,
+        }
+    }
+
+    fn note_unjudged(&mut self, difference: String) -> Option<Disproof> {
+        self.coverage.unjudged.get_or_insert(difference);
+        None
     }
 
     fn split_random(&mut self) -> Xoshiro256PlusPlus {
@@ -201,6 +209,7 @@ impl<'a> Search<'a> {
                 return None;
             }
             Finding::Undecided(doubt) => doubt,
+            Finding::Unjudged(difference) => return self.note_unjudged(difference),
             Finding::Refuted(found) => match self.confirmed(&found) {
                 Ok(refutation) => {
                     self.coverage.undecided -= 1;
@@ -292,7 +301,7 @@ impl<'a> Search<'a> {
         match self.judge.replay(&mut world, &found.refutation().choices) {
             Finding::Refuted(found) => Ok(found),
             Finding::Undecided(doubt) => Err(doubt),
-            Finding::Matched | Finding::Undefined => Err(Doubt::DidNotReplay),
+            Finding::Matched | Finding::Undefined | Finding::Unjudged(_) => Err(Doubt::DidNotReplay),
         }
     }
 }

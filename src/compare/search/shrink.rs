@@ -191,6 +191,7 @@ fn plainer(datum: &Datum, is_pointer: bool) -> Vec<Given> {
         let rounder = [bits.and(&bits.like(0xf)), highest, BitVec::signed_max(width), bits.and(&bits.like(0xff))];
         values.extend(rounder.map(Given::Bits));
     }
+    values.extend(matches!(datum.value, Given::Among(_)).then_some(Given::Undef));
     values.dedup();
     values.into_iter().take_while(|value| *value != datum.value).collect()
 }

@@ -9,13 +9,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::budget::Budget;
-use crate::caveat::Caveats;
 use crate::compare::analysis::closure::Closure;
 use crate::compare::analysis::hints::Hints;
-use crate::compare::analysis::identity;
 use crate::compare::pair::vscale::vscales;
 use crate::compare::pair::{Pair, Version};
-use crate::compare::refinement::grounds::{Disproof, Method, Proof};
+use crate::compare::refinement::grounds::Disproof;
 use crate::compare::refinement::judge::Judge;
 use crate::compare::search::shrink::shrink;
 use crate::compare::task::modules::Modules;
@@ -43,23 +41,12 @@ pub struct Task<'a> {
 
 impl Task<'_> {
     pub fn compare(&self) -> Comparison {
-        let [before, after] = &self.modules.modules;
-        if self.settings.uses_identity
-            && identity::are_identical(&self.closures[0], &self.closures[1])
-            && *self
-                .modules
-                .share_a_language
-                .get_or_init(|| Arc::ptr_eq(before, after) || identity::share_a_language(before, after))
-            && let Ok(proof) = Proof::new(Method::Identity, &Caveats::default())
-        {
-            return Comparison::proved(self.names(), proof);
-        }
         if let Some(reason) = self.obstacle() {
             return Comparison::inconclusive(self.names(), reason);
         }
         let hints = Hints::new(&self.closures);
         let whole = self.whole_program().map(|pair| self.search(&[pair], &hints, false));
-        let has_constructors = before.global_named("llvm.global_ctors").is_some();
+        let has_constructors = self.modules.modules[0].global_named("llvm.global_ctors").is_some();
         match whole {
             Some((whole, steps))
                 if whole.verdict() == Verdict::Counterexample || steps > SHORT_PROGRAM || has_constructors =>
@@ -79,11 +66,15 @@ impl Task<'_> {
     fn search(&self, pairs: &[Arc<Pair>], hints: &Hints, is_exhaustive: bool) -> (Comparison, u64) {
         let mut strategy = Strategy::new(pairs, hints, self.settings, self.budget, is_exhaustive);
         let (conclusion, coverage) = (strategy.conclude(), strategy.coverage(&self.closures));
+        let unjudged = pairs[0].unchecked.opaque_change.clone().or_else(|| coverage.unjudged.clone());
         let comparison = match conclusion {
             Conclusion::Proved(proof) => Comparison::proved(self.names(), proof),
             Conclusion::Refuted(pair, refutation) => {
                 let shrunk = shrink(&pair, refutation, SHRINKING);
                 self.refuted(pair, shrunk)
+            }
+            Conclusion::Open if unjudged.is_some() => {
+                Comparison::inconclusive(self.names(), unjudged.unwrap_or_default())
             }
             Conclusion::Open if coverage.matched() > 0 => {
                 let reason = if pairs[0].is_whole_program {
@@ -158,7 +149,7 @@ impl Task<'_> {
             Version { program: programs[side].clone(), function, entry: function }
         });
         let options = Options { starts_program: self.is_main(), ..self.settings.machine.clone() };
-        Arc::new(Pair::new(versions, &self.closures, options))
+        Arc::new(Pair::new(versions, &self.modules.facts, &self.closures, options))
     }
 
     pub fn whole_program(&self) -> Option<Arc<Pair>> {
@@ -169,6 +160,6 @@ impl Task<'_> {
             let program = Arc::new(host::link(vec![module.clone()], target).ok()?);
             Some(Version { function: program.named("main")?, entry: host::start(&program)?, program })
         });
-        Some(Arc::new(Pair::new([before?, after?], &self.closures, self.settings.machine.clone())))
+        Some(Arc::new(Pair::new([before?, after?], &self.modules.facts, &self.closures, self.settings.machine.clone())))
     }
 }

@@ -4,31 +4,60 @@ use std::sync::Arc;
 
 use super::Task;
 use super::modules::{CompareError, Modules};
+use crate::budget::Budget;
+use crate::caveat::Caveats;
 use crate::compare::analysis::closure::Closure;
 use crate::compare::analysis::hints::Hints;
 use crate::compare::input::witness;
 use crate::compare::pair::{Pair, Side};
+use crate::compare::refinement::grounds::{Method, Proof};
 use crate::compare::refinement::judge::{Finding, Judge};
 use crate::compare::world::concrete::Concrete;
 use crate::compare::{Comparison, Coverage, Settings, Verdict};
+use crate::ir::GlobalId;
 use crate::syntax::print_name;
 
 impl Modules {
     pub fn compare(&self, before: &str, after: &str, settings: &Settings) -> Result<Comparison, CompareError> {
-        let task = self.task(before, after, settings)?;
-        let direct = task.compare();
-        let callers = if before == after { self.outer_callers(task.functions[0]) } else { Vec::new() };
-        if direct.verdict() <= Verdict::Tested || callers.is_empty() {
+        let budget = settings.machine.budget.within(settings.timeout);
+        let direct = self.compare_directly(before, after, settings, budget)?;
+        if direct.verdict() <= Verdict::Tested || before != after {
             return Ok(direct);
         }
         // An interprocedural pass may have used what it knows of the calls.
-        let through = callers
-            .iter()
-            .map(|caller| self.task(caller, caller, settings).map(|own| Task { budget: task.budget, ..own }.compare()));
+        let callers = self.outer_callers(self.find(Side::Before, before)?);
+        let through = callers.iter().map(|caller| self.compare_directly(caller, caller, settings, budget));
         let worst = through.collect::<Result<Vec<_>, _>>()?.into_iter().max_by_key(|comparison| comparison.verdict());
         let Some(mut worst) = worst else { return Ok(direct) };
         worst.reason += &format!(" ({} is internal, and was checked through its callers)", print_name("@", before));
         Ok(worst)
+    }
+
+    fn compare_directly(
+        &self,
+        before: &str,
+        after: &str,
+        settings: &Settings,
+        budget: Budget,
+    ) -> Result<Comparison, CompareError> {
+        let functions = [self.find(Side::Before, before)?, self.find(Side::After, after)?];
+        let roots = self.starting_variables(Side::Before, before);
+        let is_same_start = || roots.len() == self.starting_variables(Side::After, before).len();
+        if settings.uses_identity
+            && is_same_start()
+            && self.are_identical(functions, &roots)
+            && let Ok(proof) = Proof::new(Method::Identity, &Caveats::default())
+        {
+            return Ok(Comparison::proved([before.into(), after.into()], proof));
+        }
+        Ok(Task { budget, ..self.task(before, after, settings)? }.compare())
+    }
+
+    /// A program starts with all its variables, whether or not it mentions them.
+    fn starting_variables(&self, side: Side, function: &str) -> Vec<GlobalId> {
+        let globals =
+            (function == "main").then(|| self.modules[side as usize].globals_in_order()).into_iter().flatten();
+        globals.filter(|(_, own)| own.as_variable().is_some()).map(|(id, _)| id).collect()
     }
 
     /// Compares what `main` does when it starts a program, and on no other input.
@@ -67,12 +96,15 @@ impl Modules {
         {
             finding = refuted;
         }
-        let (undefined, undecided) =
-            ((finding == Finding::Undefined).into(), matches!(finding, Finding::Undecided(_)).into());
+        let (undefined, undecided) = (
+            (finding == Finding::Undefined).into(),
+            matches!(finding, Finding::Undecided(_) | Finding::Unjudged(_)).into(),
+        );
         let comparison = match finding {
             Finding::Refuted(found) => task.refuted(pair.clone(), found),
             Finding::Matched => Comparison::tested(task.names(), "BEFORE allows the execution of the witness"),
             Finding::Undefined => Comparison::inconclusive(task.names(), "BEFORE has UB on the input of the witness"),
+            Finding::Unjudged(reason) => Comparison::inconclusive(task.names(), reason),
             Finding::Undecided(doubt) => Comparison::inconclusive(task.names(), doubt.describe(&pair)),
         };
         Ok(comparison.with_coverage(Coverage { inputs: 1, undefined, undecided, ..Coverage::default() }))
@@ -92,12 +124,9 @@ impl Modules {
 
     fn task<'a>(&'a self, before: &str, after: &str, settings: &'a Settings) -> Result<Task<'a>, CompareError> {
         let functions = [self.find(Side::Before, before)?, self.find(Side::After, after)?];
-        let closures = [0, 1].map(|side| {
-            // A program starts with all its variables, whether or not it mentions them.
-            let variables = self.modules[side]
-                .globals_in_order()
-                .filter(|(_, own)| before == "main" && own.as_variable().is_some());
-            Closure::of(&self.modules[side], [functions[side]].into_iter().chain(variables.map(|(id, _)| id)))
+        let closures = Side::BOTH.map(|side| {
+            let roots = [functions[side as usize]].into_iter().chain(self.starting_variables(side, before));
+            Closure::of(&self.modules[side as usize], roots)
         });
         let budget = settings.machine.budget.within(settings.timeout);
         Ok(Task { modules: self, functions, closures, settings, budget })

@@ -163,10 +163,12 @@ impl<'a> Strategy<'a> {
 
     pub fn coverage(&self, closures: &[Closure; 2]) -> Coverage {
         let mut all = Coverage { unproved: self.unproved.clone(), ..Coverage::default() };
-        for Coverage { inputs, undefined, undecided, doubt, .. } in self.searches.iter().map(|search| &search.coverage)
+        for Coverage { inputs, undefined, undecided, doubt, unjudged, .. } in
+            self.searches.iter().map(|search| &search.coverage)
         {
             (all.inputs, all.undefined, all.undecided) =
                 (all.inputs + inputs, all.undefined + undefined, all.undecided + undecided);
+            all.unjudged = all.unjudged.or_else(|| unjudged.clone());
             all.doubt = all.doubt.or_else(|| doubt.clone().filter(|_| *undecided > 0));
         }
         if !self.pairs[0].is_whole_program {

@@ -6,6 +6,7 @@ use crate::caveat::{Caveat, Caveats};
 use crate::compare::input::NOTHING;
 use crate::compare::input::generator::{Generator, Phase};
 use crate::compare::input::{Datum, Given, Input, Region, Role, Slot, Spot};
+use crate::compare::pair::globals::State;
 use crate::compare::pair::{Pair, Side};
 use crate::compare::world::{Extent, Stage};
 use crate::domain::{BitVec, Bits, Term};
@@ -59,7 +60,7 @@ impl<'a> Concrete<'a> {
     /// Cuts each object down to what the executions so far have needed of it. It says whether any changed.
     pub fn tighten(&mut self) -> bool {
         let mut has_changed = false;
-        for (id, region) in self.input.regions.range_mut(self.pair.globals.count() + 1..) {
+        for (id, region) in self.input.regions.iter_mut().filter(|(id, _)| self.pair.globals.get(**id).is_none()) {
             let (low, high) = self.needed.get(id).copied().unwrap_or_default();
             let tight = Region { start: low, size: high.abs_diff(low), ..*region };
             let skipped = tight.base().wrapping_sub(region.base());
@@ -72,7 +73,7 @@ impl<'a> Concrete<'a> {
 
     fn region(&mut self, id: u32) -> Region {
         let Some(global) = self.pair.globals.get(id) else { return self.input.region(id) };
-        if global.is_incomparable {
+        if global.state == State::Incomparable && !(global.is_local && self.pair.keeps_constructors) {
             self.caveats.note(Caveat::IncomparableGlobal);
         }
         if !self.input.regions.contains_key(&id) {
@@ -151,13 +152,15 @@ impl<'a> Concrete<'a> {
             let width = ty.width.next_multiple_of(8);
             let value = match self.invent(Place::Memory { epoch: spot.epoch }, Some(spot), ty, promises, 0) {
                 Given::Bits(bits) => Given::Bits(bits.resize(width, false)),
+                Given::Among(members) => Given::Among(members.iter().map(|bits| bits.resize(width, false)).collect()),
                 other => other,
             };
             self.input.cells.insert(spot, Datum { width, ..datum(value, ty) });
         }
     }
 
-    fn byte(&mut self, spot: Spot, part: Part) -> u64 {
+    /// The value of the cell that holds a byte, and the lowest bit of the byte in that.
+    fn cell(&mut self, spot: Spot) -> Option<(&Given, u32)> {
         if self.recent.as_ref().is_none_or(|(start, datum)| spot.index_in(*start, datum).is_none()) {
             if self.input.cell(spot).is_none() {
                 self.fill(spot, LaneType { kind: LaneKind::Byte, width: 8 }, &Promises::default());
@@ -166,10 +169,17 @@ impl<'a> Concrete<'a> {
             self.recent = self.input.cell(spot).map(|(datum, index)| (start(index), datum.clone()));
         }
         let found = self.recent.as_ref().and_then(|(start, datum)| Some((datum, spot.index_in(*start, datum)?)));
-        let Some((datum, index)) = found else { return 0 };
+        let (datum, index) = found?;
         let low = 8 * if self.pair.program(Side::Before).big_endian() { datum.width / 8 - 1 - index } else { index };
-        match (part, &datum.value) {
+        Some((&datum.value, low))
+    }
+
+    fn byte(&mut self, spot: Spot, part: Part) -> u64 {
+        let Some((value, low)) = self.cell(spot) else { return 0 };
+        match (part, value) {
             (Part::Bits, Given::Bits(bits)) => bits.extract(low, 8).low_u64(),
+            (Part::Bits, Given::Among(members)) => members[0].extract(low, 8).low_u64(),
+            (Part::Undef, Given::Undef | Given::Among(_)) => 1,
             (Part::Bits, &Given::Pointer { object, offset }) => {
                 self.input.region(object).origin.wrapping_add_signed(offset).unbounded_shr(low) & 0xff
             }
@@ -186,7 +196,8 @@ impl<'a> Concrete<'a> {
             (Part::Bits, &Given::Pointer { object, offset }) => {
                 number(offset.wrapping_sub(self.input.region(object).start) as u64)
             }
-            (Part::Poison, Given::Poison) | (Part::Undef, Given::Undef) => number(1),
+            (Part::Bits, Given::Among(members)) => members[0].clone(),
+            (Part::Poison, Given::Poison) | (Part::Undef, Given::Undef | Given::Among(_)) => number(1),
             (Part::Object, value) => number(value.object().into()),
             _ => number(0),
         }
@@ -243,8 +254,25 @@ fn datum(value: Given, ty: LaneType) -> Datum {
     Datum { value, width: ty.width, float: if let LaneKind::Float(format) = ty.kind { Some(format) } else { None } }
 }
 
+/// How the member of a set that `selector` picks differs from the first, in as many bits as it has from `low` up.
+fn member(set: &Given, low: u32, selector: &Term) -> Term {
+    let Given::Among(members) = set else { return selector.clone() };
+    let differences =
+        (0..).zip(members).skip(1).map(|(index, own)| (index, own.xor(&members[0]).extract(low, selector.width())));
+    let picker = selector.trunc(members.len().next_power_of_two().ilog2().min(selector.width()));
+    differences
+        .fold(selector.like(0), |others, (index, own)| picker.equals(&picker.like(index)).select(&own.into(), &others))
+}
+
 impl World for Concrete<'_> {
     fn ask(&mut self, question: Question, arguments: &[Term], width: u32) -> Term {
+        if let (Question::Lane(place, Part::Member), [arguments @ .., selector]) = (question, arguments) {
+            let set = match (place, &self.numbers(arguments)[..]) {
+                (Place::Memory { epoch }, &[object, offset]) => self.cell(self.spot(epoch, object, offset)),
+                _ => Some((&self.current, 0)),
+            };
+            return set.map_or(Term::zero(width), |(set, low)| member(set, low, selector));
+        }
         let answer = match (question, &self.numbers(arguments)[..]) {
             (Question::Lane(Place::Memory { epoch }, part), &[object, offset]) => {
                 self.byte(self.spot(epoch, object, offset), part)
@@ -292,6 +320,11 @@ impl World for Concrete<'_> {
                     *needed = (needed.0.min(low), needed.1.max(high));
                 }
             }
+            Preparation::Loud { callee } => {
+                if self.generator.is_some() {
+                    self.input.facts.entry((Question::IsQuiet { callee }, Vec::new())).or_insert(0);
+                }
+            }
             Preparation::Free { object } => {
                 if let Some(object) = object.as_u64().filter(|_| self.generator.is_some()) {
                     self.input.facts.entry((Question::Has(Trait::Heap), vec![object])).or_insert(1);
@@ -311,12 +344,25 @@ impl World for Concrete<'_> {
     fn global_name(&self, id: u32) -> Option<&str> {
         self.pair.globals.name(id)
     }
+
+    fn starts_initialized(&self, id: u32) -> bool {
+        self.pair
+            .globals
+            .get(id)
+            .is_some_and(|global| matches!(global.state, State::NeverWritten | State::Incomparable))
+    }
+
+    fn twins(&self, id: u32) -> &[u32] {
+        self.pair.globals.get(id).map_or(&[], |global| &global.twins)
+    }
 }
 
 impl Concrete<'_> {
     /// Whether the first contents of an object can be the input's to say.
     fn is_the_inputs(&self, object: u32) -> bool {
-        object < FIRST_ESCAPED && self.pair.globals.get(object).is_none_or(|own| !own.is_constant || own.is_open_ended)
+        object < FIRST_ESCAPED
+            && self.pair.globals.get(object).is_none_or(|own| !own.is_constant || own.is_open_ended)
+            && !self.starts_initialized(object)
     }
 }
 

@@ -7,6 +7,7 @@ use super::SPARE_SIZE;
 use crate::caveat::{Caveat, Caveats};
 use crate::compare::input::guide::{Guide, geometry_width, unknown};
 use crate::compare::pair::Pair;
+use crate::compare::pair::globals::State;
 use crate::compare::world::{Extent, Stage};
 use crate::domain::{Bits, Model, Term};
 use crate::machine::disjoint;
@@ -33,7 +34,7 @@ pub struct Symbolic<'a> {
     objects: IndexSet<Term>,
     addresses: IndexSet<Term>,
     uses_spare: bool,
-    /// Whether an argument could have been undef.
+    /// Whether a part of the input could have been undef.
     pub admits_undef: bool,
     pub caveats: Caveats,
 }
@@ -128,7 +129,7 @@ impl World for Symbolic<'_> {
         match (question, arguments) {
             (Question::Base | Question::Size | Question::Has(_), [id]) => {
                 let global = id.as_u64().and_then(|id| self.pair.globals.get(id as u32));
-                if global.is_some_and(|global| global.is_incomparable || global.is_altered) {
+                if global.is_some_and(|global| global.is_altered && global.state == State::Shared) {
                     self.caveats.note(Caveat::AlteredGlobal);
                 }
                 self.objects.extend((!matches!(question, Question::Has(_))).then(|| id.clone()));
@@ -143,11 +144,7 @@ impl World for Symbolic<'_> {
                     return Term::truth(false);
                 }
             }
-            (Question::Lane(Place::Argument { .. } | Place::Memory { epoch: 0 }, Part::Poison), _)
-                if !self.scope.poison =>
-            {
-                return Term::truth(false);
-            }
+            (Question::Lane(_, Part::Poison), _) if !self.scope.poison => return Term::truth(false),
             (Question::ObjectAt, [address]) => _ = self.addresses.insert(address.clone()),
             (Question::OutputStall, _) => return Term::constant(width, self.scope.stall.into()),
             _ => {}
@@ -167,6 +164,17 @@ impl World for Symbolic<'_> {
 
     fn global_name(&self, id: u32) -> Option<&str> {
         self.pair.globals.name(id)
+    }
+
+    fn starts_initialized(&self, id: u32) -> bool {
+        self.pair
+            .globals
+            .get(id)
+            .is_some_and(|global| matches!(global.state, State::NeverWritten | State::Incomparable))
+    }
+
+    fn twins(&self, id: u32) -> &[u32] {
+        self.pair.globals.get(id).map_or(&[], |global| &global.twins)
     }
 }
 

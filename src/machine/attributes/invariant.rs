@@ -73,7 +73,7 @@ impl Machine<'_> {
         for (byte, now) in (0..).map(|index| place.byte(index)).zip(bytes) {
             let is_invariant = self.state.records.invariant.loaded.overlaps(&byte);
             if !is_invariant.is_false() {
-                let first = self.world().byte(0, id, &byte.offset);
+                let first = self.world().byte(0, id, &byte.offset, &mut Term::zero);
                 self.state.path.doubt(is_invariant.and(&changes(&first, now)));
             }
         }

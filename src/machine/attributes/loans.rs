@@ -223,6 +223,10 @@ impl<'a> Machine<'a> {
     fn poison_dead_stores(&mut self, log: u32, dead_bytes: Option<u64>) -> Step {
         let log = &self.state.records.loans.logs[log];
         let (mut written, root) = (log.through.written.places(), log.root.clone());
+        if log.handed_out {
+            self.note(Caveat::WritesThroughLoan);
+            self.forget_object(&root.holder);
+        }
         if root.size > 0 {
             written.push(Place { offset: self.askable(&root.offset)?, ..root.clone() });
         }
@@ -366,14 +370,25 @@ impl<'a> Machine<'a> {
         by_scopes.chain(loans.lenders(loan).map(|loan| Behaviour::ruled_out_by(loan.terms))).collect()
     }
 
-    pub(in crate::machine) fn hand_out(&mut self, loan: u32) {
+    /// For a pointer that unknown code gets. It says whether a promise about the bytes behind it is no longer followed.
+    pub(in crate::machine) fn hand_out(&mut self, loan: u32) -> bool {
+        let mut is_lost = false;
         let lenders: Vec<Loan> = self.state.records.loans.lenders(loan).filter(|loan| loan.owns_log).copied().collect();
         for Loan { terms, log, .. } in lenders {
             self.state.records.loans.logs[log].handed_out = true;
-            if !terms.initializes.is_empty() || terms.dead_on_return || terms.dead_on_unwind {
-                self.note(Caveat::WritesThroughLoan);
-            }
+            is_lost |= !terms.initializes.is_empty() || terms.dead_on_return;
         }
+        if is_lost {
+            self.note(Caveat::WritesThroughLoan);
+        }
+        is_lost
+    }
+
+    /// The objects that a `noalias` argument of a callee of the outermost function points into.
+    pub(in crate::machine) fn exclusive_objects(&self) -> Vec<Holder> {
+        let loans = &self.state.records.loans;
+        let own = loans.active.iter().filter(|loan| loan.terms.noalias && loan.owns_log && self.depth() > 1);
+        own.map(|loan| loans.logs[loan.log].root.holder.clone()).collect()
     }
 
     /// An address that is looked at may or may not leak, which is not followed.

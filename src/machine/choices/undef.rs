@@ -24,6 +24,45 @@ fn with_loose(term: &Term, mut value: impl FnMut(Variable) -> Term) -> Term {
     rename_loose(std::slice::from_ref(term), &mut |variable| Some(value(variable))).remove(0)
 }
 
+/// One of the values that it may be.
+pub fn without_undef(term: &Term) -> Term {
+    known_variation(term).map_or_else(|| with_loose(term, |variable| Term::zero(variable.width)), |(_, value)| value)
+}
+
+/// Whether undef can change the term, and what it is where it cannot, if its form shows that.
+fn known_variation(term: &Term) -> Option<(Term, Term)> {
+    if !term.has_loose() {
+        return Some((Term::truth(false), term.clone()));
+    }
+    let has_one_loose_operand = || term.operands().iter().filter(|operand| operand.has_loose()).count() == 1;
+    match term.parts() {
+        // An input is given undef only to pick a member of a set, which has two or more.
+        (Op::Variable(_) | Op::Input(_), _) => Some((Term::truth(true), Term::zero(term.width()))),
+        (Op::Select, [condition, then, otherwise]) if !condition.has_loose() => {
+            let ((then_varies, then), (other_varies, other)) = (known_variation(then)?, known_variation(otherwise)?);
+            let value = match (then_varies.is_true(), other_varies.is_true()) {
+                (true, _) => other,
+                (_, true) => then,
+                _ => condition.select(&then, &other),
+            };
+            Some((condition.select(&then_varies, &other_varies), value))
+        }
+        (op @ (Op::Concat | Op::Xor | Op::Add), operands) if op == Op::Concat || has_one_loose_operand() => {
+            let parts = operands.iter().map(known_variation);
+            parts.reduce(|low, high| {
+                let ((low_varies, low), (high_varies, high)) = (low?, high?);
+                let value = match op {
+                    Op::Concat => high.concat(&low),
+                    Op::Xor => low.xor(&high),
+                    _ => low.add(&high),
+                };
+                Some((low_varies.or(&high_varies), value))
+            })?
+        }
+        _ => None,
+    }
+}
+
 /// The condition on inputs and fixed choices under which undef has a part in the term.
 pub fn reads_undef(term: &Term) -> Term {
     if !term.has_loose() {
@@ -109,15 +148,8 @@ impl Machine<'_> {
 
     /// Whether undef can change `bits`, and what they are where it cannot.
     pub(in crate::machine) fn variation(&mut self, bits: &Term) -> Step<(Term, Term)> {
-        if !bits.has_loose() {
-            return Ok((Term::truth(false), bits.clone()));
-        }
-        if let Some((is_undef, undef, otherwise)) = bits.as_select()
-            && undef.as_variable().is_some()
-            && !is_undef.has_loose()
-            && !otherwise.has_loose()
-        {
-            return Ok((is_undef, otherwise));
+        if let Some(known) = known_variation(bits) {
+            return Ok(known);
         }
         let one = with_loose(bits, |variable| Term::zero(variable.width));
         if bits.undef_mask().is_some_and(|(_, mask)| mask.is_true()) {

@@ -187,7 +187,7 @@ impl<'p> Builder<'p> {
                 }
                 Computation::PointerToInt { exposes: true } => self.pointer_to_int(result_width, result, lanes[0]),
                 Computation::IntToPointer => self.int_to_pointer(result_width, result, lanes[0]),
-                Computation::Offset { ref strides, index_width: 64, null_is_valid } if result_width == 64 => {
+                Computation::Offset { ref strides, index_width: 64, null_is_valid, .. } if result_width == 64 => {
                     self.offset(op, strides, null_is_valid, result, &lanes)?;
                 }
                 _ => return None,

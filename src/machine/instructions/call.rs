@@ -58,7 +58,8 @@ impl<'a> Machine<'a> {
             if self.world.is_none() {
                 return Err(Stop::unsupported(format!("inline {name}")));
             }
-            return self.call_unknown(call, Stranger { name, target, declared: None }, arguments);
+            let is_known = name.starts_with("llvm.");
+            return self.call_unknown(call, Stranger { name, target, declared: None, is_known }, arguments);
         };
 
         let (global, declared) = (self.program.global(symbol), self.contract(symbol)?);
@@ -154,7 +155,13 @@ impl<'a> Machine<'a> {
         self.push_frame(symbol, arguments, stack_objects, scopes)
     }
 
-    fn push_frame(&mut self, symbol: SymbolId, mut arguments: Vec<Value>, stack_objects: usize, scopes: usize) -> Step {
+    pub(in crate::machine) fn push_frame(
+        &mut self,
+        symbol: SymbolId,
+        mut arguments: Vec<Value>,
+        stack_objects: usize,
+        scopes: usize,
+    ) -> Step {
         let (contract, code) = (self.contract(symbol)?, self.program.code(symbol).map_err(Stop::unsupported)?);
         let base = self.state.thread.frames().last().map_or(0, Frame::end);
         if let Some(limit) = self.state.thread.limit_on_frame(base as u32 + code.frame_size, &self.options.budget) {
@@ -199,6 +206,7 @@ impl<'a> Machine<'a> {
             return self.finish_first(value, Ending::Return);
         }
         self.state.pop_frame();
+        let value = self.end_callback().unwrap_or(value);
         self.complete(value)
     }
 
@@ -246,7 +254,10 @@ impl<'a> Machine<'a> {
         let trap_returns = self.options.semantics.trap == Trap::MayReturn
             && matches!(call.callee, Callee::Effect(_) | Callee::Assembly(_));
         self.ub_if(&Term::truth(call.contract.noreturn && !trap_returns), Ub::Noreturn)?;
-        let value = self.keep_promises(value, &op.shape, &call.contract.result, call.null_is_valid)?;
+        let mut value = self.keep_promises(value, &op.shape, &call.contract.result, call.null_is_valid)?;
+        if self.state.open.is_result_forgotten() && self.options.forgets {
+            value.iter_mut().for_each(|lane| *lane = Lane::poison(lane.width()));
+        }
         self.write(op.result, value)?;
         match &call.edges {
             Some(edges) => self.jump(&edges[0]),

@@ -106,8 +106,12 @@ impl Machine<'_> {
             }
             Computation::PointerToInt { exposes } => self.pointer_to_int(lane(0), exposes, width)?,
             Computation::IntToPointer => super::pointer::int_to_pointer(lane(0), width),
+            Computation::PromisedPointer(ref promises, null_is_valid) => {
+                let pointer = smallvec::smallvec![super::pointer::int_to_pointer(lane(0), width)];
+                self.keep_promises(pointer, &op.shape, promises, null_is_valid)?.remove(0)
+            }
             Computation::AddressSpaceCast => self.cast_address_space(lane(0), width)?,
-            Computation::Offset { ref strides, index_width, null_is_valid } => {
+            Computation::Offset { ref strides, index_width, null_is_valid, .. } => {
                 let indices = strides.iter().enumerate().map(|(position, stride)| (lane(position + 1), *stride));
                 self.offset_pointer(lane(0), indices, flags, index_width, null_is_valid)?
             }

@@ -2,6 +2,7 @@
 
 use smallvec::smallvec;
 
+use crate::caveat::Caveat;
 use crate::domain::{BitVec, Bits, Term};
 use crate::ir::{Flags, IntPredicate};
 use crate::lower::{Edge, Op, OpKind, Source};
@@ -13,6 +14,7 @@ use crate::stop::{Step, Stop};
 impl<'a> Machine<'a> {
     pub(in crate::machine) fn execute(&mut self, op: &'a Op) -> Step {
         let mut operands = self.read_all(&op.operands)?;
+        self.keep_added_promises(op, &operands)?;
         let value = match &op.kind {
             OpKind::Compute(computation) => self.compute(op, computation, operands)?,
             &OpKind::Alloca { size, align, starts_dormant } => {
@@ -52,11 +54,19 @@ impl<'a> Machine<'a> {
             OpKind::Switch { cases, default } => return self.switch(&operands[0][0], cases, default),
             OpKind::IndirectBranch(edges) => return self.indirect_branch(&operands[0][0], edges),
             OpKind::Unreachable => return Err(Ub::Unreachable.into()),
+            OpKind::Undefined(rule) => return Err((*rule).into()),
             OpKind::Unsupported(construct) => return Err(Stop::unsupported(construct)),
         };
         self.write(op.result, value)?;
         self.frame_mut().pc += 1;
         Ok(())
+    }
+
+    fn keep_added_promises(&mut self, op: &Op, operands: &[Value]) -> Step {
+        let broken = self.options.broken_promises.iter().find(|own| (own.block, own.index) == (op.block, op.index));
+        let Some((broken, pointer)) = broken.zip(operands.last().and_then(|last| last.first())) else { return Ok(()) };
+        let has_object = Term::truth(self.depth() == 1 && !pointer.provenance.is_none()).and(&pointer.poison.not());
+        self.ub_if(&has_object.and(&pointer.bits.is_zero().not()), broken.rule)
     }
 
     pub(in crate::machine) fn jump(&mut self, edge: &Edge) -> Step {
@@ -111,6 +121,10 @@ impl<'a> Machine<'a> {
         for edge in edges {
             let label = self.symbol_pointer(self.frame().code.symbol, 1 + edge.block.0, address.width())?;
             if self.decide(&label.bits.equals(&target))? {
+                // Only `blockaddress` gives an address that means the same block on both sides.
+                if self.resolve(&address.provenance)? != label.provenance {
+                    self.note_in_comparison(Some(Caveat::BlockAddress));
+                }
                 return self.jump(edge);
             }
         }

@@ -7,6 +7,7 @@ use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
 use crate::ir::{Flags, IntPredicate};
 use crate::machine::Machine;
+use crate::machine::Observed;
 use crate::machine::memory::Memory;
 use crate::memory::{Lane, Life, Object, Preparation, Provenance, Tag};
 use crate::rules::memory::offset_from;
@@ -74,7 +75,10 @@ impl Machine<'_> {
             return Err(Cut::Restart.into());
         }
         if self.world.is_some() {
-            self.state.path.note_observed_object(object.address(), object.size);
+            let (address, size, freed) =
+                (object.address(), object.size, self.state.open.freed_before(object.tag).to_vec());
+            let reusable = freed.iter().map(|id| self.world().base(id)).collect();
+            self.state.path.note_observed_object(Observed { address, size, reusable });
         }
         Ok(())
     }
@@ -94,6 +98,12 @@ impl Machine<'_> {
 
     /// LangRef, `ptrtoint` and `ptrtoaddr`.
     pub(in crate::machine) fn pointer_to_int(&mut self, pointer: &Lane, exposes: bool, width: u32) -> Step<Lane> {
+        let function = self.symbol_behind(&pointer.provenance).filter(|own| self.program.function(*own).is_some());
+        if let Some(function) = function.filter(|_| self.world.is_some())
+            && self.symbol_pointer(function, 0, pointer.width())?.bits != pointer.bits
+        {
+            self.note(Caveat::BlockAddress);
+        }
         if exposes {
             self.expose(&pointer.provenance)?;
         } else {

@@ -121,6 +121,10 @@ impl Machine<'_> {
                 return self.finish_first(value, Ending::Unwind);
             }
             self.state.pop_frame();
+            // The world has said that the call which made this callback returns.
+            if self.end_callback().is_some() {
+                return Err(crate::stop::Cut::Infeasible.into());
+            }
         }
     }
 
@@ -160,7 +164,7 @@ impl Machine<'_> {
         }) as u64
     }
 
-    pub(in crate::machine) fn long_jump(&mut self, mark: u64, value: Lane) -> Step {
+    pub(in crate::machine) fn long_jump(&mut self, mark: u64, value: Value) -> Step {
         let &(born, pc) = self.state.thread.exception().marks.get(mark as usize).ok_or(Ub::InvalidLongJump)?;
         let depth = self
             .state
@@ -173,6 +177,6 @@ impl Machine<'_> {
             self.state.pop_frame();
         }
         self.frame_mut().pc = pc;
-        self.complete(smallvec![value])
+        self.complete(value)
     }
 }

@@ -41,8 +41,15 @@ impl Machine<'_> {
                     Effect::Memset => self.fill(lane(0)?, lane(1)?, size)?,
                     _ => self.copy(lane(0)?, lane(1)?, size, effect == Effect::Memmove)?,
                 }
+                if self.world.is_some() && lane(3)?.width() == 1 && lane(3)?.bits.is_true() && size > 0 {
+                    if effect != Effect::Memset {
+                        self.volatile_block(lane(1)?, size, false)?;
+                    }
+                    self.volatile_block(lane(0)?, size, true)?;
+                }
             }
             Effect::MemsetPattern => {
+                self.note_volatile_block(lane(3)?);
                 let (count, pattern) = (self.block_size(lane(2)?, lane(3)?)?, &call.contract.parameters[1]);
                 for index in 0..count {
                     self.check_clock()?;
@@ -80,11 +87,8 @@ impl Machine<'_> {
                     .collect();
             }
             Effect::ObjectSize => {
-                // The answer for "unknown" is always right, and the optimizer may know a better one.
-                self.note_in_comparison(Some(Caveat::ObjectSize));
-                let is_null = lane(0)?.provenance.is_none() && lane(0)?.bits.is_zero().is_true();
-                let is_empty = Term::truth(is_null && !call.null_is_valid).and(&lane(2)?.bits.not());
-                return Ok(smallvec![Lane::defined(lane(1)?.bits.or(&is_empty).not().resize(result()?.width, true))]);
+                let (wants_least, null_is_unknown) = (&lane(1)?.bits, call.null_is_valid || lane(2)?.bits.is_true());
+                return Ok(smallvec![self.object_size(lane(0)?, wants_least, null_is_unknown, result()?.width)?]);
             }
             Effect::IsConstant => {
                 let is_manifest = self.op().operands.first().is_some_and(is_manifest);
@@ -119,7 +123,9 @@ impl Machine<'_> {
     fn block_size(&mut self, size: &Lane, last: &Lane) -> Step<u64> {
         let size = self.require_defined(size, Ub::UndefinedSize)?.bits;
         if last.width() == 1 {
-            self.note_volatile_block(last);
+            if last.bits.is_true() {
+                self.state.path.interact();
+            }
         } else {
             self.state.path.interact();
             let element = last.bits.resize(size.width(), false);
@@ -143,6 +149,29 @@ impl Machine<'_> {
     pub(in crate::machine) fn store_unaligned(&mut self, pointer: &Lane, shape: &Shape, value: &[Lane]) -> Step {
         let place = self.locate(pointer, Demand::write(shape.size))?;
         self.write_value(&place, shape, value)
+    }
+
+    /// LangRef, `llvm.objectsize`. A program gets the answer for "unknown", and an optimizer may give any bound.
+    fn object_size(&mut self, pointer: &Lane, wants_least: &Term, null_is_unknown: bool, width: u32) -> Step<Lane> {
+        let is_empty = pointer.provenance.is_none() && pointer.bits.is_zero().is_true() && !null_is_unknown;
+        let unknown = wants_least.or(&Term::truth(is_empty)).not().resize(width, true);
+        if self.world.is_none() || is_empty {
+            return Ok(Lane::defined(unknown));
+        }
+        let is_local = pointer.provenance.as_tag().is_some_and(|tag| tag.is_local());
+        if !is_local && self.symbol_behind(&pointer.provenance).is_none() || pointer.has_loose() {
+            // What the optimizer takes for the size of such an object may be less than all of it.
+            self.note(Caveat::ObjectSize);
+            self.state.open.forget_result();
+            return Ok(Lane::defined(unknown));
+        }
+        let (start, size, _) = self.extent(&pointer.provenance, false);
+        let offset = crate::rules::memory::offset_from(&pointer.bits, &start);
+        let left = offset.ule(&size).select(&size.sub(&offset), &Term::zero(64));
+        let bound = self.choose(Choice::Unspecified, width, &Term::truth(true))?;
+        let wide = bound.resize(64, false);
+        let is_bound = wants_least.select(&wide.ule(&left), &left.ule(&wide)).or(&pointer.poison);
+        Ok(Lane::defined(is_bound.select(&bound, &unknown)))
     }
 
     fn restore_stack(&mut self, token: &Lane) -> Step {

@@ -6,10 +6,13 @@ use crate::host::{self, Flow, Reach};
 use crate::ir::Flags;
 use crate::lower::{Call, Contract, LaneKind, Op, SymbolId};
 use crate::machine::Machine;
+use crate::machine::open::errno;
+use crate::machine::open::pure_call::PURE_EVENT;
 use crate::machine::open::unknown::Stranger;
 use crate::memory::{Lane, Value};
 use crate::rules::{Ub, float};
 use crate::stop::{Cut, Step, Stop};
+use smallvec::smallvec;
 
 impl<'a> Machine<'a> {
     pub(in crate::machine) fn call_declared(
@@ -35,6 +38,10 @@ impl<'a> Machine<'a> {
         if fits {
             self.check_arguments(declared, &mut arguments)?;
         }
+        if self.world.is_some() && errno::is_locator(name, &call.contract) {
+            let pointer = self.errno_pointer(op.shape.lanes[0].width)?;
+            return self.complete(smallvec![pointer]);
+        }
         let is_builtin = self.world.is_none() || !call.no_builtin;
         let function = match self.world {
             _ if fits && declared.fixed == call.contract.fixed => self.host_function(symbol).filter(|_| is_builtin),
@@ -45,17 +52,19 @@ impl<'a> Machine<'a> {
         if let Some(function) = function
             && let Some(flow) = self.run_host(op, call, function, &arguments)?
         {
+            if let (Flow::Return(result), true) = (&flow, self.world.is_some() && host::is_math_name(name)) {
+                self.report_math_error(op, (call, declared), &arguments, result)?;
+            }
             return self.follow(op, declared, flow);
         }
         if self.world.is_none() {
             return Err(Cut::Missing(name.to_string()).into());
         }
-        if !fits || declared.allocator || is_builtin && host::is_library(name, declared) {
-            self.note(Caveat::KnownCallee);
-        }
+        let is_known =
+            !fits || declared.allocator || call.contract.allocator || is_builtin && host::is_library(name, declared);
         self.call_unknown(
             call,
-            Stranger { name: name.clone(), target: None, declared: fits.then_some(declared) },
+            Stranger { name: name.clone(), target: None, declared: fits.then_some(declared), is_known },
             arguments,
         )
     }
@@ -140,8 +149,12 @@ impl<'a> Machine<'a> {
                 self.check_result(declared, value).and_then(|value| self.complete(value))
             }
             Flow::Return(value) => self.complete(value),
+            // The function under test is not linked with a library that could make the exception.
+            Flow::Unwind(exception) if self.world.is_some() && exception.provenance.is_none() => {
+                self.throw_foreign(PURE_EVENT)
+            }
             Flow::Unwind(exception) => self.throw(exception),
-            Flow::Jump { mark, value } => self.long_jump(mark, value),
+            Flow::Jump { mark, value } => self.long_jump(mark, smallvec![value]),
         }
     }
 }

@@ -332,7 +332,7 @@ impl Machine<'_> {
         self.note_in_comparison(access.promises.caveat);
         if access.shape.size == 0 {
             self.require_defined(pointer, Ub::UndefinedAddress)?;
-        } else if !(is_event && crate::machine::open::escape::is_device(pointer)) {
+        } else if !(is_event && self.is_device(access, pointer)?) {
             let place = self.locate_access(pointer, access, Mode::WRITE)?;
             if access.volatile || access.atomic {
                 self.check_initializing_store(&place)?;

@@ -70,6 +70,9 @@ impl Machine<'_> {
         let object = self.place(kind, size, align, site, life).ok_or(Limit::Memory)?;
         object.missing = missing;
         let tag = object.tag;
+        if matches!(kind, ObjectKind::Heap(_)) {
+            self.state.open.note_heap_object(tag);
+        }
         let point =
             crate::machine::ChoicePoint { site, ..self.next_point(Choice::Address, self.program.pointer_width()) };
         if self.chooser.chooses_address(site) {
@@ -216,7 +219,11 @@ impl Machine<'_> {
                 let object = &self.state.memory[*tag];
                 (Term::truth(object.kind == kind), Term::constant(64, object.size.into()))
             }
-            Holder::Outside(id) => (self.world().has(id, Trait::Heap), self.world().size(id)),
+            Holder::Outside(id) => {
+                let family = if let ObjectKind::Heap(family) = kind { family as u8 } else { u8::MAX };
+                let world = self.world();
+                (world.has(id, Trait::Heap).and(&world.has(id, Trait::Refuses(family)).not()), world.size(id))
+            }
         };
         self.ub_if(&is_freeable.and(&place.offset.is_zero()).not(), Ub::InvalidFree)?;
         Ok((place, size))

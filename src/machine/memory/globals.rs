@@ -4,12 +4,12 @@ use std::rc::Rc;
 
 use super::Memory;
 use crate::budget::Limit;
-use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
-use crate::ir::{Global, Linkage};
+use crate::ir::{Global, GlobalKind, Linkage};
 use crate::lower::{Program, Site, SymbolId};
 use crate::machine::Machine;
-use crate::memory::{Byte, Contents, ID_WIDTH, Lane, Life, ObjectKind, Provenance, Tag, encode};
+use crate::memory::{Byte, Contents, ID_WIDTH, Lane, Life, ObjectKind, Provenance, Question, Tag, encode};
+use crate::rules::{Choice, Domain, Ub};
 use crate::stop::{Step, Stop};
 
 /// LLVM takes a larger definition to have this alignment, unless it states one.
@@ -54,7 +54,12 @@ pub fn global_layout(program: &Program, symbol: SymbolId) -> (Option<u64>, u64) 
 }
 
 pub fn is_constant(global: &Global) -> bool {
-    global.as_variable().is_none_or(|variable| variable.constant)
+    match &global.kind {
+        GlobalKind::Variable(variable) => variable.constant,
+        // Only one that the linker may replace is an object of its own.
+        GlobalKind::Alias(_) => !global.linkage.is_interposable(),
+        GlobalKind::Function(_) | GlobalKind::IFunc(_) => true,
+    }
 }
 
 /// Whether its initializer is what a function finds in it.
@@ -69,20 +74,50 @@ pub fn has_known_contents(global: &Global, starts_program: bool) -> bool {
 impl Machine<'_> {
     pub(in crate::machine) fn symbol_pointer(&mut self, symbol: SymbolId, offset: u32, width: u32) -> Step<Lane> {
         let global = self.program.global(symbol);
-        if global.linkage == Linkage::ExternWeak {
-            match (self.host_function(symbol), &self.world) {
-                (None, None) => return Ok(Lane::constant(width, 0)),
-                (Some(_), None) => {}
-                (_, Some(_)) => self.note(Caveat::WeakSymbol),
-            }
+        if global.linkage == Linkage::ExternWeak && self.is_absent(symbol)? {
+            return Ok(Lane::constant(width, 0));
         }
-        self.note_in_comparison((offset > 0).then_some(Caveat::BlockAddress));
         let tag = self.global_tag(symbol)?;
         let pointer = match Provenance::Known(tag).outside_id() {
             Some(id) => self.outside_pointer(id, &Term::zero(width))?,
             None => self.pointer_to(tag, width)?,
         };
+        self.keep_absolute_symbol(symbol, &pointer.bits)?;
         Ok(crate::machine::instructions::pointer::advanced(&pointer, offset.into()))
+    }
+
+    /// Whether nothing defines a weak symbol.
+    fn is_absent(&mut self, symbol: SymbolId) -> Step<bool> {
+        if self.world.is_none() {
+            return Ok(self.host_function(symbol).is_none());
+        }
+        let id = self.global_id(symbol);
+        let is_absent = self.world().ask(Question::IsAbsent, &[id], 1);
+        self.decide(&is_absent)
+    }
+
+    /// LangRef, "`absolute_symbol` Metadata": no input puts it outside its ranges.
+    fn keep_absolute_symbol(&mut self, symbol: SymbolId, address: &Term) -> Step {
+        let mut attachments = self.program.global(symbol).metadata.iter().filter(|_| self.world.is_some());
+        let Some(ranges) = attachments.find(|own| own.kind.to_string() == "absolute_symbol") else { return Ok(()) };
+        let bounds: Vec<_> =
+            self.program.module(symbol).tuple_integers(&ranges.node).map(|own| address.like(own.low_u128())).collect();
+        let is_outside =
+            |range: &[Term]| range[0].differs(&range[1]).and(&range[1].sub(&range[0]).ule(&address.sub(&range[0])));
+        let outside = bounds.chunks_exact(2).map(is_outside).reduce(|all, one| all.and(&one));
+        self.ub_if(&outside.unwrap_or(Term::truth(false)), Ub::FalseAssumption)
+    }
+
+    /// The world's name for a global, or for a constant that it has been merged with.
+    fn merged_id(&mut self, symbol: SymbolId) -> Step<u32> {
+        let name = &self.program.global(symbol).name;
+        let id = self.world().global(name);
+        for twin in self.world().twins(id).to_vec() {
+            if self.chooses_alternative(Choice::Unspecified)? {
+                return Ok(twin);
+            }
+        }
+        Ok(id)
     }
 
     pub(in crate::machine) fn global_tag(&mut self, symbol: SymbolId) -> Step<Tag> {
@@ -92,7 +127,7 @@ impl Machine<'_> {
         }
         let (global, (size, align)) = (self.program.global(symbol), global_layout(self.program, symbol));
         let tag = match &self.world {
-            Some(world) => Tag::outside(world.global(&global.name).into()),
+            Some(_) => Tag::outside(self.merged_id(symbol)?.into()),
             None => {
                 let tag = self.allocate(
                     ObjectKind::Global(symbol),
@@ -108,7 +143,8 @@ impl Machine<'_> {
         let globals = &mut self.state.memory.globals;
         globals.tags.resize(globals.tags.len().max(index + 1), Tag::NONE);
         globals.tags[index] = tag;
-        if has_known_contents(global, self.world.is_none() || self.options.starts_program) {
+        let starts_initialized = self.world.as_ref().is_none_or(|world| world.starts_initialized(tag.index() as u32));
+        if has_known_contents(global, starts_initialized || self.options.starts_program) {
             globals.pending.push(symbol);
         }
         if !std::mem::replace(&mut globals.initializing, true) {

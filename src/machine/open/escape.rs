@@ -5,21 +5,17 @@ use std::collections::VecDeque;
 use crate::budget::Cap;
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
-use crate::lower::{Access, Contract, LaneType, Promises, Shape};
+use crate::lower::{Contract, LaneType, Promises, Shape};
+use crate::machine::choices::undef::without_undef;
 use crate::machine::instructions::pointer::local_tags;
 use crate::machine::memory::access::Holder;
-use crate::machine::{Escaped, Event, Machine, View};
+use crate::machine::{Escaped, Machine, View};
 use crate::memory::{
     Behaviour, Byte, FIRST_ESCAPED, ID_WIDTH, Lane, Life, ObjectKind, Part, Place, Preparation, Provenance, Question,
-    Tag, Value, World, encode,
+    Tag, Value, World,
 };
 use crate::rules::{Domain, Ub};
 use crate::stop::{Step, Stop};
-
-/// Whether a volatile access goes to an address where there need be no memory.
-pub fn is_device(pointer: &Lane) -> bool {
-    matches!(pointer.provenance.as_tag(), Some(Tag::NONE | Tag::WILDCARD))
-}
 
 impl<'a> Machine<'a> {
     /// The memory that the caller and unknown code can see.
@@ -81,10 +77,10 @@ impl<'a> Machine<'a> {
         Ok(Lane::pointer(base.trunc(width).add(offset), Provenance::outside(id)))
     }
 
-    /// A lane that is never poison.
+    /// A lane that is never poison or undef.
     pub(in crate::machine) fn defined_from_world(&mut self, place: Place, ty: LaneType) -> Step<Lane> {
         let lane = self.lane_from_world(place, &[], ty, &Promises { noundef: true, ..Promises::default() })?;
-        Ok(Lane::pointer(lane.bits, lane.provenance))
+        Ok(Lane::pointer(without_undef(&lane.bits), lane.provenance))
     }
 
     pub(in crate::machine) fn lane_from_world(
@@ -96,26 +92,19 @@ impl<'a> Machine<'a> {
     ) -> Step<Lane> {
         let escaped = self.state.open.view.escaped.iter().take_while(|escaped| escaped.kept.is_true()).count() as u32;
         self.world().prepare(Preparation::Lane { place, arguments, ty, promises, escaped });
-        let mut ask = |part, width| self.world().ask(Question::Lane(place, part), arguments, width);
-        let is_undef = if matches!(place, Place::Argument { .. }) { ask(Part::Undef, 1) } else { Term::truth(false) };
-        let (bits, poison) = (ask(Part::Bits, ty.width), ask(Part::Poison, 1));
-        let mut lane = Lane::defined(bits);
+        let (world, names) = (self.world.as_deref_mut().expect("a lane comes from a world"), &mut self.state.names);
+        let mut lane = Lane::defined(world.bits(place, arguments, ty.width, &mut |width| names.loose(width)));
+        let poison = world.ask(Question::Lane(place, Part::Poison), arguments, 1);
         if ty.is_pointer() {
             let id = self.world().object(place, arguments);
             if matches!(place, Place::Argument { .. }) {
-                self.state.open.arguments.push((id.clone(), lane.bits.resize(64, false)));
+                self.state.open.arguments.push((id.clone(), without_undef(&lane.bits).resize(64, false)));
                 self.state
                     .open
                     .pinned
                     .extend((promises.dereferenceable + promises.dereferenceable_or_null > 0).then(|| id.clone()));
             }
             lane = self.outside_pointer(id, &lane.bits)?;
-        }
-        if !is_undef.is_false() {
-            lane.bits = is_undef.select(&self.state.names.loose(ty.width), &lane.bits);
-            if let Some(id) = lane.provenance.outside_id() {
-                lane.provenance = Provenance::outside(is_undef.select(&id.like(0), &id));
-            }
         }
         Ok(lane.poison_if(&poison))
     }
@@ -275,57 +264,6 @@ impl<'a> Machine<'a> {
             self.ub_if(&reached.and(&self.is_captured(&provenance)), Ub::Captures)?;
         }
         Ok(value)
-    }
-
-    /// LangRef, "Volatile Memory Accesses". It returns the number of the event.
-    fn volatile_event(&mut self, access: &Access, pointer: &Lane, stored: Option<Value>) -> Step<u32> {
-        let pointer = self.require_defined(pointer, Ub::UndefinedAddress)?;
-        let forbidden = self
-            .state
-            .records
-            .loans()
-            .forbidden_here()
-            .contains(Behaviour::READS_OWN_STATE | Behaviour::WRITES_OWN_STATE);
-        let is_private = !local_tags(&pointer.provenance).is_empty();
-        if forbidden && !is_private {
-            self.note(Caveat::VolatileUnderMemory);
-        }
-        for tag in stored.iter().flatten().flat_map(|lane| local_tags(&lane.provenance)).collect::<Vec<_>>() {
-            self.give_out(tag)?;
-        }
-        let (site, view) = (self.site(), self.state.view());
-        let pointer = (!is_private).then_some(pointer);
-        let event = self.state.path.next_event();
-        self.state.path.add_event(Event::Volatile {
-            site,
-            pointer,
-            size: access.shape.size,
-            stored,
-            escaped: view.escaped,
-        });
-        Ok(event)
-    }
-
-    pub(in crate::machine) fn volatile_load(&mut self, access: &Access, pointer: &Lane) -> Step<Value> {
-        let demand = crate::machine::memory::access::Demand::of(access, crate::ir::Access::READ);
-        let place = (!is_device(pointer)).then(|| self.locate(pointer, demand)).transpose()?;
-        let event = self.volatile_event(access, pointer, None)?;
-        let value =
-            self.value_from_world(|lane| Place::Answer { event, lane }, &[], &access.shape, &access.promises)?;
-        if let Some(place) = place.filter(|_| !self.world().is_symbolic()) {
-            let given =
-                encode(&access.shape, &value, self.program.big_endian(), &mut |width| self.state.names.loose(width));
-            if self.peek(&place)? != given {
-                self.state.records.note_surprising_load(&place);
-            }
-        }
-        Ok(value)
-    }
-
-    pub(in crate::machine) fn volatile_store(&mut self, access: &Access, pointer: &Lane, value: &Value) -> Step {
-        let event = self.volatile_event(access, pointer, Some(value.clone()))?;
-        let behaviour = self.ask_behaviour(Question::Behaviour { event }, &[], Behaviour::empty(), Behaviour::empty());
-        if self.decide(&Behaviour::NEVER_RETURNS.within(&behaviour))? { Err(Stop::Diverge) } else { Ok(()) }
     }
 
     pub(in crate::machine) fn ask_behaviour(

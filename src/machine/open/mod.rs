@@ -1,13 +1,16 @@
 //! The border with the caller and with unknown code.
 
+mod callback;
+pub mod errno;
 pub mod escape;
 pub mod pure_call;
 pub mod unknown;
+mod volatile;
 
 use crate::domain::Term;
 use crate::machine::View;
 use crate::machine::memory::Memory;
-use crate::memory::{Life, Outside};
+use crate::memory::{FIRST_STREAM_EVENT, Life, Outside, Reach, Tag};
 
 /// What has passed between the execution and the world.
 #[derive(Clone, Default)]
@@ -20,6 +23,12 @@ pub struct OpenState {
     output_bytes: u64,
     /// How many events may have changed the state that only unknown code sees.
     own_state_writes: u64,
+    /// Each heap object that may lie where one of the world's did, with how many of those were freed by then.
+    successors: Vec<(Tag, usize)>,
+    suspended: Option<callback::Suspended>,
+    jump_target: Option<callback::JumpTarget>,
+    /// Whether the result of the call that is about to end is one that the optimizer may know better.
+    forgets_result: bool,
 }
 
 impl OpenState {
@@ -44,6 +53,30 @@ impl OpenState {
     /// Frees one of the world's objects.
     pub fn free(&mut self, id: Term) {
         self.view.freed.push(id);
+    }
+
+    pub fn note_heap_object(&mut self, tag: Tag) {
+        self.successors.extend((!self.view.freed.is_empty()).then_some((tag, self.view.freed.len())));
+    }
+
+    /// The world's objects that were freed before this one was allocated.
+    pub fn freed_before(&self, tag: Tag) -> &[Term] {
+        let count = self.successors.iter().find(|(own, _)| *own == tag).map_or(0, |(_, count)| *count);
+        &self.view.freed[..count]
+    }
+
+    pub fn forget_result(&mut self) {
+        self.forgets_result = true;
+    }
+
+    pub fn is_result_forgotten(&mut self) -> bool {
+        std::mem::take(&mut self.forgets_result)
+    }
+
+    /// Writing to a stream changes its object, of which glibc's inline functions read some.
+    pub fn touch_stream(&mut self, object: Term) {
+        let event = FIRST_STREAM_EVENT + (self.output_bytes % u64::from(FIRST_STREAM_EVENT / 2)) as u32;
+        self.view.bytes.let_call_write(event, Reach::only(object));
     }
 
     pub fn output_bytes(&self) -> u64 {

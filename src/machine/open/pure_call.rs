@@ -13,16 +13,18 @@ use crate::domain::{Bits, Term};
 use crate::ir::Access as Mode;
 use crate::machine::Machine;
 use crate::machine::instructions::pointer::local_tags;
-use crate::machine::memory::access::{Holder, Place as Bytes};
+use crate::machine::memory::access::{Demand, Holder, Place as Bytes};
 use crate::memory::{Behaviour, Byte, ID_WIDTH, Lane, Life, Place, Provenance, Question, Tag, Trait, Value};
 use crate::rules::memory::offset_from;
-use crate::rules::{Domain, Ub};
+use crate::rules::{Choice, Domain, Ub};
 use crate::stop::Step;
 
 /// How many globals a concrete callee looks at.
 const WATCHED_GLOBALS: u32 = 8;
+/// How many bytes a quiet callee writes through a pointer, if there is room.
+const WRITTEN_BYTES: u64 = 16;
 /// Exceptions from these calls are numbered apart from those of events.
-const PURE_EVENT: u32 = u32::MAX - 1;
+pub const PURE_EVENT: u32 = u32::MAX - 1;
 
 impl Machine<'_> {
     pub(in crate::machine) fn call_pure(&mut self, terms: &Terms, callee: &Stranger, arguments: &[Value]) -> Step {
@@ -49,20 +51,54 @@ impl Machine<'_> {
         let key = if is_symbolic {
             self.symbolic_key(terms, &lanes, &read)?
         } else {
-            self.concrete_key(terms, &lanes, &read)?
+            let freezes = self.world().ask(Question::Freezes { callee: name }, &[], 1).is_true();
+            self.concrete_key(terms, &lanes, &read, freezes)?
         };
 
         let behaviour = self.ask_behaviour(Question::PureBehaviour { callee: name }, &key, required, forbidden);
         // What the attributes of a pure function rule out is ruled out for calls that are not made, too.
         let behaviour = behaviour.and(&behaviour.like((forbidden & Behaviour::IS_UB).complement().bits().into()));
         self.ub_if(&(forbidden | Behaviour::IS_UB).within(&behaviour), Ub::UnknownCallee)?;
+        if terms.memory().argument.contains(Mode::WRITE) && !terms.any(|contract| contract.speculatable) {
+            self.write_digest(terms, arguments, &key)?;
+        }
         let shape = &terms.call.result_shape;
         self.end_unknown(terms, &behaviour, PURE_EVENT, arguments, |machine| {
             if !is_symbolic && key[0].is_true() {
                 return Ok(shape.lanes.iter().map(|ty| Lane::poison(ty.width)).collect());
             }
-            machine.value_from_world(|lane| Place::Pure { callee: name, lane }, &key, shape, &terms.result())
+            machine.value_from_world(
+                |lane| Place::Pure { callee: name, lane },
+                &key,
+                shape,
+                &terms.result_for(arguments),
+            )
         })
+    }
+
+    /// The lane with its undef frozen, and its poison kept.
+    fn picked(&mut self, lane: &Lane) -> Step<Lane> {
+        let defined = Lane::pointer(lane.bits.clone(), lane.provenance.clone());
+        Ok(self.settle(Choice::Undef, smallvec::smallvec![defined])?.remove(0).poison_if(&lane.poison))
+    }
+
+    /// What a quiet callee does through each pointer that it may write through: it leaves a digest of what it saw.
+    fn write_digest(&mut self, terms: &Terms, arguments: &[Value], key: &[Term]) -> Step {
+        self.fill_initialized(terms, arguments, &Byte::Undef)?;
+        let digest = key[1].as_u64().unwrap_or(0).to_le_bytes();
+        let writable = (0..arguments.len()).filter(|index| !terms.forbidden_for(*index).contains(Behaviour::WRITES));
+        for pointer in writable.flat_map(|index| &arguments[index]).filter(|lane| !lane.provenance.is_none()) {
+            let is_plain = pointer.poison.is_false() && !pointer.has_loose();
+            let sizes = [WRITTEN_BYTES, 4, 1].into_iter().filter(|_| is_plain);
+            if let Some(place) = sizes.into_iter().find_map(|size| self.locate(pointer, Demand::write(size)).ok()) {
+                let byte = |digit: &u8| if key[0].is_true() { Byte::Poison } else { Byte::plain(digit | 1) };
+                self.write_bytes(
+                    &place,
+                    &digest.iter().cycle().take(place.size as usize).map(byte).collect::<Vec<_>>(),
+                )?;
+            }
+        }
+        Ok(())
     }
 
     /// All that the result can depend on. Two memories count as one only if they came about alike.
@@ -70,6 +106,8 @@ impl Machine<'_> {
         let (mut key, mut hasher) = (Vec::new(), FxHasher::default());
         for lane in lanes {
             self.observe(&lane.provenance)?;
+            // Each call may pick its own member of a set.
+            let lane = &self.picked(lane)?;
             let id = lane.provenance.fold(&mut |leaf| leaf.outside_id().unwrap_or(Term::zero(ID_WIDTH)));
             key.extend([lane.poison.select(&lane.bits.like(0), &lane.bits), lane.poison.clone(), id]);
         }
@@ -78,7 +116,8 @@ impl Machine<'_> {
             || read.iter().any(|lane| !lane.provenance.is_none())
         {
             self.state.open.view.bytes.hash_history(&mut hasher);
-            (self.state.path.record().events.len(), &self.state.open.view.freed).hash(&mut hasher);
+            (self.state.path.record().events.len(), self.state.open.output_bytes, &self.state.open.view.freed)
+                .hash(&mut hasher);
             if read.iter().any(|lane| !local_tags(&lane.provenance).is_empty())
                 || !self.state.open.view.escaped.is_empty()
                 || self.state.memory.has_exposed()
@@ -94,10 +133,16 @@ impl Machine<'_> {
     /// One callee among those allowed: it looks at a few bytes, and gives poison if it meets any.
     ///
     /// The key is whether it does meet poison or undef, and a digest of all else that it saw.
-    fn concrete_key(&mut self, terms: &Terms, lanes: &[&Lane], read: &[&Lane]) -> Step<Vec<Term>> {
+    /// One that `freezes` looks only at the lowest bit of a number, and picks that where it is undef.
+    fn concrete_key(&mut self, terms: &Terms, lanes: &[&Lane], read: &[&Lane], freezes: bool) -> Step<Vec<Term>> {
         let (mut hasher, mut undefined) = (FxHasher::default(), false);
         let mut watched = Vec::new();
         for lane in lanes {
+            if freezes && lane.provenance.is_none() && lane.poison.is_false() {
+                let lowest = self.picked(&Lane::defined(lane.bits.extract(0, 1)))?;
+                self.decide(&lowest.bits)?.hash(&mut hasher);
+                continue;
+            }
             let (varies, bits) = self.variation(&lane.bits)?;
             if self.decide(&lane.poison.or(&varies))? || lane.provenance.has_loose() {
                 undefined = true;
@@ -132,7 +177,7 @@ impl Machine<'_> {
             }
         }
         if terms.memory().inaccessible.contains(Mode::READ) {
-            self.state.open.own_state_writes.hash(&mut hasher);
+            (self.state.open.own_state_writes, self.state.open.output_bytes).hash(&mut hasher);
         }
         for (holder, offset) in watched {
             let size = match &holder {
@@ -145,6 +190,7 @@ impl Machine<'_> {
                     Byte::Known(_, tag) if tag.is_local() => {}
                     Byte::Known(value, _) => value.hash(&mut hasher),
                     Byte::Undef | Byte::Poison => undefined = true,
+                    Byte::Term(parts) if parts.has_loose() => undefined = true,
                     Byte::Term(_) => self.note(Caveat::PureReadsOpenByte),
                 }
             }

@@ -3,8 +3,12 @@
 //! The world says what such a call does, whatever its attributes are. Where that breaks one of them
 //! the call is UB, so BEFORE's attributes narrow the worlds that count, and AFTER may not add any.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
+use rustc_hash::FxBuildHasher;
+
+use super::pure_call::PURE_EVENT;
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
 use crate::ir::{Access as Mode, MemoryEffects};
@@ -13,10 +17,13 @@ use crate::machine::instructions::pointer::{advanced, local_tags};
 use crate::machine::memory::access::{Demand, Holder};
 use crate::machine::{Event, Liberty, Machine, UnknownCall};
 use crate::memory::{
-    Behaviour, Byte, FIRST_ESCAPED, ID_WIDTH, Lane, ObjectKind, Place, Question, Reach, Tag, Trait, Value,
+    Behaviour, Byte, FIRST_ESCAPED, ID_WIDTH, Lane, Life, ObjectKind, Place, Preparation, Question, Reach, Tag, Trait,
+    Value,
 };
 use crate::rules::{Domain, Ub};
 use crate::stop::{Step, Stop};
+
+const BUNDLES_WITHOUT_EFFECT: [&str; 4] = ["funclet", "ptrauth", "kcfi", "convergencectrl"];
 
 /// Who is called.
 pub struct Stranger<'c> {
@@ -24,12 +31,17 @@ pub struct Stranger<'c> {
     pub name: Arc<str>,
     pub target: Option<Value>,
     pub declared: Option<&'c Contract>,
+    /// Whether the optimizer may know more of it than its attributes say.
+    pub is_known: bool,
 }
 
 /// The attributes of a call together with those of its callee.
 pub struct Terms<'c> {
     pub call: &'c Contract,
     declared: Option<&'c Contract>,
+    pub is_known: bool,
+    /// LangRef, "Operand Bundles": what the callee says of memory does not hold of the call.
+    has_bundles: bool,
 }
 
 impl<'c> Terms<'c> {
@@ -42,15 +54,33 @@ impl<'c> Terms<'c> {
     }
 
     pub fn memory(&self) -> MemoryEffects {
-        self.both().fold(MemoryEffects::ANY, |memory, contract| memory.intersection(contract.memory))
+        self.both()
+            .take(if self.has_bundles { 1 } else { 2 })
+            .fold(MemoryEffects::ANY, |memory, contract| memory.intersection(contract.memory))
     }
 
     pub fn parameters(&self, index: usize) -> impl Iterator<Item = &'c Parameter> + use<'c> {
         self.both().filter_map(move |contract| contract.parameters.get(index))
     }
 
-    pub fn result(&self) -> Promises {
+    fn result(&self) -> Promises {
         self.both().fold(Promises::default(), |promises, contract| promises.merged(&contract.result))
+    }
+
+    /// LangRef, `allocsize` and `allocalign`, where their arguments are constants.
+    fn of_allocation(&self, arguments: &[Value]) -> Promises {
+        let number = |index: usize| arguments.get(index)?.first().filter(|lane| lane.poison.is_false())?.bits.as_u64();
+        let factors = self.both().map(|contract| &contract.size_parameters).find(|factors| !factors.is_empty());
+        let size = factors
+            .and_then(|factors| factors.iter().try_fold(1, |size: u64, index| size.checked_mul(number(*index)?)));
+        let aligning = (0..arguments.len()).find(|index| self.parameters(*index).any(|own| own.aligns_result));
+        let align = aligning.and_then(number).filter(|align| align.is_power_of_two());
+        Promises { dereferenceable_or_null: size.unwrap_or(0), align: align.unwrap_or(0), ..Promises::default() }
+    }
+
+    /// For making up the result of a call with these arguments.
+    pub fn result_for(&self, arguments: &[Value]) -> Promises {
+        self.result().merged(&self.of_allocation(arguments))
     }
 
     /// What the callee may not do with one pointer argument.
@@ -75,6 +105,9 @@ impl<'c> Terms<'c> {
 struct Passed {
     id: Term,
     treatment: Term,
+    is_noalias: bool,
+    /// Whether the optimizer may know better than the world what the callee leaves in the object.
+    is_forgotten: bool,
 }
 
 impl Machine<'_> {
@@ -84,9 +117,10 @@ impl Machine<'_> {
         callee: Stranger,
         mut arguments: Vec<Value>,
     ) -> Step {
-        let terms = Terms { call: &call.contract, declared: callee.declared };
-        if call.bundles.iter().any(|(tag, _)| &**tag != "funclet") {
-            self.note(Caveat::OperandBundle);
+        let has_bundles = call.bundles.iter().any(|(tag, _)| !BUNDLES_WITHOUT_EFFECT.contains(&&**tag));
+        let terms = Terms { call: &call.contract, declared: callee.declared, is_known: callee.is_known, has_bundles };
+        if callee.is_known {
+            self.state.path.note_known_callee(&callee.name);
         }
         self.note_what_is_not_modelled(callee.target.as_ref());
         let mut copied = Vec::new();
@@ -98,60 +132,145 @@ impl Machine<'_> {
             }
             *argument = self.normalize(std::mem::take(argument))?;
         }
-        if !terms.memory().anywhere().contains(Mode::WRITE) && copied.is_empty() {
+        let writes = terms.memory().anywhere().contains(Mode::WRITE) && !terms.any(|contract| contract.speculatable);
+        if copied.is_empty() && call.bundles.is_empty() && (!writes || self.is_quiet(&terms, &callee)) {
             return self.call_pure(&terms, &callee, &arguments);
         }
-        self.state.path.interact();
+        self.call_as_event(call, &terms, &callee, &arguments, copied)
+    }
 
-        let event = self.state.path.next_event();
-        let shown: Vec<Value> = callee.target.iter().chain(&arguments).cloned().collect();
-        let liberty = self.liberty(&terms);
+    /// A callee that the optimizer may move or drop is judged on some inputs by what it does, and not by where it is.
+    fn is_quiet(&mut self, terms: &Terms, callee: &Stranger) -> bool {
+        if self.world().is_symbolic() || callee.target.is_some() {
+            return false;
+        }
+        let name = FxBuildHasher.hash_one(&callee.name);
+        if self.liberty(terms) == Liberty::Fixed
+            || terms.any(|own| own.noreturn || own.returns_twice || own.result.fresh)
+        {
+            self.world().prepare(Preparation::Loud { callee: name });
+        }
+        self.world().ask(Question::IsQuiet { callee: name }, &[], 1).is_true()
+    }
+
+    fn call_as_event(
+        &mut self,
+        call: &Call,
+        terms: &Terms,
+        callee: &Stranger,
+        arguments: &[Value],
+        copied: Vec<Byte>,
+    ) -> Step {
+        self.state.path.interact();
+        let (event, liberty) = (self.state.path.next_event(), self.liberty(terms));
+        let mut bundled = Vec::new();
+        for (_, sources) in &call.bundles {
+            bundled.extend(self.read_all(sources)?);
+        }
+        let shown: Vec<Value> = callee.target.iter().chain(arguments).chain(&bundled).cloned().collect();
         self.state.path.attempt_call(callee.name.clone(), shown.clone(), liberty);
-        let passed = self.pass_pointers(event, call, &terms, &arguments)?;
-        for tag in copied.iter().flat_map(|byte: &Byte| local_tags(&byte.provenance())).collect::<Vec<_>>() {
+        let passed = self.pass_pointers(event, call, terms, arguments)?;
+        let carried =
+            copied.iter().map(Byte::provenance).chain(bundled.iter().flatten().map(|lane| lane.provenance.clone()));
+        for tag in carried.flat_map(|provenance| local_tags(&provenance)).collect::<Vec<_>>() {
             self.give_out(tag)?.kept = Term::truth(true);
         }
+
         let (required, mut forbidden) = terms.endings();
         forbidden |= Behaviour::ruled_out_elsewhere(terms.memory(), terms.any(|contract| contract.nofree))
             | self.state.records.loans().forbidden_here();
-        if call.tail
-            && self
-                .state
-                .open
-                .view
-                .escaped
-                .iter()
-                .any(|escaped| !escaped.kept.is_false() && self.is_own_alloca(escaped.tag))
-        {
-            forbidden |= Behaviour::READS | Behaviour::WRITES;
-            self.note(Caveat::TailAfterEscape);
-        }
         let behaviour = self.ask_behaviour(Question::Behaviour { event }, &[], required, forbidden);
         self.ub_if(&forbidden.within(&behaviour), Ub::UnknownCallee)?;
+        let does =
+            |action: Behaviour| if forbidden.contains(action) { Term::truth(false) } else { action.within(&behaviour) };
         let reach = |machine: &Self, action: Behaviour| Reach {
             passed: passed.iter().map(|passed| (passed.id.clone(), action.within(&passed.treatment))).collect(),
-            others: if forbidden.contains(action) { Term::truth(false) } else { action.within(&behaviour) },
+            others: does(action),
             kept: machine.state.open.view.escaped.iter().map(|escaped| escaped.kept.clone()).collect(),
         };
 
-        self.fill_initialized(&terms, &arguments, &Byte::Poison)?;
+        self.fill_initialized(terms, arguments, &Byte::Poison)?;
         self.escape_reachable(&|machine, id| reach(machine, Behaviour::READS).includes(machine.world(), id))?;
-        let (reads, memory, site) = (reach(self, Behaviour::READS), self.state.view(), self.site());
-        let record = UnknownCall { site, name: callee.name.clone(), arguments: shown, copied, reads, memory, liberty };
+        let (reads, mut writes) = (reach(self, Behaviour::READS), reach(self, Behaviour::WRITES));
+        writes.passed.push((self.errno_id(), does(Behaviour::WRITES_ERRNO)));
+        let hides_stack = call.tail && self.has_escaped_alloca();
+        if !self.world().is_symbolic() {
+            self.doubt_aliasing(call, &passed, &reads.others.or(&writes.others), hides_stack);
+            let is_busy =
+                Behaviour::WRITES | Behaviour::FREES | (Behaviour::UNWINDS | Behaviour::NEVER_RETURNS) - required;
+            if callee.is_known && does(is_busy).is_true() {
+                self.note(Caveat::BusyKnownCallee);
+            }
+        }
+        let record = UnknownCall {
+            site: self.site(),
+            name: callee.name.clone(),
+            arguments: shown,
+            copied,
+            reads,
+            writes: writes.clone(),
+            memory: self.state.view(),
+            liberty,
+            marks: call.marks.clone(),
+            is_known: callee.is_known,
+            hides_stack,
+        };
         self.state.path.add_event(Event::Call(Box::new(record)));
-        self.fill_initialized(&terms, &arguments, &Byte::Undef)?;
+        self.fill_initialized(terms, arguments, &Byte::Undef)?;
 
         self.state.open.own_state_writes += u64::from(!forbidden.contains(Behaviour::WRITES_OWN_STATE));
-        self.state.open.view.bytes.let_call_write(event, reach(self, Behaviour::WRITES));
+        self.state.open.view.bytes.let_call_write(event, writes);
+        for forgotten in passed.iter().filter(|passed| passed.is_forgotten) {
+            self.forget_object(&Holder::Outside(forgotten.id.clone()));
+        }
         self.let_call_free(event, reach(self, Behaviour::FREES))?;
-        self.end_unknown(&terms, &behaviour, event, &arguments, |machine| {
-            machine.value_from_world(
-                |lane| Place::Answer { event, lane },
-                &[],
-                &call.contract.result_shape,
-                &terms.result(),
-            )
+        self.end_unknown(terms, &behaviour, event, arguments, |machine| {
+            let place = |lane| Place::Answer { event, lane };
+            machine.value_from_world(place, &[], &call.contract.result_shape, &terms.result_for(arguments))
         })
+    }
+
+    /// Where the options ask for it, makes poison of all that the world keeps of an object.
+    pub(in crate::machine) fn forget_object(&mut self, holder: &Holder) {
+        let id = match holder {
+            Holder::Local(tag) => self.state.memory.get(*tag).and_then(|object| object.escaped).map(u64::from),
+            Holder::Outside(id) => id.as_u64(),
+        };
+        if let Some(id) = id.filter(|id| self.options.forgets && *id != 0) {
+            self.state.open.view.bytes.reset(id as u32, Byte::Poison);
+        }
+    }
+
+    fn has_escaped_alloca(&self) -> bool {
+        let is_live_slot = |tag: Tag| self.is_own_alloca(tag) && self.state.memory[tag].life == Life::Alive;
+        self.state.open.view.escaped.iter().any(|escaped| !escaped.kept.is_false() && is_live_slot(escaped.tag))
+    }
+
+    /// No loan follows unknown code, so where it gets at an object in two ways, a promise may be broken unseen.
+    fn doubt_aliasing(&mut self, call: &Call, passed: &[Passed], goes_elsewhere: &Term, hides_stack: bool) {
+        let kept = self.state.open.view.escaped.iter().map(|escaped| escaped.kept.clone()).collect();
+        let elsewhere = Reach { passed: Vec::new(), others: goes_elsewhere.clone(), kept };
+        let is_used = |own: &Passed| (Behaviour::READS | Behaviour::WRITES).within(&own.treatment);
+        let has_scopes = call.aliasing.is_some();
+        let mut broken = goes_elsewhere.and(&Term::truth(hides_stack || has_scopes));
+        for (index, own) in passed.iter().enumerate().filter(|(_, own)| own.is_noalias) {
+            let others = passed.iter().enumerate().filter(|(other, _)| *other != index);
+            let is_shared = others.fold(elsewhere.includes(self.world(), &own.id), |any, (_, other)| {
+                any.or(&other.id.equals(&own.id).and(&is_used(other)))
+            });
+            broken = broken.or(&is_shared.and(&is_used(own)));
+        }
+        for holder in self.exclusive_objects() {
+            let id = match holder {
+                Holder::Local(tag) => self.state.memory[tag].escaped.map(|id| Term::constant(ID_WIDTH, id.into())),
+                Holder::Outside(id) => Some(id),
+            };
+            broken = id.iter().fold(broken, |any, id| any.or(&elsewhere.includes(self.world(), id)));
+        }
+        self.state.path.doubt(broken);
+        if has_scopes && passed.iter().any(|own| !is_used(own).is_false()) {
+            self.note(Caveat::AliasingOnCall);
+        }
     }
 
     fn liberty(&self, terms: &Terms) -> Liberty {
@@ -194,7 +313,11 @@ impl Machine<'_> {
                 argument.iter().zip(&call.contract.parameters[index].shape.lanes).filter(|(_, ty)| ty.is_pointer())
             {
                 let question = Question::Treatment { event, lane: passed.len() as u32 };
-                passed.push(self.pass_pointer(question, pointer, terms.forbidden_for(index), call.tail)?);
+                let forbidden = terms.forbidden_for(index);
+                let mut own = self.pass_pointer(question, pointer, forbidden, call.tail)?;
+                own.is_noalias = terms.parameters(index).any(|parameter| parameter.loan.noalias);
+                own.is_forgotten |= terms.is_known && !forbidden.contains(Behaviour::WRITES);
+                passed.push(own);
             }
         }
         Ok(passed)
@@ -230,6 +353,7 @@ impl Machine<'_> {
         }
         let is_read_only =
             if id.is_zero().is_true() { Term::truth(false) } else { self.world().has(&id, Trait::ReadOnly) };
+        let mut is_forgotten = false;
         if let Some(holder) = &holder {
             forbidden |= self.forbidden_for(holder, leaf.loan(), is_read_only.is_true());
             if tail && matches!(holder, Holder::Local(tag) if self.is_own_alloca(*tag)) {
@@ -238,7 +362,7 @@ impl Machine<'_> {
             if matches!(holder, Holder::Local(tag) if self.state.memory.objects().kind(*tag) == ObjectKind::Stack) {
                 forbidden |= Behaviour::FREES;
             }
-            self.hand_out(leaf.loan());
+            is_forgotten = self.hand_out(leaf.loan());
             if leaf.loan() != 0 && !forbidden.contains(Behaviour::KEEPS_POINTER) {
                 self.note(Caveat::LoanHandedBack);
             }
@@ -259,11 +383,11 @@ impl Machine<'_> {
             escaped.kept = escaped.kept.or(&Behaviour::KEEPS_POINTER.within(&treatment));
             escaped.lent &= forbidden.contains(Behaviour::KEEPS_POINTER);
         }
-        Ok(Passed { id, treatment })
+        Ok(Passed { id, treatment, is_noalias: false, is_forgotten })
     }
 
     /// LangRef, `initializes`: the callee cannot read what was there, and does not leave it there.
-    fn fill_initialized(&mut self, terms: &Terms, arguments: &[Value], byte: &Byte) -> Step {
+    pub(super) fn fill_initialized(&mut self, terms: &Terms, arguments: &[Value], byte: &Byte) -> Step {
         for (index, argument) in arguments.iter().enumerate().filter(|(_, argument)| !argument.is_empty()) {
             for &(low, high) in terms.parameters(index).flat_map(|parameter| &parameter.loan.initializes) {
                 let place = self.locate(&advanced(&argument[0], low as u64), Demand::write(high.abs_diff(low)))?;
@@ -296,7 +420,7 @@ impl Machine<'_> {
         answer: impl FnOnce(&mut Self) -> Step<Value>,
     ) -> Step {
         if self.decide(&Behaviour::NEVER_RETURNS.within(behaviour))? {
-            return Err(Stop::Diverge);
+            return if self.jumps_back(terms, event)? { Ok(()) } else { Err(Stop::Diverge) };
         }
         if self.decide(&Behaviour::UNWINDS.within(behaviour))? {
             return self.throw_foreign(event);
@@ -309,7 +433,11 @@ impl Machine<'_> {
             }
             value = argument.clone();
         }
+        let value = self.keep_promises(value, &terms.call.result_shape, &terms.of_allocation(arguments), false)?;
         let value = terms.declared.map_or(Ok(value.clone()), |declared| self.check_result(declared, value))?;
-        self.complete(value)
+        if terms.is_known {
+            self.state.open.forget_result();
+        }
+        if event == PURE_EVENT { self.complete(value) } else { self.return_from_unknown(terms, event, value) }
     }
 }

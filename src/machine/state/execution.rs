@@ -48,8 +48,10 @@ pub struct Record {
     /// Each choice point with its answer, if the options ask for them.
     pub choices: Vec<(ChoicePoint, Term)>,
     pub choice_count: u64,
-    /// The address and size of each local object whose address was observed.
-    pub observed: Vec<(Term, u64)>,
+    /// The local objects whose addresses were observed.
+    pub observed: Vec<Observed>,
+    /// The library functions that were called and are not modelled.
+    pub known_callees: Vec<std::sync::Arc<str>>,
     /// Where the first address was observed.
     pub first_observation: Option<Site>,
     /// The ways in which it may be other than exact.
@@ -60,6 +62,22 @@ pub struct Record {
     pub uncertain_capture: bool,
     /// The conditions under which `Caveat::BrokenPromise` applies.
     pub doubts: Vec<Term>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Observed {
+    pub address: Term,
+    pub size: u64,
+    /// The addresses of the world's objects that had been freed when it was allocated. It may lie where they did.
+    pub reusable: Vec<Term>,
+}
+
+/// An instruction of the outermost function that is UB where its last operand points to an object.
+#[derive(Clone, Copy, Debug)]
+pub struct BrokenPromise {
+    pub block: crate::ir::BlockId,
+    pub index: u32,
+    pub rule: Ub,
 }
 
 #[derive(Clone, Debug)]
@@ -79,11 +97,22 @@ pub enum Event {
         site: Site,
         pointer: Option<Lane>,
         size: u64,
+        form: VolatileForm,
         stored: Option<Value>,
         escaped: Vec<Escaped>,
     },
     /// Consecutive writes to one stream are one event.
     Output(Stream, Vec<u8>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VolatileForm {
+    Integer,
+    Float,
+    /// One side of `llvm.memcpy` or its kin, of which LangRef does not say what accesses it is made.
+    Block {
+        writes: bool,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -97,6 +126,12 @@ pub struct UnknownCall {
     pub reads: Reach,
     pub memory: View,
     pub liberty: Liberty,
+    pub marks: std::sync::Arc<crate::support::Marks>,
+    /// Whether the optimizer may know more of the callee than its attributes say.
+    pub is_known: bool,
+    /// Whether it is a `tail` call although a stack object of its caller has escaped.
+    pub hides_stack: bool,
+    pub writes: Reach,
 }
 
 /// What the attributes of a call may let the optimizer do with it.

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::execution::BrokenPromise;
 use crate::budget::Budget;
 use crate::host::Setup;
 use crate::rules::Semantics;
@@ -25,6 +26,10 @@ pub struct Options {
     pub plain: bool,
     /// Whether a result that LLVM leaves approximate becomes any value at all.
     pub widens: bool,
+    /// Whether a value that the optimizer may know better than we do becomes poison, which stands for any.
+    pub forgets: bool,
+    /// Only the general path minds them.
+    pub broken_promises: Arc<[BrokenPromise]>,
     /// Whether mutable globals hold their initializers although there is a world.
     pub starts_program: bool,
     /// The number of the first variable, so that two executions can share none.
@@ -44,6 +49,8 @@ impl Default for Options {
             fast: true,
             plain: false,
             widens: false,
+            forgets: false,
+            broken_promises: Arc::new([]),
             starts_program: false,
             first_variable: 0,
             setup: Arc::default(),

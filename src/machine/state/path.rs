@@ -6,7 +6,7 @@ use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
 use crate::host::Stream;
 use crate::lower::Site;
-use crate::machine::{ChoicePoint, Event, Hazard, Liberty, Record};
+use crate::machine::{ChoicePoint, Event, Hazard, Liberty, Observed, Record};
 use crate::memory::Value;
 use crate::rules::Ub;
 use crate::stop::{Cut, Step};
@@ -106,8 +106,7 @@ impl Path {
         self.record.first_observation.get_or_insert(site);
     }
 
-    pub fn note_observed_object(&mut self, address: Term, size: u64) {
-        let placement = (address, size);
+    pub fn note_observed_object(&mut self, placement: Observed) {
         if !self.record.observed.contains(&placement) {
             self.record.observed.push(placement);
         }
@@ -120,6 +119,13 @@ impl Path {
     pub fn note_pure_call(&mut self, name: &Arc<str>) {
         if !self.record.pure_calls.contains(name) {
             self.record.pure_calls.push(name.clone());
+        }
+    }
+
+    pub fn note_known_callee(&mut self, name: &Arc<str>) {
+        self.note(Caveat::KnownCallee);
+        if !self.record.known_callees.contains(name) {
+            self.record.known_callees.push(name.clone());
         }
     }
 

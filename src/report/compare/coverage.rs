@@ -12,7 +12,7 @@ const MAX_BLOCKS: usize = 12;
 
 pub fn lines(comparison: &Comparison) -> Vec<String> {
     let coverage = &comparison.coverage;
-    let Coverage { inputs, undefined, undecided, doubt, unproved, blocks } = coverage;
+    let Coverage { inputs, undefined, undecided, doubt, unproved, blocks, .. } = coverage;
     if comparison.verdict() == Verdict::Refines || *inputs == 0 {
         return Vec::new();
     }
@@ -42,7 +42,7 @@ fn block((function, block): &(Name, Name), root: &Name) -> String {
 }
 
 pub fn json(coverage: &Coverage) -> Value {
-    let Coverage { inputs, undefined, undecided, doubt, unproved, blocks } = coverage;
+    let Coverage { inputs, undefined, undecided, doubt, unproved, blocks, .. } = coverage;
     let [before, after] = blocks.each_ref().map(|Blocks { total, missed }| {
         let missed = missed.iter().map(|(function, block)| json!({"function": function, "block": block}));
         json!({"total": total, "missed": missed.collect::<Vec<_>>()})

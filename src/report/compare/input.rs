@@ -22,12 +22,13 @@ const MAX_RUNS: usize = 6;
 const CELLS_IN_A_RUN: usize = 8;
 
 /// What unknown code does to memory at large, and to a pointer that it is passed.
-const DEEDS: [(Behaviour, &str, &str); 7] = [
+const DEEDS: [(Behaviour, &str, &str); 8] = [
     (Behaviour::READS, "reads any memory that it knows of", "reads through"),
     (Behaviour::WRITES, "may write any memory that it knows of", "may write through"),
     (Behaviour::FREES, "may free any object that it knows of", "may free"),
     (Behaviour::KEEPS_POINTER, "", "keeps"),
     (Behaviour::KEEPS_ADDRESS, "", "keeps the address of"),
+    (Behaviour::WRITES_ERRNO, "may write errno", ""),
     (Behaviour::READS_OWN_STATE, "reads memory of its own", ""),
     (Behaviour::WRITES_OWN_STATE, "writes memory of its own", ""),
 ];
@@ -71,7 +72,7 @@ impl Description {
             arguments: arguments(names),
             objects: setting.objects.iter().map(|object| described(names, object)).collect(),
             calls: events.chain(IndexSet::<String>::from_iter(pure)).collect(),
-            conditions: conditions.into_iter().flatten().collect(),
+            conditions: conditions.into_iter().flatten().chain(setting.circumstances()).collect(),
         }
     }
 

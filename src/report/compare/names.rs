@@ -89,6 +89,12 @@ impl<'a> Names<'a> {
         match *given {
             Given::Poison => "poison".into(),
             Given::Undef => "undef".into(),
+            Given::Among(ref members) => {
+                format!(
+                    "undef among {{{}}}",
+                    members.iter().map(|bits| value::bits(ty, bits)).collect::<Vec<_>>().join(", ")
+                )
+            }
             Given::Bits(ref bits) => value::bits(ty, bits),
             Given::Pointer { object: 0, offset } => value::bits(ty, &BitVec::constant(ty.width, offset as u128)),
             Given::Pointer { object, offset } => self.pointer(object, ty.width, &offset.to_string()),

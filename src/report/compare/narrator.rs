@@ -13,7 +13,7 @@ use crate::domain::{Bits, Model, Term};
 use crate::host::Stream;
 use crate::ir::{Operation, TypeId, printable};
 use crate::lower::{LaneType, Site, SymbolId};
-use crate::machine::{Ending, Event, Execution, UnknownCall, View};
+use crate::machine::{Ending, Event, Execution, UnknownCall, View, VolatileForm};
 use crate::memory::{Byte, FIRST_ESCAPED, Lane, Value};
 use crate::report::counted;
 use crate::rules::Scalar;
@@ -199,7 +199,14 @@ impl<'a> Telling<'_, 'a, '_> {
             let is_focused = focused == Some(index);
             let text = match event {
                 Event::Call(call) => self.call(call),
-                Event::Volatile { site, pointer, size, stored, escaped } => {
+                Event::Volatile { size, form: VolatileForm::Block { writes }, .. } => {
+                    format!(
+                        "volatile {} of a block of {}",
+                        if *writes { "write" } else { "read" },
+                        counted(*size, "byte")
+                    )
+                }
+                Event::Volatile { site, pointer, size, stored, escaped, .. } => {
                     self.volatile(self.names(&Local::escaped(escaped)), *site, pointer.as_ref(), *size, stored.as_ref())
                 }
                 Event::Output(stream, bytes) => {

@@ -75,6 +75,8 @@ impl<'b> Body<'b> {
     pub fn given(&mut self, ty: LaneType, given: &Given) -> String {
         match *given {
             Given::Pointer { object: object @ 1.., offset } => self.pointer(object, offset),
+            // No constant is undef in part. The trial run says whether all of undef shows the difference too.
+            Given::Among(_) => "undef".into(),
             _ => self.part.names(&[]).given(ty, given),
         }
     }
