@@ -10,6 +10,7 @@ pub(super) mod sides;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 use serde_json::json;
@@ -233,7 +234,7 @@ impl<'a> Session<'a> {
                 return receive(Row { file, what: What::Breakdown, reason, text, json, time: start.elapsed() });
             }
         };
-        let Sides { before, after, modules, pairs } = &sides;
+        let Sides { before, after, modules, pairs, is_whole } = &sides;
         ensure!(arguments.replay.is_none() || pairs.len() == 1, "--replay needs one function; give --function");
         let reversed =
             (arguments.reverse || arguments.bidirectional).then(|| Modules::new(after.clone(), before.clone()));
@@ -262,7 +263,56 @@ impl<'a> Session<'a> {
             let settings = Settings { jobs: (jobs / tasks.len()).max(1), ..task.settings.clone() };
             self.compare(files, Task { settings: &settings, ..*task })
         };
-        map_in_order(tasks.iter(), jobs, super::budget(), work, |row| receive(row?))
+        map_in_order(tasks.iter(), jobs, super::budget(), work, |row| receive(row?))?;
+        for &(is_reversed, modules) in directions.iter().filter(|_| *is_whole && arguments.replay.is_none()) {
+            for comparison in modules.compare_interfaces() {
+                self.profiles.iter().try_for_each(|(profile, _)| {
+                    receive(self.interface_row(files, &comparison, *profile, is_reversed))
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    fn interface_row(
+        &self,
+        files: &Files,
+        comparison: &Comparison,
+        profile: Option<&'static str>,
+        is_reversed: bool,
+    ) -> Row {
+        let (report, name) = (report::compare::Report::new(comparison), comparison.before.to_string());
+        let mut json = report.json();
+        self.add_context(&mut json, files, &name, profile, is_reversed);
+        let verdict = comparison.verdict();
+        let what =
+            What::Compared(Compared { name, profile, is_reversed, verdict, known: None, test: None, section: None });
+        Row {
+            file: files.label(),
+            what,
+            reason: comparison.reason.clone(),
+            text: report.text(""),
+            json,
+            time: Duration::ZERO,
+        }
+    }
+
+    fn add_context(
+        &self,
+        json: &mut serde_json::Value,
+        files: &Files,
+        name: &str,
+        profile: Option<&str>,
+        is_reversed: bool,
+    ) {
+        let context = [
+            ("name", Some(json!(name))),
+            ("file", self.is_folder.then(|| json!(shown(&files.before)))),
+            ("passes", files.own_passes().map(|passes| json!(passes))),
+            ("semantics", profile.map(|profile| json!(profile))),
+            ("reversed", is_reversed.then(|| json!(true))),
+        ];
+        context.into_iter().filter_map(|(key, value)| Some((key, value?))).for_each(|(key, value)| json[key] = value);
     }
 
     fn compare(&self, files: &Files, task: Task) -> Result<Row> {
@@ -289,14 +339,7 @@ impl<'a> Session<'a> {
             .counterexample()
             .filter(|_| self.arguments.outputs.emit_test.is_some())
             .map(report::compare::test);
-        let context = [
-            ("name", Some(json!(name))),
-            ("file", self.is_folder.then(|| json!(shown(&files.before)))),
-            ("passes", files.own_passes().map(|passes| json!(passes))),
-            ("semantics", profile.map(|profile| json!(profile))),
-            ("reversed", is_reversed.then(|| json!(true))),
-        ];
-        context.into_iter().filter_map(|(key, value)| Some((key, value?))).for_each(|(key, value)| json[key] = value);
+        self.add_context(&mut json, files, &name, profile, is_reversed);
         if !self.is_folder {
             self.progress.advance();
         }

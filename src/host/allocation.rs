@@ -111,14 +111,10 @@ fn new_or_null(c: &mut Call, kind: ObjectKind) -> Step<Option<Lane>> {
 
 fn new(c: &mut Call, kind: ObjectKind) -> Step<Flow> {
     let (size, align) = (c.unsigned(0)?, new_alignment(c, c.arguments.len() == 2)?);
-    // Outside a whole program there is no `bad_alloc` to throw.
-    let object = if c.guest.program().named("_ZTVSt9bad_alloc").is_some() {
-        allocate(c, kind, size.into(), align, false)?
-    } else {
-        Some(c.guest.allocate(kind, size, align.max(HEAP_ALIGN), false)?)
-    };
-    match object {
+    match allocate(c, kind, size.into(), align, false)? {
         Some(object) => Ok(object.into_flow(c.result_width())),
+        // Outside a whole program there is no `bad_alloc`, so the exception is the world's.
+        None if c.guest.program().named("_ZTVSt9bad_alloc").is_none() => Ok(Flow::Unwind(c.null())),
         None => cxx::exception::throw_standard(c, "St9bad_alloc", None),
     }
 }

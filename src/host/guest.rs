@@ -104,6 +104,8 @@ pub trait Guest: super::Threading {
     /// A name for the call in progress, valid until its caller returns.
     fn mark(&mut self) -> u64;
     fn output(&mut self, stream: Stream, bytes: &[u8]) -> Step;
+    /// Writing to a `FILE` of the world changes it in ways that are not known.
+    fn touch_stream(&mut self, file: &Lane);
     /// Removes the output so far from the record.
     fn take_output(&mut self) -> Vec<(Stream, Vec<u8>)>;
     /// The condition under which output reports an error.

@@ -162,6 +162,8 @@ impl Checker {
                 failed => return failed,
             }
         }
+        let interfaces = function.is_none().then(|| modules.compare_interfaces()).into_iter().flatten();
+        passed.extend(interfaces.map(|comparison| (comparison.verdict(), comparison.reason)));
         let nothing = || (Verdict::Inconclusive, "no function is defined both before and after".into());
         let (verdict, reason) = passed.into_iter().max_by_key(|(verdict, _)| *verdict).unwrap_or_else(nothing);
         Checked::Passed(verdict, reason)

@@ -41,6 +41,8 @@ pub struct Sides {
     pub after: Arc<Module>,
     pub modules: Modules,
     pub pairs: Vec<Pair>,
+    /// No function was named, so what the modules show to others is compared too.
+    pub is_whole: bool,
 }
 
 /// The files are fine, and do not hold what was asked for. In a folder, they are passed over.
@@ -68,7 +70,9 @@ impl Files {
             (None, None) => before.clone(),
         };
         let modules = Modules::new(before.clone(), after.clone());
-        let pairs = if functions.src_fn.is_some() || functions.tgt_fn.is_some() {
+        let has_names = functions.src_fn.is_some() || functions.tgt_fn.is_some();
+        let is_whole = !has_names && wanted.is_empty() && !Arc::ptr_eq(&before, &after);
+        let pairs = if has_names {
             let (src, tgt) = (functions.src_fn.as_deref(), functions.tgt_fn.as_deref());
             vec![Pair {
                 before: defined(&before, src.unwrap_or("src"))?,
@@ -78,13 +82,15 @@ impl Files {
             by_prefix(&before, wanted)?
         } else {
             let names = if wanted.is_empty() { check::names(&modules) } else { wanted };
-            if names.is_empty() {
+            if names.is_empty()
+                && (modules.compare_interfaces().is_empty() || are_both_named_otherwise(&before, &after))
+            {
                 bail!(NothingToCompare(nothing_shared(&before, &after)));
             }
             let pair = |name: String| Ok(Pair { after: defined(&after, &name)?, before: name });
             names.into_iter().map(pair).collect::<Result<_>>()?
         };
-        Ok(Ok(Sides { before, after, modules, pairs }))
+        Ok(Ok(Sides { before, after, modules, pairs, is_whole }))
     }
 }
 
@@ -107,6 +113,10 @@ fn by_prefix(module: &Module, mut names: Vec<String>) -> Result<Vec<Pair>> {
     let (src, tgt) = (print_name("@", &names[0]), print_name("@", &names[0].replacen("src", "tgt", 1)));
     ensure!(!pairs.is_empty(), "{file} defines {src}, and no {tgt} to compare it with");
     Ok(pairs)
+}
+
+fn are_both_named_otherwise(before: &Module, after: &Module) -> bool {
+    [before, after].into_iter().all(|module| definitions(module).next().is_some())
 }
 
 fn definitions(module: &Module) -> impl Iterator<Item = &str> {

@@ -129,6 +129,7 @@ impl File {
         if c.guest.has_world() {
             let address = self.object.as_ref().map(|object| c.guest.address(object)).transpose()?;
             let stream = address.map_or(Stream::Stdout, Stream::File);
+            self.object.iter().filter(|_| !bytes.is_empty()).for_each(|object| c.guest.touch_stream(object));
             return c.guest.output(stream, bytes).map(|()| true);
         }
         Ok(self.orient(c, Orientation::Bytes) && self.write_encoded(c, bytes)?)

@@ -221,6 +221,10 @@ impl Guest for Machine<'_> {
         if written.is_some() { Err(Stop::Diverge) } else { Ok(()) }
     }
 
+    fn touch_stream(&mut self, file: &Lane) {
+        file.provenance.outside_id().into_iter().for_each(|object| self.state.open.touch_stream(object));
+    }
+
     fn take_output(&mut self) -> Vec<(Stream, Vec<u8>)> {
         Machine::take_output(self)
     }
@@ -230,6 +234,9 @@ impl Guest for Machine<'_> {
     }
 
     fn note(&mut self, caveat: Caveat) {
+        if caveat == Caveat::LibraryVaries {
+            self.state.open.forget_result();
+        }
         Machine::note(self, caveat);
     }
 }
