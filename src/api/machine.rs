@@ -85,6 +85,7 @@ impl<'a> Machine<'a> {
     /// Executes one instruction, or gives `None` if the execution has ended.
     pub fn step(&mut self) -> Option<Step> {
         self.0.with_dependent_mut(|Parts { subject, .. }, core| {
+            core.switch_thread();
             let (program, site, steps) = (subject.program, core.site(), core.steps());
             let goes_on = core.step();
             (core.steps() > steps).then(|| Step {

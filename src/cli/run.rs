@@ -1,10 +1,12 @@
 //! The `run` command.
 
 mod history;
+mod seeds;
 mod surroundings;
 
 use std::ffi::OsString;
 use std::io::Write;
+use std::ops::Range;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -19,9 +21,11 @@ use super::input::CompilerArguments;
 use super::system;
 use crate::budget::Stopwatch;
 use crate::explore::origin::Scene;
-use crate::explore::{Determinism, Gap, Output, Replay, Sampler, Subject, Survey, Witness, leaks};
+use crate::explore::{
+    Determinism, Gap, Output, Replay, Sampler, Subject, Survey, Witness, are_racing_loads_used, leaks,
+};
 use crate::host::{Guest, OutputFolder, Setup, Stream};
-use crate::machine::{Chooser, Ending, Options};
+use crate::machine::{Chooser, Ending, Options, Race};
 use crate::memory::Lane;
 use crate::report::outcomes::output_json;
 use crate::report::run::{CANNOT_RUN, Report};
@@ -40,15 +44,17 @@ const CHECK_RUNS: u32 = 10;
 #[derive(clap::Args)]
 #[command(after_help = "\
 Exits with the program's own status, or else:
-  121  --leaks found a leak           124  a limit was reached, or the program never ends
-  122  --deterministic failed         125  the file cannot be run
-  123  undefined behavior             134  a trap, abort or uncaught exception
+  120  a data race                    124  a limit was reached, or the program never ends
+  121  --leaks found a leak           125  the file cannot be run
+  122  --deterministic failed         134  a trap, abort or uncaught exception
+  123  undefined behavior
 
 Examples:
   mayhap run program.ll -- one two
   mayhap run convert.ll --dir data --output-dir results --env LEVEL=2 -- in.txt out.txt
   mayhap run main.c library.c --cflags '-I include' --seed 7
   clang -S -emit-llvm -o - program.c | mayhap run --deterministic -
+  mayhap run threads.c --seeds 0..100
   mayhap run f.ll --function f --arg 3")]
 pub struct Arguments {
     /// The files to link: IR (.ll or .bc), C, C++ or Rust, or - for standard input
@@ -65,6 +71,9 @@ pub struct Arguments {
     /// Fail if the program ends with heap objects that no pointer leads to
     #[arg(long)]
     leaks: bool,
+    /// Run with each seed from A up to B, without B, and name the first whose status is not 0
+    #[arg(long, value_name = "A..B", value_parser = seeds::parse, conflicts_with_all = ["seed", "replay", "output_dir"])]
+    seeds: Option<Range<u64>>,
     /// Repeat an execution that a report named
     #[arg(long, value_name = "WITNESS")]
     replay: Option<Witness>,
@@ -101,10 +110,22 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     // A witness counts steps from where `outcomes` starts.
     let subject = if arguments.replay.is_some() { call.plainest(options) } else { call.whole(options) };
     arguments.replay.iter().try_for_each(|witness| witness.require_fit(&subject))?;
-    let report = arguments.execute(&subject, arguments.surroundings.output_folder()?)?;
+    let (mut report, output) = match arguments.seeds.clone() {
+        Some(seeds) => seeds::first_failure(seeds, |seed| {
+            let options = Options { layout_seed: seed, ..subject.options.clone() };
+            arguments.execute(&Subject { options, ..subject.clone() }, seed, None)
+        })?,
+        None => arguments.execute(&subject, arguments.report.seed, arguments.surroundings.output_folder()?)?,
+    };
     match arguments.report.format {
-        Format::Json => writeln!(system::plain_stdout(), "{}", serde_json::Value::from(report.json))?,
-        Format::Text => report.messages.iter().try_for_each(|message| writeln!(system::stderr(), "{message}"))?,
+        Format::Json => {
+            report.json.extend(output_json(&output));
+            writeln!(system::plain_stdout(), "{}", serde_json::Value::from(report.json))?;
+        }
+        Format::Text => {
+            write(&output)?;
+            report.messages.iter().try_for_each(|message| writeln!(system::stderr(), "{message}"))?;
+        }
     }
     // Freeing a large program takes time, and the process is about to end.
     std::mem::forget(call);
@@ -125,19 +146,21 @@ impl Arguments {
         self.surroundings.apply(&mut setup).map(|()| setup)
     }
 
-    fn chooser(&self) -> Box<dyn Chooser + '_> {
+    fn chooser(&self, seed: u64) -> Box<dyn Chooser + '_> {
         match &self.replay {
             Some(witness) => Box::new(Replay(witness)),
-            None => Box::new(Sampler::new(self.report.seed)),
+            None => Box::new(Sampler::new(seed)),
         }
     }
 
-    fn execute(&self, subject: &Subject, output_folder: Option<OutputFolder>) -> Result<Report> {
+    /// With the output that it has not written yet.
+    fn execute(&self, subject: &Subject, seed: u64, output_folder: Option<OutputFolder>) -> Result<(Report, Output)> {
         let (program, started) = (subject.program, Stopwatch::start());
-        let (mut chooser, mut solver) = (self.chooser(), Solver::new(subject.options.budget));
+        let (mut chooser, mut solver) = (self.chooser(seed), Solver::new(subject.options.budget));
         let (mut machine, mut kept) = (subject.start(&mut *chooser, &mut solver), Output::new());
         let setup = &subject.options.setup;
-        if matches!(self.report.format, Format::Text) {
+        let writes_at_once = matches!(self.report.format, Format::Text) && self.seeds.is_none();
+        if writes_at_once {
             // The next write reports it, if the reader has gone.
             setup.hold_dialogue(Some(|output| _ = write(output)));
         }
@@ -147,9 +170,10 @@ impl Arguments {
             let output = machine.take_output();
             let printed: usize = output.iter().map(|(_, bytes)| bytes.len()).sum();
             fuel = if printed > MUCH_OUTPUT { fuel / 2 } else { fuel * 2 }.clamp(1, MAX_FUEL);
-            match self.report.format {
-                Format::Json => kept.extend(output),
-                Format::Text => write(&output)?,
+            if writes_at_once {
+                write(&output)?
+            } else {
+                kept.extend(output)
             }
             if let Some(ending) = machine.ending() {
                 break ending.clone();
@@ -160,15 +184,23 @@ impl Arguments {
         let mut causes = Causes { misuse: machine.state().misuse().cloned(), history: None };
         let mut scene = Scene::of(program, &machine);
         if matches!(ending, Ending::Ub(_)) {
-            scene.trace(subject, &mut *self.chooser());
-            causes.history = history::of_freed_operand(subject, &scene, || self.chooser());
+            scene.trace(subject, &mut *self.chooser(seed));
+            causes.history = history::of_freed_operand(subject, &scene, || self.chooser(seed));
         }
         let mut report = Report::new(subject, &ending, &scene, &causes);
+        let (races, stuck) = (machine.races(), machine.stuck_threads());
+        if ending == Ending::Diverge && !stuck.is_empty() {
+            report.set_deadlock(program, &stuck);
+        }
+        if !races.is_empty() {
+            let is_used =
+                || matches!(ending, Ending::Ub(_)) || are_racing_loads_used(subject, races, || self.chooser(seed));
+            report.add_races(program, races, races.iter().any(Race::has_load) && is_used());
+        }
         match saved.transpose().context("cannot write to --output-dir") {
             Ok(left_out) => report.add_unsaved(&left_out.unwrap_or_default()),
             Err(error) => report.fail(CANNOT_RUN, super::input::describe(&error)),
         }
-        report.json.extend(output_json(&kept));
         if self.leaks && matches!(ending, Ending::Exit(_) | Ending::Return(_)) {
             report.add_leaks(program, &leaks(program, &machine));
         }
@@ -184,7 +216,7 @@ impl Arguments {
             };
             report.add_determinism(program, &determinism);
         }
-        Ok(report)
+        Ok((report, kept))
     }
 }
 

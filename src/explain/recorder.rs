@@ -1,5 +1,6 @@
 //! Steps a machine, and says what each step changed.
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::cause::{self, Cause};
@@ -7,10 +8,10 @@ use super::memory::{Memory, ObjectPicture};
 use super::picture::{Painter, ValuePicture};
 use crate::explore::Subject;
 use crate::explore::origin::Tracer;
-use crate::host::is_embedded;
+use crate::host::{ThreadId, is_embedded};
 use crate::ir::{BlockId, LocalId, Operation, TypeId, printable};
 use crate::lower::{OpKind, Program, Register, Site, Source};
-use crate::machine::{ChoicePoint, Ending, Machine};
+use crate::machine::{ChoicePoint, Ending, Machine, Stamp};
 use crate::report::{place, shorten};
 use crate::rules::Choice;
 use crate::syntax::print_name;
@@ -24,8 +25,11 @@ pub struct Step {
     pub number: u64,
     /// How many steps are left out before it, other than those of the host library.
     pub skipped: u64,
+    pub thread: ThreadId,
     pub line: u32,
     pub instruction: String,
+    /// For a load among threads, the store that it read.
+    pub source: Option<Store>,
     /// Its result, the way that it went, or how it ended the execution.
     pub effect: String,
     /// How many calls of the user's own functions it is in, up to a limit.
@@ -44,6 +48,13 @@ pub struct Step {
     pub objects: Vec<ObjectPicture>,
     pub output: String,
     pub choice: Option<Made>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Store {
+    /// Nothing for one that was made before there were threads.
+    pub step: Option<u64>,
+    pub text: String,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -77,6 +88,9 @@ pub struct Recorder<'a> {
     pub tracer: Tracer<'a>,
     /// Where each frame is, outermost first.
     frames: Vec<Site>,
+    thread: ThreadId,
+    /// For each step that was watched while there were threads, the line of the user's code that it was in.
+    lines: FxHashMap<u64, u32>,
     memory: Memory<'a>,
     /// Whether no step has been described since some were left out.
     is_behind: bool,
@@ -85,7 +99,16 @@ pub struct Recorder<'a> {
 impl<'a> Recorder<'a> {
     pub fn new(painter: &'a Painter<'a>, subject: &'a Subject<'a>, machine: &Machine) -> Self {
         let tracer = Tracer::new(subject, machine);
-        Self { painter, subject, tracer, frames: machine.stack(), memory: Memory::new(painter), is_behind: false }
+        Self {
+            painter,
+            subject,
+            tracer,
+            frames: machine.stack(),
+            thread: machine.thread(),
+            lines: FxHashMap::default(),
+            memory: Memory::new(painter),
+            is_behind: false,
+        }
     }
 
     fn program(&self) -> &'a Program {
@@ -105,23 +128,33 @@ impl<'a> Recorder<'a> {
     /// Takes note of where the machine is, after steps that only the tracer saw.
     pub fn catch_up(&mut self, machine: &mut Machine) {
         machine.take_output();
-        (self.frames, self.is_behind) = (machine.stack(), true);
+        (self.frames, self.thread, self.is_behind) = (machine.stack(), machine.thread(), true);
         self.memory.catch_up(machine);
     }
 
     /// Nothing for a step that stays inside the host library.
     pub fn step(&mut self, machine: &mut Machine) -> Option<Step> {
+        machine.switch_thread();
+        if machine.thread() != self.thread {
+            (self.frames, self.thread) = (machine.stack(), machine.thread());
+        }
         let (site, depth, choices) = (machine.site(), machine.depth(), machine.record().choices.len());
         *self.frames.last_mut()? = site;
         let level = self.level();
         let op = self.program().op(site);
         op.into_iter().for_each(|op| self.memory.before(machine, op));
-        if self.tracer.step(machine) {
+        if self.tracer.step(machine) && !machine.is_thread_stopped() {
             op.into_iter().for_each(|op| self.memory.after(machine, op));
         }
         self.frames.resize(machine.depth().max(1), Site::global(machine.site().symbol));
+        if let Some(own) = self.frames.iter().rfind(|frame| machine.has_threads() && self.is_own(**frame)) {
+            self.lines.insert(machine.steps(), self.program().span(if self.is_own(site) { site } else { *own }).line);
+        }
         let shown = match machine.ending() {
             _ if self.is_own(site) => site,
+            None if machine.current_wait().is_some() => {
+                self.frames.iter().copied().rfind(|&frame| self.is_own(frame))?
+            }
             Some(_) => self.frames.iter().copied().rfind(|&frame| self.is_own(frame))?,
             None => self.frames.last().copied().filter(|&frame| self.is_own(frame))?,
         };
@@ -138,6 +171,9 @@ impl<'a> Recorder<'a> {
         let (mut parts, mut registers) = (Vec::new(), Vec::new());
         match machine.ending() {
             Some(ending) => parts.push(self.ending(machine, ending)),
+            None if machine.is_thread_stopped() => {
+                parts.extend(machine.current_wait().map(|wait| format!("waits for {wait}")))
+            }
             None if !self.is_own(now) => {}
             None => {
                 let (way, locals) = if is_call { self.parameters(site, now) } else { self.results(now) };
@@ -150,7 +186,7 @@ impl<'a> Recorder<'a> {
                 }));
             }
         }
-        let is_running = machine.ending().is_none() && self.is_own(now);
+        let is_running = machine.ending().is_none() && self.is_own(now) && !machine.is_thread_stopped();
         let recalled =
             if is_running && std::mem::take(&mut self.is_behind) { self.earlier_locals(now) } else { Vec::new() };
         let recalled = recalled.into_iter().filter_map(|(local, line)| self.bind(machine, local, line)).collect();
@@ -160,8 +196,10 @@ impl<'a> Recorder<'a> {
         Step {
             number: machine.steps(),
             skipped: 0,
+            thread: machine.thread(),
             line: program.span(site).line,
             instruction: instruction(program, site),
+            source: self.source(machine, site),
             level: self.level(),
             depth: machine.depth(),
             function: place::name(program, now.symbol),
@@ -174,6 +212,21 @@ impl<'a> Recorder<'a> {
             choice: self.made(machine, earlier_choices, &effect),
             effect,
         }
+    }
+
+    fn source(&self, machine: &Machine, site: Site) -> Option<Store> {
+        let (OpKind::Load(access) | OpKind::CmpXchg { access, .. } | OpKind::AtomicRmw { access, .. }) =
+            &self.program().op(site)?.kind
+        else {
+            return None;
+        };
+        let Some(Stamp { thread, step }) = machine.last_source() else {
+            let text = "reads what was there before".into();
+            return (access.atomic && machine.has_threads()).then_some(Store { step: None, text });
+        };
+        let verb = if machine.has_just_raced() { "races with" } else { "reads" };
+        let place = self.lines.get(&step).map_or_else(|| format!("step {step}"), |line| format!("line {line}"));
+        Some(Store { step: Some(step), text: format!("{verb} {place} of thread {thread}") })
     }
 
     pub fn ending(&self, machine: &Machine, ending: &Ending) -> String {
@@ -283,7 +336,10 @@ impl<'a> Recorder<'a> {
     }
 
     fn made(&self, machine: &Machine, earlier: usize, effect: &str) -> Option<Made> {
-        let choices = machine.record().choices.get(earlier..).filter(|choices| !choices.is_empty())?;
+        // The column of the next step shows which thread was chosen.
+        let choices =
+            machine.record().choices.get(earlier..)?.iter().filter(|(point, _)| point.choice != Choice::Thread);
+        let choices = Some(choices.collect::<Vec<_>>()).filter(|choices| !choices.is_empty())?;
         let mut kinds: Vec<_> = choices.iter().map(|(point, _)| point.choice.to_string()).collect();
         kinds.dedup();
         // A global is placed by the step that first mentions it, so no result shows where.

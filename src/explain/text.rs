@@ -1,5 +1,6 @@
 //! One execution, step by step, for a terminal and as JSON.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
@@ -16,6 +17,8 @@ use crate::report::{SCHEMA, counted};
 
 /// A longer instruction pushes its effect to the right.
 const INSTRUCTION_WIDTH: usize = 48;
+/// How much further to the right each thread stands than the one before.
+const COLUMN_WIDTH: usize = 12;
 const SHOWN_ALTERNATIVES: usize = 5;
 const SHOWN_OUTCOMES: usize = 12;
 
@@ -38,6 +41,12 @@ impl<'a> Account<'a> {
 
     pub fn text(&self) -> String {
         let (walk, mut text) = (self.walk, String::new());
+        let threads: BTreeSet<_> = walk.steps.iter().map(|step| step.thread).collect();
+        if threads.len() > 1 {
+            let heads: String =
+                threads.iter().map(|thread| format!("{:COLUMN_WIDTH$}", format!("thread {thread}"))).collect();
+            _ = writeln!(text, "      {QUIET}{}{QUIET:#}", heads.trim_end());
+        }
         let instructions = indented_instructions(&walk.steps);
         let lengths = instructions.iter().map(|instruction| instruction.chars().count());
         let width = lengths.filter(|&length| length <= INSTRUCTION_WIDTH).max().unwrap_or(0);
@@ -46,17 +55,22 @@ impl<'a> Account<'a> {
                 _ = writeln!(text, "   …  {} left out (--steps shows more)", counted(step.skipped, "step"));
             }
             let (style, effect) = (style_of(step), effect(step));
+            let margin = format!("{:COLUMN_WIDTH$}", "│").repeat(threads.range(..step.thread).count());
             _ = match effect.is_empty() {
-                true => writeln!(text, "{QUIET}{:4}{QUIET:#}  {instruction}", step.line),
+                true => writeln!(text, "{QUIET}{:4}{QUIET:#}  {margin}{instruction}", step.line),
                 false => {
-                    writeln!(text, "{QUIET}{:4}{QUIET:#}  {instruction:width$}  {style}{effect}{style:#}", step.line)
+                    writeln!(
+                        text,
+                        "{QUIET}{:4}{QUIET:#}  {margin}{instruction:width$}  {style}{effect}{style:#}",
+                        step.line
+                    )
                 }
             };
             if let Some(cause) = &step.cause {
-                _ = writeln!(text, "        {POISON}poison: {}{POISON:#}", cause.text);
+                _ = writeln!(text, "      {margin}  {POISON}poison: {}{POISON:#}", cause.text);
             }
             if let Some((made, alternatives)) = step.choice.as_ref().zip(alternatives.as_ref()) {
-                text += &choice(made, alternatives);
+                text += &choice(made, alternatives, &margin);
             }
         }
         if let Some(path) = &walk.path {
@@ -70,8 +84,12 @@ impl<'a> Account<'a> {
     }
 
     pub fn json(&self) -> Value {
+        let has_threads = self.walk.steps.iter().any(|step| step.thread > 0);
         let step = |(step, alternatives): (&Step, &Option<Alternatives>)| {
             let mut entry = json!({"step": step.number, "line": step.line, "instruction": step.instruction, "effect": effect(step)});
+            if has_threads {
+                (entry["thread"], entry["reads"]) = (step.thread.into(), json!(step.source));
+            }
             if let Some(cause) = &step.cause {
                 entry["cause"] = json!(cause);
             }
@@ -139,12 +157,14 @@ fn effect(step: &Step) -> String {
         Some(format!("{} holds [{}{more}]{place}", object.name, object.rows[&start].join(" ")))
     };
     let objects = step.objects.iter().filter_map(written);
+    let source = step.source.as_ref().map(|store| store.text.clone());
     let output = (!step.output.is_empty()).then(|| format!("prints {:?}", step.output));
-    let parts = (!step.effect.is_empty()).then(|| step.effect.clone()).into_iter().chain(objects).chain(output);
+    let parts =
+        (!step.effect.is_empty()).then(|| step.effect.clone()).into_iter().chain(source).chain(objects).chain(output);
     parts.collect::<Vec<_>>().join(", ")
 }
 
-fn choice(made: &Made, Alternatives { others, is_complete }: &Alternatives) -> String {
+fn choice(made: &Made, Alternatives { others, is_complete }: &Alternatives, margin: &str) -> String {
     let mut lines = vec![format!("choice: {}", made.kinds.join(", "))];
     let shown = || others.iter().take(SHOWN_ALTERNATIVES);
     let width = shown().map(|(taken, _)| taken.chars().count()).max().unwrap_or(0);
@@ -156,7 +176,7 @@ fn choice(made: &Made, Alternatives { others, is_complete }: &Alternatives) -> S
         (..=SHOWN_ALTERNATIVES, true) => {}
         (count, true) => lines.push(format!("  and {}", counted(count - SHOWN_ALTERNATIVES, "other"))),
     }
-    lines.iter().map(|line| format!("        {CHOICE}{line}{CHOICE:#}\n")).collect()
+    lines.iter().map(|line| format!("      {margin}  {CHOICE}{line}{CHOICE:#}\n")).collect()
 }
 
 fn path_text(Path { state, origin, stops }: &Path) -> String {

@@ -199,6 +199,7 @@ impl<'a> Guide<'a> {
             Origin::Computed(_) => "from where it arose",
             Origin::Written(_) => "from a constant",
             Origin::Uninitialized(..) => "from uninitialized memory",
+            Origin::Raced(_) => "from a data race",
             Origin::Argument(_) => "from an argument",
             Origin::Unwatched => "which began too long before to be followed",
         };

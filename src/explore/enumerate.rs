@@ -28,7 +28,7 @@ const FORKS_AHEAD: usize = 16;
 /// And so many more for the bits of values that must be known, or no path past a wide one would end.
 const VALUE_FORKS: usize = 512;
 /// So many schedules count as one path.
-const SCHEDULES_PER_PATH: u64 = 16;
+const SCHEDULES_PER_PATH: u64 = 64;
 
 #[derive(Clone, Debug, Default)]
 pub struct Enumeration {

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 pub use self::culprit::culprits;
 pub use self::scene::{Operand, Scene};
 use super::{Pointee, Subject};
+use crate::host::ThreadId;
 use crate::lower::{Callee, Computation, Op, OpKind, Program, Register, Site, Source};
 use crate::machine::Machine;
 use crate::memory::{Lane, Objects, Tag};
@@ -25,6 +26,8 @@ pub enum Origin {
     Written(Site),
     /// The instruction read it from bytes of the object that nothing had defined.
     Uninitialized(Site, Pointee),
+    /// The load races with a store of another thread.
+    Raced(Site),
     /// The outermost function was given it.
     Argument(usize),
     /// It was there before the first step that was watched.
@@ -33,6 +36,8 @@ pub enum Origin {
 
 /// An origin, whether what it gave is poison rather than undef, and the last hop that it made.
 type Taint = (Origin, bool, Option<usize>);
+
+type Frames = Vec<(Site, FxHashMap<u32, Taint>)>;
 
 /// A step that put poison or undef in a register or in memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,7 +53,10 @@ pub struct Tracer<'a> {
     /// Whether it missed the first steps.
     is_late: bool,
     /// For each frame, where it is and the taints of its registers, by first slot.
-    frames: Vec<(Site, FxHashMap<u32, Taint>)>,
+    frames: Frames,
+    thread: ThreadId,
+    /// Those of the other threads.
+    parked: FxHashMap<ThreadId, Frames>,
     memory: FxHashMap<(Tag, u64), Taint>,
     /// Each with the one before it.
     hops: Vec<(Hop, Option<usize>)>,
@@ -61,12 +69,9 @@ impl<'a> Tracer<'a> {
             program: subject.program,
             fresh_memory_is_poison: subject.options.semantics.uninitialized == Uninitialized::Poison,
             is_late: machine.steps() > 0,
-            frames: machine
-                .stack()
-                .into_iter()
-                .take(machine.depth())
-                .map(|site| (site, FxHashMap::default()))
-                .collect(),
+            frames: untainted_frames(machine),
+            thread: machine.thread(),
+            parked: FxHashMap::default(),
             memory: FxHashMap::default(),
             hops: Vec::new(),
             now: Hop { step: 0, site: Site::global(subject.function) },
@@ -109,12 +114,22 @@ impl<'a> Tracer<'a> {
 
     /// One step of the machine, and whether there is more to do.
     pub fn step(&mut self, machine: &mut Machine) -> bool {
+        machine.switch_thread();
+        if machine.thread() != self.thread {
+            let frames = self.parked.remove(&machine.thread()).unwrap_or_else(|| untainted_frames(machine));
+            self.parked.insert(self.thread, std::mem::replace(&mut self.frames, frames));
+            self.thread = machine.thread();
+        }
         let (site, frames) = (machine.site(), self.frames.len());
         let Some(op) = self.program.op(site).filter(|_| frames > 0) else { return machine.step() };
         (self.frames[frames - 1].0, self.now) = (site, Hop { step: machine.steps() + 1, site });
         let mut inherited: Vec<_> = op.operands.iter().map(|operand| self.taint(machine, site, operand)).collect();
         if !machine.step() {
             return false;
+        }
+        // A call that waits has done nothing, and one that ends its thread leaves nothing.
+        if machine.is_thread_stopped() {
+            return true;
         }
         let own = self.follow(machine, site, op, &mut inherited);
         self.frames.resize_with(machine.depth(), || (machine.site(), FxHashMap::default()));
@@ -157,6 +172,10 @@ impl<'a> Tracer<'a> {
                 {
                     *inherited = vec![inherited[2 - condition as usize]];
                 }
+            }
+            OpKind::Load(_) if machine.has_just_raced() => {
+                inherited.clear();
+                return Origin::Raced(site);
             }
             OpKind::Load(access) => {
                 if let Some((tag, address)) = place(0) {
@@ -223,6 +242,10 @@ impl<'a> Tracer<'a> {
             self.frames[depth].1.remove(&register.first);
         }
     }
+}
+
+fn untainted_frames(machine: &Machine) -> Frames {
+    machine.stack().into_iter().take(machine.depth()).map(|site| (site, FxHashMap::default())).collect()
 }
 
 fn bytes(tag: Tag, address: u64, size: u64) -> impl Iterator<Item = (Tag, u64)> {

@@ -6,7 +6,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::domain::{BitVec, Bits};
 use crate::lower::Site;
-use crate::machine::{Alternatives, ChoicePoint, Chooser, Crossroads, Readiness, Span};
+use crate::machine::{Alternatives, ChoicePoint, Chooser, Crossroads, Readiness};
 use crate::stop::Cut;
 
 /// Each seed has one of these chances that a thread makes way after it has synchronized.
@@ -25,8 +25,6 @@ pub struct Sampler {
     /// Apart from the other, so that the values that are drawn do not change the schedule.
     scheduler: Xoshiro256PlusPlus,
     switch_chance: f64,
-    /// The loads that are to give undef, each by its step and the bytes.
-    racing_loads: Vec<(u64, Span)>,
 }
 
 impl Sampler {
@@ -35,12 +33,7 @@ impl Sampler {
         let (random, mut scheduler) =
             (Xoshiro256PlusPlus::seed_from_u64(seed), Xoshiro256PlusPlus::seed_from_u64(!seed));
         let switch_chance = SWITCH_CHANCES[scheduler.random_range(0..SWITCH_CHANCES.len())];
-        Self { random, sites: None, scheduler, switch_chance, racing_loads: Vec::new() }
-    }
-
-    /// For running again, once it is known which loads a later store races with.
-    pub fn foreseeing(self, racing_loads: Vec<(u64, Span)>) -> Self {
-        Self { racing_loads, ..self }
+        Self { random, sites: None, scheduler, switch_chance }
     }
 
     /// It also draws addresses, and asks for a restart when one is observed that it did not draw.
@@ -83,9 +76,5 @@ impl Chooser for Sampler {
 
     fn pick(&mut self, _: &ChoicePoint, count: usize, _: Alternatives) -> Result<usize, Cut> {
         Ok(if count == 1 || self.scheduler.random() { 0 } else { self.scheduler.random_range(1..count) })
-    }
-
-    fn foreseen_races(&self) -> &[(u64, Span)] {
-        &self.racing_loads
     }
 }

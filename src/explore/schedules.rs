@@ -152,10 +152,12 @@ impl Schedules {
                     self.reads_of(span).filter(|read| !causes.covers(read.stamp) && Some(read.stamp.step) != waker);
                 self.sleepers.extend(reads.map(|read| (read.stamp.step, read.alarm)).collect::<Vec<_>>());
             }
-            Sharing::Stores { span, settled } => {
+            Sharing::Stores { span, settled, unable } => {
                 // What the step has read itself is no reason: it could have read something else.
                 let causes = self.causes(Stamp { step: now.step - 1, ..now });
-                if self.reads_of(span).any(|read| causes.covers(read.stamp) && !settled.covers(read.stamp)) {
+                if self.reads_of(span).any(|read| {
+                    causes.covers(read.stamp) && !settled.covers(read.stamp) && !unable.contains(&read.stamp)
+                }) {
                     self.caveats.note(Caveat::LoadBuffering);
                 }
             }

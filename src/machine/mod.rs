@@ -22,7 +22,9 @@ pub use memory::globals::{global_layout, has_known_contents, is_constant};
 pub use state::execution::*;
 pub use state::options::Options;
 pub use state::trace::Trace;
-pub use threads::{Alternatives, Candidate, Clock, Crossroads, Readiness, Sharing, Stamp, overlap};
+pub use threads::{
+    Alternatives, Candidate, Clock, Crossroads, Deed, Race, Readiness, Sharing, Stamp, Stuck, Touch, overlap,
+};
 
 pub use crate::rules::memory::disjoint;
 

@@ -127,7 +127,7 @@ fn excerpt(program: &Program, stack: &[Site], code: &str, message: &str) -> Stri
     }
 }
 
-fn call_stack(program: &Program, stack: &[Site]) -> String {
+pub fn call_stack(program: &Program, stack: &[Site]) -> String {
     if !stack.is_empty() && blamed(program, stack).is_none() {
         return "\n  in the host library, outside @main".into();
     }
@@ -173,6 +173,7 @@ pub fn origin(program: &Program, origin: Origin, kind: &str) -> String {
             let object = value::object(program, pointee);
             format!("the {kind} was read from uninitialized bytes of {object}, at {}", place::describe(program, site))
         }
+        Origin::Raced(site) => format!("the {kind} came of a data race, at {}", place::describe(program, site)),
         Origin::Unwatched => format!("the {kind} is older than the steps that were searched for its origin"),
         Origin::Argument(index) => format!("the {kind} came in as argument {}", index + 1),
     }

@@ -15,4 +15,5 @@ mod robustness;
 mod speed;
 mod support;
 mod syntax;
+mod threads;
 mod workflow;

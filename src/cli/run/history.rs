@@ -59,6 +59,7 @@ fn step_to(machine: &mut Machine, start: u64, tag: Tag, is_passed: Milestone) ->
         machine.take_output();
     }
     while machine.steps() <= start + STRETCH && !is_passed(machine.objects().life(tag)) {
+        machine.switch_thread();
         let site = machine.site();
         machine.step().then_some(())?;
         if is_passed(machine.objects().life(tag)) {

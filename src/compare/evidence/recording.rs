@@ -85,6 +85,7 @@ impl Inquiry<'_> {
         let (mut callers, mut local_stores, mut calls) = (Vec::new(), Vec::new(), Vec::new());
         lately.take();
         while machine.ending().is_none() && machine.steps() < MAX_STEPS {
+            machine.switch_thread();
             let (site, depth) = (machine.site(), machine.depth());
             let Some(op) = program.op(site) else { break };
             let target = written(op).map(|(operand, pieces)| (local_place(&machine, op, operand), pieces));

@@ -22,7 +22,7 @@ other:
 }
 
 define weak int @thrd_create(ptr %thread, ptr %routine, ptr %argument) {
-  call void @__mayhap_create(ptr %thread, ptr null, ptr %routine, ptr %argument, ptr @__mayhap_run_c11_thread)
+  call void @__mayhap_spawn(ptr %thread, ptr null, ptr %routine, ptr %argument, ptr @__mayhap_run_c11_thread)
   ret int 0
 }
 
@@ -43,14 +43,14 @@ define weak void @thrd_exit(int %status) {
 define weak int @thrd_join(size_t %thread, ptr %target) {
 entry:
   %slot = alloca ptr
-  %error = call int @__mayhap_join(size_t %thread, ptr %slot)
+  %error = call int @__mayhap_join_thread(size_t %thread, ptr %slot)
   %has_joined = icmp eq int %error, 0
   %is_wanted = icmp ne ptr %target, null
   %stores = and i1 %has_joined, %is_wanted
   br i1 %stores, label %store, label %done
 store:
   %result = load ptr, ptr %slot
-  %number = ptrtoint ptr %result to int
+  %number = ptrtoint ptr %result to int ; It was one.
   store int %number, ptr %target
   br label %done
 done:

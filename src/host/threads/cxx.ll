@@ -12,7 +12,7 @@ define weak void @_ZNSt6thread6_StateD2Ev(ptr %this) {
 define weak void @_ZNSt6thread15_M_start_threadESt10unique_ptrINS_6_StateESt14default_deleteIS1_EEPFvvE(ptr %this, ptr %owner, ptr %unused) {
   %state = load ptr, ptr %owner
   store ptr null, ptr %owner
-  call void @__mayhap_create(ptr %this, ptr null, ptr null, ptr %state, ptr @__mayhap_run_cxx_thread)
+  call void @__mayhap_spawn(ptr %this, ptr null, ptr null, ptr %state, ptr @__mayhap_run_cxx_thread)
   ret void
 }
 
@@ -49,7 +49,7 @@ throw:
 define weak void @_ZNSt6thread4joinEv(ptr %this) {
 entry:
   %thread = call size_t @__mayhap_take_thread(ptr %this)
-  %error = call int @__mayhap_join(size_t %thread, ptr null)
+  %error = call int @__mayhap_join_thread(size_t %thread, ptr null)
   %has_joined = icmp eq int %error, 0
   br i1 %has_joined, label %done, label %throw
 done:

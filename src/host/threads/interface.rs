@@ -1,5 +1,7 @@
 //! What the thread library asks of the machine.
 
+use std::fmt;
+
 use super::ThreadLibrary;
 use crate::lower::SymbolId;
 use crate::memory::{Lane, Tag};
@@ -44,6 +46,16 @@ pub struct Wait {
     pub holder: Option<ThreadId>,
     /// In nanoseconds since the program started.
     pub deadline: Option<u64>,
+}
+
+impl fmt::Display for Wait {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match (self.resource, self.holder) {
+            (Resource::Thread(_), Some(thread)) => write!(formatter, "{} {thread}", self.purpose),
+            (_, Some(thread)) => write!(formatter, "{} that thread {thread} holds", self.purpose),
+            (_, None) => formatter.write_str(self.purpose),
+        }
+    }
 }
 
 pub trait Threading {

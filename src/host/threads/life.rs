@@ -7,10 +7,12 @@ use crate::host::function::{Function, function};
 use crate::host::system::PROCESS_ID;
 use crate::memory::Lane;
 use crate::rules::Ub;
-use crate::stop::Step;
+use crate::stop::{Step, Stop};
 
 /// Where a `pthread_attr_t` says whether the thread starts detached.
 const DETACH_STATE: u64 = 8;
+/// libstdc++ counts references without atomics for as long as this is set.
+const SINGLE_THREADED: &str = "__libc_single_threaded";
 const STACK_SIZE: u64 = 8 << 20;
 /// How often the value of one key may be destroyed and set again.
 const DESTRUCTOR_ROUNDS: usize = 4;
@@ -21,7 +23,7 @@ pub static FUNCTIONS: &[Function] = &[
     function!(Program, "p __mayhap_thread_argument()", |c| Ok(own(c)?.argument.clone())),
     function!(Program, "b __mayhap_next_destructor(p)", next_destructor),
     function!(Program, "v __mayhap_finish_thread(p)", finish),
-    function!(Program, "i pthread_join|__mayhap_join(wp)", join),
+    function!(Program, "i pthread_join|__mayhap_join_thread(wp)", join),
     function!(Program, "i pthread_detach|__mayhap_detach(w)", |c| {
         joinable(c)?.1.is_detached = true;
         Ok(())
@@ -31,6 +33,11 @@ pub static FUNCTIONS: &[Function] = &[
     function!(Program, "i sched_yield|pthread_yield(); v thrd_yield()", |c| {
         c.guest.make_way();
         Ok(())
+    }),
+    // Rust asks whether glibc has this, and does without.
+    function!(Program, "p dlsym(pp)", |c| match &c.string(1)?[..] {
+        b"__pthread_get_minstack" => Ok(c.null()),
+        _ => Err(Stop::unsupported("`dlsym`")),
     }),
     function!(Program, "i pthread_attr_init(p)", |c| c.zero(c.lane(0), DETACH_STATE + 4)),
     function!(Program, "i pthread_attr_setdetachstate(pi)", |c| {
@@ -101,6 +108,10 @@ fn spawn(c: &mut Call) -> Step {
     let entry = c.guest.symbol_at(c.lane(4)).ok_or(Ub::NotAFunction)?;
     let is_detached = c.non_null(1)?.map_or(Ok(0), |attributes| c.load_int(&at(attributes, DETACH_STATE), 32))? != 0;
     let (routine, argument, null) = (c.lane(2).clone(), c.lane(3).clone(), c.null());
+    if c.guest.program().named(SINGLE_THREADED).is_some() {
+        let flag = c.global(SINGLE_THREADED)?;
+        c.guest.write_own(&flag, &[0])?;
+    }
     let thread = c.guest.spawn(entry)?;
     let threads = &mut c.guest.library().threads;
     if thread == 1 {
@@ -150,7 +161,7 @@ fn join(c: &mut Call) -> Step<i64> {
     let (thread, started) = joinable(c)?;
     let resource = Resource::Thread(thread);
     let Some(result) = started.result.clone() else {
-        let wait = Wait { resource, purpose: "the end of a thread", holder: Some(thread), deadline: None };
+        let wait = Wait { resource, purpose: "the end of thread", holder: Some(thread), deadline: None };
         return c.guest.wait(wait).map(|()| errno::INVALID);
     };
     c.guest.library().threads.remove(&thread);

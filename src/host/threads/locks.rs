@@ -141,7 +141,7 @@ pub(super) fn unlock(c: &mut Call, index: usize) -> Step<i64> {
 fn lock_to_read(c: &mut Call, patience: Patience) -> Step<i64> {
     let (resource, thread) = (c.guest.resource(c.lane(0))?, c.guest.current_thread());
     if let holder @ Some(_) = holder(&c.guest.library().writers, resource) {
-        return patience.compete(c, Wait { resource, purpose: "a lock, to read", holder, deadline: None }, errno::BUSY);
+        return patience.compete(c, Wait { resource, purpose: "a lock", holder, deadline: None }, errno::BUSY);
     }
     c.guest.library().readers.entry(resource).or_default().push(thread);
     c.guest.operate(resource, Operation::TryLock);
@@ -174,7 +174,11 @@ fn begin_once(c: &mut Call) -> Step<bool> {
     let (resource, thread) = (c.guest.resource(c.lane(0))?, c.guest.current_thread());
     if let holder @ Some(_) = holder(&c.guest.library().writers, resource) {
         c.require(holder != Some(thread), 0, "guards a static whose initializer needs the static itself")?;
-        Patience::Endless.compete(c, Wait { resource, purpose: "an initialization", holder, deadline: None }, 0)?;
+        Patience::Endless.compete(
+            c,
+            Wait { resource, purpose: "the guard of an initialization", holder, deadline: None },
+            0,
+        )?;
     }
     take(c, resource, Patience::Endless);
     let is_first = c.guest.read(c.lane(0), 1)? == [0];

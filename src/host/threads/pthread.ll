@@ -6,7 +6,7 @@ declare ptr @__mayhap_thread_routine()
 declare ptr @__mayhap_thread_argument()
 declare i1 @__mayhap_next_destructor(ptr)
 declare void @__mayhap_finish_thread(ptr)
-declare int @__mayhap_join(size_t, ptr)
+declare int @__mayhap_join_thread(size_t, ptr)
 declare int @__mayhap_detach(size_t)
 declare int @__mayhap_lock(ptr)
 declare int @__mayhap_join_queue(ptr, ptr)
@@ -16,14 +16,8 @@ declare void @__mayhap_end_once(ptr)
 declare void @__mayhap_abort_once(ptr)
 
 define weak int @pthread_create(ptr %thread, ptr %attributes, ptr %routine, ptr %argument) {
-  call void @__mayhap_create(ptr %thread, ptr %attributes, ptr %routine, ptr %argument, ptr @__mayhap_run_pthread)
+  call void @__mayhap_spawn(ptr %thread, ptr %attributes, ptr %routine, ptr %argument, ptr @__mayhap_run_pthread)
   ret int 0
-}
-
-define void @__mayhap_create(ptr %thread, ptr %attributes, ptr %routine, ptr %argument, ptr %entry) {
-  store i8 0, ptr @__libc_single_threaded
-  call void @__mayhap_spawn(ptr %thread, ptr %attributes, ptr %routine, ptr %argument, ptr %entry)
-  ret void
 }
 
 define void @__mayhap_run_pthread() {

@@ -59,6 +59,7 @@ impl Threads<'_> {
             stamp: self.now(),
             before,
             after,
+            acquires: way.reads && way.order.acquires(),
             is_seq_cst: way.order.is_seq_cst(),
             access: Some((cell.number, rank)),
         }
@@ -114,6 +115,15 @@ impl Machine<'_> {
         self.begin_ordered(order)?;
         let span = self.span_of(place)?;
         if self.threads().history.get(span).is_none() {
+            let parts = self.threads().history.overlapping(span);
+            let (is_mixed, has_stores) = (!parts.is_empty(), parts.iter().any(|cell| cell.last() > 0));
+            if has_stores {
+                self.share(Sharing::Forgets);
+            }
+            if is_mixed && matches!(intent, Intent::Load | Intent::LoadLast) {
+                self.read_across_cells(span, order);
+                return self.as_atomic(|machine| instruction(machine, false));
+            }
             let (bytes, step) = (self.peek(place)?, self.state.steps);
             self.threads().history.open(span, bytes, step);
         }
@@ -126,10 +136,7 @@ impl Machine<'_> {
             self.threads().last_source = writer;
             self.poke(place, &bytes)?;
         }
-        self.threads().is_atomic = true;
-        let result = instruction(self, way.writes);
-        self.threads().is_atomic = false;
-        let result = result?;
+        let result = self.as_atomic(|machine| instruction(machine, way.writes))?;
         if way.writes {
             self.enter_store(place, span, way)?;
         }
@@ -140,6 +147,28 @@ impl Machine<'_> {
         let cell = threads.cell(span);
         let last = cell.stores[cell.last()].bytes.clone();
         self.poke(place, &last).map(|()| result)
+    }
+
+    fn as_atomic<T>(&mut self, instruction: impl FnOnce(&mut Self) -> Step<T>) -> Step<T> {
+        self.threads().is_atomic = true;
+        let result = instruction(self);
+        self.threads().is_atomic = false;
+        result
+    }
+
+    /// A load of another size than the stores reads the last of each, as that of a `shared_ptr`'s two counts does.
+    fn read_across_cells(&mut self, span: Span, order: &Order) {
+        self.share(Sharing::Reads(span));
+        let cells = self.threads().history.overlapping(span).iter();
+        let cells: Vec<_> = cells.map(|cell| (cell.span, cell.last(), cell.stores[cell.last()].writer)).collect();
+        for (part, position, writer) in cells {
+            let (way, threads) =
+                (Way { position, reads: true, writes: false, order, is_spurious: false }, self.threads());
+            let event = threads.event(part, way);
+            threads.read(part, way);
+            threads.history.enter(Some(part), event);
+            writer.into_iter().for_each(|writer| self.share(Sharing::Sees(writer)));
+        }
     }
 
     /// LangRef, `fence`.
@@ -154,9 +183,9 @@ impl Machine<'_> {
         if order.releases() {
             own.fenced = own.clock.clone();
         }
-        if order.is_seq_cst() {
-            let after = own.clock.clone();
-            threads.history.enter(None, Event { stamp, before, after, is_seq_cst: true, access: None });
+        if order.acquires() {
+            let (after, is_seq_cst) = (own.clock.clone(), order.is_seq_cst());
+            threads.history.enter(None, Event { stamp, before, after, acquires: true, is_seq_cst, access: None });
         }
         Ok(())
     }
@@ -230,11 +259,16 @@ impl Machine<'_> {
             let threads = &*self.threads();
             let (cell, mut settled) = (threads.cell(span), threads.before_step.clone());
             cell.stores[..=cell.floor(&threads.before_step)].iter().for_each(|store| settled.join(&store.clock));
-            self.share(Sharing::Stores { span, settled: &settled });
+            let unable = threads.history.order.unable_to_read(cell.number, &threads.released_by(span, way));
+            self.share(Sharing::Stores { span, settled: &settled, unable: &unable });
         }
         let threads = self.threads();
         if !way.reads || bytes != threads.cell(span).stores[way.position].bytes {
             threads.own_mut().rounds.note_change();
+        }
+        let cell = threads.cell(span);
+        if way.position == cell.last() && bytes != cell.stores[way.position].bytes {
+            threads.others().for_each(|other| other.rounds.see_write(span));
         }
         let (now, clock, released) = (threads.now(), threads.own().clock.clone(), threads.released_by(span, way));
         let store = Store {

@@ -3,6 +3,8 @@
 //! LangRef, "Atomic Memory Ordering Constraints". Accesses are entered in the order in which they are
 //! executed, so that each comes after the store that it reads. That leaves out load buffering.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
 use super::total_order::{Event, TotalOrder};
@@ -95,11 +97,17 @@ impl History {
         cells.binary_search_by_key(&span, |cell| cell.span).ok().map(|index| &mut cells[index])
     }
 
+    /// The cells that have any of these bytes.
+    pub fn overlapping(&self, span: Span) -> &[Cell] {
+        self.cells.get(&span.object).map_or(&[], |cells| &cells[overlapping(cells, span)])
+    }
+
     /// Makes a cell of bytes that were none, or were parts of others.
     pub fn open(&mut self, span: Span, bytes: Bytes, step: u64) {
+        let (clock, mut released) = (Clock::default(), Clock::default());
+        self.overlapping(span).iter().for_each(|cell| released.join(&cell.stores[cell.last()].released));
         self.close(span);
         self.count += 1;
-        let (clock, released) = (Clock::default(), Clock::default());
         let first = Store { bytes, writer: None, since: step, clock, released, is_update: false, readers: Vec::new() };
         let cells = self.cells.entry(span.object).or_default();
         let index = cells.partition_point(|cell| cell.span < span);
@@ -109,8 +117,7 @@ impl History {
     /// Ends the cells that a plain write covers any part of.
     pub fn close(&mut self, span: Span) {
         let Some(cells) = self.cells.get_mut(&span.object) else { return };
-        let first = cells.partition_point(|cell| cell.span.end <= span.start);
-        cells.drain(first..cells.partition_point(|cell| cell.span.start < span.end).max(first));
+        cells.drain(overlapping(cells, span));
         if cells.is_empty() {
             self.cells.remove(&span.object);
         }
@@ -142,4 +149,10 @@ impl History {
         let bytes = self.cells.values().flatten().flat_map(|cell| &cell.stores).flat_map(|store| &store.bytes);
         bytes.for_each(|byte| byte.provenance().for_each_tag(visit));
     }
+}
+
+/// `cells` are in order.
+fn overlapping(cells: &[Cell], span: Span) -> Range<usize> {
+    let first = cells.partition_point(|cell| cell.span.end <= span.start);
+    first..cells.partition_point(|cell| cell.span.start < span.end).max(first)
 }

@@ -22,18 +22,16 @@ use self::history::History;
 pub use self::races::{Race, overlap};
 pub use self::schedule::{Alternatives, Candidate, Crossroads, Readiness, Sharing};
 use self::shadow::Shadow;
+pub use self::shadow::{Deed, Touch};
 use self::spin::{Loops, Rounds};
 use self::switch::Parked;
 use crate::domain::{Bits, Term};
 use crate::host::{Operation, Resource, ThreadId, Wait};
 use crate::lower::{Site, SymbolId};
 use crate::machine::{Machine, Span, State};
-use crate::memory::Tag;
+use crate::memory::{ObjectKind, Tag};
 use crate::rules::Choice;
 use crate::stop::{Step, Stop};
-
-/// The width of the answer to a choice of a thread or of a store.
-const ANSWER_WIDTH: u32 = 16;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 enum Status {
@@ -91,6 +89,8 @@ pub struct Threads<'a> {
     shadow: Shadow,
     loops: Loops,
     races: Vec<Race>,
+    /// The last step that read undef because of one.
+    last_race: u64,
     /// What happens before whoever next takes a lock or the like.
     released: FxHashMap<Resource, Clock>,
     /// The stack objects that a thread other than their own has accessed.
@@ -192,6 +192,26 @@ impl<'a> Machine<'a> {
         self.state.running_threads()?.last_source
     }
 
+    /// Whether some thread other than the first has been started and not joined.
+    pub fn has_threads(&self) -> bool {
+        self.state.has_threads()
+    }
+
+    /// Whether the last step read undef because of a race.
+    pub fn has_just_raced(&self) -> bool {
+        self.state.running_threads().is_some_and(|threads| threads.last_race == self.state.steps)
+    }
+
+    /// What the last step has begun to wait for.
+    pub fn current_wait(&self) -> Option<&Wait> {
+        if let Status::Waiting(wait) = &self.state.running_threads()?.own().status { Some(wait) } else { None }
+    }
+
+    /// Whether the last step has ended its thread, or has to be made again.
+    pub fn is_thread_stopped(&self) -> bool {
+        self.current_wait().is_some() || self.state.running_threads().is_some_and(|threads| threads.own().has_ended())
+    }
+
     /// In a deadlock, these are all the threads that have not ended.
     pub fn stuck_threads(&self) -> Vec<Stuck> {
         let members = self.state.running_threads().into_iter().flat_map(|threads| threads.members.iter().enumerate());
@@ -223,8 +243,15 @@ impl<'a> Machine<'a> {
     }
 
     fn share(&mut self, sharing: Sharing) {
-        if let Some(threads) = self.state.running_threads() {
-            self.chooser.see(threads.now(), sharing);
+        // A global gets its tag when it is first mentioned, and so another in each schedule.
+        let lasting_name = |object: Tag| match self.state.memory.objects().kind(object) {
+            ObjectKind::Global(symbol) if self.program.global(symbol).thread_local.is_none() => {
+                Tag::outside(u64::from(symbol.0) + 1)
+            }
+            _ => object,
+        };
+        if let Some(threads) = self.state.running_threads().filter(|_| self.chooser.explores_schedules()) {
+            self.chooser.see(threads.now(), sharing.with_objects(lasting_name));
         }
     }
 
@@ -238,12 +265,12 @@ impl<'a> Machine<'a> {
 
     /// One of `count` alternatives. An answer that is not allowed stands for the first.
     fn pick(&mut self, choice: Choice, count: usize, since: impl Fn(&Threads, usize) -> Option<u64>) -> Step<usize> {
-        let point = self.next_point(choice, ANSWER_WIDTH);
+        let point = self.next_point(choice, width_for(count));
         let threads = self.state.threads.as_deref().expect("there are threads");
         let answer = self.chooser.pick(&point, count, &|index| since(threads, index))?;
         let index = if answer < count && since(threads, answer).is_some() { answer } else { 0 };
         if count > 1 {
-            self.record_choice(point, &Term::constant(ANSWER_WIDTH, index as u128));
+            self.record_choice(point, &Term::constant(point.width, index as u128));
         }
         Ok(index)
     }
@@ -295,12 +322,12 @@ impl<'a> Machine<'a> {
         if candidates.is_empty() {
             return Err(if threads.living.is_empty() { Stop::Exit(0) } else { Stop::Diverge });
         }
-        let point = self.next_point(Choice::Thread, ANSWER_WIDTH);
+        let point = self.next_point(Choice::Thread, width_for(candidates.len()));
         let answer = self.chooser.schedule(&point, Crossroads { candidates: &candidates, is_eventful })?;
         let index = if answer < candidates.len() { answer } else { 0 };
         // A first choice shows that there were some. Of the others, the record needs only those that are not zero.
         if index > 0 || candidates.len() > 1 && self.state.path.record().choice_count == 0 {
-            self.record_choice(point, &Term::constant(ANSWER_WIDTH, index as u128));
+            self.record_choice(point, &Term::constant(point.width, index as u128));
         }
         self.threads().next = Some(candidates[index]);
         Ok(())
@@ -321,4 +348,9 @@ impl<'a> Machine<'a> {
             Readiness::Ready | Readiness::Respinning => Status::Ready,
         };
     }
+}
+
+/// That of an answer which picks one of `count`.
+fn width_for(count: usize) -> u32 {
+    count.next_power_of_two().ilog2().max(1)
 }

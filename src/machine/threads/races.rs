@@ -88,7 +88,7 @@ impl Machine<'_> {
         let threads = &*self.threads();
         for rival in threads.shadow.rivals(&touch, &threads.own().clock) {
             if rival.is_atomic && touch.is_atomic {
-                return Err(Stop::unsupported("atomic accesses of different sizes to the same bytes at once"));
+                return Err(Stop::unsupported("atomic stores of different sizes to the same bytes at once"));
             }
             self.note_race(rival, touch);
             match (rival.deed, touch.deed) {
@@ -141,7 +141,10 @@ impl Machine<'_> {
     /// LangRef, "Memory Model for Concurrent Operations".
     pub(in crate::machine) fn blur_racing_bytes(&mut self, place: &Place, bytes: &mut [Byte]) -> Step {
         let place = Place { offset: self.concretize(&place.offset)?.into(), ..place.clone() };
-        self.racing_bytes(&place).into_iter().for_each(|range| bytes[range].fill(Byte::Undef));
+        for range in self.racing_bytes(&place) {
+            bytes[range].fill(Byte::Undef);
+            self.threads().last_race = self.state.steps;
+        }
         Ok(())
     }
 

@@ -3,6 +3,7 @@
 use super::{Clock, Stamp};
 use crate::host::{Operation, Resource, ThreadId};
 use crate::machine::Span;
+use crate::memory::Tag;
 
 /// The moment between two steps, at which any of these threads may go next.
 #[derive(Clone, Copy, Debug)]
@@ -44,10 +45,11 @@ pub enum Sharing<'c> {
     Races(Stamp),
     /// An atomic operation that may write is about to read or to take its place.
     MayStore(Span),
-    /// An atomic store. No read that `settled` covers could see it, even with load buffering.
+    /// An atomic store. No read that `settled` covers, or that is `unable`, could see it even with load buffering.
     Stores {
         span: Span,
         settled: &'c Clock,
+        unable: &'c [Stamp],
     },
     /// Any write.
     Writes(Span),
@@ -59,4 +61,19 @@ pub enum Sharing<'c> {
     Operates(Resource, Operation),
     /// Old stores are given up that some thread could still have read.
     Forgets,
+}
+
+impl Sharing<'_> {
+    pub(super) fn with_objects(mut self, name: impl FnOnce(Tag) -> Tag) -> Self {
+        match &mut self {
+            Self::Reads(Span { object, .. })
+            | Self::MayStore(Span { object, .. })
+            | Self::Stores { span: Span { object, .. }, .. }
+            | Self::Writes(Span { object, .. })
+            | Self::Overtakes { span: Span { object, .. }, .. }
+            | Self::Operates(Resource::Object(object, _), _) => *object = name(*object),
+            Self::Spawns(_) | Self::Sees(_) | Self::Races(_) | Self::Operates(..) | Self::Forgets => {}
+        }
+        self
+    }
 }

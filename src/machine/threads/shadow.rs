@@ -35,9 +35,12 @@ impl Touch {
         self.deed != Deed::Load
     }
 
-    /// Whether they must not be concurrent. Atomic accesses to the very same bytes may be.
+    /// Whether they must not be concurrent. Atomic accesses may be, unless they are stores of different sizes.
     fn conflicts(&self, other: &Self) -> bool {
-        (self.writes() || other.writes()) && !(self.is_atomic && other.is_atomic && self.span == other.span)
+        match self.is_atomic && other.is_atomic {
+            true => self.writes() && other.writes() && self.span != other.span,
+            false => self.writes() || other.writes(),
+        }
     }
 
     /// Whether all that races with `earlier`, which happens before it, now races with it too.

@@ -107,7 +107,7 @@ impl Rounds {
         self.open.retain(|round| !round.held.contains(&lock));
     }
 
-    fn see_write(&mut self, span: Span) {
+    pub fn see_write(&mut self, span: Span) {
         self.all().for_each(|round| round.is_outdated |= round.reads.iter().any(|read| overlap(*read, span)));
     }
 
@@ -149,7 +149,9 @@ impl Machine<'_> {
     }
 
     pub(super) fn watch_rounds(&mut self, span: Span, writes: bool) {
-        if writes {
+        if writes && self.threads().is_atomic {
+            // What it changes is known once it has its place in the modification order.
+        } else if writes {
             let old = (span.end - span.start <= MAX_BYTES).then(|| self.bytes_at(span)).flatten();
             self.threads().loops.writes.push((span, old));
         } else {

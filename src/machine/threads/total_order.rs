@@ -22,13 +22,14 @@ pub enum Part {
     Successor,
 }
 
-/// An ordered atomic access, or a `seq_cst` fence.
+/// An ordered atomic access, or a fence that acquires.
 #[derive(Clone)]
 pub struct Event {
     pub stamp: Stamp,
     /// What happens before it, without and with what it acquires itself.
     pub before: Clock,
     pub after: Clock,
+    pub acquires: bool,
     pub is_seq_cst: bool,
     /// With the number of its cell. A fence has none.
     pub access: Option<(u64, Rank)>,
@@ -60,6 +61,38 @@ impl TotalOrder {
             event.access = Some((cell, Rank { position: position + 1, part: Part::Store }));
         }
         self.events.push(event);
+    }
+
+    /// The accesses to a cell that cannot read a later store with this `released` clock, even with load buffering.
+    /// They would acquire it, and so an access would happen before one that comes earlier in its coherence order.
+    pub fn unable_to_read(&self, cell: u64, released: &Clock) -> Vec<Stamp> {
+        let mut highest: FxHashMap<u64, Rank> = FxHashMap::default();
+        for (cell, rank) in
+            self.events.iter().filter(|event| released.covers(event.stamp)).filter_map(|event| event.access)
+        {
+            highest.entry(cell).and_modify(|most| *most = rank.max(*most)).or_insert(rank);
+        }
+        let mut earlier = Clock::default();
+        let is_earlier = |(cell, rank): (u64, Rank)| highest.get(&cell).is_some_and(|most| rank < *most);
+        self.events
+            .iter()
+            .filter(|event| event.access.is_some_and(is_earlier))
+            .for_each(|event| earlier.join(&event.after));
+        let is_unable = |read: &&Event| {
+            let acquires_for_it = |event: &&Event| {
+                event.stamp == read.stamp
+                    || event.access.is_none()
+                        && event.stamp.thread == read.stamp.thread
+                        && event.stamp.step > read.stamp.step
+            };
+            self.events
+                .iter()
+                .filter(|event| event.acquires)
+                .find(acquires_for_it)
+                .is_some_and(|own| earlier.covers(own.stamp))
+        };
+        let reads = self.events.iter().filter(|event| event.access.is_some_and(|(own, _)| own == cell));
+        reads.filter(is_unable).map(|read| read.stamp).collect()
     }
 
     /// Whether there is still an order with one more event. A new cycle starts at it, or at a fence before it.

@@ -92,6 +92,7 @@ fn birth(origin: Origin, kind: &str, is_edge: bool) -> String {
     match origin {
         Origin::Argument(index) => format!("passes on the {kind} of argument {}", index + 1),
         _ if is_edge => format!("gives a phi the {kind}"),
+        Origin::Raced(_) => format!("reads the {kind} in a data race"),
         Origin::Unwatched => format!("passes on {kind} from a much earlier step"),
         Origin::Computed(_) => format!("gives {kind}"),
         Origin::Written(_) => format!("passes on {kind} from a constant"),

@@ -18,8 +18,10 @@
  * @typedef {object} Step
  * @property {number} number
  * @property {number} skipped How many steps are left out before it.
+ * @property {number} thread
  * @property {number} line
  * @property {string} instruction
+ * @property {{ step: number | null, text: string } | null} source For a load among threads, the store that it read.
  * @property {string} effect
  * @property {number} depth That of the innermost frame after it.
  * @property {string} function

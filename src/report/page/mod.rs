@@ -4,13 +4,14 @@
 //! Nothing that comes from the IR is ever part of the markup.
 
 const TEMPLATE: &str = include_str!("page.html");
-const STYLE: &str = include_str!("page.css");
+const STYLE: &str = concat!(include_str!("page.css"), include_str!("threads.css"));
 /// They become one script, so each import is a single line and no two share a name.
-const MODULES: [&str; 7] = [
+const MODULES: [&str; 8] = [
     include_str!("elements.js"),
     include_str!("state.js"),
     include_str!("listing.js"),
     include_str!("choices.js"),
+    include_str!("threads.js"),
     include_str!("player.js"),
     include_str!("report.js"),
     include_str!("page.js"),

@@ -4,6 +4,7 @@ import { Choices } from "./choices.js";
 import { button, code, element, fill, keepingFocus, keyed, panel, prose, result } from "./elements.js";
 import { Listing } from "./listing.js";
 import { objectList, registerList, stateAfter } from "./state.js";
+import { threadColumns } from "./threads.js";
 
 /** @import { Path, Side, Standing, Step, Walk } from "./data.js" */
 
@@ -41,6 +42,7 @@ export class Player {
     this.now = element("div", "now");
     this.now.ariaLive = "polite";
     this.state = element("div", "column");
+    this.threads = element("div", "");
     /** @type {Map<HTMLElement, number>} The row of each outcome, with its walk. */
     this.rows = new Map();
 
@@ -59,7 +61,7 @@ export class Player {
       ...side.notices.map((notice) => element("p", "notice", notice)),
       this.state,
     ];
-    const columns = [element("div", "column", program, this.canStep && this.now), element("div", "column", ...facts)];
+    const columns = [element("div", "column", program, this.canStep && this.now, this.threads), element("div", "column", ...facts)];
     this.root = element("div", "side", element("div", "columns", ...columns));
     if (!this.canStep) return;
     this.root.tabIndex = -1;
@@ -190,6 +192,7 @@ export class Player {
     keepingFocus(this.root, () => {
       this.choices.show(index);
       this.describe(walk, step);
+      this.showThreads(walk);
     });
     this.showState(walk, step);
     this.host.moved();
@@ -210,6 +213,7 @@ export class Player {
       this.now,
       step.skipped > 0 && element("p", "notice", `${step.skipped} steps are left out here, with some of their registers.`),
       element("div", "effect", code(step.instruction), effect),
+      step.source && element("p", "cause", `It ${step.source.text}.`),
       step.cause && element("p", "cause", "It is poison because ", ...prose(step.cause.text), "."),
       step.cause && statement("Poison", step.cause.rule),
       step.choice && this.choices.options(step, "now"),
@@ -225,6 +229,15 @@ export class Player {
       ),
     );
     this.now.querySelector(".stops")?.scrollTo(0, scrolled);
+  }
+
+  /** @param {Walk} walk */
+  showThreads(walk) {
+    const columns = threadColumns(walk.steps, this.cursor, (cursor) => this.show(this.walk, cursor));
+    fill(this.threads, columns && panel("Threads", columns));
+    this.threads.hidden = !columns;
+    const current = /** @type {HTMLElement | null} */ (this.threads.querySelector('[aria-current="true"]'));
+    if (columns && current) columns.scrollTop = current.offsetTop - columns.clientHeight / 2;
   }
 
   /**

@@ -21,7 +21,7 @@ function byte(text) {
 }
 
 /**
- * What the steps up to `last` add up to. The step after a gap starts afresh.
+ * What the steps up to `last` add up to, with the frames of its thread. The step after a gap starts afresh.
  * @param {Step[]} steps
  * @param {number} last
  */
@@ -37,15 +37,16 @@ export function stateAfter(steps, last) {
       objects.clear();
       output += output && "…";
     }
+    output += step.output;
+    for (const [id, object] of objects) if (!object.alive) objects.delete(id);
+    for (const object of step.objects) objects.set(object.id, object);
+    if (step.thread !== steps[last].thread) continue;
     for (const depth of frames.keys()) {
       if (depth > step.depth || (depth === step.depth && step.is_call)) frames.delete(depth);
     }
     const frame = frames.get(step.depth) ?? { name: step.function, registers: new Map() };
     frames.set(step.depth, frame);
     for (const binding of [...step.recalled, ...step.registers]) frame.registers.set(binding.name, binding);
-    for (const [id, object] of objects) if (!object.alive) objects.delete(id);
-    for (const object of step.objects) objects.set(object.id, object);
-    output += step.output;
   }
   const stack = [...frames].sort(([a], [b]) => a - b).map(([, frame]) => frame);
   return { stack, objects: [...objects.values()], output };
