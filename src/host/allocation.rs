@@ -53,32 +53,39 @@ pub fn product(c: &mut Call, first: usize) -> Step<u128> {
 
 /// Nothing, where the allocation fails.
 pub fn allocate(c: &mut Call, kind: ObjectKind, size: u128, align: u64, zeroed: bool) -> Step<Option<Lane>> {
+    if fails(c, size)? {
+        return Ok(None);
+    }
+    c.guest.allocate(kind, size as u64, align.max(HEAP_ALIGN), zeroed).map(Some)
+}
+
+fn fails(c: &mut Call, size: u128) -> Step<bool> {
     // No object takes half of the address space, but the optimizer may drop the call and assume success.
     // It may not where the size is a product that overflows.
     if size >> (c.pointer_width() - 1) == 1 && c.guest.has_world() {
         c.guest.note(Caveat::LibraryVaries);
     }
-    if c.guest.allocation_fails(size)? {
+    let fails = c.guest.allocation_fails(size)?;
+    if fails {
         errno::set(c, errno::NO_MEMORY)?;
-        return Ok(None);
     }
-    c.guest.allocate(kind, size as u64, align.max(HEAP_ALIGN), zeroed).map(Some)
+    Ok(fails)
 }
 
 fn size_or_zero(c: &mut Call, pointer: &Lane) -> Step<u64> {
     if c.guest.is_null(pointer)? { Ok(0) } else { c.guest.allocation_size(pointer, MALLOC) }
 }
 
-/// The new object is always another one. As in glibc, a size of zero frees.
+/// The new object is always another one, if at the same address. As in glibc, a size of zero frees.
 pub fn reallocate(c: &mut Call, old: &Lane, size: u128) -> Step<Option<Lane>> {
     let old_size = size_or_zero(c, old)?;
     if size == 0 && !c.guest.is_null(old)? {
         return c.guest.free(old, MALLOC).map(|()| None);
     }
-    let Some(new) = allocate(c, MALLOC, size, 1, false)? else { return Ok(None) };
-    c.guest.copy(&new, old, old_size.min(size as u64), false)?;
-    c.guest.free(old, MALLOC)?;
-    Ok(Some(new))
+    if c.guest.is_null(old)? {
+        return allocate(c, MALLOC, size, 1, false);
+    }
+    if fails(c, size)? { Ok(None) } else { c.guest.reallocate(old, old_size.min(size as u64), size as u64).map(Some) }
 }
 
 fn aligned_alloc(c: &mut Call) -> Step<Option<Lane>> {

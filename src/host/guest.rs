@@ -93,6 +93,8 @@ pub trait Guest: super::Threading {
     fn allocate(&mut self, kind: ObjectKind, size: u64, align: u64, zeroed: bool) -> Step<Lane>;
     /// The size of the object that `pointer` starts. It is UB unless [`Guest::free`] would take it.
     fn allocation_size(&mut self, pointer: &Lane, kind: ObjectKind) -> Step<u64>;
+    /// Frees an object of `malloc`, and makes one of `size` bytes that has its first `kept`.
+    fn reallocate(&mut self, old: &Lane, kept: u64, size: u64) -> Step<Lane>;
     /// Null is allowed, and nothing happens.
     fn free(&mut self, pointer: &Lane, kind: ObjectKind) -> Step;
 

@@ -18,10 +18,12 @@ pub use self::calls::{abi_of_call, abi_of_function, marks_of_call, marks_of_func
 pub use self::marks::{Change, Mark, Marks, Position};
 pub use self::metadata::{marks_of_attachments, marks_of_instruction};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::EnumIter)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::EnumIter, strum::Display)]
 pub enum Kind {
+    #[strum(to_string = "Function attribute")]
     FunctionAttribute,
     /// Of a parameter or a result.
+    #[strum(to_string = "Parameter attribute")]
     ValueAttribute,
     Flag,
     Ordering,

@@ -240,7 +240,24 @@ impl<'a> Generator<'a> {
                 return Given::Pointer { object, offset: stride.wrapping_mul(steps) };
             }
         }
-        Given::Pointer { object: self.new_object(input, promises), offset: 0 }
+        let object = self.new_object(input, promises);
+        let may_stray = object != 0 && promises.dereferenceable == 0 && self.values.chance(self.unusual / 4.0);
+        let twin = self.known_address(input).filter(|_| may_stray);
+        Given::Pointer {
+            object,
+            offset: twin.map_or(0, |address| address.wrapping_sub(input.region(object).origin) as i64),
+        }
+    }
+
+    /// That of some pointer in the input. A pointer that has left its own object may have the same.
+    fn known_address(&mut self, input: &Input) -> Option<u64> {
+        let addresses = input.data().filter_map(|datum| match datum.value {
+            Given::Pointer { object, offset } if object != 0 => {
+                Some(input.regions.get(&object)?.origin.wrapping_add_signed(offset))
+            }
+            _ => None,
+        });
+        addresses.choose(&mut self.values.random)
     }
 
     /// Zero if there is no room for another.

@@ -5,12 +5,13 @@ use smallvec::smallvec;
 use crate::budget::Limit;
 use crate::caveat::Caveat;
 use crate::domain::{BitVec, Bits, Term};
+use crate::host::HEAP_ALIGN;
 use crate::host::{Guest, Setup, State, Stream};
 use crate::lower::{LaneType, Program, Shape, SymbolId};
 use crate::machine::Machine;
 use crate::machine::instructions::pointer::advanced;
 use crate::machine::memory::access::{Demand, Holder};
-use crate::memory::{Behaviour, Byte, Lane, ObjectKind, Question, Renaming, Tag, Value};
+use crate::memory::{Allocator, Behaviour, Byte, Lane, ObjectKind, Question, Renaming, Tag, Value};
 use crate::rules::intrinsic::Pure;
 use crate::rules::{Choice, Domain, Ub};
 use crate::stop::{Step, Stop};
@@ -177,6 +178,22 @@ impl Guest for Machine<'_> {
     fn allocation_size(&mut self, pointer: &Lane, kind: ObjectKind) -> Step<u64> {
         let (_, size) = self.freeable(pointer, kind)?;
         Ok(self.concretize(&size)?.low_u64())
+    }
+
+    fn reallocate(&mut self, old: &Lane, kept: u64, size: u64) -> Step<Lane> {
+        let kind = ObjectKind::Heap(Allocator::Malloc);
+        // Where the machine picks the addresses, the object moves, which shows the most faults.
+        if self.options.plain {
+            let new = Guest::allocate(self, kind, size, HEAP_ALIGN, false)?;
+            Machine::copy(self, &new, old, kept, false)?;
+            return Machine::free(self, old, kind).map(|()| new);
+        }
+        let source = self.locate_for_call(old, Demand::read(kept))?;
+        let bytes = self.read_bytes(&source)?;
+        Machine::free(self, old, kind)?;
+        let new = Guest::allocate(self, kind, size, HEAP_ALIGN, false)?;
+        let target = self.locate(&new, Demand::write(kept))?;
+        self.write_bytes(&target, &bytes).map(|()| new)
     }
 
     fn free(&mut self, pointer: &Lane, kind: ObjectKind) -> Step {
