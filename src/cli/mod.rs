@@ -5,6 +5,7 @@ mod call;
 mod common;
 mod compare;
 mod explain;
+#[cfg(not(target_family = "wasm"))]
 mod fuzz;
 mod input;
 mod known;
@@ -13,6 +14,7 @@ mod outcomes;
 #[cfg(any(target_family = "wasm", test))]
 #[cfg_attr(test, allow(dead_code))]
 mod playground;
+#[cfg(not(target_family = "wasm"))]
 mod reduce;
 mod run;
 mod system;
@@ -67,7 +69,9 @@ enum Command {
     Verify(verify::Arguments),
     Explain(explain::Arguments),
     Bisect(bisect::Arguments),
+    #[cfg(not(target_family = "wasm"))]
     Reduce(reduce::Arguments),
+    #[cfg(not(target_family = "wasm"))]
     Fuzz(fuzz::Arguments),
     /// Print a script that completes commands in a shell
     #[command(after_help = "Example:\n  mayhap completions bash > ~/.local/share/bash-completion/completions/mayhap")]
@@ -91,7 +95,9 @@ impl Command {
             Self::Compare(arguments) => compare::run(arguments),
             Self::Explain(arguments) => explain::run(arguments),
             Self::Bisect(arguments) => bisect::run(arguments),
+            #[cfg(not(target_family = "wasm"))]
             Self::Reduce(arguments) => reduce::run(arguments),
+            #[cfg(not(target_family = "wasm"))]
             Self::Fuzz(arguments) => fuzz::run(arguments),
             Self::Completions { shell } => completions(shell),
             Self::Man { command } => manual(command.as_deref()),
