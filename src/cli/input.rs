@@ -13,6 +13,7 @@ use crate::report::words::option;
 use crate::syntax::{self, Pasted, limits};
 use crate::verify::{Check, Violation, verify};
 use crate::workflow::compiler::{Compiler, Language, Purpose};
+use crate::workflow::libstdcxx;
 use crate::workflow::optimizer::Optimizer;
 use crate::workflow::tools::shown;
 
@@ -70,10 +71,15 @@ impl CompilerArguments {
         Reader { compiler, feeds_optimizer: optimizer.is_some() }
     }
 
-    /// The modules of one program, each well formed.
+    /// The modules of one program, each well formed, and then those of libstdc++ that it needs.
     pub fn program(&self, files: &[PathBuf]) -> Result<Vec<Module>> {
         let reader = self.reader(Purpose::Execution, None);
-        files.iter().map(|file| reader.verified(file)).collect()
+        let mut modules = files.iter().map(|file| reader.verified(file)).collect::<Result<_>>()?;
+        // What is then still missing matters only if it is called.
+        if let Err(error) = libstdcxx::add_needed_parts(&mut modules, &reader.compiler) {
+            system::note(&format!("{error:#}"));
+        }
+        Ok(modules)
     }
 
     /// Such as `O3`, if the flags ask for it.

@@ -14,6 +14,7 @@ pub const NO_MEMORY: i64 = 12;
 pub const NO_ACCESS: i64 = 13;
 pub const BUSY: i64 = 16;
 pub const EXISTS: i64 = 17;
+pub const NO_SUCH_DEVICE: i64 = 19;
 pub const NOT_A_DIRECTORY: i64 = 20;
 pub const IS_A_DIRECTORY: i64 = 21;
 pub const INVALID: i64 = 22;

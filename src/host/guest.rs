@@ -34,6 +34,8 @@ pub enum Flow {
     Return(Value),
     /// With the exception pointer that landing pads receive.
     Unwind(Lane),
+    /// With the exception of the innermost `catchpad`.
+    Rethrow,
     /// Makes the call that took `mark` return again, with `value`.
     Jump {
         mark: u64,
@@ -97,6 +99,9 @@ pub trait Guest: super::Threading {
     fn reallocate(&mut self, old: &Lane, kept: u64, size: u64) -> Step<Lane>;
     /// Null is allowed, and nothing happens.
     fn free(&mut self, pointer: &Lane, kind: ObjectKind) -> Step;
+
+    /// Says whether the mappings in the [`State`] forbid any access to the object.
+    fn guard(&mut self, pointer: &Lane, is_guarded: bool);
 
     fn symbol_address(&mut self, symbol: SymbolId) -> Step<Lane>;
     /// The global that `pointer` is based on.

@@ -24,12 +24,12 @@ pub static FUNCTIONS: &[Function] = &[
         Text::C23,
         false
     )),
-    function!(Program, "l wcstol|__isoc23_wcstol(ppi); q wcstoll|__isoc23_wcstoll(ppi)", |c| integer(
+    function!(Program, "l wcstol|wcstoimax|__isoc23_wcstol(ppi); q wcstoll|__isoc23_wcstoll(ppi)", |c| integer(
         c,
         Text::Wide,
         true
     )),
-    function!(Program, "l wcstoul|__isoc23_wcstoul(ppi); q wcstoull|__isoc23_wcstoull(ppi)", |c| integer(
+    function!(Program, "l wcstoul|wcstoumax|__isoc23_wcstoul(ppi); q wcstoull|__isoc23_wcstoull(ppi)", |c| integer(
         c,
         Text::Wide,
         false

@@ -6,6 +6,7 @@ use super::cxx::exception::Exceptions;
 use super::files::folder::{FolderError, OutputFolder};
 use super::files::table::Files;
 use super::locale::Locale;
+use super::mapping::Mappings;
 use super::options::Progress;
 use super::random::Random;
 use super::setup::Setup;
@@ -27,6 +28,7 @@ pub struct State {
     /// The last runs first.
     pub(super) exit_handlers: Vec<Handler>,
     pub(super) quick_exit_handlers: Vec<Handler>,
+    pub(super) mappings: Mappings,
     pub(super) signals: Signals,
     pub threads: ThreadLibrary,
     /// The array of variables, once it is used.
@@ -90,6 +92,10 @@ impl State {
 
     pub fn wait_until(&mut self, time: u64) {
         self.nanoseconds = self.nanoseconds.max(time.min(super::time::LATEST));
+    }
+
+    pub fn mappings(&self) -> &Mappings {
+        &self.mappings
     }
 
     /// The last one.

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use super::function::Function;
 use super::target::int_width;
 use super::{
-    allocation, calendar, complex, ctype, cxx, environment, errno, files, integer, locale, math, memory, number,
-    options, posix, process, random, signal, stdio, string, system, threads, time, wide,
+    allocation, calendar, complex, ctype, cxx, environment, errno, files, integer, locale, mapping, math, memory,
+    number, options, posix, process, random, signal, stdio, string, system, threads, time, wide,
 };
 use crate::domain::FloatFormat;
 use crate::lower::{Contract, LaneKind, LaneType, Program};
@@ -22,6 +22,7 @@ static AREAS: &[&[Function]] = &[
     errno::FUNCTIONS,
     integer::FUNCTIONS,
     locale::FUNCTIONS,
+    mapping::FUNCTIONS,
     math::FUNCTIONS,
     memory::FUNCTIONS,
     number::FUNCTIONS,
@@ -45,15 +46,18 @@ static AREAS: &[&[Function]] = &[
     stdio::printf::FUNCTIONS,
     stdio::scanf::FUNCTIONS,
     stdio::stream::FUNCTIONS,
+    stdio::warning::FUNCTIONS,
     stdio::wide::FUNCTIONS,
     wide::class::FUNCTIONS,
     wide::multibyte::FUNCTIONS,
     wide::string::FUNCTIONS,
     cxx::buffer::FUNCTIONS,
+    cxx::compiled::FUNCTIONS,
     cxx::exception::FUNCTIONS,
     cxx::hash::FUNCTIONS,
     cxx::ios::FUNCTIONS,
     cxx::istream::FUNCTIONS,
+    cxx::microsoft::FUNCTIONS,
     cxx::ostream::FUNCTIONS,
     cxx::rtti::FUNCTIONS,
     cxx::string::FUNCTIONS,

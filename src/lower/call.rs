@@ -1,9 +1,9 @@
-//! Calls, intrinsics and inline assembly.
+//! Calls and intrinsics.
 
 use super::constant::Constants;
 use super::{Call, Callee, Contract, Edge, Lowered, Source, metadata};
 use crate::caveat::Caveat;
-use crate::ir::{self, Constant, InlineAsm, Instruction, Marker, TailCall};
+use crate::ir::{self, Constant, Instruction, Marker, TailCall};
 use crate::rules::intrinsic::{self, Effect, Resolution};
 use crate::support;
 
@@ -43,6 +43,7 @@ impl Constants<'_> {
         if foreign.is_some() {
             contract.result.caveat = Some(Caveat::ForeignIntrinsic);
         }
+        let is_variadic = contract.variadic;
         let aliasing = self.aliasing(instruction);
         let is_opaque = matches!(callee, Callee::Direct(_) | Callee::Indirect | Callee::UnknownAssembly(_));
         let may_have_body = matches!(callee, Callee::Indirect) || declared.is_some_and(|global| global.is_defined());
@@ -71,6 +72,8 @@ impl Constants<'_> {
             contract,
             bundles: bundles.collect::<Lowered<_>>()?,
             edges: edges.map(Box::new),
+            labels: Vec::new(),
+            forwards: call.tail == Some(TailCall::MustTail) && is_variadic,
             float_flags: self.float_flags(instruction.ty, instruction.flags),
             tail: matches!(call.tail, Some(TailCall::Tail | TailCall::MustTail)),
             no_builtin: (declared_no_builtin || call.attributes.has(Marker::NoBuiltin))
@@ -103,26 +106,5 @@ impl Constants<'_> {
             Resolution::Effect(effect) => Callee::Effect(effect),
             Resolution::Unsupported(reason) => return Err(format!("@{name} ({reason})")),
         })
-    }
-
-    /// A program's barriers do nothing, but to an optimizer they are as opaque as any other assembly.
-    fn assembly(&self, assembly: &InlineAsm, instruction: &Instruction, call: &ir::Call) -> Callee {
-        let runs_barriers = !self.program.target.watches_types;
-        let statements = assembly.text.split([';', '\n']).map(str::trim).filter(|statement| !statement.is_empty());
-        let effects: Option<Vec<Effect>> = statements
-            .map(|statement| match statement {
-                "trap" => Some(Effect::Trap),
-                "exit" => Some(Effect::Exit),
-                "nop" | "pause" | "lfence" | "mfence" | "sfence" if runs_barriers => Some(Effect::SideEffect),
-                _ => None,
-            })
-            .collect();
-        let passes_through = assembly.constraints.split(',').nth(1) == Some("0")
-            && call.arguments.first().is_some_and(|argument| argument.operand.ty == instruction.ty);
-        match effects.filter(|effects| runs_barriers || !effects.is_empty()) {
-            Some(effects) if instruction.result.is_none() => Callee::Assembly(effects),
-            Some(effects) if effects.is_empty() && passes_through => Callee::Effect(Effect::Identity),
-            _ => Callee::UnknownAssembly(format!("asm \"{}\", \"{}\"", assembly.text, assembly.constraints).into()),
-        }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::{Contract, LaneType, Promises, Scopes, Shape, SymbolId};
 use crate::domain::BitVec;
-use crate::ir::{BinaryOp, BlockId, CastOp, Flags, FloatPredicate, IntPredicate, RmwOp};
+use crate::ir::{BinaryOp, BlockId, CastOp, Flags, FloatPredicate, IntPredicate, LocalId, Name, RmwOp};
 use crate::rules::Ub;
 use crate::rules::atomic::Order;
 use crate::rules::float;
@@ -85,7 +85,8 @@ impl Op {
             OpKind::Branch(edges) => (&[], &**edges),
             OpKind::Switch { cases, default } => (cases, std::slice::from_ref(default)),
             OpKind::IndirectBranch(edges) => (&[], edges),
-            OpKind::Call(call) => (&[], call.edges.as_deref().map_or(&[], |edges| edges)),
+            OpKind::Call(call) => (&[], call.edges.as_deref().map_or(&call.labels[..], |edges| edges)),
+            OpKind::Funclet(funclet) => (&[], &funclet.edges),
             _ => (&[], &[]),
         };
         cases.iter().map(|(_, edge)| edge).chain(edges)
@@ -127,6 +128,7 @@ pub enum OpKind {
         cleanup: bool,
         filters: Vec<bool>,
     },
+    Funclet(Box<Funclet>),
     Return,
     Resume,
     Jump(Edge),
@@ -230,6 +232,11 @@ pub struct Call {
     pub bundles: Vec<(Arc<str>, Vec<Source>)>,
     /// For an `invoke`, the normal edge and the unwind edge.
     pub edges: Option<Box<[Edge; 2]>>,
+    /// For a `callbr`, where it falls through to, and then its other labels. Its contract has one more lane in the
+    /// result, which picks one.
+    pub labels: Vec<Edge>,
+    /// Whether it is a `musttail` call that passes on the variadic arguments of its caller.
+    pub forwards: bool,
     /// The context of the result, if the call has fast-math flags.
     pub float_flags: Option<float::Context>,
     /// `tail` and `musttail` promise that the callee leaves the caller's stack alone.
@@ -244,6 +251,10 @@ pub struct Call {
     pub null_is_valid: bool,
 }
 
+impl Call {
+    pub const LABEL_WIDTH: u32 = 16;
+}
+
 #[derive(Clone, Debug)]
 pub enum Callee {
     Direct(SymbolId),
@@ -254,8 +265,73 @@ pub enum Callee {
     Effect(Effect),
     /// `llvm.experimental.noalias.scope.decl`.
     DeclareScopes(Vec<u32>),
-    /// Inline assembly whose meaning is known, statement by statement. A barrier has none.
-    Assembly(Vec<Effect>),
+    Assembly(Box<Assembly>),
     /// Any other inline assembly, which is unknown code with its text for a name.
     UnknownAssembly(Arc<str>),
+}
+
+/// Inline assembly whose meaning is known.
+#[derive(Clone, Debug, Default)]
+pub struct Assembly {
+    pub effects: Vec<Effect>,
+    /// The members of the result.
+    pub outputs: Vec<AssemblyValue>,
+    /// For each output to memory, the argument that says where, and the one to store.
+    pub stores: Vec<(usize, usize)>,
+    /// Where it goes among the labels of a `callbr`.
+    pub label: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum AssemblyValue {
+    Argument(usize),
+    /// What `cpuid` leaves in a register, when it is given the argument `leaf`.
+    Processor {
+        leaf: usize,
+        register: Register86,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Register86 {
+    A,
+    B,
+    C,
+    D,
+}
+
+#[derive(Clone, Debug)]
+pub struct Funclet {
+    pub role: FuncletRole,
+    /// In the order of the text. There is none for unwinding to the caller.
+    pub edges: Vec<Edge>,
+}
+
+#[derive(Clone, Debug)]
+pub enum FuncletRole {
+    /// A `cleanuppad`, or with a handler a `catchpad`, whose operand is where the exception goes.
+    Enter {
+        pad: Option<LocalId>,
+        parent: Option<LocalId>,
+        handler: Option<Handler>,
+    },
+    /// A `catchswitch`.
+    Dispatch(Vec<Handler>),
+    EndCatch(Option<LocalId>),
+    EndCleanup(Option<LocalId>),
+    /// A call that does not name the pad that it runs within.
+    StrayCall,
+}
+
+/// Which exceptions a `catchpad` takes.
+#[derive(Clone, Debug)]
+pub struct Handler {
+    /// The same for any two that take the same ones, also in different modules.
+    pub key: u64,
+    pub takes_all: bool,
+    /// For Microsoft's C++, the descriptor of a type and how that is qualified.
+    pub ty: Option<Name>,
+    pub qualifiers: u64,
+    /// That of the variable which receives the exception.
+    pub object: Option<Arc<Shape>>,
 }

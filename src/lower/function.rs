@@ -5,9 +5,10 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::constant::{Constants, bits};
+use super::funclet::Funclets;
 use super::{
-    Access, Code, Computation, Edge, Lowered, Op, OpKind, Program, Promises, Register, Scopes, Source, SymbolId,
-    metadata, variables,
+    Access, Call, Callee, Code, Computation, Edge, Funclet, FuncletRole, LaneType, Lowered, Op, OpKind, Program,
+    Promises, Register, Scopes, Source, SymbolId, metadata, variables,
 };
 use crate::ir::{BlockId, CastOp, Function, Instruction, LocalId, Marker, MemoryAccess, Operand, Operation, TypeId};
 use crate::rules::Environment;
@@ -21,6 +22,7 @@ const SLOT_WIDTH: u32 = 128;
 struct Lowering<'a> {
     constants: Constants<'a>,
     function: &'a Function,
+    funclets: Funclets<'a>,
     /// The first operation of each block.
     blocks: Vec<u32>,
     /// The allocas that `llvm.lifetime.start` names.
@@ -47,8 +49,13 @@ pub fn lower(program: &Program, symbol: SymbolId) -> Lowered<Code> {
         }
     }
 
-    let mut lowering =
-        Lowering { marked: marked_allocas(&constants, function), constants, function, blocks: Vec::new() };
+    let mut lowering = Lowering {
+        marked: marked_allocas(&constants, function),
+        constants,
+        function,
+        funclets: Funclets::of(function),
+        blocks: Vec::new(),
+    };
     let mut count = 0;
     for block in &function.blocks {
         lowering.blocks.push(count);
@@ -103,7 +110,31 @@ impl Lowering<'_> {
         let call = |call, edges| {
             constants.call(instruction, call, edges).map(|(call, operands)| (OpKind::Call(Box::new(call)), operands))
         };
+        let successors =
+            || instruction.operation.successors().into_iter().map(|target| edge(&target)).collect::<Lowered<_>>();
         let kind = match &instruction.operation {
+            _ if self.funclets.is_stray(constants, block, instruction)? => {
+                return Ok((
+                    OpKind::Funclet(Box::new(Funclet { role: FuncletRole::StrayCall, edges: Vec::new() })),
+                    Vec::new(),
+                ));
+            }
+            Operation::CatchSwitch { .. }
+            | Operation::CatchPad { .. }
+            | Operation::CleanupPad { .. }
+            | Operation::CatchRet { .. }
+            | Operation::CleanupRet { .. } => {
+                let (funclet, operands) = self.funclets.lower(constants, instruction, successors()?)?;
+                return Ok((OpKind::Funclet(Box::new(funclet)), operands));
+            }
+            Operation::CallBr { call, .. } => {
+                let (mut lowered, operands) = constants.call(instruction, call, None)?;
+                if !matches!(lowered.callee, Callee::Assembly(_) | Callee::UnknownAssembly(_)) {
+                    return Err("a `callbr` of anything but inline assembly".into());
+                }
+                Arc::make_mut(&mut lowered.contract.result_shape).lanes.push(LaneType::int(Call::LABEL_WIDTH));
+                return Ok((OpKind::Call(Box::new(Call { labels: successors()?, ..lowered })), operands));
+            }
             Operation::Phi(_) => {
                 let context = constants.float_flags(instruction.ty, instruction.flags).ok_or("a phi with no flags")?;
                 return Ok((

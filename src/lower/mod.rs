@@ -3,10 +3,12 @@
 //! A function is lowered once, when it is first called. What cannot be executed is lowered to an
 //! operation that says so, and is reported only if it is reached.
 
+mod assembly;
 mod call;
 mod code;
 mod constant;
 mod contract;
+mod funclet;
 mod function;
 mod in_range;
 mod metadata;

@@ -64,6 +64,8 @@ pub struct Object {
     pub contents: Contents,
     /// Whether it is a global that is only declared.
     pub missing: bool,
+    /// Whether it is a mapping with pages that are unmapped or protected. That ends before it is freed.
+    pub guarded: bool,
     /// Whether its frame is in a `tail` call, whose callee may not access it.
     pub barred: bool,
     /// The number of the newest `AccessLog` of it, or zero.
@@ -118,7 +120,7 @@ impl Object {
     /// Whether it is alive, with its bytes in `contents` and its address in `base`.
     #[inline(always)]
     pub fn is_ordinary(&self) -> bool {
-        self.life == Life::Alive && self.escaped.is_none() && !self.missing && !self.chosen
+        self.life == Life::Alive && self.escaped.is_none() && !self.missing && !self.guarded && !self.chosen
     }
 
     #[inline(always)]
@@ -145,6 +147,7 @@ impl Object {
             site: Site::default(),
             contents: Contents::default(),
             missing: false,
+            guarded: false,
             barred: false,
             access_log: 0,
             pass: Pass::REVOKED,

@@ -63,6 +63,8 @@ pub enum Ub {
     SignatureMismatch,
     /// A call whose calling convention is not its callee's.
     ConventionMismatch,
+    /// A call does not name, in a `funclet` bundle, the pad that it runs within.
+    FuncletMismatch,
     /// A `tail` call accesses its caller's allocas.
     TailCallUsesStack,
     /// A `noundef` value is poison or undef.

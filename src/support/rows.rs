@@ -171,10 +171,11 @@ const METADATA: &[Group] = &[
 ];
 
 const BUNDLES: &[Group] = &[
+    group(Modelled, Neither, r#""funclet""#),
     group(
         Opaque,
         Neither,
-        r#""deopt"; "funclet"; "gc-transition"; "gc-live"; "cfguardtarget"; "preallocated"; "clang.arc.attachedcall";
+        r#""deopt"; "gc-transition"; "gc-live"; "cfguardtarget"; "preallocated"; "clang.arc.attachedcall";
         "ptrauth"; "kcfi"; "convergencectrl"; "deactivation-symbol""#,
     ),
     group(

@@ -11,6 +11,7 @@ mod excerpt;
 pub mod fuzz;
 pub mod junit;
 pub mod known;
+pub mod libstdcxx;
 pub mod lit;
 pub mod optimizer;
 pub mod output;

@@ -73,6 +73,11 @@ static void use_descriptors(void) {
     }
     printf("%s\n", text);
   }
+  SHOW(pwrite(first, "mapped", 7, 0));
+  char *mapped = mmap(NULL, 100, PROT_READ, MAP_PRIVATE, first, 0);
+  puts(mapped);
+  SHOW(munmap(mapped + 1, 100));
+  SHOW(munmap(mapped, 100));
   SHOW(fdopen(files[2], "w") ? 0 : -1);
   FILE *appended = fdopen(first, "a");
   SHOW(fputs("end", appended) + fflush(appended));
@@ -124,6 +129,17 @@ static void use_memory(void) {
   free(grown);
 }
 
+static int is_visible(const struct dirent *entry) { return entry->d_name[0] != '.'; }
+
+static void scan(void) {
+  struct dirent **entries;
+  int count = scandir(".", &entries, is_visible, alphasort);
+  for (int index = 0; index < count; index++)
+    puts(entries[index]->d_name), free(entries[index]);
+  free(entries);
+  SHOW(scandir("data", &entries, NULL, NULL));
+}
+
 int main(void) {
   char folder[] = "workXXXXXX";
   umask(022);
@@ -134,4 +150,5 @@ int main(void) {
   for (int round = 0; round < ROUNDS / 4; round++)
     use_stream();
   use_memory();
+  scan();
 }

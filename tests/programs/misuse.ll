@@ -280,3 +280,26 @@ define i8 @string_index(i64 %index) {
   %r = load i8, ptr %place
   ret i8 %r
 }
+
+declare ptr @strncat(ptr, ptr, i64)
+declare i32 @sprintf(ptr, ptr, ...)
+
+; check: outcomes --function append_to_itself --arg 3 => i8 97
+; check: outcomes --function append_to_itself --arg 4 => ub(overlapping-copy)
+define i8 @append_to_itself(i64 %most) {
+  %buffer = alloca [8 x i8]
+  call ptr @strcpy(ptr %buffer, ptr @text)
+  call ptr @strncat(ptr %buffer, ptr %buffer, i64 %most)
+  %r = load i8, ptr %buffer
+  ret i8 %r
+}
+
+; check: outcomes --function print_over_source --arg 4 => i32 3
+; check: outcomes --function print_over_source --arg 3 => ub(overlapping-copy)
+define i32 @print_over_source(i64 %offset) {
+  %buffer = alloca [8 x i8]
+  call ptr @strcpy(ptr %buffer, ptr @text)
+  %target = getelementptr i8, ptr %buffer, i64 %offset
+  %r = call i32 (ptr, ptr, ...) @sprintf(ptr %target, ptr @string, ptr %buffer)
+  ret i32 %r
+}

@@ -2,6 +2,8 @@
 //!
 //! Each program in `tests/programs` gets the same arguments, and `NAME.stdin` if there is one.
 
+mod surroundings;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -181,4 +183,58 @@ fn a_failed_assertion_says_so_and_aborts() {
                    define i32 @main() {\n  call void @__assert_fail(ptr @text, ptr @text, i32 7, ptr @text)\n  ret i32 0\n}";
     let Finished { status, stderr, .. } = mayhap_on("run -", program);
     assert!(status == Some(134) && stderr.starts_with("x:7: x: Assertion `x' failed.\n"), "{stderr}");
+}
+
+#[test]
+fn a_library_function_of_the_wrong_type_is_not_called_missing() {
+    let program =
+        "declare i32 @strlen(double)\ndefine i32 @main() {\n  %n = call i32 @strlen(double 1.0)\n  ret i32 %n\n}";
+    let Finished { status, stderr, .. } = mayhap_on("run -", program);
+    assert!(
+        status == Some(125) && stderr.contains("`size_t strlen(void*)`") && !stderr.contains("missing"),
+        "{stderr}"
+    );
+}
+
+#[test]
+fn a_misuse_names_its_argument() {
+    let program = "@format = constant [6 x i8] c\"%d%ld\\00\"\ndeclare i32 @printf(ptr, ...)\n\
+                   define i32 @main() {\n  %n = call i32 (ptr, ...) @printf(ptr @format, i32 1, i32 2)\n  ret i32 %n\n}";
+    let Finished { status, stderr, .. } = mayhap_on("run -", program);
+    let expected = "argument 3 has 32 bits, and its conversion in the format takes 64";
+    assert!(status == Some(123) && stderr.contains(expected), "{stderr}");
+    assert_eq!(mayhap_on("run - --format json", program).json()["misuse"]["argument"], 3);
+}
+
+#[test]
+fn a_use_after_free_shows_where_the_object_was_allocated_and_freed() {
+    let Some(_) = tool("clang-22") else { return };
+    let report = mayhap(["run", "tests/programs/reports/freed.c", "--format", "json"]).json();
+    let functions =
+        |key: &str| Vec::from_iter(report[key]["stack"].as_array().unwrap().iter().map(|own| own["function"].clone()));
+    assert_eq!(report["rule"], "use-after-free");
+    assert_eq!([functions("allocated"), functions("freed")], [["make", "main"], ["drop", "main"]]);
+}
+
+#[test]
+fn a_program_for_windows_throws_and_catches() {
+    let Some(_) = tool("clang-22") else { return };
+    let finished =
+        mayhap(["run", "tests/programs/windows/catches.cpp", "--cflags", "-std=c++17 --target=x86_64-pc-windows-msvc"]);
+    assert_eq!(finished.stdout, "undo 0\nint 5\nany\nundo 1\nsecond 2\nundo 2\ntext\nundo 3\nany\n", "{finished:?}");
+}
+
+#[test]
+fn err_names_the_program_and_exits() {
+    let program = "target triple = \"x86_64-unknown-linux-gnu\"\n@format = constant [6 x i8] c\"no %d\\00\"\n\
+                   declare void @err(i32, ptr, ...)\n\
+                   define void @main() {\n  call void (i32, ptr, ...) @err(i32 3, ptr @format, i32 7)\n  ret void\n}";
+    let Finished { status, stderr, .. } = mayhap_on("run -", program);
+    assert_eq!((status, &*stderr), (Some(3), "-: no 7: Success\n"));
+}
+
+#[test]
+fn a_rust_program_uses_files() {
+    let Some(rustc) = tool("rustc") else { return };
+    Build::with_rustc(&rustc, root().join("tests/programs/files.rs")).matches_native(&[]).unwrap();
 }

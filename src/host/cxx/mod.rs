@@ -1,10 +1,12 @@
 //! The C++ runtime, after the Itanium ABI, and what libstdc++ keeps out of its headers.
 
 pub mod buffer;
+pub mod compiled;
 pub mod exception;
 pub mod hash;
 pub mod ios;
 pub mod istream;
+pub mod microsoft;
 pub mod ostream;
 pub mod rtti;
 mod stream_data;
@@ -79,16 +81,21 @@ pub fn abbreviate(name: &str) -> Cow<'_, str> {
     ABBREVIATIONS.iter().fold(name.to_string(), |name, (long, short)| name.replace(long, short)).into()
 }
 
-/// The embedded IR for C++.
-pub fn library(program: &Program) -> String {
+/// The embedded IR for C++ that is the same for all programs with pointers of a width.
+pub fn built_in(pointer_width: u32) -> String {
     let mut text = [include_str!("runtime.ll"), include_str!("list.ll"), &rtti::fundamental_types()].concat();
     text.extend(EXCEPTIONS.iter().map(|&(class, base, what)| exception_class(class, base, what)));
     let mut used: Vec<_> = EXCEPTIONS.iter().map(|(class, ..)| format!("_ZTV{class}")).collect();
-    if program.pointer_width() == 64 {
+    if pointer_width == 64 {
         text += &stream_data::library();
         used.extend(stream_data::names());
     }
-    text += &stream_data::array(USED_BY_THE_HOST, "ptr", used.iter().map(|name| format!("ptr @{name}")));
+    text + &stream_data::array(USED_BY_THE_HOST, "ptr", used.iter().map(|name| format!("ptr @{name}")))
+}
+
+/// The embedded IR for C++.
+pub fn library(program: &Program) -> String {
+    let mut text = built_in(program.pointer_width());
     // The other forms of `new` and `delete` go through the plain ones, where a program replaces those.
     if program.pointer_width() == 64 && program.named("_Znwm").is_some_and(|new| program.global(new).is_defined()) {
         text += include_str!("replaced_new.ll");

@@ -62,6 +62,15 @@ pub static FUNCTIONS: &[Function] = &[
         let number = c.unsigned(0)?;
         c.on_files(|files| if files.content(number)?.is_pipe() { Err(errno::INVALID) } else { Ok(0) })
     }),
+    // There is no other process to hold the lock.
+    function!(Program, "i flock(ii)", |c| c
+        .unsigned(0)
+        .and_then(|number| c.on_files(|files| files.get(number).and(Ok(0))))),
+    // Their callers fall back on `read` and `write`.
+    function!(Program, "z copy_file_range(ipipzi); z sendfile|sendfile64(iipz)", |c| report(
+        c,
+        Err(errno::NOT_IMPLEMENTED)
+    )),
     function!(Program, "i fcntl|fcntl64(ii.)", fcntl),
     function!(Program, "i poll(pzi)", poll),
 ];

@@ -5,6 +5,9 @@
 @environ = weak global ptr @__mayhap_empty_environment
 @__dso_handle = weak global ptr null
 @__libc_single_threaded = weak global i8 1
+; The processor that `cpuid` describes: its vendor, and that it has cmov, MMX, SSE and SSE2.
+@__cpu_model = weak global [4 x i32] [i32 1, i32 0, i32 0, i32 27]
+@__cpu_features2 = weak global [3 x i32] zeroinitializer
 @signgam = weak global int 0
 @optarg = weak global ptr null
 @optind = weak global int 1
@@ -26,6 +29,10 @@ declare void @__mayhap_halt(int)
 declare ptr @__mayhap_environment()
 declare void @__mayhap_keep_quick_exit_handlers()
 declare void @llvm.memcpy.p0.p0.size_t(ptr, ptr, size_t, i1)
+
+define weak void @__cpu_indicator_init() {
+  ret void
+}
 
 define weak ptr @__errno_location() {
   ret ptr @__mayhap_errno

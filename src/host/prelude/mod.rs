@@ -9,13 +9,15 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::cxx::compiled::Part;
+use super::table;
 use super::{ctype, cxx, stdio, target, threads};
 use crate::ir::Module;
 use crate::lower::{LinkError, Program, SymbolId, Target};
 use crate::syntax;
 
-const FILE_NAME: &str = "<host library>";
-const C_LIBRARY: &str = concat!(include_str!("c.ll"), include_str!("signal.ll"));
+pub const FILE_NAME: &str = "<host library>";
+const C_LIBRARY: &str = concat!(include_str!("c.ll"), include_str!("signal.ll"), include_str!("callbacks.ll"));
 
 /// Links `modules` with each other and with the library.
 pub fn link(mut modules: Vec<Arc<Module>>, target: Target) -> Result<Program, LinkError> {
@@ -27,6 +29,23 @@ pub fn link(mut modules: Vec<Arc<Module>>, target: Target) -> Result<Program, Li
     let Ok(prelude) = syntax::parse(FILE_NAME, text(&alone, missing)) else { return Ok(alone) };
     modules.push(Arc::new(prelude));
     Program::link(modules, target)
+}
+
+/// The compiled parts of libstdc++ for what `modules` declare, and neither they nor the library define.
+pub fn lacking_parts(modules: &[Module]) -> Vec<&'static Part> {
+    let globals = || modules.iter().flat_map(|module| &module.globals);
+    let declared = globals().filter(|global| !global.is_defined());
+    let mut lacking: Vec<_> =
+        declared.filter_map(|global| Some((&*global.name, Part::defining(&global.name)?))).collect();
+    lacking.retain(|(name, _)| table::prototype(name).is_none());
+    if !lacking.is_empty() {
+        let embedded = cxx::built_in(modules[0].layout.pointer(0).width);
+        let defined: FxHashSet<&str> =
+            globals().filter(|global| global.is_defined()).map(|global| &*global.name).collect();
+        let items = items(&embedded);
+        lacking.retain(|(name, _)| !defined.contains(name) && !items.contains_key(name));
+    }
+    lacking.into_iter().map(|(_, part)| part).collect()
 }
 
 /// Whether the library's IR defines it, rather than the user's.
@@ -69,14 +88,19 @@ fn mentions(text: &str) -> impl Iterator<Item = &str> {
     text.split('@').skip(1).filter_map(|rest| rest.split([' ', '(', ')', ',', ']', '\n']).next())
 }
 
-/// The items of `library` that define what is `wanted`, and all that they mention.
-fn select<'a>(library: &'a str, mut wanted: Vec<&'a str>) -> Vec<&'a str> {
+/// By name.
+fn items(library: &str) -> FxHashMap<&str, &str> {
     let starts_item =
         |&start: &usize| ["@", "define ", "declare "].iter().any(|word| library[start..].starts_with(word));
     let starts: Vec<_> =
         library.match_indices('\n').map(|(end, _)| end + 1).filter(starts_item).chain([library.len()]).collect();
     let items = starts.windows(2).map(|bounds| &library[bounds[0]..bounds[1]]);
-    let items: FxHashMap<_, _> = items.filter_map(|item| Some((mentions(item).next()?, item))).collect();
+    items.filter_map(|item| Some((mentions(item).next()?, item))).collect()
+}
+
+/// The items of `library` that define what is `wanted`, and all that they mention.
+fn select<'a>(library: &'a str, mut wanted: Vec<&'a str>) -> Vec<&'a str> {
+    let items = items(library);
     let (mut seen, mut selected) = (FxHashSet::default(), Vec::new());
     while let Some(name) = wanted.pop() {
         if let Some(&item) = items.get(name).filter(|_| seen.insert(name)) {

@@ -11,6 +11,7 @@ mod scanner;
 pub mod stream;
 pub mod style;
 mod varargs;
+pub mod warning;
 pub mod wide;
 
 pub use render::{Printing, render};

@@ -384,8 +384,9 @@ fn has_frame(call: &Call) -> bool {
 fn ends_run(index: u32, op: &Op) -> bool {
     match &op.kind {
         OpKind::Jump(edge) => edge.target != index + 1 || !edge.moves.is_empty(),
-        OpKind::Call(call) => has_frame(call) || call.edges.is_some(),
+        OpKind::Call(call) => has_frame(call) || op.edges().next().is_some(),
         OpKind::Return
+        | OpKind::Funclet(_)
         | OpKind::Resume
         | OpKind::Branch(_)
         | OpKind::Switch { .. }

@@ -53,6 +53,13 @@ impl<'a> Machine<'a> {
             (Callee::UnknownAssembly(_), _) => None,
             _ => return self.call_builtin(op, call, arguments),
         };
+        let has_body = |symbol| {
+            let global = self.program.global(symbol);
+            global.is_defined() && !(self.world.is_some() && global.linkage.is_interposable())
+        };
+        if call.forwards && !symbol.is_some_and(has_body) {
+            return Err(Stop::unsupported("passing on variadic arguments to code that is not in the input"));
+        }
         let Some(symbol) = symbol else {
             let name = if let Callee::UnknownAssembly(text) = &call.callee { text.clone() } else { "".into() };
             if self.world.is_none() {
@@ -141,6 +148,7 @@ impl<'a> Machine<'a> {
         let (stack_objects, scopes) = (self.state.thread.stack().len(), self.state.records.loans().scopes.len());
         self.check_arguments(callee, &mut arguments)?;
         self.copy_by_value(&call.contract, callee, &mut arguments)?;
+        let forwarded = call.forwards.then(|| self.forwarded_variadic()).transpose()?;
         if call.tail {
             self.state.open_tail_scope(stack_objects);
         }
@@ -149,7 +157,8 @@ impl<'a> Machine<'a> {
             self.state.thread.expect_returned(arguments[index].clone());
         }
         if callee.variadic {
-            let area = self.pack_variadic(&call.contract.parameters[callee.fixed..], &arguments[callee.fixed..])?;
+            let (parameters, values) = (&call.contract.parameters[callee.fixed..], &arguments[callee.fixed..]);
+            let area = forwarded.map_or_else(|| self.pack_variadic(parameters, values), Ok)?;
             self.state.thread.pass_variadic(area);
         }
         self.push_frame(symbol, arguments, stack_objects, scopes)
@@ -246,6 +255,7 @@ impl<'a> Machine<'a> {
     pub(in crate::machine) fn complete(&mut self, mut value: Value) -> Step {
         let op = self.op();
         let OpKind::Call(call) = &op.kind else { unreachable!("a caller waits at its call") };
+        let label = self.take_label(&call.labels, &mut value)?;
         if let Some(context) = call.float_flags.filter(|_| !matches!(call.callee, Callee::Pure(_))) {
             for lane in &mut value {
                 *lane = float::apply_flags(self, context, lane.scalar())?.into();
@@ -259,8 +269,8 @@ impl<'a> Machine<'a> {
             value.iter_mut().for_each(|lane| *lane = Lane::poison(lane.width()));
         }
         self.write(op.result, value)?;
-        match &call.edges {
-            Some(edges) => self.jump(&edges[0]),
+        match label.or(call.edges.as_ref().map(|edges| &edges[0])) {
+            Some(edge) => self.jump(edge),
             None => {
                 self.frame_mut().pc += 1;
                 Ok(())
@@ -290,10 +300,7 @@ impl<'a> Machine<'a> {
             Callee::Pure(rule) => self.apply_pure(rule, &arguments)?,
             Callee::Rearrange(picks) => rearrange(picks, &arguments, &op.shape),
             Callee::Effect(effect) => self.frameless(call, |machine| machine.perform(*effect, call, &arguments))?,
-            Callee::Assembly(effects) => {
-                effects.iter().try_for_each(|effect| self.perform(*effect, call, &[]).map(drop))?;
-                Value::new()
-            }
+            Callee::Assembly(known) => self.run_assembly(op, call, known, &arguments)?,
             Callee::DeclareScopes(_) => {
                 self.declare_scopes();
                 Value::new()

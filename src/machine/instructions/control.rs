@@ -44,6 +44,7 @@ impl<'a> Machine<'a> {
                 self.note_fresh_result(&value)?;
                 return self.leave(value);
             }
+            OpKind::Funclet(funclet) => return self.funclet(funclet, &operands),
             OpKind::Resume => return self.resume(operands.remove(0)),
             OpKind::Jump(edge) => return self.jump(edge),
             OpKind::Branch(edges) => {

@@ -1,9 +1,11 @@
 //! One file for each group of instructions.
 
+mod assembly;
 pub mod atomic;
 pub mod call;
 pub mod compute;
 pub mod control;
+mod funclet;
 pub mod pointer;
 pub mod unwind;
 pub mod varargs;

@@ -2,6 +2,7 @@
 
 use smallvec::smallvec;
 
+use super::funclet::Entered;
 use crate::domain::{Bits, Term};
 use crate::host::{self, Clause};
 use crate::lower::{Edge, LaneType, OpKind, Shape, Source};
@@ -15,7 +16,9 @@ const FIRST_EXCEPTION_LANE: u32 = 1 << 20;
 
 #[derive(Clone, Default)]
 pub struct Exception {
-    flight: Flight,
+    pub(super) flight: Flight,
+    /// Innermost last.
+    pub(super) pads: Vec<Entered>,
     /// What the last landing pad made of an exception from unknown code.
     landed: Option<(u32, Value)>,
     /// For each `setjmp`: the birth of its frame, and its operation.
@@ -23,7 +26,7 @@ pub struct Exception {
 }
 
 #[derive(Clone, Default)]
-enum Flight {
+pub(super) enum Flight {
     #[default]
     None,
     /// From the host library, with the selector for the landing pad that it is bound for.
@@ -45,6 +48,12 @@ impl Machine<'_> {
 
     pub(in crate::machine) fn throw_foreign(&mut self, event: u32) -> Step {
         self.state.thread.exception().flight = Flight::Foreign(event);
+        self.unwind()
+    }
+
+    /// Throws again what the innermost `catchpad` has caught.
+    pub(in crate::machine) fn rethrow(&mut self) -> Step {
+        self.state.thread.exception().flight = self.caught().ok_or(Stop::Trap)?;
         self.unwind()
     }
 
@@ -79,7 +88,8 @@ impl Machine<'_> {
     fn selector(&mut self, block: &[crate::lower::Op], exception: &Lane) -> Step<Option<u64>> {
         let pad = block.iter().find(|op| !matches!(op.kind, OpKind::Compute(_)));
         let Some((OpKind::LandingPad { cleanup, filters }, types)) = pad.map(|pad| (&pad.kind, &pad.operands)) else {
-            return Err(Stop::unsupported("exception handling with funclets"));
+            // A `catchswitch` decides for itself, once the exception is there.
+            return Ok(Some(1));
         };
         let clause = |(filter, types): (&bool, &Source)| Ok(Clause { filter: *filter, types: self.read(types)? });
         let clauses = filters.iter().zip(types).map(clause).collect::<Step<Vec<_>>>()?;
@@ -99,7 +109,7 @@ impl Machine<'_> {
         }
     }
 
-    fn unwind(&mut self) -> Step {
+    pub(super) fn unwind(&mut self) -> Step {
         loop {
             let frame = *self.frame();
             if let OpKind::Call(call) = &frame.op().kind {

@@ -74,6 +74,17 @@ impl Machine<'_> {
         Ok(area)
     }
 
+    /// LangRef, `musttail`. The callee may not touch the caller's stack, so it gets a copy of what lies there.
+    pub(super) fn forwarded_variadic(&mut self) -> Step<Lane> {
+        let area = self.state.thread.variadic_area().cloned();
+        let area =
+            area.ok_or_else(|| Stop::unsupported("passing on variadic arguments from a function that has none"))?;
+        let local = area.provenance.as_tag().filter(|tag| tag.is_local());
+        let Some(size) = local.map(|tag| self.state.memory[tag].size) else { return Ok(area) };
+        let copy = self.allocate_here(ObjectKind::Stack, size, 64, false)?;
+        self.copy(&copy, &area, size, false).map(|()| copy)
+    }
+
     /// LangRef, `llvm.va_start`.
     pub(in crate::machine) fn va_start(&mut self, list: &Lane) -> Step {
         let area = self.state.thread.variadic_area().cloned();

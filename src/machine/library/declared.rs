@@ -58,7 +58,12 @@ impl<'a> Machine<'a> {
             return self.follow(op, declared, flow);
         }
         if self.world.is_none() {
-            return Err(Cut::Missing(name.to_string()).into());
+            return Err(match host::prototype(name) {
+                Some(own) => {
+                    Stop::unsupported(format!("a call of @{name} with a type other than the library's, `{own}`"))
+                }
+                None => Cut::Missing(name.to_string()).into(),
+            });
         }
         let is_known =
             !fits || declared.allocator || call.contract.allocator || is_builtin && host::is_library(name, declared);
@@ -154,6 +159,7 @@ impl<'a> Machine<'a> {
                 self.throw_foreign(PURE_EVENT)
             }
             Flow::Unwind(exception) => self.throw(exception),
+            Flow::Rethrow => self.rethrow(),
             Flow::Jump { mark, value } => self.long_jump(mark, smallvec![value]),
         }
     }

@@ -200,6 +200,12 @@ impl Guest for Machine<'_> {
         Machine::free(self, pointer, kind)
     }
 
+    fn guard(&mut self, pointer: &Lane, is_guarded: bool) {
+        if let Some(tag) = pointer.provenance.as_tag().filter(|tag| tag.is_local()) {
+            self.state.memory[tag].guarded = is_guarded;
+        }
+    }
+
     fn symbol_address(&mut self, symbol: SymbolId) -> Step<Lane> {
         self.symbol_pointer(symbol, 0, self.program.pointer_width())
     }

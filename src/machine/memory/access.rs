@@ -135,6 +135,12 @@ impl Machine<'_> {
             self.ub_if(&Term::truth(!writable), demand.rule(Ub::WriteToConstant))?;
             self.ub_if(&Term::truth(life == Life::Dormant), demand.rule(Ub::OutsideLifetime))?;
         }
+        if self.state.memory[tag].guarded && !demand.mode.is_empty() {
+            let start = self.concretize(&offset)?.low_u64();
+            let broken =
+                self.state.host.mappings().forbids(tag, start..start + demand.size, demand.mode.contains(Mode::WRITE));
+            broken.map_or(Ok(()), |rule| Err(demand.rule(rule)))?;
+        }
         if demand.align > align {
             self.observe_object(tag)?;
         }
