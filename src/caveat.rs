@@ -110,6 +110,8 @@ caveats! {
     AnnotatedLibrary: Counterexample, "the optimizer adds attributes to a library function";
     KnownCallee: Counterexample, "the optimizer may know what a library function that is not modelled does";
     BusyKnownCallee: Counterexample, "a library function that is not modelled does what the optimizer may know it not to";
+    MismatchedCall: Counterexample, "a call does not fit its callee's declaration, and may fit its definition or not";
+    AttachedCall: Counterexample, "a bundle stands for a call of the Objective-C runtime";
     ReturnsTwice: Proof, "a call may return twice";
     LibraryVaries: Counterexample, "a library function may give other results";
 

@@ -21,6 +21,8 @@ pub fn changes(modules @ [before, after]: [&Module; 2]) -> Vec<(Name, String)> {
     for (_, new) in after.globals_in_order().filter(|(_, new)| !is_discardable(new)) {
         let change = match before.global_named(&new.name).map(|id| before.global(id)) {
             None if new.linkage == Linkage::Appending => change_of_list(modules, &new.name),
+            // No code that was linked with BEFORE can use it.
+            None if new.as_variable().is_some_and(|variable| variable.constant) => None,
             old => old
                 .is_none_or(|old| old.linkage.is_local())
                 .then(|| format!("AFTER exports {}, and BEFORE does not", name(new))),

@@ -22,6 +22,7 @@ use crate::explore::quantified::{Claim, Decision, decide};
 use crate::explore::{Enumeration, Replay, Witness, enumerate};
 use crate::lower::Site;
 use crate::machine::{Chooser, Ending, Event, Execution, Options, Trace};
+use crate::rules::Ub;
 use crate::solver::Solver;
 
 const MAX_PATHS: u64 = 128;
@@ -212,6 +213,9 @@ impl<'a> Judge<'a> {
                 || after.record.attempted.as_ref().is_some_and(|(name, ..)| after.record.known_callees.contains(name)));
 
         let mut caveats = world.caveats.clone();
+        // It may have gained an object in BEFORE by being stored and loaded.
+        let misuses_bare = after.ending == Ending::Ub(Ub::UnknownCallee) && input.bare_arguments().next().is_some();
+        caveats.extend(misuses_bare.then_some(Caveat::BarePointer));
         caveats.extend(may_alias.then_some(Caveat::UnknownAliasing));
         caveats.extend(input.has_unstored_value(self.pair).then_some(Caveat::UnstoredValue));
         caveats.extend(fails_in_known_callee.then_some(Caveat::BusyKnownCallee));

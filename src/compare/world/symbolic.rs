@@ -33,6 +33,8 @@ pub struct Symbolic<'a> {
     defined: FxHashSet<Place>,
     objects: IndexSet<Term>,
     addresses: IndexSet<Term>,
+    /// What makes each set in the input one of two or more values.
+    set_axioms: IndexSet<Term>,
     uses_spare: bool,
     /// Whether a part of the input could have been undef.
     pub admits_undef: bool,
@@ -48,6 +50,7 @@ impl<'a> Symbolic<'a> {
             defined,
             objects,
             addresses,
+            set_axioms: IndexSet::new(),
             uses_spare: false,
             admits_undef: false,
             caveats: Caveats::default(),
@@ -80,6 +83,7 @@ impl<'a> Symbolic<'a> {
             axioms.extend(self.global_axioms(id));
         }
         axioms.extend(self.uses_spare.then(|| fits(&spare).and(&spare.0.is_zero().not())));
+        axioms.extend(self.set_axioms.iter().take(MAX_OBJECTS).cloned());
         axioms.retain(|axiom| !axiom.is_true());
         axioms
     }
@@ -145,6 +149,11 @@ impl World for Symbolic<'_> {
                 }
             }
             (Question::Lane(_, Part::Poison), _) if !self.scope.poison => return Term::truth(false),
+            (Question::Lane(_, Part::Member), [.., selector]) if width == 1 => return selector.clone(),
+            (Question::Lane(_, Part::Member), [set @ .., selector]) => {
+                let is_first = |index| unknown(question, &[set, &[selector.like(index)]].concat(), width).is_zero();
+                self.set_axioms.insert(is_first(0).and(&is_first(1).not()));
+            }
             (Question::ObjectAt, [address]) => _ = self.addresses.insert(address.clone()),
             (Question::OutputStall, _) => return Term::constant(width, self.scope.stall.into()),
             _ => {}

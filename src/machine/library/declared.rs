@@ -65,6 +65,7 @@ impl<'a> Machine<'a> {
                 None => Cut::Missing(name.to_string()).into(),
             });
         }
+        self.note_in_comparison((!fits).then_some(Caveat::MismatchedCall));
         let is_known =
             !fits || declared.allocator || call.contract.allocator || is_builtin && host::is_library(name, declared);
         self.call_unknown(

@@ -122,6 +122,9 @@ impl Machine<'_> {
         if callee.is_known {
             self.state.path.note_known_callee(&callee.name);
         }
+        if call.bundles.iter().any(|(tag, _)| &**tag == "clang.arc.attachedcall") {
+            self.note(Caveat::AttachedCall);
+        }
         self.note_what_is_not_modelled(callee.target.as_ref());
         let mut copied = Vec::new();
         for (index, argument) in arguments.iter_mut().enumerate() {
