@@ -6,6 +6,7 @@ pub(super) mod options;
 pub(super) mod results;
 mod saving;
 pub(super) mod sides;
+mod steps;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -27,7 +28,7 @@ use super::input::{CompilerArguments, Reader};
 use super::known::KnownArguments;
 use super::{MISUSED, input, system};
 use crate::budget::Stopwatch;
-use crate::compare::{Comparison, Modules, Settings};
+use crate::compare::{Comparison, Modules, Settings, Verdict};
 use crate::explain::html;
 use crate::ir::Module;
 use crate::report::words;
@@ -38,6 +39,7 @@ use crate::workflow::junit::Status;
 use crate::workflow::known::KnownBugs;
 use crate::workflow::lit::Lit;
 use crate::workflow::parallel::map_in_order;
+use crate::workflow::stages::{prove_by_steps, stages};
 use crate::workflow::tools::shown;
 
 /// Check that the code after a transformation refines the code before it
@@ -63,6 +65,9 @@ pub struct Arguments {
     lit: bool,
     #[command(flatten)]
     known: KnownArguments,
+    /// Compare each run of a pass that changes something by itself, or only the Nth
+    #[arg(long, value_name = "N", require_equals = true, num_args = 0..=1, conflicts_with_all = ["lit", "known", "optimizer"])]
+    each_pass: Option<Option<usize>>,
     /// Also check that BEFORE refines AFTER
     #[arg(long)]
     bidirectional: bool,
@@ -179,6 +184,10 @@ impl<'a> Session<'a> {
             Some(optimizer) if arguments.lit => Files::of_lit_tests(paths, &Lit::new(optimizer)?)?,
             optimizer => Files::all(paths, optimizer)?,
         };
+        let files = match arguments.each_pass {
+            Some(only) => steps::of_each(files, only, &reader)?,
+            None => files,
+        };
         let is_folder = files.len() > 1 || paths[0].is_dir();
         ensure!(!is_folder || arguments.replay.is_none(), "--replay needs one file, not a folder");
 
@@ -234,7 +243,7 @@ impl<'a> Session<'a> {
                 return receive(Row { file, what: What::Breakdown, reason, text, json, time: start.elapsed() });
             }
         };
-        let Sides { before, after, modules, pairs, is_whole } = &sides;
+        let Sides { before, after, modules, pairs, is_whole, .. } = &sides;
         ensure!(arguments.replay.is_none() || pairs.len() == 1, "--replay needs one function; give --function");
         let reversed =
             (arguments.reverse || arguments.bidirectional).then(|| Modules::new(after.clone(), before.clone()));
@@ -309,6 +318,7 @@ impl<'a> Session<'a> {
             ("name", Some(json!(name))),
             ("file", self.is_folder.then(|| json!(shown(&files.before)))),
             ("passes", files.own_passes().map(|passes| json!(passes))),
+            ("step", files.step.as_ref().map(|step| json!(step.number))),
             ("semantics", profile.map(|profile| json!(profile))),
             ("reversed", is_reversed.then(|| json!(true))),
         ];
@@ -330,7 +340,16 @@ impl<'a> Session<'a> {
                 let replay = self.replay_command(files, task, &sampled.comparison);
                 (report::compare::sampled(&sampled, &replay), sampled.comparison)
             }
-            _ => reported(modules.compare(before, after, settings)?),
+            _ => {
+                let whole = modules.compare(before, after, settings)?;
+                let is_open = matches!(whole.verdict(), Verdict::Tested | Verdict::Inconclusive);
+                let optimizer = files.optimizer.as_ref().filter(|_| is_open && files.step.is_none() && !is_reversed);
+                let by_steps = optimizer.filter(|_| settings.proves && before == after).and_then(|optimizer| {
+                    let all = sides.stages.get_or_init(|| stages(optimizer, &sides.before).unwrap_or_default());
+                    prove_by_steps(all, [&sides.before, &sides.after], before, settings)
+                });
+                reported(by_steps.unwrap_or(whole))
+            }
         };
         let section = || Box::new(html::comparison(&comparison, sources, settings.machine.semantics));
         let section = self.arguments.outputs.page.html.is_some().then(section);

@@ -17,6 +17,8 @@ pub struct Settings {
     pub vscale: Option<u32>,
     /// Whether to search symbolically as well.
     pub proves: bool,
+    /// How many rounds of each loop to prove where induction fails. If it is not given, a few are tried.
+    pub unroll: Option<u32>,
     pub max_inputs: Option<u64>,
     /// Whether two functions that differ only in names refine each other without being run.
     pub uses_identity: bool,
@@ -33,6 +35,7 @@ impl Default for Settings {
             poison_inputs: true,
             vscale: None,
             proves: true,
+            unroll: None,
             max_inputs: None,
             uses_identity: true,
         }

@@ -64,6 +64,7 @@ pub fn search(settings: &Settings) -> Vec<String> {
         execution(settings),
         switches.into_iter().filter(|(_, is_on)| !is_on).map(|(word, _)| word.into()).collect(),
         settings.max_inputs.into_iter().flat_map(|count| option("max-inputs", count)).collect(),
+        settings.unroll.into_iter().flat_map(|rounds| option("unroll", rounds)).collect(),
         changed("seed", settings.seed, default.seed),
         changed("timeout", settings.timeout.as_secs_f64(), default.timeout.as_secs_f64()),
     ]

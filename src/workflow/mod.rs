@@ -19,6 +19,7 @@ pub mod parallel;
 mod pipeline;
 mod process;
 pub mod reduce;
+pub mod stages;
 pub mod tools;
 #[cfg(any(target_family = "wasm", test))]
 #[cfg_attr(test, allow(dead_code))]

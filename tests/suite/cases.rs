@@ -1,6 +1,6 @@
 //! The `; check: ARGUMENTS => EXPECTED` lines of every `.ll` file under `tests/`.
 //!
-//! For `compare`, EXPECTED is a verdict, `holds` (`refines` or `tested`) or `no-alarm`. For `verify` it
+//! For `compare`, EXPECTED is a verdict, `holds` (`refines` or `tested`), `no-alarm` or `no-proof`. For `verify` it
 //! is `ok`, or `invalid` and the checks that fail. For `outcomes` it is `incomplete`, or every outcome
 //! with `|` between them: a value, `set`, a kind of ending, or `ub(rule)` to name the rule.
 //!
@@ -100,6 +100,7 @@ fn outcomes() {
 fn compare() {
     check_command("compare", |report, expected| match (expected, report["verdict"].as_str().unwrap_or("no verdict")) {
         ("holds", "refines" | "tested") | ("no-alarm", "refines" | "tested" | "inconclusive") => expected.into(),
+        ("no-proof", "tested" | "inconclusive" | "counterexample") => expected.into(),
         (_, verdict) => verdict.into(),
     });
 }

@@ -3,6 +3,7 @@
 mod emitted;
 mod modules;
 mod options;
+mod proofs;
 mod reports;
 
 use serde_json::Value;

@@ -18,6 +18,8 @@ pub struct Files {
     pub optimizer: Option<Optimizer>,
     /// Whether the optimizer is what a `RUN` line of the file asks for. Without one, there is nothing to compare.
     pub is_lit_test: bool,
+    /// The one run of a pass to compare, in place of the whole pipeline.
+    pub step: Option<super::steps::Step>,
 }
 
 impl Files {
@@ -33,7 +35,13 @@ impl Files {
             (_, optimizer) => {
                 let files = expand(paths)?.into_iter();
                 Ok(files
-                    .map(|before| Self { before, after: None, optimizer: optimizer.clone(), is_lit_test: false })
+                    .map(|before| Self {
+                        before,
+                        after: None,
+                        optimizer: optimizer.clone(),
+                        is_lit_test: false,
+                        step: None,
+                    })
                     .collect())
             }
         }
@@ -51,6 +59,7 @@ impl Files {
                 after: None,
                 optimizer,
                 is_lit_test: true,
+                step: None,
             }));
         }
         Ok(all)
@@ -64,7 +73,8 @@ impl Files {
     /// What a report calls them.
     pub fn label(&self) -> String {
         let passes = self.own_passes().map(|passes| format!(" ({})", printable(passes.as_bytes())));
-        shown(&self.before) + &passes.unwrap_or_default()
+        let step = self.step.as_ref().map(|step| format!(" ({})", step.label()));
+        shown(&self.before) + &step.or(passes).unwrap_or_default()
     }
 
     fn namesakes(before: &Path, after: &Path) -> Result<Vec<Self>> {
@@ -76,6 +86,7 @@ impl Files {
                 before: file,
                 optimizer: None,
                 is_lit_test: false,
+                step: None,
             }
         };
         Ok(expand(&[before.into()])?.into_iter().map(pair).collect())
@@ -84,7 +95,8 @@ impl Files {
     /// The arguments of `compare` that give these two sides.
     pub fn words(&self) -> Vec<String> {
         let files = [&self.before].into_iter().chain(&self.after).map(|path| words::file(&shown(path)));
-        files.chain(self.optimizer.iter().flat_map(Optimizer::words)).collect()
+        let step = self.step.as_ref().map(|step| format!("--each-pass={}", step.number));
+        files.chain(self.optimizer.iter().flat_map(Optimizer::words)).chain(step).collect()
     }
 }
 

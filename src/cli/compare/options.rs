@@ -16,11 +16,8 @@ use crate::workflow::check::Checker;
 use crate::workflow::optimizer::{Opt, Optimizer, Tool};
 use crate::workflow::tools;
 
-/// Options of `alive-tv` that tune its unrolling and its solver, and whether each takes a value.
-const IGNORED: [(&str, bool); 10] = [
-    ("unroll", true),
-    ("src-unroll", true),
-    ("tgt-unroll", true),
+/// Options of `alive-tv` that tune its solver, and whether each takes a value.
+const IGNORED: [(&str, bool); 7] = [
     ("smt-to", true),
     ("smt-max-mem", true),
     ("smt-random-seed", true),
@@ -89,6 +86,9 @@ pub struct SearchArguments {
     /// Only run concrete inputs, and look for no proof
     #[arg(long)]
     no_prove: bool,
+    /// Where induction fails, prove up to N rounds of each loop. The largest counts [default: 2, then 8]
+    #[arg(long, value_name = "N", aliases = ["src-unroll", "tgt-unroll"])]
+    unroll: Vec<u32>,
     /// The most concrete inputs to run for each function
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     max_inputs: Option<u64>,
@@ -117,6 +117,7 @@ impl SearchArguments {
             poison_inputs: !self.no_poison_input,
             vscale: self.semantics.vscale,
             proves: defaults.proves && !self.no_prove,
+            unroll: self.unroll.iter().copied().max().or(defaults.unroll),
             max_inputs: self.max_inputs.or(defaults.max_inputs),
             uses_identity: !self.no_identity_shortcut,
         }
@@ -159,7 +160,7 @@ pub fn respell(words: Vec<OsString>) -> Vec<OsString> {
         if *takes_value && !option.contains('=') {
             words.next();
         }
-        note(&format!("{} is ignored: loops are run, and --timeout bounds the search", printable(option.as_bytes())));
+        note(&format!("{} is ignored: --timeout bounds the search", printable(option.as_bytes())));
     }
     kept
 }

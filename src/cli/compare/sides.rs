@@ -1,6 +1,6 @@
 //! Reads the two sides, and decides which of their functions are compared with which.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, bail, ensure};
 
@@ -12,6 +12,7 @@ use crate::ir::{Module, printable};
 use crate::syntax::{is_known_as, name_bytes, print_name};
 use crate::workflow::check;
 use crate::workflow::optimizer::Breakdown;
+use crate::workflow::stages::Stage;
 
 /// How many functions an error names.
 const NAMED: usize = 8;
@@ -43,6 +44,8 @@ pub struct Sides {
     pub pairs: Vec<Pair>,
     /// No function was named, so what the modules show to others is compared too.
     pub is_whole: bool,
+    /// What lies between the two, once that has been asked of the optimizer.
+    pub stages: OnceLock<Vec<Stage>>,
 }
 
 /// The files are fine, and do not hold what was asked for. In a folder, they are passed over.
@@ -54,6 +57,9 @@ impl Files {
     pub fn load(&self, functions: &FunctionArguments, reader: &Reader) -> Result<Result<Sides, Breakdown>> {
         if self.is_lit_test && self.optimizer.is_none() {
             bail!(NothingToCompare("no `RUN` line has `opt` transform the file".into()));
+        }
+        if let Some(step) = &self.step {
+            return sides_of_step(step.modules()?, functions).map(Ok);
         }
         let mut before = Arc::new(reader.verified(&self.before)?);
         // A misspelt name is found out before the optimizer is waited for.
@@ -90,8 +96,21 @@ impl Files {
             let pair = |name: String| Ok(Pair { after: defined(&after, &name)?, before: name });
             names.into_iter().map(pair).collect::<Result<_>>()?
         };
-        Ok(Ok(Sides { before, after, modules, pairs, is_whole }))
+        Ok(Ok(Sides { before, after, modules, pairs, is_whole, stages: OnceLock::new() }))
     }
+}
+
+/// Only the functions that the step has changed are compared.
+fn sides_of_step((before, after): (Arc<Module>, Arc<Module>), functions: &FunctionArguments) -> Result<Sides> {
+    let modules = Modules::new(before.clone(), after.clone());
+    let wanted: Vec<_> = functions.function.iter().filter_map(|name| defined(&before, name).ok()).collect();
+    let names = modules.changed().into_iter().map(|name| name.to_string());
+    let names = names.filter(|name| functions.function.is_empty() || wanted.contains(name));
+    let pairs: Vec<_> = names.map(|name| Pair { before: name.clone(), after: name }).collect();
+    if pairs.is_empty() {
+        bail!(NothingToCompare("the step changes no function that is asked for".into()));
+    }
+    Ok(Sides { before, after, modules, pairs, is_whole: false, stages: OnceLock::new() })
 }
 
 /// Each `@srcX` with its `@tgtX`.

@@ -1,3 +1,4 @@
 //! Showing that AFTER refines BEFORE on every input.
 
 pub mod paths;
+pub mod simulation;

@@ -1,6 +1,7 @@
 //! The comparison of one function with another, from the identity check to the verdict.
 
 pub mod modules;
+mod pieces;
 pub mod questions;
 pub mod sample;
 pub mod strategy;
@@ -64,7 +65,8 @@ impl Task<'_> {
 
     /// With the steps that it took.
     fn search(&self, pairs: &[Arc<Pair>], hints: &Hints, is_exhaustive: bool) -> (Comparison, u64) {
-        let mut strategy = Strategy::new(pairs, hints, self.settings, self.budget, is_exhaustive);
+        let pieces = pieces::Pieces::new(&self.modules.simulations, pairs, self.settings, is_exhaustive);
+        let mut strategy = Strategy::new(pairs, hints, self.settings, self.budget, is_exhaustive, pieces);
         let (conclusion, coverage) = (strategy.conclude(), strategy.coverage(&self.closures));
         let unjudged = pairs[0].unchecked.opaque_change.clone().or_else(|| coverage.unjudged.clone());
         let comparison = match conclusion {
@@ -75,6 +77,10 @@ impl Task<'_> {
             }
             Conclusion::Open if unjudged.is_some() => {
                 Comparison::inconclusive(self.names(), unjudged.unwrap_or_default())
+            }
+            Conclusion::Open if strategy.pieces.rounds > 0 => {
+                let rounds = strategy.pieces.rounds;
+                Comparison::tested(self.names(), format!("proved for up to {rounds} rounds of each loop"))
             }
             Conclusion::Open if coverage.matched() > 0 => {
                 let reason = if pairs[0].is_whole_program {

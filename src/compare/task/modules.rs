@@ -8,6 +8,7 @@ use crate::compare::analysis::closure::mentioned;
 use crate::compare::analysis::facts::Facts;
 use crate::compare::analysis::{identity, interface};
 use crate::compare::pair::Side;
+use crate::compare::proof::simulation::Simulations;
 use crate::compare::verdict::Comparison;
 use crate::ir::{Global, GlobalId, Module, Name};
 use crate::lower::{Program, Target};
@@ -28,6 +29,7 @@ pub struct Modules {
     programs: Mutex<FxHashMap<u32, [Arc<Program>; 2]>>,
     pub(in crate::compare) share_a_language: OnceLock<bool>,
     pub(in crate::compare) facts: [Facts; 2],
+    pub(super) simulations: Simulations,
     /// BEFORE's globals that are known to be the same in AFTER, with all that they can get to.
     unchanged: Mutex<FxHashSet<GlobalId>>,
 }
@@ -35,9 +37,9 @@ pub struct Modules {
 impl Modules {
     /// Both are verified. They may be the same one.
     pub fn new(before: Arc<Module>, after: Arc<Module>) -> Self {
-        let (programs, share_a_language, unchanged) = Default::default();
+        let (programs, share_a_language, unchanged, simulations) = Default::default();
         let modules = [before, after];
-        Self { facts: modules.clone().map(Facts::new), modules, programs, share_a_language, unchanged }
+        Self { facts: modules.clone().map(Facts::new), modules, programs, share_a_language, unchanged, simulations }
     }
 
     /// The functions that both define, but for the internal ones that a caller among them stands for.

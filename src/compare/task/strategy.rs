@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::pieces::Pieces;
 use crate::budget::Budget;
 use crate::compare::analysis::closure::Closure;
 use crate::compare::analysis::hints::Hints;
@@ -39,6 +40,7 @@ pub struct Strategy<'a> {
     is_exhaustive: bool,
     unproved: Option<String>,
     is_worth_proving: bool,
+    pub pieces: Pieces<'a>,
 }
 
 type Turn = Result<(), Conclusion>;
@@ -50,9 +52,19 @@ impl<'a> Strategy<'a> {
         settings: &'a Settings,
         budget: Budget,
         is_exhaustive: bool,
+        pieces: Pieces<'a>,
     ) -> Self {
         let searches = pairs.iter().map(|pair| Search::new(pair, hints, settings, budget)).collect();
-        Self { pairs, settings, budget, searches, is_exhaustive, unproved: None, is_worth_proving: settings.proves }
+        Self {
+            pairs,
+            settings,
+            budget,
+            searches,
+            is_exhaustive,
+            unproved: None,
+            is_worth_proving: settings.proves,
+            pieces,
+        }
     }
 
     pub fn conclude(&mut self) -> Conclusion {
@@ -78,9 +90,14 @@ impl<'a> Strategy<'a> {
     fn take_turns(&mut self) -> Turn {
         let timeout = self.settings.timeout;
         self.test_for(FIRST_INPUTS, timeout / 10)?;
+        // Where BEFORE has had UB on every input, following its paths may show that it always has.
+        if self.searches.iter().any(|search| search.coverage.matched() > 0) {
+            self.simulate(0.4)?;
+        }
         let is_stalled = self.searches.iter().all(Search::is_stalled);
         let brief = self.budget.within(timeout / if is_stalled { 20 } else { 5 });
         self.prove(Effort { budget: brief.search_paths(16).search_steps(2_000), conflicts: Some(3_000) })?;
+        self.simulate(0.5)?;
         // Where every input takes long, a proof is less likely than getting one input to its end.
         for &(_, steps) in self.long_runs() {
             for _ in 0..2 {
@@ -90,12 +107,17 @@ impl<'a> Strategy<'a> {
         self.test_for(10 * FIRST_INPUTS, timeout / 8)?;
         self.each(|search| search.try_postponed(LONG_RUNS[0].0, LONG_RUNS[0].1))?;
         self.prove(Effort { budget: self.budget.share(0.7).search_paths(200).search_steps(20_000), conflicts: None })?;
+        self.pieces.prove_bounded(self.budget);
         let long_runs = self.long_runs();
         for &(count, steps) in long_runs.iter().take(2) {
             self.each(|search| search.try_postponed(count, steps))?;
         }
         self.test_while_fruitful()?;
         long_runs.iter().try_for_each(|&(count, steps)| self.each(|search| search.try_postponed(count, steps)))
+    }
+
+    fn simulate(&mut self, share: f64) -> Turn {
+        self.pieces.prove(self.budget.share(share)).map_or(Ok(()), |proof| Err(Conclusion::Proved(proof)))
     }
 
     fn long_runs(&self) -> &'static [(usize, u64)] {
@@ -162,7 +184,9 @@ impl<'a> Strategy<'a> {
     }
 
     pub fn coverage(&self, closures: &[Closure; 2]) -> Coverage {
-        let mut all = Coverage { unproved: self.unproved.clone(), ..Coverage::default() };
+        // That there are too many paths says less than where the simulation failed.
+        let unproved = self.pieces.obstacle().filter(|_| self.is_worth_proving).or_else(|| self.unproved.clone());
+        let mut all = Coverage { unproved, ..Coverage::default() };
         for Coverage { inputs, undefined, undecided, doubt, unjudged, .. } in
             self.searches.iter().map(|search| &search.coverage)
         {

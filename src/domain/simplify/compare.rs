@@ -17,6 +17,9 @@ pub fn equals(a: &Term, b: &Term) -> Term {
     if a.width() == 1 {
         return a.xor(b).not();
     }
+    if let Some(simpler) = equal_low_bits(a, b).or_else(|| equal_low_bits(b, a)) {
+        return simpler;
+    }
     let plain = normal(Op::Equals, 1, a, b);
     if plain.op() != Op::Equals {
         return plain;
@@ -27,6 +30,20 @@ pub fn equals(a: &Term, b: &Term) -> Term {
         return equal_parts(left, right).unwrap_or_else(|| normal(Op::Equals, 1, left, right));
     }
     equal_parts(a, b).unwrap_or(plain)
+}
+
+/// The comparisons that only ask about the low bits of a value, as those of an exact shift or division do.
+fn equal_low_bits(a: &Term, b: &Term) -> Option<Term> {
+    match a.parts() {
+        (Op::Concat, [low, high]) if matches!(high.parts(), (Op::Extract(start), [whole]) if whole == b && start == low.width()) => {
+            Some(b.trunc(low.width()).equals(low))
+        }
+        (Op::SRem, [dividend, divisor]) if b.is_false() => {
+            let bits = super::exact_log(divisor.as_constant()?).filter(|bits| *bits > 0)?;
+            Some(dividend.trunc(bits).is_zero())
+        }
+        _ => None,
+    }
 }
 
 /// Looks inside sides that are in order.

@@ -87,7 +87,7 @@ fn the_spellings_of_other_tools_work() {
     folder.run("mayhap compare poison.ll -src-fn a -tgt-fn b --disable-undef-input -disable-poison-input", 0);
     folder.run("mayhap compare a.ll -func=src -bidirectional", 1);
     let noted = folder.run("mayhap compare -src-unroll 4 --tgt-unroll=4 -smt-stats a.ll -smt-to=100 -func src", 0);
-    assert_eq!(noted.stderr.matches("is ignored").count(), 4);
+    assert_eq!(noted.stderr.matches("is ignored").count(), 2);
     folder.write("loop.ll", "define i32 @spin() {\n  br label %l\nl:\n  %i = phi i64 [0, %0], [%j, %l]\n  %j = add i64 %i, 1\n  br label %l\n}");
     folder.run("mayhap run loop.ll -entry-function=spin -max-steps 100", 124);
 }

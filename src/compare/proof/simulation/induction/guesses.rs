@@ -1,0 +1,157 @@
+//! What to try for a slot once a guess has failed. Nothing here is trusted.
+
+use super::relation::{Guess, Limit, Relation, Slot};
+use crate::compare::pair::Side;
+use crate::compare::proof::simulation::Simulation;
+use crate::compare::proof::simulation::state::State;
+use crate::domain::{BitVec, Bits};
+use crate::ir::{CastOp, IntPredicate};
+use crate::lower::{Computation, OpKind, Source};
+
+/// How many guesses that do not look right are still put to the solver.
+const LONG_SHOTS: usize = 4;
+const MAX_LIMITS: usize = 4;
+
+impl Simulation<'_> {
+    /// The first guess that holds in the states: the one before the first round, and those at the end of a round.
+    pub fn next_guess(
+        &mut self,
+        relation: &Relation,
+        refuted: &[Guess],
+        index: usize,
+        own: (Side, Slot),
+        states: &[&State],
+    ) -> Guess {
+        let (side, width) = (own.0, own.1.get(states[0], own.0).map_or(0, |initial| initial.bits.width()));
+        let (mut alike, mut others) = (Vec::new(), Vec::new());
+        for (&slot, _) in relation.0[0].iter().filter(|(_, track)| track.guess == Guess::Free) {
+            let Some(other) = slot.get(states[0], Side::Before).map(|other| other.bits.width()) else { continue };
+            let first = self.is_sign_extended(index, slot, other);
+            let signs = if other < width { vec![first, !first] } else { vec![false] };
+            let list = if other == width { &mut alike } else { &mut others };
+            list.extend(signs.iter().map(|&is_signed| Guess::Like { slot, is_signed }));
+            if let Some(factor) = self.step_ratio(own, slot, states) {
+                others.extend(signs.iter().map(|&is_signed| Guess::Scaled { slot, is_signed, factor: factor.clone() }));
+            }
+        }
+        others.sort_by_key(|guess| matches!(guess, Guess::Scaled { .. }));
+        if side == Side::Before {
+            others.clear();
+        } else {
+            others.push(Guess::Loaded);
+        }
+        [&mut alike, &mut others].into_iter().for_each(|list| list.retain(|guess| !refuted.contains(guess)));
+        let likely = alike.iter().chain(&others).find(|guess| self.holds(guess, own, states, true)).cloned();
+        likely.unwrap_or_else(|| {
+            let mut long_shots = alike
+                .into_iter()
+                .chain([Guess::Loaded])
+                .filter(|guess| side == Side::After && !refuted.contains(guess))
+                .collect::<Vec<_>>();
+            long_shots.sort_by_cached_key(|guess| {
+                states.iter().filter(|state| !self.looks_right(guess, own, states[0], state)).count()
+            });
+            long_shots
+                .into_iter()
+                .take(LONG_SHOTS)
+                .find(|guess| self.holds(guess, own, states, false))
+                .unwrap_or(Guess::Free)
+        })
+    }
+
+    fn looks_right(&mut self, guess: &Guess, own: (Side, Slot), entry: &State, state: &State) -> bool {
+        let both = self.guessed(guess, own, entry, state).zip(own.1.get(state, own.0));
+        both.is_some_and(|(guessed, own)| {
+            guessed.bits.width() == own.bits.width() && self.names.sample(&guessed.bits) == self.names.sample(&own.bits)
+        })
+    }
+
+    /// How far a slot moves for each step of one of BEFORE, going by the first round.
+    fn step_ratio(&mut self, own: (Side, Slot), other: Slot, states: &[&State]) -> Option<BitVec> {
+        let [step, other_step] = [own, (Side::Before, other)].map(|(side, slot)| {
+            let (first, next) = (slot.get(states[0], side)?, slot.get(states.get(1)?, side)?);
+            (first.bits.width() == next.bits.width())
+                .then(|| self.names.sample(&next.bits).sub(&self.names.sample(&first.bits)))
+        });
+        let (step, other_step) = (step?, other_step?);
+        let other_step = other_step.resize(step.width(), true);
+        let is_multiple = other_step.is_true() && step.is_true() && !step.srem(&other_step).is_true();
+        is_multiple.then(|| step.sdiv(&other_step)).filter(|_| step.width() > 1)
+    }
+
+    /// Whether BEFORE's loop extends the slot, or else values of its width, with their sign.
+    fn is_sign_extended(&self, index: usize, slot: Slot, width: u32) -> bool {
+        let graph = &self.graphs[0];
+        let vote = |position: &u32| {
+            let (op, frame) = (graph.op(*position), graph.frame(*position));
+            let (OpKind::Compute(Computation::Resize(cast)), [Source::Register(from)]) = (&op.kind, &op.operands[..])
+            else {
+                return 0;
+            };
+            let weight = if slot == Slot::Register(frame.register(*from), 0) { 100 } else { 1 };
+            match cast {
+                _ if frame.code.slots[from.first as usize].width != width => 0,
+                CastOp::SExt => weight,
+                CastOp::ZExt => -weight,
+                _ => 0,
+            }
+        };
+        graph.loops[index].body.iter().map(vote).sum::<i32>() >= 0
+    }
+
+    /// The ranges that a free slot may stay in: from its start, and up to what the loop compares with.
+    pub fn bounds_to_try(
+        &mut self,
+        index: usize,
+        (side, slot): (Side, Slot),
+        states: &[&State],
+    ) -> Vec<(IntPredicate, Limit)> {
+        use IntPredicate::*;
+        let (graph, entry) = (&self.graphs[0], states[0]);
+        let Some(initial) = slot.get(entry, side).filter(|initial| initial.bits.width() > 1) else { return Vec::new() };
+        let zero = Limit::Constant(BitVec::zero(initial.bits.width()));
+        if !self.plan.guesses_ranges {
+            return Vec::from_iter(initial.bits.is_constant().then_some((Sge, zero)));
+        }
+        let mut body: Vec<u32> = graph.loops[index].body.iter().copied().collect();
+        body.sort_by_key(|position| graph.rank(*position));
+        let (mut limits, width) = (Vec::new(), initial.bits.width());
+        // The tests that leave the loop come first.
+        let leaves = |position: &u32| {
+            graph
+                .op(position + 1)
+                .edges()
+                .any(|edge| !graph.loops[index].body.contains(&graph.target(position + 1, edge)))
+        };
+        body.retain(|position| {
+            matches!(
+                graph.op(*position).kind,
+                OpKind::Compute(Computation::Compare(_) | Computation::ComparePointers(_))
+            )
+        });
+        body.sort_by_key(|position| !leaves(position));
+        for position in body {
+            for source in &graph.op(position).operands {
+                let limit = match source {
+                    Source::Bits(bits) if bits.width() == width => Limit::Constant(bits.clone()),
+                    Source::Register(register) => {
+                        let other = Slot::Register(graph.frame(position).register(*register), 0);
+                        let first = other.get(entry, Side::Before).filter(|first| first.bits.width() == width);
+                        if first.is_none() || states.iter().any(|state| other.get(state, Side::Before) != first) {
+                            continue;
+                        }
+                        Limit::Initial(Side::Before, other)
+                    }
+                    _ => continue,
+                };
+                limits.extend((!limits.contains(&limit)).then_some(limit));
+            }
+        }
+        let mut bounds = vec![(Sge, zero.clone()), (Ne, zero)];
+        bounds.extend([Sge, Sle, Uge, Ule].map(|predicate| (predicate, Limit::Initial(side, slot))));
+        for limit in limits.into_iter().take(MAX_LIMITS) {
+            bounds.extend([Slt, Sle, Ult, Ule, Sgt, Sge, Ugt].map(|predicate| (predicate, limit.clone())));
+        }
+        bounds
+    }
+}

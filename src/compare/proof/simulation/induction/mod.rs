@@ -1,0 +1,140 @@
+//! Loops that run in step, by induction over a relation that is guessed, and weakened until each round keeps it.
+
+mod guesses;
+mod relation;
+
+use std::rc::Rc;
+
+pub use relation::Relation;
+
+use super::Simulation;
+use super::facts::Effort;
+use super::failure::{Obstacle, Proving};
+use super::memory::access::Access;
+use super::memory::history::{Change, Moment};
+use super::plan::Treatment;
+use super::state::{Location, State};
+use crate::compare::pair::Side;
+use crate::domain::{Bits, Term};
+
+/// How often a relation may be weakened.
+const MAX_ROUNDS: usize = 24;
+const MAX_NESTING: usize = 12;
+
+/// A pair of cuts from which a round is being followed.
+pub struct Head {
+    pub at: [Location; 2],
+    /// BEFORE's loop.
+    pub index: usize,
+}
+
+impl Simulation<'_> {
+    /// The states in which the loop is left after any number of rounds.
+    pub fn induct(&mut self, mut entry: State, index: usize, heads: &mut Vec<Head>) -> Proving<Vec<State>> {
+        let (at, is_alone) = (entry.locations(), self.treatment(Side::Before, index) == Treatment::Alone);
+        let mut enclosing = self.graphs[1].loops.iter().filter(|own| own.body.contains(&at[1].position));
+        if !self.graphs[0].loops[index].must_progress && enclosing.any(|own| own.must_progress) {
+            return Obstacle::Termination.into();
+        }
+        if heads.len() == MAX_NESTING {
+            return Obstacle::Loops.into();
+        }
+        // Stores that cannot be matched yet stay pending through the loop.
+        _ = self.settle(&mut entry, &|_, _| false);
+        self.pay(&mut entry, Effort::Light);
+        self.names.clock += 1;
+        let (since, mut changes) = (self.names.clock, Vec::new());
+        let mut relation = self.relations.remove(&at).unwrap_or_default();
+        self.weaken(&mut relation, index, &mut entry, &mut [])?;
+        for _ in 0..MAX_ROUNDS {
+            let rounds = Change::Rounds { before: entry.memory, since, changes: changes.as_slice().into() };
+            let rounds = self.history.add(rounds, self.names.clock);
+            let mut state = self.any_round(&relation, &entry, rounds);
+            self.piece.from = self.sites(&entry);
+            self.pass_cut(&mut state, Side::Before)?;
+            if !is_alone {
+                self.pass_cut(&mut state, Side::After)?;
+            }
+            heads.push(Head { at, index });
+            let left = self.resume(state).and_then(|states| self.explore(states, heads));
+            heads.pop();
+            let (mut backs, exits): (Vec<State>, Vec<State>) =
+                left?.into_iter().partition(|state| state.locations() == at);
+            self.piece.to = self.sites(&entry);
+            let mut is_weakened = false;
+            for mut back in std::mem::take(&mut backs) {
+                match self.close_round(&mut entry, &mut back, index, since) {
+                    Ok(has_changed) => is_weakened |= has_changed,
+                    Err(_) if self.is_impossible(&back, Effort::Full) => continue,
+                    Err(failure) => return Err(failure),
+                }
+                backs.push(back);
+            }
+            is_weakened |= self.weaken(&mut relation, index, &mut entry, &mut backs)?;
+            for back in &backs {
+                let is_new = |object: &&Term| !entry.captured.contains(*object) && self.names.birth(object) < since;
+                let captured: Vec<Term> = back.captured.iter().filter(is_new).cloned().collect();
+                is_weakened |= !captured.is_empty();
+                Rc::make_mut(&mut entry.captured).extend(captured);
+            }
+            let made = self.history.between(rounds, backs.iter().map(|back| back.memory));
+            if !is_weakened && self.leaves_alone(rounds, &made) {
+                self.history.close(rounds, made.into());
+                self.relations.insert(at, relation);
+                return Ok(exits);
+            }
+            changes.extend(made);
+        }
+        Obstacle::Loops.into()
+    }
+
+    /// The state at the start of any round, if the relation holds.
+    fn any_round(&mut self, relation: &Relation, entry: &State, memory: Moment) -> State {
+        let mut state = State { memory, log: Vec::new(), passed_cuts: 0, ..entry.clone() };
+        state.owed =
+            entry.owed.iter().map(|debt| Rc::new(Access { is_inherited: true, ..Access::clone(debt) })).collect();
+        // Each round of AFTER chooses anew, and each declaration of BEFORE makes a scope of its own.
+        state.choices.retain(|choice| !choice.is_taken[0] && !self.declarations.contains(&choice.operation));
+        state.halves.iter_mut().for_each(|half| half.moved = 0);
+        self.generalize(relation, entry, &mut state);
+        state
+    }
+
+    /// Checks what has to hold at the end of a round besides the relation, and says whether `entry` now owes more.
+    fn close_round(&mut self, entry: &mut State, back: &mut State, index: usize, since: u32) -> Proving<bool> {
+        // A side may wait only for a loop that has to end.
+        if back[Side::Before].moved == 0 || back[Side::After].moved == 0 && !self.graphs[0].loops[index].must_progress {
+            return Obstacle::Termination.into();
+        }
+        self.settle(back, &|_, write| entry.halves.iter().any(|half| half.pending.iter().any(|own| **own == *write)))?;
+        if Side::BOTH.iter().any(|side| back[*side].pending != entry[*side].pending) {
+            return Err(self.memory_differs(back));
+        }
+        self.pay(back, Effort::Full);
+        if !back.debts.is_empty() {
+            return Obstacle::Undefined.into();
+        }
+        // A load that AFTER makes for the next round is a debt at the start of each, which that round has to pay.
+        let mut owes_more = false;
+        for debt in &back.owed {
+            let scopes = debt.tags.scopes.iter().map(|(_, scope)| scope).chain(&debt.tags.excluded);
+            let is_same_each_round =
+                scopes.chain([&debt.place.base, &debt.place.object]).all(|own| self.names.birth(own) < since);
+            if debt.is_inherited || !is_same_each_round || debt.mode.contains(crate::ir::Access::WRITE) {
+                return Obstacle::Access.into();
+            }
+            let debt = Rc::new(Access { guard: Term::truth(true), seen: None, ..Access::clone(debt) });
+            if !entry.owed.contains(&debt) {
+                entry.owed.push(debt);
+                owes_more = true;
+            }
+        }
+        Ok(owes_more)
+    }
+
+    /// Whether the reads that took the loop to leave their bytes alone were right.
+    fn leaves_alone(&mut self, rounds: Moment, made: &[Moment]) -> bool {
+        let passed = self.history.passed.remove(&rounds).unwrap_or_default();
+        passed.iter().all(|query| made.iter().all(|change| !self.may_change(*change, query)))
+    }
+}

@@ -1,0 +1,290 @@
+//! What is taken to hold of each register and private cell at the start of every round, and its check.
+
+use std::collections::BTreeMap;
+
+use crate::compare::pair::Side;
+use crate::compare::proof::simulation::Simulation;
+use crate::compare::proof::simulation::facts::Effort;
+use crate::compare::proof::simulation::failure::Proving;
+use crate::compare::proof::simulation::memory::history::{Answers, Query};
+use crate::compare::proof::simulation::state::State;
+use crate::compare::proof::simulation::values::Datum;
+use crate::domain::{BitVec, Bits, Term};
+use crate::ir::{Flags, IntPredicate};
+use crate::memory::ID_WIDTH;
+use crate::rules::{Scalar, integer};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Slot {
+    /// With the lane.
+    Register(u32, usize),
+    /// The object and the offset.
+    Cell(usize, i64),
+}
+
+impl Slot {
+    pub fn all(state: &State, side: Side) -> Vec<Self> {
+        let registers = state[side]
+            .registers
+            .iter()
+            .flat_map(|(number, value)| (0..value.len()).map(|lane| Self::Register(*number, lane)));
+        let mut all: Vec<Self> = registers
+            .chain(state[side].private.cells.keys().map(|&(object, offset)| Self::Cell(object, offset)))
+            .collect();
+        all.sort_unstable();
+        all
+    }
+
+    pub fn get(self, state: &State, side: Side) -> Option<&Datum> {
+        match self {
+            Self::Register(number, lane) => state[side].registers.get(&number)?.get(lane),
+            Self::Cell(object, offset) => state[side].private.cells.get(&(object, offset)).map(|cell| &cell.datum),
+        }
+    }
+
+    fn get_mut(self, state: &mut State, side: Side) -> Option<&mut Datum> {
+        match self {
+            Self::Register(number, lane) => state[side].registers.get_mut(&number)?.get_mut(lane),
+            Self::Cell(object, offset) => {
+                state[side].private.cells.get_mut(&(object, offset)).map(|cell| &mut cell.datum)
+            }
+        }
+    }
+}
+
+/// The value that stands for a slot. It refines BEFORE's own, or AFTER's own refines it. Each slot that one names is a
+/// free slot of BEFORE.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Guess {
+    /// What it was before the first round.
+    #[default]
+    Unchanged,
+    /// The slot, extended or truncated.
+    Like { slot: Slot, is_signed: bool },
+    /// It moves by `factor` for each step of the slot.
+    Scaled { slot: Slot, is_signed: bool, factor: BitVec },
+    /// What the place holds from which it was loaded, or to which it was stored, before the first round.
+    Loaded,
+    /// Nothing but itself.
+    Free,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Limit {
+    Constant(BitVec),
+    /// What a slot of BEFORE was before the first round.
+    Initial(Side, Slot),
+}
+
+#[derive(Clone, Default)]
+pub struct Track {
+    pub guess: Guess,
+    pub refuted: Vec<Guess>,
+    /// The rest is about a free slot.
+    may_be_poison: bool,
+    may_be_undef: bool,
+    changes_object: bool,
+    pub bounds: Vec<(IntPredicate, Limit)>,
+}
+
+/// By side. A slot that has no track is unchanged.
+#[derive(Default)]
+pub struct Relation(pub [BTreeMap<Slot, Track>; 2]);
+
+impl Simulation<'_> {
+    /// Gives each slot the value that stands for it.
+    pub fn generalize(&mut self, relation: &Relation, entry: &State, state: &mut State) {
+        for (side, is_free) in [(Side::Before, true), (Side::Before, false), (Side::After, true), (Side::After, false)]
+        {
+            for (slot, track) in
+                relation.0[side as usize].iter().filter(|(_, own)| (own.guess == Guess::Free) == is_free)
+            {
+                let Some(initial) = slot.get(entry, side) else { continue };
+                let value = match is_free {
+                    true => Some(self.any_value(track, initial, entry, state)),
+                    false => self.guessed(&track.guess, (side, *slot), entry, state),
+                };
+                *slot.get_mut(state, side).expect("both have the same slots") =
+                    value.expect("the guess held at the entry");
+            }
+        }
+    }
+
+    fn any_value(&mut self, track: &Track, initial: &Datum, entry: &State, state: &mut State) -> Datum {
+        let (names, width) = (&mut self.names, initial.bits.width());
+        let value = Datum {
+            bits: if track.may_be_undef { names.set(names.clock, width) } else { names.fresh(width) },
+            poison: if track.may_be_poison { names.fresh(1) } else { Term::truth(false) },
+            object: if track.changes_object { names.fresh(ID_WIDTH) } else { names.witness_of(&initial.object) },
+        };
+        for bound in &track.bounds {
+            let holds = self.bound(bound, &value, entry);
+            self.assume(state, &holds.expect("the bound held at the entry"));
+        }
+        value
+    }
+
+    fn bound(&mut self, (predicate, limit): &(IntPredicate, Limit), value: &Datum, entry: &State) -> Option<Term> {
+        let limit = match limit {
+            Limit::Constant(constant) => constant.clone().into(),
+            Limit::Initial(side, slot) => self.names.witness_of(&slot.get(entry, *side)?.bits),
+        };
+        let [bits, limit] = [value.bits.clone(), limit].map(Scalar::defined);
+        let fits = bits.bits.width() == limit.bits.width();
+        fits.then(|| value.poison.or(&integer::compare(*predicate, Flags::empty(), &bits, &limit).bits))
+    }
+
+    /// The value that a guess stands for in a state at the cut.
+    pub fn guessed(&mut self, guess: &Guess, (side, own): (Side, Slot), entry: &State, state: &State) -> Option<Datum> {
+        let initial = own.get(entry, side)?;
+        let width = initial.bits.width();
+        Some(match guess {
+            Guess::Unchanged => initial.clone(),
+            Guess::Like { slot, is_signed } => {
+                let other = slot.get(state, Side::Before)?;
+                Datum { bits: other.bits.resize(width, *is_signed), ..other.clone() }
+            }
+            Guess::Scaled { slot, is_signed, factor } if factor.width() == width => {
+                let (other, start) =
+                    (slot.get(state, Side::Before)?, self.names.witness(slot.get(entry, Side::Before)?));
+                let distance = other.bits.resize(width, *is_signed).sub(&start.bits.resize(width, *is_signed));
+                let initial = self.names.witness(initial);
+                Datum {
+                    bits: initial.bits.add(&distance.mul(&factor.clone().into())),
+                    poison: other.poison.or(&initial.poison),
+                    ..initial
+                }
+            }
+            Guess::Loaded => {
+                let made = entry.log.iter().rev().filter(|own| entry.facts.has(&own.guard));
+                let (access, cell) = made
+                    .filter_map(|own| Some((own, &own.seen.as_ref()?.1)))
+                    .find(|(_, cell)| cell.datum == *initial)?;
+                let query = Query {
+                    place: access.place.clone(),
+                    ty: Some(cell.ty),
+                    tags: access.tags.clone(),
+                    captured: state.captured.clone(),
+                };
+                let moment = self.present(state, side);
+                self.read(moment, &query, &mut Answers::default()).remove(0).datum
+            }
+            Guess::Scaled { .. } | Guess::Free => return None,
+        })
+    }
+
+    /// Whether the guess holds before the first round and at the end of each.
+    pub fn holds(
+        &mut self,
+        guess: &Guess,
+        (side, slot): (Side, Slot),
+        states: &[&State],
+        needs_likeness: bool,
+    ) -> bool {
+        let mut pairs = Vec::new();
+        for state in states {
+            let (Some(own), Some(guessed)) =
+                (slot.get(state, side), self.guessed(guess, (side, slot), states[0], state))
+            else {
+                return false;
+            };
+            if *own != guessed {
+                let looks_alike = own.bits.width() == guessed.bits.width()
+                    && self.names.sample(&own.bits) == self.names.sample(&guessed.bits);
+                if needs_likeness && !looks_alike {
+                    return false;
+                }
+                pairs.push((
+                    state,
+                    [own.clone(), guessed],
+                    if looks_alike || !matches!(guess, Guess::Unchanged) { Effort::Full } else { Effort::Light },
+                ));
+            }
+        }
+        pairs.into_iter().all(|(state, [own, guessed], effort)| match side {
+            Side::Before => self.allows(state, &[own], &[guessed], effort),
+            Side::After => self.allows(state, &[guessed], &[own], effort),
+        })
+    }
+
+    /// Drops from the relation what does not hold in these states, and says whether there was any.
+    pub fn weaken(
+        &mut self,
+        relation: &mut Relation,
+        index: usize,
+        entry: &mut State,
+        backs: &mut [State],
+    ) -> Proving<bool> {
+        let mut is_weakened = false;
+        for side in Side::BOTH {
+            while backs.iter_mut().fold(false, |any, back| {
+                entry[side].private.align_with(&mut self.names, &mut back[side].private) || any
+            }) {
+                is_weakened = true;
+            }
+        }
+        let mut moving = Vec::new();
+        for side in Side::BOTH {
+            let states: Vec<&State> = std::iter::once(&*entry).chain(&*backs).collect();
+            relation.0[side as usize].retain(|slot, _| slot.get(entry, side).is_some());
+            for slot in Slot::all(entry, side) {
+                let is_same = || states.iter().all(|state| slot.get(state, side) == slot.get(entry, side));
+                let Some(mut track) =
+                    relation.0[side as usize].remove(&slot).or_else(|| (!is_same()).then(Track::default))
+                else {
+                    continue;
+                };
+                if track.guess != Guess::Free && !self.is_kept(relation, &track.guess, (side, slot), &states) {
+                    track.refuted.push(track.guess.clone());
+                    track.guess = self.next_guess(relation, &track.refuted, index, (side, slot), &states);
+                    if track.guess == Guess::Free {
+                        track.bounds = self.bounds_to_try(index, (side, slot), &states);
+                    }
+                    is_weakened = true;
+                }
+                if track.guess == Guess::Free {
+                    is_weakened |= self.weaken_free(&mut track, (side, slot), &states)?;
+                    moving.extend(track.changes_object.then_some((side, slot)));
+                }
+                relation.0[side as usize].insert(slot, track);
+            }
+        }
+        // A pointer whose object is not known may be to any that it has been to.
+        for state in std::iter::once(entry).chain(backs) {
+            let pointers: Vec<Datum> =
+                moving.iter().filter_map(|(side, slot)| slot.get(state, *side).cloned()).collect();
+            self.publish(state, &pointers)?;
+        }
+        Ok(is_weakened)
+    }
+
+    fn is_kept(&mut self, relation: &Relation, guess: &Guess, own: (Side, Slot), states: &[&State]) -> bool {
+        let is_free = |slot| relation.0[0].get(slot).is_some_and(|track| track.guess == Guess::Free);
+        match guess {
+            Guess::Like { slot, .. } | Guess::Scaled { slot, .. } if !is_free(slot) => false,
+            _ => self.holds(guess, own, states, own.0 == Side::Before || *guess == Guess::Unchanged),
+        }
+    }
+
+    fn weaken_free(&mut self, track: &mut Track, (side, slot): (Side, Slot), states: &[&State]) -> Proving<bool> {
+        let before = (track.may_be_poison, track.may_be_undef, track.changes_object, track.bounds.len());
+        let object = slot.get(states[0], side).map(|initial| self.names.witness_of(&initial.object));
+        for state in states {
+            let value = slot
+                .get(state, side)
+                .filter(|value| Some(value.bits.width()) == slot.get(states[0], side).map(|own| own.bits.width()));
+            let (Some(value), Some(object)) = (value, &object) else {
+                return crate::compare::proof::simulation::failure::Obstacle::Loops.into();
+            };
+            let is_single = value.bits.equals(&self.names.witness_of(&value.bits));
+            let mut fails = |is_dropped: bool, goal: Term| is_dropped || !self.proves(state, &goal, Effort::Light);
+            track.may_be_poison = fails(track.may_be_poison, value.poison.not());
+            track.may_be_undef = fails(track.may_be_undef, value.poison.or(&is_single));
+            track.changes_object = fails(track.changes_object, value.poison.or(&value.object.equals(object)));
+            track.bounds.retain(|bound| {
+                self.bound(bound, value, states[0]).is_some_and(|goal| self.proves(state, &goal, Effort::Light))
+            });
+        }
+        Ok(before != (track.may_be_poison, track.may_be_undef, track.changes_object, track.bounds.len()))
+    }
+}

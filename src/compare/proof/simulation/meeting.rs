@@ -1,0 +1,163 @@
+//! What happens when both sides are at a stop: they go on together, or one catches up with the other.
+
+use super::Simulation;
+use super::execute::Stop;
+use super::facts::Effort;
+use super::failure::{Failure, Obstacle, Proving, Remedy};
+use super::induction::Head;
+use super::memory::history::Content;
+use super::plan::Treatment;
+use super::state::State;
+use super::values::Datum;
+use crate::compare::pair::Side;
+use crate::domain::Term;
+
+/// How many cuts one side may pass alone, as it does where a round is peeled off.
+const MAX_PASSED_CUTS: u32 = 3;
+
+impl Simulation<'_> {
+    /// The states at the next stops.
+    pub fn meet(&mut self, mut state: State, heads: &mut Vec<Head>) -> Proving<Vec<State>> {
+        let stops = [self.stop(&mut state, Side::Before)?, self.stop(&mut state, Side::After)?];
+        let [Some(before), Some(after)] = stops else { return self.resume(state) };
+        let is_alike = match (before, after) {
+            (Stop::Event, Stop::Event) => self.are_same_event(&state),
+            _ => std::mem::discriminant(&before) == std::mem::discriminant(&after),
+        };
+        if !is_alike && self.is_impossible(&state, Effort::Light) {
+            return Ok(Vec::new());
+        }
+        if let Stop::Cut(index) = before {
+            self.last_loop = Some(self.graphs[0].route(self.graphs[0].loops[index].header));
+            if is_alike || self.treatment(Side::Before, index) == Treatment::Alone {
+                return self.induct(state, index, heads);
+            }
+        }
+        let sites = self.sites(&state);
+        let next = match self.step(&mut state, [before, after], is_alike) {
+            Ok(next) => next,
+            Err(_) if self.is_impossible(&state, Effort::Full) => return Ok(Vec::new()),
+            Err(failure) => return Err(failure),
+        };
+        self.piece.from = sites;
+        let mut stopped = Vec::new();
+        for state in next {
+            stopped.extend(self.resume(state)?);
+        }
+        Ok(stopped)
+    }
+
+    /// Takes one side, or both, past its stop.
+    fn step(&mut self, state: &mut State, stops: [Stop; 2], is_alike: bool) -> Proving<Vec<State>> {
+        self.reconcile(state);
+        let inlined = (stops[0] == Stop::Event && !is_alike).then(|| self.entering(state)).flatten();
+        match stops {
+            [Stop::Return, Stop::Return] => return self.finish(state).map(|()| Vec::new()),
+            [Stop::Unwound, Stop::Unwound] => return self.finish_unwinding(state).map(|()| Vec::new()),
+            [Stop::Event, Stop::Event] if is_alike => {
+                let remedy = self.entering(state).filter(|_| self.is_called_less(state));
+                return self
+                    .happen(state)
+                    .map_err(|failure| Box::new(Failure { remedy: failure.remedy.clone().or(remedy), ..*failure }));
+            }
+            [_, Stop::Write] if self.catches_up(state)? => self.write(state, Side::After)?,
+            _ if inlined.is_some() && self.is_called_less(state) => return Err(Obstacle::Control.unless(inlined)),
+            [Stop::Event, _] if self.is_pure(state, Side::Before) => self.call_alone(state, Side::Before)?,
+            [_, Stop::Event] if self.is_pure(state, Side::After) => self.call_alone(state, Side::After)?,
+            [Stop::Write, after] => {
+                self.write(state, Side::Before)?;
+                if after == Stop::Write && self.catches_up(state)? {
+                    self.write(state, Side::After)?;
+                }
+            }
+            [Stop::Cut(_), after] if after != Stop::Write || state.passed_cuts == 0 => {
+                self.pass_alone(state, Side::Before)?
+            }
+            [_, Stop::Write] => self.write(state, Side::After)?,
+            [_, Stop::Cut(_)] => self.pass_alone(state, Side::After)?,
+            [_, Stop::Undefined] => return Err(Obstacle::Undefined.unless(inlined)),
+            _ => return Err(Obstacle::Control.unless(inlined)),
+        }
+        Ok(vec![std::mem::take(state)])
+    }
+
+    /// Whether AFTER is about to make a store that BEFORE has made.
+    fn catches_up(&mut self, state: &mut State) -> Proving<bool> {
+        let is_store = |write: &&std::rc::Rc<super::memory::history::Write>| matches!(write.content, Content::Cells(_));
+        if !state[Side::Before].pending.iter().any(|write| is_store(&write)) {
+            return Ok(false);
+        }
+        let place = self.next_write(state, Side::After)?;
+        Ok(state[Side::Before].pending.iter().filter(is_store).any(|write| write.place.overlaps(&place)))
+    }
+
+    fn write(&mut self, state: &mut State, side: Side) -> Proving {
+        if !self.execute(state, side)? {
+            return Obstacle::Control.into();
+        }
+        state[side].at.position += 1;
+        state[side].moved = self.names.clock;
+        if side == Side::After {
+            self.reconcile(state);
+            self.pay(state, Effort::Light);
+        }
+        Ok(())
+    }
+
+    fn pass_alone(&mut self, state: &mut State, side: Side) -> Proving {
+        state.passed_cuts += 1;
+        if state.passed_cuts > MAX_PASSED_CUTS { Obstacle::Loops.into() } else { self.pass_cut(state, side) }
+    }
+
+    fn finish(&mut self, state: &mut State) -> Proving {
+        let mut values = Vec::new();
+        for side in Side::BOTH {
+            let graph = &self.graphs[side as usize];
+            let (op, contract) = (graph.op(state[side].at.position), graph.frames[0].contract);
+            let value = self.operands(state, side, &op.operands)?.pop().unwrap_or_default();
+            values.push(self.promise(state, side, value, &contract.result_shape, &contract.result)?);
+        }
+        if !state.facts.is_contradictory && !self.allows(state, &values[0], &values[1], Effort::Full) {
+            return Obstacle::Result.into();
+        }
+        self.hand_back(state)
+    }
+
+    fn finish_unwinding(&mut self, state: &mut State) -> Proving {
+        let [old, new] = Side::BOTH.map(|side| state[side].registers[&super::state::EXCEPTION].clone());
+        if self.allows(state, &old, &new, Effort::Full) { self.hand_back(state) } else { Obstacle::Exception.into() }
+    }
+
+    /// The caller gets all memory but the stack.
+    fn hand_back(&mut self, state: &mut State) -> Proving {
+        if state.facts.is_contradictory {
+            return Ok(());
+        }
+        self.reconcile(state);
+        let unmatched = self.memory_differs(state);
+        for half in &mut state.halves {
+            half.pending.retain(|write| self.objects.local(&write.place.object).is_none());
+        }
+        self.settle(state, &|_, _| false)?;
+        self.pay_all(state).map_err(|failure| Box::new(Failure { remedy: unmatched.remedy, ..*failure }))
+    }
+
+    /// Stores to two stack objects that do not stand for each other may be meant to.
+    pub fn memory_differs(&self, state: &State) -> Box<Failure> {
+        let [old, new] = Side::BOTH.map(|side| state[side].pending.iter().map(|write| &write.place.object));
+        let remedy =
+            old.flat_map(|old| new.clone().map(move |new| (old, new))).find_map(|(old, new)| self.pairing(old, new));
+        Obstacle::Memory.unless(remedy)
+    }
+
+    /// The change of plan that makes two stack objects one.
+    pub fn pairing(&self, old: &Term, new: &Term) -> Option<Remedy> {
+        let (before, after) = (self.objects.local(old)?, self.objects.local(new)?);
+        let routes = [self.graphs[0].route(before.allocas[0]?), self.graphs[1].route(after.allocas[1]?)];
+        (old != new && before.size == after.size && !self.plan.has_tried(&routes)).then_some(Remedy::Pair(routes))
+    }
+
+    pub fn pairing_of(&self, old: &[Datum], new: &[Datum]) -> Option<Remedy> {
+        old.iter().zip(new).find_map(|(old, new)| self.pairing(&old.object, &new.object))
+    }
+}

@@ -1,0 +1,226 @@
+//! Accesses to shared memory: the same address for the same access, and AFTER's covered by BEFORE's.
+
+use std::rc::Rc;
+
+use super::cells::Cell;
+use super::history::Moment;
+use super::place::Place;
+use super::tags::Tags;
+use crate::compare::pair::Side;
+use crate::compare::proof::simulation::Simulation;
+use crate::compare::proof::simulation::facts::Effort;
+use crate::compare::proof::simulation::state::State;
+use crate::compare::proof::simulation::values::Datum;
+use crate::domain::{Bits, Term};
+use crate::ir::Access as Mode;
+use crate::machine::is_constant;
+use crate::rules::memory::is_misaligned;
+
+/// Older accesses are forgotten.
+const MAX_LOG: usize = 400;
+/// How many addresses that do not look like a new one are still compared with it.
+const LONG_SHOTS: usize = 3;
+
+#[derive(Clone, PartialEq, Eq)]
+pub struct Access {
+    pub side: Side,
+    pub place: Place,
+    /// Empty where the bytes only have to be there.
+    pub mode: Mode,
+    pub align: u64,
+    pub tags: Rc<Tags>,
+    /// It was made if this holds.
+    pub guard: Term,
+    /// What the place held at a moment.
+    pub seen: Option<(Moment, Cell)>,
+    /// For a debt: whether it was run up before this round of a loop.
+    pub is_inherited: bool,
+}
+
+impl Access {
+    pub fn new(side: Side, place: Place, mode: Mode, align: u64, tags: Rc<Tags>) -> Self {
+        Self { side, place, mode, align, tags, guard: Term::truth(true), seen: None, is_inherited: false }
+    }
+
+    pub fn guarded(&self, condition: &Term) -> Self {
+        Self { guard: self.guard.and(condition), ..self.clone() }
+    }
+}
+
+/// Two ways to write the same address: the other place's base and object, and what to add to the offset.
+pub type Synonym = (Term, Term, i64);
+
+impl Simulation<'_> {
+    /// The place of an access, in the terms of the other side's access that it stands for, if there is one.
+    pub fn place(&mut self, state: &mut State, side: Side, pointer: &Datum, size: u64, mode: Mode) -> Place {
+        let place = Place::new(pointer, size);
+        let key = (place.object.clone(), place.base.clone());
+        if !state.synonyms.contains_key(&key) {
+            let found = self.find_synonym(state, side, &place, mode);
+            state.synonyms.extend(found.map(|synonym| (key.clone(), synonym)));
+        }
+        match state.synonyms.get(&key) {
+            Some((object, base, shift)) => {
+                Place { object: object.clone(), base: base.clone(), offset: place.offset + shift, size }
+            }
+            None => place,
+        }
+    }
+
+    fn find_synonym(&mut self, state: &State, side: Side, place: &Place, mode: Mode) -> Option<Synonym> {
+        let others = if side == Side::After { &state.log } else { &state.owed };
+        let others = others.iter().filter(|other| other.side != side);
+        if others.clone().any(|other| other.place.overlaps(place) && other.guard.is_true())
+            || self.objects.local(&place.object).is_some() && place.base.depth() == 1
+        {
+            return None;
+        }
+        let is_claimed = |other: &Access| {
+            side == Side::After
+                && state
+                    .log
+                    .iter()
+                    .any(|own| own.side == side && own.mode == other.mode && own.place.overlaps(&other.place))
+        };
+        let is_met = others.clone().any(|other| other.place.overlaps(place));
+        let (address, mut long_shots) = (self.names.sample(&place.base).low_u64() as i64, Vec::new());
+        let mut tried = Vec::new();
+        for other in others.rev().filter(|other| !other.place.is_beside(place)) {
+            let shift = address.wrapping_sub(self.names.sample(&other.place.base).low_u64() as i64);
+            let start = place.offset.wrapping_add(shift);
+            if start < other.place.end()
+                && start.saturating_add(place.size as i64) > other.place.offset
+                && !tried.contains(&&other.place.base)
+            {
+                tried.push(&other.place.base);
+                if self.are_synonyms(state, place, &other.place, shift, Effort::Full) {
+                    return Some((other.place.object.clone(), other.place.base.clone(), shift));
+                }
+            } else if !is_met && other.place.size == place.size && other.mode == mode && !is_claimed(other) {
+                long_shots.push(&other.place);
+            }
+        }
+        if !mode.contains(Mode::WRITE) {
+            long_shots.truncate(2 * LONG_SHOTS);
+            long_shots.reverse();
+        }
+        let origins = self.objects.origins(&place.object);
+        long_shots.retain(|other| {
+            other.base != place.base && self.objects.origins(&other.object).iter().any(|own| origins.contains(own))
+        });
+        long_shots.into_iter().take(LONG_SHOTS).find_map(|other| {
+            let shift = other.offset - place.offset;
+            self.are_synonyms(state, place, other, shift, Effort::Light)
+                .then(|| (other.object.clone(), other.base.clone(), shift))
+        })
+    }
+
+    fn are_synonyms(&mut self, state: &State, place: &Place, other: &Place, shift: i64, effort: Effort) -> bool {
+        let address = other.base.add(&other.base.like(shift as u128));
+        self.proves(state, &place.object.equals(&other.object).and(&place.base.equals(&address)), effort)
+    }
+
+    /// Enters an access that has been made. One of AFTER is a debt, unless it is covered already.
+    pub fn record(&mut self, state: &mut State, access: Access) {
+        if access.side == Side::After && !self.is_covered(state, &access, None) {
+            state.owed.push(Rc::new(access.clone()));
+        }
+        if let Some((condition, arms)) = access.place.arms().filter(|_| access.side == Side::Before) {
+            for (place, guard) in arms.into_iter().zip([condition.clone(), condition.not()]) {
+                self.record(state, Access { place, seen: None, ..access.guarded(&guard) });
+            }
+        }
+        if state.log.len() >= MAX_LOG {
+            state.log.drain(..MAX_LOG / 4);
+        }
+        state.log.push(Rc::new(access));
+    }
+
+    /// Whether AFTER's access has no UB unless BEFORE has. With no effort, the solver is not asked.
+    pub fn is_covered(&mut self, state: &State, debt: &Access, effort: Option<Effort>) -> bool {
+        let goal = debt.guard.implies(&self.cover(state, debt, effort));
+        match effort {
+            _ if state.facts.has(&goal) => true,
+            Some(effort) => self.proves(state, &goal, effort),
+            None => false,
+        }
+    }
+
+    /// The condition under which accesses of BEFORE stand for this one, or it is harmless.
+    fn cover(&mut self, state: &State, debt: &Access, effort: Option<Effort>) -> Term {
+        let place = &debt.place;
+        let (is_harmless, may_read_written) = (self.may_speculate(debt), self.may_read_written);
+        let mut candidates: Vec<&Access> = Vec::new();
+        for own in state.log.iter().filter(|own| own.side == Side::Before && own.place.overlaps(place)) {
+            let mut same = |a: &Term, b: &Term| {
+                effort.is_some() && (a.depth() > 1 || b.depth() > 1) && self.proves(state, &a.equals(b), Effort::Light)
+            };
+            let is_as_strong = own.mode.contains(Mode::WRITE) || own.mode.contains(debt.mode) || is_harmless;
+            let is_readable = may_read_written || own.mode.contains(debt.mode) || is_harmless;
+            if is_as_strong && is_readable && debt.tags.scopes_follow_from(&own.tags, &mut same) {
+                candidates.push(own);
+            }
+        }
+        let byte_is_covered = |offset: i64| {
+            let covers = |own: &&&Access| {
+                own.place.range().contains(&offset)
+                    && debt.tags.type_follows_from(
+                        offset.abs_diff(place.offset),
+                        (&own.tags, offset.abs_diff(own.place.offset)),
+                    )
+            };
+            candidates.iter().filter(covers).fold(Term::truth(false), |any, own| any.or(&own.guard))
+        };
+        // Between two of these, all bytes fare alike.
+        let ends = candidates.iter().flat_map(|own| own.tags.typed.iter().map(|part| (&own.place, part)));
+        let ends = ends.chain(debt.tags.typed.iter().map(|part| (place, part)));
+        let ends = ends.flat_map(|(own, part)| {
+            [part.offset, part.offset.saturating_add(part.size)].map(|at| own.offset + at.min(own.size) as i64)
+        });
+        let ends =
+            ends.chain(candidates.iter().flat_map(|own| [own.place.offset, own.place.end()])).chain([place.offset]);
+        let mut covered = ends
+            .filter(|offset| place.range().contains(offset))
+            .fold(Term::truth(true), |all, offset| all.and(&byte_is_covered(offset)));
+        if is_harmless && self.is_always_there(place) {
+            covered = Term::truth(true);
+        }
+        let shows_alignment =
+            |own: &&&Access| own.align >= debt.align && own.place.offset.abs_diff(place.offset) % debt.align == 0;
+        let aligned =
+            candidates.iter().filter(shows_alignment).fold(Term::truth(debt.align <= 1), |any, own| any.or(&own.guard));
+        if !aligned.is_true() && !covered.is_false() {
+            covered = covered.and(&if aligned == covered {
+                aligned
+            } else {
+                aligned.or(&is_misaligned(&place.pointer().bits, debt.align).not())
+            });
+        }
+        match place.arms().filter(|_| !covered.is_true()) {
+            Some((condition, arms)) => {
+                let [then, otherwise] = arms.map(|place| self.cover(state, &Access { place, ..debt.clone() }, effort));
+                covered.or(&condition.select(&then, &otherwise))
+            }
+            None => covered,
+        }
+    }
+
+    /// Whether it can break no promise, so that it is enough for its bytes to be there.
+    fn may_speculate(&self, access: &Access) -> bool {
+        let object = &access.place.object;
+        let is_own = self.objects.local(object).is_some()
+            || self.objects.global(object).is_some_and(|(program, symbol)| is_constant(program.global(symbol)));
+        let is_free = access.mode.is_empty() || access.mode == Mode::READ && (is_own || self.may_read_anything);
+        is_free && access.tags.is_empty()
+    }
+
+    /// Whether the bytes are there for as long as the function runs.
+    fn is_always_there(&mut self, place: &Place) -> bool {
+        let known = match (self.objects.arguments.get(&place.object), self.objects.layout(&place.object)) {
+            (Some(argument), _) => Some((argument.address.clone(), argument.dereferenceable)),
+            (_, Some((size, _))) => Some((self.address_of(&place.object), size)),
+            _ => None,
+        };
+        known.is_some_and(|(start, size)| start == place.base && place.offset >= 0 && place.end() as u64 <= size)
+    }
+}

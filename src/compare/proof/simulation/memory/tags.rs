@@ -1,0 +1,100 @@
+//! What metadata promises of an access, in terms that mean the same on both sides.
+
+use rustc_hash::FxHashMap;
+
+use crate::domain::Term;
+use crate::ir::{Metadata, MetadataNode, Module};
+use crate::lower::{TypePath, TypedPart};
+use crate::syntax::print_constant;
+
+const MAX_DEPTH: usize = 64;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Tags {
+    /// With offsets from the start of the access.
+    pub typed: Vec<TypedPart>,
+    /// Each with its domain. A scope is a term that stands for one execution of its declaration.
+    pub scopes: Vec<(u32, Term)>,
+    pub excluded: Vec<Term>,
+    pub is_invariant: bool,
+}
+
+impl Tags {
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// The type of all the bytes, if they have one.
+    fn path(&self) -> Option<&TypePath> {
+        self.typed.iter().find(|part| part.size == u64::MAX).map(|part| &part.path)
+    }
+
+    fn domains(&self) -> impl Iterator<Item = Vec<&Term>> {
+        let members = |domain: u32| self.scopes.iter().filter(move |(own, _)| *own == domain).map(|(_, scope)| scope);
+        self.scopes.iter().map(move |(domain, _)| members(*domain).collect())
+    }
+
+    /// Whether it is UB for the two to touch the same byte, where one of them writes.
+    pub fn excludes(&self, other: &Self) -> bool {
+        let shuts_out = |a: &Self, b: &Self| a.domains().any(|all| all.iter().all(|scope| b.excluded.contains(scope)));
+        self.path().zip(other.path()).is_some_and(|(a, b)| !a.may_alias(b))
+            || shuts_out(self, other)
+            || shuts_out(other, self)
+    }
+
+    /// Whether the scopes of `stronger` exclude all that these do. `same` says when two scopes are one.
+    pub fn scopes_follow_from(&self, stronger: &Self, same: &mut dyn FnMut(&Term, &Term) -> bool) -> bool {
+        let mut is_among = |scope: &Term, all: &[&Term]| all.contains(&scope) || all.iter().any(|own| same(scope, own));
+        let excluded: Vec<&Term> = stronger.excluded.iter().collect();
+        (stronger.is_invariant || !self.is_invariant)
+            && self.excluded.iter().all(|scope| is_among(scope, &excluded))
+            && self.domains().all(|own| stronger.domains().any(|all| all.iter().all(|scope| is_among(scope, &own))))
+    }
+
+    /// Whether the type of `stronger` at its offset excludes all that the type here does at `offset`.
+    pub fn type_follows_from(&self, offset: u64, (stronger, its_offset): (&Self, u64)) -> bool {
+        let is_at = |part: &&TypedPart, offset: u64| offset >= part.offset && offset - part.offset < part.size;
+        let mut own = self.typed.iter().filter(|part| is_at(part, offset));
+        own.all(|own| {
+            stronger.typed.iter().filter(|part| is_at(part, its_offset)).any(|part| own.path.generalizes(&part.path))
+        })
+    }
+}
+
+/// One number for each type of `!tbaa`, in either module.
+#[derive(Default)]
+pub struct TypeNumbers {
+    by_structure: FxHashMap<String, u32>,
+    by_node: [FxHashMap<u32, u32>; 2],
+}
+
+impl TypeNumbers {
+    pub fn number(&mut self, module: &Module, side: usize, node: u32) -> u32 {
+        self.number_within(module, side, node, MAX_DEPTH)
+    }
+
+    /// A node that is not known by its contents alone, or has those of another node, gets a number to itself.
+    fn number_within(&mut self, module: &Module, side: usize, node: u32, depth: usize) -> u32 {
+        if let Some(known) = self.by_node[side].get(&node) {
+            return *known;
+        }
+        let alone = format!("{side} {node}");
+        let mut text = match module.metadata.get(&node) {
+            Some(MetadataNode::Tuple { distinct: false, elements }) if depth > 0 => {
+                let element = |element: &Metadata| match element {
+                    Metadata::Numbered(inner) => format!("!{},", self.number_within(module, side, *inner, depth - 1)),
+                    Metadata::String(name) => format!("{name:?},"),
+                    Metadata::Value(value) if value.as_constant().is_some() => print_constant(module, value) + ",",
+                    _ => alone.clone(),
+                };
+                elements.iter().map(element).collect()
+            }
+            _ => alone.clone(),
+        };
+        if self.by_structure.get(&text).is_some_and(|taken| self.by_node[side].values().any(|own| own == taken)) {
+            text = alone;
+        }
+        let next = self.by_structure.len() as u32;
+        *self.by_node[side].entry(node).or_insert(*self.by_structure.entry(text).or_insert(next))
+    }
+}

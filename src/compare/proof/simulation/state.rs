@@ -1,0 +1,189 @@
+//! Both sides at one point of a proof, and the merging of two such states.
+
+use std::ops::{Index, IndexMut};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::Simulation;
+use super::facts::Facts;
+use super::graph::Position;
+use super::memory::access::{Access, Synonym};
+use super::memory::history::{Change, Moment, Write};
+use super::memory::objects::Captured;
+use super::memory::private::Private;
+use super::values::{Data, Datum};
+use crate::compare::pair::Side;
+use crate::domain::{Bits, Term};
+
+/// The register for the exception that is on its way.
+pub const EXCEPTION: u32 = u32::MAX;
+
+/// Where a side is. At a cut, it has yet to pass that before it executes the operation.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Location {
+    pub position: Position,
+    /// The loop whose cut it is at.
+    pub cut: Option<usize>,
+}
+
+/// One side's part of a state.
+#[derive(Clone, Default)]
+pub struct Half {
+    pub at: Location,
+    pub registers: FxHashMap<u32, Data>,
+    pub private: Private,
+    pub pending: Vec<Rc<Write>>,
+    /// The time at which it last executed something.
+    pub moved: u32,
+    /// For each loop that has no cut, how often its header was reached since it was entered.
+    pub rounds: FxHashMap<usize, u32>,
+}
+
+/// What an instruction of one side chose, for the like instruction of the other side to choose too.
+#[derive(Clone)]
+pub struct Choice {
+    pub operation: u32,
+    pub operands: Data,
+    pub result: Data,
+    pub is_taken: [bool; 2],
+}
+
+#[derive(Clone, Default)]
+pub struct State {
+    pub halves: [Half; 2],
+    /// The branches that were taken, and what holds unless BEFORE has had UB.
+    pub facts: Facts,
+    /// The branches alone.
+    pub path: Vec<Term>,
+    /// AFTER has had UB unless these hold.
+    pub debts: Vec<Term>,
+    /// AFTER's accesses that none of BEFORE's covers yet.
+    pub owed: Vec<Rc<Access>>,
+    /// The accesses since memory was last freed.
+    pub log: Vec<Rc<Access>>,
+    pub synonyms: FxHashMap<(Term, Term), Synonym>,
+    pub memory: Moment,
+    pub captured: Captured,
+    pub choices: Vec<Choice>,
+    /// How many cuts one side has passed alone since both were at one.
+    pub passed_cuts: u32,
+}
+
+impl Index<Side> for State {
+    type Output = Half;
+
+    fn index(&self, side: Side) -> &Half {
+        &self.halves[side as usize]
+    }
+}
+
+impl IndexMut<Side> for State {
+    fn index_mut(&mut self, side: Side) -> &mut Half {
+        &mut self.halves[side as usize]
+    }
+}
+
+impl State {
+    pub fn locations(&self) -> [Location; 2] {
+        [self.halves[0].at, self.halves[1].at]
+    }
+
+    pub fn follow(&mut self, condition: &Term) {
+        self.facts.add(condition);
+        self.path.push(condition.clone());
+    }
+
+    fn shared_path(&self, other: &Self) -> usize {
+        self.path.iter().zip(&other.path).take_while(|(own, other)| own == other).count()
+    }
+}
+
+/// What tells two merged states apart.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Selector {
+    /// They come from one state by branches alone, so the other side's `select` can give the same term.
+    Branches,
+    Variable,
+}
+
+impl Simulation<'_> {
+    /// As few states as stand for all these, which are at the same locations.
+    pub fn merge_all(&mut self, mut states: Vec<State>, selector: Selector) -> Vec<State> {
+        loop {
+            // Those that parted last are joined first, so that the conditions cancel.
+            let pairs = (1..states.len())
+                .flat_map(|second| (second.saturating_sub(8)..second).map(move |first| (first, second)));
+            let is_alike = |&(first, second): &(usize, usize)| {
+                Side::BOTH.iter().all(|side| states[first][*side].pending == states[second][*side].pending)
+            };
+            let closest =
+                pairs.filter(is_alike).max_by_key(|(first, second)| states[*first].shared_path(&states[*second]));
+            let Some((first, second)) = closest else { return states };
+            let other = states.remove(second);
+            self.merge(&mut states[first], other, selector);
+        }
+    }
+
+    fn merge(&mut self, state: &mut State, other: State, kind: Selector) {
+        let shared = state.shared_path(&other);
+        let (own_rest, other_rest) = (state.path.split_off(shared), &other.path[shared..]);
+        let all = |conditions: &[Term]| conditions.iter().fold(Term::truth(true), |all, one| all.and(one));
+        let either = all(&own_rest).or(&all(other_rest));
+        let selector = match (kind, own_rest.first(), other_rest.first()) {
+            (_, Some(own), Some(other)) if *own == other.not() => own.clone(),
+            (Selector::Branches, Some(_), Some(_)) => all(&own_rest),
+            _ => self.names.fresh(1),
+        };
+        state.facts.merge(&selector, &other.facts);
+        if !either.is_true() {
+            state.follow(&either);
+        }
+        merge_lists(&mut state.debts, &other.debts, &selector, |debt, guard| guard.implies(debt));
+        merge_lists(&mut state.owed, &other.owed, &selector, |access, guard| Rc::new(access.guarded(guard)));
+        merge_lists(&mut state.log, &other.log, &selector, |access, guard| Rc::new(access.guarded(guard)));
+        state.synonyms.retain(|key, synonym| other.synonyms.get(key) == Some(synonym));
+        if state.memory != other.memory {
+            state.memory =
+                self.history.add(Change::Merge(selector.clone(), [state.memory, other.memory]), self.names.clock);
+        }
+        if !other.captured.is_subset(&state.captured) {
+            Rc::make_mut(&mut state.captured).extend(other.captured.iter().cloned());
+        }
+        for choice in other.choices {
+            match state.choices.iter_mut().find(|own| own.result == choice.result) {
+                Some(own) => own.is_taken = [0, 1].map(|side| own.is_taken[side] || choice.is_taken[side]),
+                None => state.choices.push(choice),
+            }
+        }
+        state.passed_cuts = state.passed_cuts.max(other.passed_cuts);
+        for (own, other) in state.halves.iter_mut().zip(other.halves) {
+            // A register that only one of them has is not used again.
+            own.registers.retain(|register, value| {
+                let Some(others) = other.registers.get(register).filter(|others| others.len() == value.len()) else {
+                    return false;
+                };
+                if value != others {
+                    *value =
+                        value.iter().zip(others).map(|(own, other)| Datum::select(&selector, own, other)).collect();
+                }
+                true
+            });
+            if own.private != other.private {
+                own.private.merge(&mut self.names, &selector, other.private);
+            }
+            own.moved = own.moved.min(other.moved);
+            own.rounds.iter_mut().for_each(|(index, rounds)| {
+                *rounds = other.rounds.get(index).map_or(*rounds, |other| *other.min(rounds))
+            });
+        }
+    }
+}
+
+/// What both have stays as it is, and the rest is guarded.
+fn merge_lists<T: Clone + Eq>(own: &mut Vec<T>, other: &[T], selector: &Term, guard: impl Fn(&T, &Term) -> T) {
+    let shared = own.iter().zip(other).take_while(|(own, other)| own == other).count();
+    let (rest, other) = (own.split_off(shared), &other[shared..]);
+    own.extend(rest.iter().map(|item| if other.contains(item) { item.clone() } else { guard(item, selector) }));
+    own.extend(other.iter().filter(|item| !rest.contains(item)).map(|item| guard(item, &selector.not())));
+}
