@@ -42,12 +42,8 @@ macro_rules! caveats {
 
 caveats! {
     // Floating point
-    FastMath: Both, "a fast-math flag or the target allows results other than those computed";
+    FastMath: Both, "a fast-math flag or `!fpmath` allows results other than those computed";
     LastBit: Both, "LLVM leaves the last bit of a library function's result open";
-    ManyLastBits: Counterexample, "the last bits of many library results are open";
-    DisputedZero: Counterexample, "`nsz` has flipped a zero that LLVM takes to have one sign";
-    FastLibraryCall: Both, "a library call has fast-math flags";
-    FastMathAttribute: Both, "a function attribute for fast math";
 
     // Undef
     TangledUndef: ExactList, "undef was too tangled to follow exactly, so an outcome may be UB or poison";

@@ -219,7 +219,7 @@ impl Domain for Plain {
         Err(())
     }
 
-    fn approximate(&mut self, _: Approximation, _: &BitVec, result: Scalar<BitVec>) -> Step<Self> {
+    fn approximate(&mut self, _: Approximation<BitVec>, result: Scalar<BitVec>) -> Step<Self> {
         Ok(result)
     }
 }

@@ -8,6 +8,7 @@ use crate::domain::{BitVec, Term};
 use crate::lower::{LaneType, Program, SymbolId};
 use crate::memory::{Lane, ObjectKind, Value};
 use crate::rules::Choice;
+use crate::rules::float::Context;
 use crate::rules::intrinsic::Pure;
 use crate::stop::Step;
 
@@ -66,6 +67,8 @@ pub trait Guest: super::Threading {
     fn address(&mut self, pointer: &Lane) -> Step<u64>;
     fn is_null(&mut self, pointer: &Lane) -> Step<bool>;
     fn choose(&mut self, choice: Choice, width: u32) -> Step<Term>;
+    /// The fast-math flags and the accuracy of the call, if it has any.
+    fn float_context(&self) -> Option<Context>;
     fn apply(&mut self, rule: &Pure, arguments: &[Lane]) -> Step<Value>;
 
     /// Neither of these asks for alignment.

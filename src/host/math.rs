@@ -12,6 +12,7 @@ use crate::domain::{Bits, FloatFormat, Rounding, Term};
 use crate::ir::Attributes;
 use crate::lower::LaneType;
 use crate::memory::{Lane, Value};
+use crate::rules::float::REWRITES;
 use crate::rules::intrinsic::Pure;
 use crate::rules::{Choice, Environment};
 use crate::stop::{Step, Stop};
@@ -68,7 +69,11 @@ pub static FUNCTIONS: &[Function] = with_rules! {
 };
 
 pub fn apply(c: &mut Call, name: &str, arguments: &[Lane], int_width: u32) -> Step<Value> {
-    let environment = Environment::new(c.guest.program().main_module(), &Attributes::default(), 1);
+    let mut environment = Environment::new(c.guest.program().main_module(), &Attributes::default(), 1);
+    // The machine sees to the other flags, as it does for any call.
+    if let Some(context) = c.guest.float_context() {
+        (environment.implied_flags, environment.ulps) = (context.flags & REWRITES, context.ulps);
+    }
     let rule = Pure::scalar(name, c.float_format(), int_width, &environment);
     c.guest.apply(&rule.ok_or_else(|| Stop::unsupported(format!("{name} of {}", c.float_format())))?, arguments)
 }

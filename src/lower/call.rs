@@ -3,8 +3,10 @@
 use super::constant::Constants;
 use super::{Call, Callee, Contract, Edge, Lowered, Source, metadata};
 use crate::caveat::Caveat;
-use crate::ir::{self, Constant, Instruction, Marker, TailCall};
-use crate::rules::intrinsic::{self, Effect, Resolution};
+use crate::ir::{self, Constant, Flags, Instruction, Marker, TailCall};
+use crate::rules::Environment;
+use crate::rules::float::{Context, REWRITES, allowed_ulps};
+use crate::rules::intrinsic::{self, Effect, MaskedAccess, Resolution, Spacing};
 use crate::support;
 
 impl Constants<'_> {
@@ -37,6 +39,12 @@ impl Constants<'_> {
         };
         let mut contract = Contract::of_call(self.module, call, self.environment.vscale)?;
         self.add_promises(instruction, &mut contract.result);
+        if let Callee::Effect(effect) = callee
+            && let Some((pointer, align)) = self.default_alignment(effect, instruction, call)
+            && call.arguments.get(pointer).is_some_and(|argument| argument.attributes.align().is_none())
+        {
+            contract.parameters[pointer].promises.align = align;
+        }
         if let Some(Constant::InlineAsm(assembly)) = call.callee.as_constant() {
             contract.nounwind |= !assembly.keywords.iter().any(|keyword| &**keyword == "unwind");
         }
@@ -74,7 +82,7 @@ impl Constants<'_> {
             edges: edges.map(Box::new),
             labels: Vec::new(),
             forwards: call.tail == Some(TailCall::MustTail) && is_variadic,
-            float_flags: self.float_flags(instruction.ty, instruction.flags),
+            float_flags: self.call_context(instruction),
             tail: matches!(call.tail, Some(TailCall::Tail | TailCall::MustTail)),
             no_builtin: (declared_no_builtin || call.attributes.has(Marker::NoBuiltin))
                 && !call.attributes.has(Marker::Builtin)
@@ -86,13 +94,34 @@ impl Constants<'_> {
         Ok((lowered, operands))
     }
 
+    /// What its flags, its function's attributes and `!fpmath` say of a call, if anything.
+    fn call_context(&self, instruction: &Instruction) -> Option<Context> {
+        let flags = instruction.flags | self.environment.implied_flags & REWRITES;
+        let context = Context { ulps: allowed_ulps(self.module, instruction), ..self.context(instruction.ty, flags)? };
+        Some(context).filter(|own| own.flags.intersects(Flags::FAST) || own.ulps > 0)
+    }
+
+    /// LangRef, `llvm.vp.load` and its kin: the pointer argument, and the alignment that it has unless the call says.
+    fn default_alignment(&self, effect: Effect, instruction: &Instruction, call: &ir::Call) -> Option<(usize, u64)> {
+        let types = &self.module.types;
+        let (pointer, accessed) = match effect {
+            Effect::FirstFaultingLoad => (0, types.member(instruction.ty, 0)?),
+            Effect::Masked(MaskedAccess { stores, spacing, has_length: true }) => {
+                let vector = if stores { call.arguments.first()?.operand.ty } else { instruction.ty };
+                (usize::from(stores), if spacing == Spacing::Vector { vector } else { types.scalar(vector) })
+            }
+            _ => return None,
+        };
+        Some((pointer, self.module.abi_align(accessed)?))
+    }
+
     fn intrinsic(&self, name: &str, instruction: &Instruction, call: &ir::Call) -> Lowered<Callee> {
-        let flags = metadata::flags(instruction);
-        let site = intrinsic::Call { arguments: &call.arguments, result: instruction.ty, flags };
+        let site = intrinsic::Call { arguments: &call.arguments, result: instruction.ty, flags: instruction.flags };
+        let environment = Environment { ulps: allowed_ulps(self.module, instruction), ..self.environment };
         if name.starts_with("llvm.vscale") {
             self.check_vscale()?;
         }
-        Ok(match intrinsic::resolve(self.module, name, &site, &self.environment) {
+        Ok(match intrinsic::resolve(self.module, name, &site, &environment) {
             Resolution::Pure(rule) => Callee::Pure(Box::new(rule)),
             Resolution::Rearrange(picks) => Callee::Rearrange(picks),
             Resolution::Effect(Effect::NoAliasScopeDecl) => {

@@ -252,7 +252,7 @@ impl Contract {
         let fixed = (parameters.len(), function.variadic);
         let mut contract = Self::new(parameters, fixed, result, function.convention, &function.attributes);
         if program.target.watches_types {
-            contract.result.caveat = caveat(module, function);
+            contract.result.caveat = caveat(function);
         }
         Ok(contract)
     }
@@ -321,14 +321,6 @@ fn size_parameters(attribute: &Attribute) -> Vec<usize> {
 }
 
 /// What keeps a comparison from being exact once `function` has returned.
-fn caveat(module: &Module, function: &ir::Function) -> Option<Caveat> {
-    const RELAXATIONS: [&str; 5] =
-        ["unsafe-fp-math", "approx-func-fp-math", "no-nans-fp-math", "no-infs-fp-math", "no-signed-zeros-fp-math"];
-    let has_floats = || function.locals.iter().any(|own| module.types.float_format(own.ty).is_some());
-    if function.attributes.has(Marker::NoCreateUndefOrPoison) {
-        Some(Caveat::NoCreateUndefOrPoison)
-    } else {
-        let is_relaxed = RELAXATIONS.iter().any(|key| function.attributes.string(key) == Some("true"));
-        (function.is_defined() && is_relaxed && has_floats()).then_some(Caveat::FastMathAttribute)
-    }
+fn caveat(function: &ir::Function) -> Option<Caveat> {
+    function.attributes.has(Marker::NoCreateUndefOrPoison).then_some(Caveat::NoCreateUndefOrPoison)
 }

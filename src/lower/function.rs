@@ -8,11 +8,12 @@ use super::constant::{Constants, bits};
 use super::funclet::Funclets;
 use super::{
     Access, Call, Callee, Code, Computation, Edge, Funclet, FuncletRole, LaneType, Lowered, Op, OpKind, Program,
-    Promises, Register, Scopes, Source, SymbolId, metadata, variables,
+    Promises, Register, Scopes, Source, SymbolId, variables,
 };
 use crate::ir::{BlockId, CastOp, Function, Instruction, LocalId, Marker, MemoryAccess, Operand, Operation, TypeId};
 use crate::rules::Environment;
 use crate::rules::atomic::Order;
+use crate::rules::float::allowed_ulps;
 
 /// The most slots in one frame.
 const MAX_SLOTS: usize = 1 << 24;
@@ -89,15 +90,7 @@ impl Lowering<'_> {
             self.constants.shape(instruction.ty).and_then(|shape| Ok((self.kind(block, instruction)?, shape)));
         let ((kind, operands), shape) =
             lowered.unwrap_or_else(|why| ((OpKind::Unsupported(why), Vec::new()), Arc::default()));
-        Op {
-            kind,
-            operands,
-            result: self.result(instruction),
-            shape,
-            flags: metadata::flags(instruction),
-            block,
-            index,
-        }
+        Op { kind, operands, result: self.result(instruction), shape, flags: instruction.flags, block, index }
     }
 
     fn result(&self, instruction: &Instruction) -> Register {
@@ -192,8 +185,11 @@ impl Lowering<'_> {
                 OpKind::Compute(Computation::PromisedPointer(Box::new(self.promises(instruction)), null_is_valid))
             }
             operation => {
-                let (computation, operands) =
-                    constants.computation(operation, instruction.ty, metadata::flags(instruction))?;
+                let (mut computation, operands) =
+                    constants.computation(operation, instruction.ty, instruction.flags)?;
+                if let Computation::Float(_, context) = &mut computation {
+                    context.ulps = allowed_ulps(constants.module, instruction);
+                }
                 return Ok((OpKind::Compute(computation), operands));
             }
         };

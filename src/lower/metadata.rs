@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::constant::{Constants, bits};
 use super::{Aliasing, Lowered, Promises, Source, tbaa};
 use crate::caveat::Caveat;
-use crate::ir::{BlockId, Flags, FloatClasses, Function, Instruction, Metadata, MetadataKind, Module, Operation};
+use crate::ir::{BlockId, FloatClasses, Function, Instruction, Metadata, MetadataKind, Module, Operation};
 use crate::syntax::MISSING_METADATA;
 
 impl Constants<'_> {
@@ -57,11 +57,6 @@ impl Constants<'_> {
         };
         (aliasing != Aliasing::default()).then(|| Arc::new(aliasing))
     }
-}
-
-/// An instruction's flags, where `!fpmath` counts as `afn`.
-pub fn flags(instruction: &Instruction) -> Flags {
-    instruction.flags | instruction.attachment(MetadataKind::FpMath).map_or(Flags::empty(), |_| Flags::AFN)
 }
 
 /// A promise on the instruction that the optimizer may rely on, and that the machine does not check.

@@ -10,9 +10,10 @@ impl Constants<'_> {
     /// `ty` is that of the result.
     pub fn computation(&self, operation: &Operation, ty: TypeId, flags: Flags) -> Lowered<(Computation, Vec<Source>)> {
         let context = |ty| self.context(ty, flags).ok_or("float arithmetic on another type");
+        let arithmetic = |ty| context(ty).map(|own| Context { flags: flags | self.environment.implied_flags, ..own });
         let lanes = |operand: &Operand| Ok::<_, String>(self.shape(operand.ty)?.lanes.len());
         let computation = match operation {
-            Operation::Binary { op, .. } if op.is_float() => Computation::Float(*op, context(ty)?),
+            Operation::Binary { op, .. } if op.is_float() => Computation::Float(*op, arithmetic(ty)?),
             Operation::Binary { op, .. } => Computation::Integer(*op),
             Operation::FNeg(_) => Computation::Negate(context(ty)?),
             Operation::Freeze(_) => Computation::Freeze,
@@ -24,7 +25,7 @@ impl Constants<'_> {
                 },
                 None => Computation::Compare(*predicate),
             },
-            Operation::FCmp { predicate, left, .. } => Computation::CompareFloats(*predicate, context(left.ty)?),
+            Operation::FCmp { predicate, left, .. } => Computation::CompareFloats(*predicate, arithmetic(left.ty)?),
             Operation::Select { .. } => Computation::Select(self.float_flags(ty, flags)),
             Operation::ExtractElement { .. } => Computation::ExtractElement,
             Operation::InsertElement { .. } => Computation::InsertElement,

@@ -19,5 +19,6 @@ pub use object::{Allocator, Life, Object, ObjectKind, Objects};
 pub use outside::{FIRST_STREAM_EVENT, Outside, Reach};
 pub use provenance::{Provenance, Tag};
 pub use world::{
-    Behaviour, ERRNO, FIRST_ESCAPED, ID_WIDTH, Part, Place, Preparation, Question, Trait, WILDCARD_ID, World,
+    Behaviour, DENORMAL_MODES, ERRNO, FIRST_ESCAPED, ID_WIDTH, Part, Place, Preparation, Question, ROUNDING_MODES,
+    Trait, WILDCARD_ID, World,
 };

@@ -6,8 +6,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Byte, Provenance};
-use crate::domain::{Bits, Term};
-use crate::ir::{Access, Captures, MemoryEffects};
+use crate::domain::{Bits, Rounding, Term};
+use crate::ir::{Access, Captures, Denormals, MemoryEffects};
 use crate::lower::{LaneType, LoanTerms, Promises, Shape};
 
 /// The width of the world's names for objects. Zero is no object, and the globals come next.
@@ -135,6 +135,30 @@ pub enum Question {
     Freezes {
         callee: u64,
     },
+    /// Which of [`ROUNDING_MODES`] is in force: at first (epoch 0), or as event `epoch - 1` left it.
+    RoundingMode {
+        epoch: u32,
+    },
+    /// Which of [`DENORMAL_MODES`] the mode `dynamic` is, for operands or for results.
+    DenormalMode {
+        of_results: bool,
+    },
+}
+
+/// An answer past the end of either stands for its last.
+pub const ROUNDING_MODES: [Rounding; 5] =
+    [Rounding::NearestEven, Rounding::Down, Rounding::Up, Rounding::TowardZero, Rounding::NearestAway];
+pub const DENORMAL_MODES: [Denormals; 3] = [Denormals::Ieee, Denormals::PreserveSign, Denormals::PositiveZero];
+
+impl Question {
+    /// Of the answer, if that is a yes or a no, or a mode.
+    pub fn fact_width(self) -> u32 {
+        match self {
+            Self::RoundingMode { .. } => 3,
+            Self::DenormalMode { .. } => 2,
+            _ => 1,
+        }
+    }
 }
 
 bitflags::bitflags! {

@@ -1,7 +1,11 @@
 //! What a rule may ask of the machine that runs it.
 
+use super::float::exception::ExceptionBehavior;
+use super::float::latitude::Formula;
+use super::float::{Context, Flushed};
 use super::{Semantics, Ub};
-use crate::domain::Bits;
+use crate::domain::{Bits, FloatFormat, Rounding};
+use crate::ir::Denormals;
 
 /// One scalar, or one element of a vector. Where `poison` holds, `bits` mean nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -107,19 +111,15 @@ pub enum Choice {
     Waiter,
 }
 
-/// Why a computed result is only one of those that LLVM allows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Approximation {
-    /// `reassoc`, `arcp`, `contract` or `afn`. The strict result is among the allowed ones.
-    FastMath,
-    /// The same beside `nnan` or `ninf`, which can make poison of another result.
-    FastMathOrPoison,
-    /// LangRef allows it, but parts of LLVM take it not to happen, so no counterexample may rest on it.
-    Disputed,
-    /// LLVM does not fix the last bit, so ours may be one that no target gives.
-    LastBit,
-    /// The result rests on a setting of the target, such as a dynamic rounding mode. Ours is a real one.
-    TargetDependent,
+/// An operation whose result is only one of those that LLVM allows.
+#[derive(Clone, Copy)]
+pub struct Approximation<'a, B> {
+    pub formula: Formula,
+    pub context: Context,
+    /// As they were given, before any flag has made poison of them.
+    pub operands: &'a [&'a Scalar<B>],
+    /// Whether LLVM leaves the last bits of this result open, with no flag.
+    pub has_last_bits: &'a B,
 }
 
 /// The effects of a rule. Rules never branch on a value, so one text serves every domain.
@@ -138,6 +138,31 @@ pub trait Domain {
     /// Zero should stand for the most ordinary behaviour.
     fn choose(&mut self, choice: Choice, width: u32, when: &Self::Bits) -> Result<Self::Bits, Self::Stop>;
 
-    /// Declares that, where `when` holds, `result` is one of several allowed results.
-    fn approximate(&mut self, why: Approximation, when: &Self::Bits, result: Scalar<Self::Bits>) -> Step<Self>;
+    /// Declares that `result` is one of several that are allowed.
+    fn approximate(&mut self, operation: Approximation<Self::Bits>, result: Scalar<Self::Bits>) -> Step<Self>;
+
+    /// Whether to leave out what LangRef allows, but parts of LLVM take not to happen.
+    fn avoids_disputes(&self) -> bool {
+        false
+    }
+
+    // The floating-point environment. As they stand, these are those of the default one.
+
+    /// What the denormal mode `dynamic` stands for. It matters only where `when` holds.
+    fn denormals(&mut self, _: FloatFormat, _: Flushed, _when: &Self::Bits) -> Result<Denormals, Self::Stop> {
+        Ok(Denormals::Ieee)
+    }
+
+    /// The rounding mode that is in force.
+    fn rounding(&mut self) -> Result<Rounding, Self::Stop> {
+        Ok(Rounding::NearestEven)
+    }
+
+    /// It is UB if another rounding mode is in force.
+    fn assume_rounding(&mut self, _: Rounding) -> Result<(), Self::Stop> {
+        Ok(())
+    }
+
+    /// Raises a set of floating-point exceptions. Poison stands for any set.
+    fn raise(&mut self, _exceptions: &Scalar<Self::Bits>, _: ExceptionBehavior) {}
 }

@@ -113,8 +113,8 @@ impl<B: Concrete> Domain for Scripted<B> {
         Ok(B::constant(width, self.script[self.asked - 1].0))
     }
 
-    fn approximate(&mut self, _: Approximation, when: &B, result: Scalar<B>) -> Step<Self> {
-        self.approximated |= when.holds();
+    fn approximate(&mut self, operation: Approximation<B>, result: Scalar<B>) -> Step<Self> {
+        self.approximated |= operation.has_last_bits.holds() || operation.context.is_relaxed(operation.formula);
         Ok(result)
     }
 }

@@ -13,6 +13,8 @@ pub enum Ub {
     PoisonDivisor,
     /// Floating-point arithmetic on a signaling NaN, under `snan=ub`.
     SignalingNan,
+    /// A constrained operation names another rounding mode than the one in force, or the mode is set to poison or undef.
+    RoundingMode,
     /// The result of a fixed-point operation that does not saturate is out of range.
     FixedPointOverflow,
     /// The explicit vector length of a `vp.*` intrinsic is poison or out of range.

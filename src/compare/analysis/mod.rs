@@ -4,6 +4,7 @@ pub mod callers;
 mod captures;
 pub mod closure;
 pub mod facts;
+pub mod floats;
 pub mod hints;
 pub mod identity;
 mod in_place;

@@ -6,10 +6,12 @@ use super::{Local, Span, Visit, Watcher};
 use crate::compare::input::NOTHING;
 use crate::compare::input::{Datum, Given, Input, Slot, Spot};
 use crate::compare::pair::{Pair, Side};
-use crate::domain::{BitVec, Bits, Term, Variable, VariableKind};
+use crate::domain::{BitVec, Bits, Rounding, Term, Variable, VariableKind};
+use crate::ir::{DenormalMode, Denormals};
 use crate::lower::{LaneType, OpKind, Site};
 use crate::machine::{Event, Execution, has_known_contents};
 use crate::memory::{Behaviour, Byte, FIRST_ESCAPED, FIRST_STREAM_EVENT, ID_WIDTH, Place, Question, Trait, World};
+use crate::memory::{DENORMAL_MODES, ROUNDING_MODES};
 
 pub struct Setting<'a> {
     pub pair: &'a Pair,
@@ -23,6 +25,10 @@ pub struct Setting<'a> {
     pub heap_is_short: bool,
     /// The number, from 1, of the byte of output that never comes back.
     pub output_stall: Option<u64>,
+    /// By epoch, where it is not the default one.
+    pub rounding_modes: Vec<(u32, Rounding)>,
+    /// What the denormal mode `dynamic` stands for.
+    pub denormals: DenormalMode,
 }
 
 pub struct Object {
@@ -87,6 +93,8 @@ impl<'a> Setting<'a> {
             objects: world.objects(),
             heap_is_short: world.fact(Question::HeapIsShort) != 0,
             output_stall: Some(world.fact(Question::OutputStall)).filter(|byte| *byte != 0),
+            rounding_modes: world.rounding_modes(),
+            denormals: DenormalMode { output: world.denormals(true), input: world.denormals(false) },
             pair: world.pair,
             input: world.world.input.clone(),
         }
@@ -169,6 +177,20 @@ impl Watcher<'_> {
 
     fn fact(&self, question: Question) -> u64 {
         self.world.input.facts.get(&(question, Vec::new())).copied().unwrap_or(0)
+    }
+
+    fn rounding_modes(&self) -> Vec<(u32, Rounding)> {
+        let mode = |((question, _), answer): (&(Question, _), &u64)| match *question {
+            Question::RoundingMode { epoch } if *answer != 0 => {
+                Some((epoch, ROUNDING_MODES[(*answer as usize).min(ROUNDING_MODES.len() - 1)]))
+            }
+            _ => None,
+        };
+        self.world.input.facts.iter().filter_map(mode).collect()
+    }
+
+    fn denormals(&self, of_results: bool) -> Denormals {
+        DENORMAL_MODES[(self.fact(Question::DenormalMode { of_results }) as usize).min(DENORMAL_MODES.len() - 1)]
     }
 
     fn arguments(&self) -> Vec<Vec<Given>> {

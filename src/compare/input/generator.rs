@@ -22,6 +22,7 @@ use crate::compare::pair::{Pair, Side};
 use crate::domain::{BitVec, Bits};
 use crate::lower::{LaneType, Promises};
 use crate::memory::{Behaviour, FIRST_ESCAPED, Part, Place, Question, Trait};
+use crate::memory::{DENORMAL_MODES, ROUNDING_MODES};
 
 const MAX_OBJECTS: usize = 120;
 /// How much larger than it is declared a global may turn out to be.
@@ -379,6 +380,8 @@ impl<'a> Generator<'a> {
             // All of an object or none of it, so that a value that is read from it keeps its type.
             Question::Overwrites { .. } => u64::from(!self.hashed((question, arguments.first())).is_multiple_of(4)),
             Question::HeapIsShort | Question::OutputFails => self.values.chance(self.unusual).into(),
+            Question::RoundingMode { .. } => self.values.random.random_range(0..ROUNDING_MODES.len() as u64),
+            Question::DenormalMode { .. } => self.values.random.random_range(0..DENORMAL_MODES.len() as u64),
             Question::OutputStall if self.values.chance(self.unusual) => self.values.random.random_range(1..8),
             _ => 0,
         }

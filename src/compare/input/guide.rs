@@ -89,6 +89,7 @@ impl Guide<'_> {
     pub fn fact(self, input: &Input, question: Question, arguments: &[u64]) -> u64 {
         match *arguments {
             _ if question == Question::OutputStall => return self.stall,
+            [] => return self.ask(question, &[], question.fact_width()).low_u64(),
             [object] => self.says(question, &[BitVec::constant(ID_WIDTH, object.into())]),
             [object, offset] => {
                 self.says(question, &Self::byte(input, Spot { epoch: 0, object: object as u32, offset: offset as i64 }))

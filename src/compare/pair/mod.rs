@@ -9,6 +9,7 @@ use self::globals::{Globals, Shared, Sources, State};
 use crate::budget::Budget;
 use crate::compare::analysis::closure::Closure;
 use crate::compare::analysis::facts::Facts;
+use crate::compare::analysis::floats::Floats;
 use crate::compare::analysis::promises::Unchecked;
 use crate::compare::analysis::{interface, obligations};
 use crate::domain::Variable;
@@ -72,6 +73,7 @@ pub struct Pair {
     pub keeps_constructors: bool,
     /// AFTER's.
     broken_promises: Arc<[BrokenPromise]>,
+    pub floats: Floats,
     options: Options,
 }
 
@@ -93,6 +95,8 @@ impl Pair {
                 .opaque_change
                 .get_or_insert(format!("AFTER keeps the state of {} in another way", print_name("@", name)));
         }
+        let floats = Floats::new(closures);
+        unchecked.opaque_change = unchecked.opaque_change.or_else(|| floats.addition.clone());
         let earlier = closures[0].module.function(closures[0].globals[0]);
         Self {
             globals,
@@ -103,6 +107,7 @@ impl Pair {
             .is_none(),
             broken_promises: obligations::broken_promises(&facts[1], closures[1].globals[0], earlier).into(),
             space: space(closures),
+            floats,
             unchecked,
             versions,
             is_whole_program,
@@ -137,14 +142,16 @@ impl Pair {
 
     pub fn options(&self, side: Side) -> Options {
         let is_obliged = side == Side::After && !self.is_whole_program && !self.broken_promises.is_empty();
-        Options {
+        let mut options = Options {
             broken_promises: if is_obliged { &self.broken_promises } else { &self.options.broken_promises }.clone(),
             fast: self.options.fast && !is_obliged,
             first_variable: side.first_variable(),
             budget: self.budget(),
             watches_closely: !self.is_whole_program,
             ..self.options.clone()
-        }
+        };
+        self.floats.configure(side, &mut options);
+        options
     }
 
     /// A machine that has made its outermost call.

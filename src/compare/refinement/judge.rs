@@ -3,9 +3,13 @@
 //! One execution of each side settles most inputs. Before a difference counts, BEFORE is enumerated,
 //! with whatever it leaves approximate made as wide as it can be.
 
+mod fast_math;
+
+use self::fast_math::Unmatched;
 use super::claim::Claims;
 use super::doubt::Doubt;
 use super::excuse::{Excuse, Purpose};
+use super::float_environment;
 use super::grounds::{Difference, Disproof};
 use super::order::misplaced_answer;
 use crate::budget::Budget;
@@ -17,12 +21,13 @@ use crate::compare::input::generator::Phase;
 use crate::compare::input::witness::Refutation;
 use crate::compare::pair::{Pair, Side};
 use crate::compare::world::concrete::Concrete;
-use crate::domain::{Bits, Model, VariableKind, variables};
+use crate::domain::{Bits, Model};
 use crate::explore::quantified::{Claim, Decision, decide};
 use crate::explore::{Enumeration, Replay, Witness, enumerate};
 use crate::lower::Site;
 use crate::machine::{Chooser, Ending, Event, Execution, Options, Trace};
 use crate::rules::Ub;
+use crate::rules::float::latitude::Latitude;
 use crate::solver::Solver;
 
 const MAX_PATHS: u64 = 128;
@@ -103,12 +108,12 @@ impl<'a> Judge<'a> {
     }
 
     /// Every execution of one side.
-    pub fn enumerate(&mut self, side: Side, world: &mut Concrete, widens: bool) -> Enumeration {
-        let (pair, options) = (self.pair, Options { widens, forgets: widens, ..self.options[side as usize].clone() });
+    pub fn enumerate(&mut self, side: Side, world: &mut Concrete) -> Enumeration {
+        let (pair, options) = (self.pair, &self.options[side as usize]);
         let budget = self.solver_budget.search_paths(MAX_PATHS);
         world.enter(if side == Side::Before { Phase::Before } else { Phase::After });
         enumerate(&mut self.solver, budget, &mut |chooser, solver| {
-            pair.run(side, &options, chooser, solver, world, None)
+            pair.run(side, options, chooser, solver, world, None)
         })
     }
 
@@ -142,7 +147,7 @@ impl<'a> Judge<'a> {
 
     /// Holds one execution of AFTER, with its choices made, against all of BEFORE.
     pub fn examine(&mut self, world: &mut Concrete, after: &Execution) -> Finding {
-        let before = self.enumerate(Side::Before, world, false);
+        let before = self.enumerate(Side::Before, world);
         if self.is_undefined(world, &before) {
             return Finding::Undefined;
         }
@@ -167,6 +172,14 @@ impl<'a> Judge<'a> {
             Decision::Unknown => Some(Doubt::Limit(self.solver.limit())),
             Decision::Fails(_) => None,
         };
+        let unmatched = Unmatched { before, after, choices: &choices, respect };
+        let is_comparable = is_laid_out && !matches!(after.ending, Ending::Cut(_));
+        if is_comparable
+            && unmatched.is_inexact()
+            && let Some(finding) = self.explain_nearly(world, unmatched)
+        {
+            return finding;
+        }
         if let Some(doubt) = doubt {
             return Finding::Undecided(doubt);
         }
@@ -175,7 +188,7 @@ impl<'a> Judge<'a> {
         let site = excuse.as_ref().and_then(|excuse| excuse.site).or(after.stack.last().copied());
         let finding = match (self.disproof(world, before, after, &choices), excuse) {
             (Ok(disproof), None) => Ok(Finding::Refuted(disproof)),
-            (Ok(_), Some(excuse)) => self.despite(excuse, world, after, &choices, respect),
+            (Ok(_), Some(excuse)) => self.despite(excuse, world, unmatched),
             (Err(doubt), _) => Err(doubt),
         };
         finding.unwrap_or_else(|doubt| match doubt.is_about_input() {
@@ -226,35 +239,25 @@ impl<'a> Judge<'a> {
     }
 
     /// What is left of the difference once all that is approximate is granted.
-    fn despite(
-        &mut self,
-        excuse: Excuse,
-        world: &mut Concrete,
-        after: &Execution,
-        choices: &Witness,
-        respect: Mismatch,
-    ) -> Result<Finding, Doubt> {
-        let before = self.enumerate(Side::Before, world, true);
-        let is_shared = |result| before.executions.iter().any(|own| own.record.last_bits.contains(result));
-        let mut after = after.clone();
-        if !after.record.last_bits.iter().all(is_shared) {
-            let options = Options { widens: true, ..self.options[1].clone() };
-            after = self.pair.run(Side::After, &options, &mut Replay(choices), &mut self.solver, world, None);
-            if !after.record.path.is_empty() || matches!(after.ending, Ending::Cut(_)) {
+    fn despite(&mut self, excuse: Excuse, world: &mut Concrete, unmatched: Unmatched) -> Result<Finding, Doubt> {
+        let Unmatched { after, choices, respect, .. } = unmatched;
+        let before = self.widened_before(world, unmatched, Latitude::Widest);
+        let (mut decision, mut later) = self.may_allow(world, &before, after, respect, Purpose::Refute);
+        // No target need give the last bits that ours has.
+        if matches!(decision, Decision::Fails(_)) && unmatched.has_own_last_bits() {
+            let Some(loosened) = self.exact_after(world, unmatched) else {
                 return Ok(Finding::Undecided(Doubt::Caveat(Caveat::LastBit)));
-            }
+            };
+            (decision, later) = self.may_allow(world, &before, &loosened, respect, Purpose::Refute);
         }
-        let mut claims = Claims::new(self.pair, world, &before, Purpose::Refute);
-        let mut claim = claims.ending_is_allowed(&after, respect);
         let mut kept = Some(excuse.clone());
-        claims.excuse.into_iter().for_each(|later| later.add_to(&mut kept));
+        later.into_iter().for_each(|later| later.add_to(&mut kept));
         let excuse = kept.unwrap_or(excuse);
-        // AFTER's choices are made, so what is left open is last bits, and any that would do excuse it.
-        let open = variables(std::slice::from_ref(&claim.allowed)).into_iter();
-        claim.before_fixed.extend(open.filter(|own| (Side::of(*own), own.kind) == (Side::After, VariableKind::Fixed)));
-        Ok(match self.decide(&claim) {
-            Decision::Fails(_) => Finding::Refuted(self.disproof(world, &before, &after, choices)?),
+        Ok(match decision {
+            Decision::Fails(_) => Finding::Refuted(self.disproof(world, &before, after, choices)?),
             Decision::Unknown => Finding::Undecided(Doubt::Limit(self.solver.limit())),
+            // The list of BEFORE's executions may have been cut short.
+            Decision::Holds if self.solver_budget.is_late() => Finding::Undecided(Doubt::Limit(self.solver.limit())),
             Decision::Holds if excuse.is_harmless() && before.incomplete.is_none() => Finding::Matched,
             Decision::Holds if Doubt::Caveat(excuse.caveat).is_about_input() => {
                 Finding::Undecided(Doubt::Caveat(excuse.caveat))
@@ -268,11 +271,11 @@ impl<'a> Judge<'a> {
 
     /// Searches all of AFTER's choices on this input. A difference is examined like any other.
     pub fn examine_all(&mut self, world: &mut Concrete) -> Finding {
-        let before = self.enumerate(Side::Before, world, false);
+        let before = self.enumerate(Side::Before, world);
         if self.is_undefined(world, &before) {
             return Finding::Undefined;
         }
-        let after = self.enumerate(Side::After, world, false);
+        let after = self.enumerate(Side::After, world);
         let mut finding = Doubt::of_all(Side::After, &after).map_or(Finding::Matched, Finding::Undecided);
         let (mut seen, mut unjudged) = (Default::default(), None);
         for execution in after.executions.iter().filter(|own| !matches!(own.ending, Ending::Cut(_))) {
@@ -315,13 +318,15 @@ impl<'a> Judge<'a> {
         if matches!(after.ending, Ending::Ub(_)) {
             return Mismatch::NewUb;
         }
-        let before = self.enumerate(Side::Before, world, false);
+        let before = self.enumerate(Side::Before, world);
         let respects = [Mismatch::Events, Mismatch::Ending, Mismatch::MorePoisonous, Mismatch::Value];
         let mut examine = |respect| (respect, self.examine_against(world, &before, &after, respect));
         let findings: Vec<_> =
             respects.into_iter().map(&mut examine).skip_while(|(_, own)| *own == Finding::Matched).collect();
         let refuted = findings.iter().find(|(_, own)| matches!(own, Finding::Refuted(_)));
-        refuted.or(findings.first()).map_or(Mismatch::Memory, |(respect, _)| *respect)
+        let is_in_floats = before.executions.iter().all(|own| !float_environment::agrees(own, &after).is_true());
+        let last = if is_in_floats { Mismatch::FloatEnvironment } else { Mismatch::Memory };
+        refuted.or(findings.first()).map_or(last, |(respect, _)| *respect)
     }
 }
 

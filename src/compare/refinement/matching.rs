@@ -1,6 +1,7 @@
 //! The condition under which one outcome of BEFORE allows one of AFTER: its events, its ending and its values.
 
 use super::excuse::{Agreement, Excuse, Purpose};
+use super::float_environment;
 use super::mismatch::Mismatch;
 use super::order::{has_replaced_call, has_split_block, rearrangement};
 use crate::caveat::Caveat;
@@ -55,6 +56,9 @@ impl<'a> Matcher<'a> {
         if respect >= Mismatch::Ending && !self.agreement.is_settled() {
             self.agreement.site = after.stack.last().copied();
             self.ending(before, after, respect);
+        }
+        if respect == Mismatch::Memory {
+            self.agreement.require(&float_environment::agrees(before, after));
         }
         self.agreement.finish()
     }

@@ -20,6 +20,8 @@ pub enum Mismatch {
     Value,
     /// The caller is left with other memory.
     Memory,
+    /// The floating-point exceptions that are raised differ, or the rounding mode that is left.
+    FloatEnvironment,
 }
 
 impl Mismatch {
@@ -31,6 +33,7 @@ impl Mismatch {
             Self::MorePoisonous => "AFTER is more poisonous than BEFORE",
             Self::Value => "value mismatch",
             Self::Memory => "mismatch in memory",
+            Self::FloatEnvironment => "the floating-point exceptions or the rounding mode differ",
         }
     }
 }

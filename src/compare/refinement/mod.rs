@@ -3,6 +3,7 @@
 pub mod claim;
 pub mod doubt;
 pub mod excuse;
+pub mod float_environment;
 pub mod grounds;
 pub mod judge;
 mod lending;

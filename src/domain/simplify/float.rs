@@ -29,6 +29,7 @@ pub fn simplify(op: Op, width: u32, operands: &[&Term]) -> Option<Term> {
         Op::FloatConvert(_, to, rounding) => convert(a, format, to, rounding),
         Op::FloatLess(_) if a == operands[1] => Some(Term::truth(false)),
         Op::FloatEquals(_) if a == operands[1] => Some(a.is_nan(format).not()),
+        Op::FloatLess(_) | Op::FloatEquals(_) => compare_bounds(op, format, a, operands[1]),
         _ => None,
     }
 }
@@ -77,10 +78,31 @@ fn is_nan(value: &Term, format: FloatFormat) -> Option<Term> {
         _ => {
             // Setting more bits never turns a NaN into a number.
             let (zeros, ones) = value.known_bits();
+            if bounds(value, format).is_some() {
+                return Some(Term::truth(false));
+            }
             let (certain, possible) = (ones.is_nan(format), zeros.not().is_nan(format));
             (certain == possible).then(|| certain.into())
         }
     }
+}
+
+/// The least and the greatest number that a value of known sign can be, if it can be no NaN.
+fn bounds(value: &Term, format: FloatFormat) -> Option<[BitVec; 2]> {
+    let (zeros, ones) = value.known_bits();
+    if format == FloatFormat::X86Fp80 || !zeros.or(&ones).sign_bit().is_true() {
+        return None;
+    }
+    let (sign, (least, greatest)) = (ones.sign_bit(), value.trunc(value.width() - 1).range());
+    let (inner, outer) = (sign.concat(&least), sign.concat(&greatest));
+    (!outer.is_nan(format).is_true()).then(|| if sign.is_true() { [outer, inner] } else { [inner, outer] })
+}
+
+fn compare_bounds(op: Op, format: FloatFormat, a: &Term, b: &Term) -> Option<Term> {
+    let ([a_low, a_high], [b_low, b_high]) = (bounds(a, format)?, bounds(b, format)?);
+    let (is_below, is_above) =
+        (a_high.float_less(format, &b_low).is_true(), b_high.float_less(format, &a_low).is_true());
+    (is_below || is_above).then(|| Term::truth(is_below && op == Op::FloatLess(format)))
 }
 
 /// What arithmetic that changes no number makes of its operand.

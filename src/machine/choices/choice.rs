@@ -3,14 +3,13 @@
 use super::chooser::{Need, Turn};
 use super::undef::reads_undef;
 use crate::budget::Limit;
-use crate::caveat::Caveat;
-use crate::domain::{BitVec, Bits, Term, Variable, VariableKind};
+use crate::domain::{BitVec, Bits, FloatFormat, Rounding, Term, Variable, VariableKind};
+use crate::ir::Denormals;
 use crate::machine::{ChoicePoint, Machine};
+use crate::rules::float::Flushed;
+use crate::rules::float::exception::ExceptionBehavior;
 use crate::rules::{Approximation, Choice, Domain, Scalar, Semantics, Ub};
 use crate::stop::{Step, Stop};
-
-/// A widened result may differ from ours in this many low bits, as a signed number.
-const LAST_BITS: u32 = 4;
 
 /// The supply of fresh variables.
 #[derive(Clone, Default)]
@@ -136,35 +135,27 @@ impl Domain for Machine<'_> {
         Ok(if is_on_undef.is_false() { answer } else { is_on_undef.select(&self.state.names.loose(width), &answer) })
     }
 
-    fn approximate(&mut self, why: Approximation, when: &Term, result: Scalar<Term>) -> Step<Scalar<Term>> {
-        if when.is_false() {
-            return Ok(result);
-        }
-        let path = &mut self.state.path;
-        if why == Approximation::Disputed {
-            // An open choice is made before a counterexample is replayed.
-            if when.is_true() || when.has_loose() {
-                path.note(Caveat::DisputedZero);
-            }
-            return Ok(result);
-        } else if why != Approximation::LastBit {
-            path.note(Caveat::FastMath);
-        } else {
-            path.note_last_bit(&result.bits);
-        }
-        if !self.options.widens {
-            return Ok(result);
-        }
-        let (width, names) = (result.bits.width(), &mut self.state.names);
-        // What is computed from undef can be off by another amount at each use.
-        let mut any = |width| if result.bits.has_loose() { names.loose(width) } else { names.fixed(width) };
-        let other = if why == Approximation::LastBit && width <= 64 {
-            Scalar { bits: result.bits.add(&any(LAST_BITS).sext(width)), poison: result.poison.clone() }
-        } else if why == Approximation::FastMath {
-            Scalar { bits: any(width), poison: result.poison.clone() }
-        } else {
-            Scalar { bits: any(width), poison: result.poison.or(&names.fixed(1)) }
-        };
-        Ok(Scalar { bits: when.select(&other.bits, &result.bits), poison: when.select(&other.poison, &result.poison) })
+    fn approximate(&mut self, operation: Approximation<Term>, result: Scalar<Term>) -> Step<Scalar<Term>> {
+        Ok(self.loosen(operation, result))
+    }
+
+    fn avoids_disputes(&self) -> bool {
+        self.options.floats.avoids_disputes && !self.world.as_ref().is_some_and(|world| world.is_symbolic())
+    }
+
+    fn denormals(&mut self, format: FloatFormat, flushed: Flushed, when: &Term) -> Step<Denormals> {
+        if when.is_false() { Ok(Denormals::Ieee) } else { self.dynamic_denormals(format, flushed) }
+    }
+
+    fn rounding(&mut self) -> Step<Rounding> {
+        self.dynamic_rounding()
+    }
+
+    fn assume_rounding(&mut self, rounding: Rounding) -> Step {
+        self.check_rounding(rounding)
+    }
+
+    fn raise(&mut self, exceptions: &Scalar<Term>, behavior: ExceptionBehavior) {
+        self.record_exceptions(exceptions, behavior);
     }
 }

@@ -3,4 +3,6 @@
 pub mod choice;
 pub mod chooser;
 pub mod divergence;
+pub mod float_environment;
+pub mod latitude;
 pub mod undef;

@@ -154,7 +154,7 @@ fn quick_handler(rule: &LaneRule, width: u32) -> Option<Handler> {
                     $result.ok()
                 })
             }
-            .filter(|_| rule.context == usual(rule.context.format) && !rule.dynamic_rounding)
+            .filter(|_| rule.context == usual(rule.context.format))
         };
     }
     let flag = rule.immediate != 0;

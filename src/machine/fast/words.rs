@@ -2,12 +2,13 @@
 
 use super::Context;
 use super::cursor::{Cursor, Position};
-use crate::domain::{Bits, Word};
-use crate::ir::Flags;
+use crate::domain::{Bits, FloatFormat, Word};
+use crate::ir::{Denormals, Flags};
 use crate::lower::Site;
 use crate::machine::state::registers::Slot;
 use crate::machine::{ChoicePoint, Machine};
 use crate::memory::Object;
+use crate::rules::float::Flushed;
 use crate::rules::{Approximation, Choice, Domain, Scalar, Semantics, Step, Ub, memory};
 
 /// The general path has to do it.
@@ -74,8 +75,14 @@ impl Domain for Words<'_, '_> {
     }
 
     #[inline(always)]
-    fn approximate(&mut self, _: Approximation, when: &Word, result: Scalar<Word>) -> Step<Self> {
-        if when.value() == 0 || self.machine.fast.is_plain { Ok(result) } else { Err(Declined) }
+    fn approximate(&mut self, operation: Approximation<Word>, result: Scalar<Word>) -> Step<Self> {
+        let is_exact = operation.has_last_bits.value() == 0 && !operation.context.is_relaxed(operation.formula);
+        if is_exact || self.machine.fast.is_plain { Ok(result) } else { Err(Declined) }
+    }
+
+    #[inline(always)]
+    fn denormals(&mut self, _: FloatFormat, _: Flushed, when: &Word) -> Result<Denormals, Declined> {
+        if when.value() == 0 || self.machine.world.is_none() { Ok(Denormals::Ieee) } else { Err(Declined) }
     }
 }
 

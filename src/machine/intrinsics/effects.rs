@@ -11,11 +11,8 @@ use crate::machine::instructions::pointer::{advanced, local_tags};
 use crate::machine::memory::access::Demand;
 use crate::memory::{Lane, Life, Value};
 use crate::rules::intrinsic::Effect;
-use crate::rules::{Approximation, Choice, Domain, Scalar, Trap, Ub};
+use crate::rules::{Choice, Domain, Trap, Ub};
 use crate::stop::{Step, Stop};
-
-/// As C's `FLT_ROUNDS` has it.
-const ROUNDS_TO_NEAREST: u128 = 1;
 
 impl Machine<'_> {
     /// An intrinsic keeps its own attributes, but has to be held to those of its call.
@@ -99,11 +96,10 @@ impl Machine<'_> {
                 let fits = call.contract.parameters.first().is_some_and(|own| own.shape == call.contract.result_shape);
                 return arguments.first().filter(|_| fits).cloned().ok_or_else(misfit);
             }
-            Effect::RoundingMode => {
-                let nearest = Scalar::defined(Term::constant(result()?.width, ROUNDS_TO_NEAREST));
-                let may_differ = Term::truth(self.world.is_some());
-                return Ok(smallvec![self.approximate(Approximation::TargetDependent, &may_differ, nearest)?.into()]);
+            Effect::GetRounding => {
+                return Ok(smallvec![Lane::defined(self.get_rounding().resize(result()?.width, false))]);
             }
+            Effect::SetRounding => self.set_rounding(lane(0)?)?,
             Effect::SideEffect => self.state.path.interact(),
             Effect::VaEnd => self.fill(lane(0)?, &Lane::poison(8), self.va_list_size())?,
             Effect::Nothing | Effect::NoAliasScopeDecl => {}

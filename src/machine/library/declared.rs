@@ -3,7 +3,6 @@
 use crate::budget::Limit;
 use crate::caveat::Caveat;
 use crate::host::{self, Flow, Reach};
-use crate::ir::Flags;
 use crate::lower::{Call, Contract, LaneKind, Op, SymbolId};
 use crate::machine::Machine;
 use crate::machine::open::errno;
@@ -126,7 +125,7 @@ impl<'a> Machine<'a> {
         if self.world.is_some() {
             self.open_scope(&call.contract, &mut arguments)?;
         }
-        let lanes = self.flagged_lanes(op, call, &arguments)?;
+        let lanes = self.flagged_lanes(call, &arguments)?;
         let mut flow = (function.run)(self, &lanes, &op.shape)?;
         if let Flow::Return(value) = &mut flow {
             self.close_scopes(scopes, Some(value))?;
@@ -135,11 +134,8 @@ impl<'a> Machine<'a> {
     }
 
     /// The arguments, under the call's fast-math flags.
-    fn flagged_lanes(&mut self, op: &Op, call: &Call, arguments: &[Value]) -> Step<Vec<Lane>> {
+    fn flagged_lanes(&mut self, call: &Call, arguments: &[Value]) -> Step<Vec<Lane>> {
         let mut lanes: Vec<Lane> = arguments.iter().flatten().cloned().collect();
-        if op.flags.intersects(Flags::REASSOC | Flags::ARCP | Flags::CONTRACT | Flags::AFN) {
-            self.note(Caveat::FastLibraryCall);
-        }
         if let Some(context) = call.float_flags {
             let types = call.contract.parameters.iter().flat_map(|parameter| &parameter.shape.lanes);
             for (lane, _) in lanes.iter_mut().zip(types).filter(|(_, ty)| ty.kind == LaneKind::Float(context.format)) {

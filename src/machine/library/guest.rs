@@ -7,11 +7,13 @@ use crate::caveat::Caveat;
 use crate::domain::{BitVec, Bits, Term};
 use crate::host::HEAP_ALIGN;
 use crate::host::{Guest, Setup, State, Stream};
+use crate::lower::OpKind;
 use crate::lower::{LaneType, Program, Shape, SymbolId};
 use crate::machine::Machine;
 use crate::machine::instructions::pointer::advanced;
 use crate::machine::memory::access::{Demand, Holder};
 use crate::memory::{Allocator, Behaviour, Byte, Lane, ObjectKind, Question, Renaming, Tag, Value};
+use crate::rules::float::Context;
 use crate::rules::intrinsic::Pure;
 use crate::rules::{Choice, Domain, Ub};
 use crate::stop::{Step, Stop};
@@ -85,6 +87,10 @@ impl Guest for Machine<'_> {
 
     fn choose(&mut self, choice: Choice, width: u32) -> Step<Term> {
         Domain::choose(self, choice, width, &Term::truth(true))
+    }
+
+    fn float_context(&self) -> Option<Context> {
+        if let OpKind::Call(call) = &self.op().kind { call.float_flags } else { None }
     }
 
     fn apply(&mut self, rule: &Pure, arguments: &[Lane]) -> Step<Value> {

@@ -90,7 +90,7 @@ impl Machine<'_> {
     fn compute_call(&mut self, op: &Op, call: &Call, mut operands: Vec<Value>) -> Step<Value> {
         let mut bundled = operands.split_off(op.operands.len()).into_iter();
         match &call.callee {
-            Callee::Pure(rule) => self.apply_pure(rule, &operands),
+            Callee::Pure(rule) if !rule.is_constrained() => self.apply_pure(rule, &operands),
             Callee::Rearrange(picks) => Ok(super::instructions::compute::rearrange(picks, &operands, &op.shape)),
             Callee::Effect(Effect::IsConstant)
                 if op.operands.iter().all(|own| matches!(own, crate::lower::Source::Register(_))) =>

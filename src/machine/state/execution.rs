@@ -7,6 +7,7 @@ use crate::lower::Site;
 use crate::machine::ChoicePoint;
 use crate::memory::{Byte, FIRST_ESCAPED, Lane, Outside, Question, Reach, Trait, Value, World};
 use crate::rules::Ub;
+use crate::rules::float::exception::EXCEPTIONS;
 use crate::stop::Cut;
 
 /// Where choices were left open, it stands for all those that satisfy `path`.
@@ -56,8 +57,10 @@ pub struct Record {
     pub first_observation: Option<Site>,
     /// The ways in which it may be other than exact.
     pub caveats: Caveats,
-    /// The results whose last bit LLVM leaves open.
+    /// The first results whose last bits LLVM leaves open.
     pub last_bits: Vec<Term>,
+    /// In the order of their epochs.
+    pub float_changes: Vec<FloatChanges>,
     /// The address of a pointer that may not be captured was looked at.
     pub uncertain_capture: bool,
     /// The conditions under which `Caveat::BrokenPromise` applies.
@@ -78,6 +81,32 @@ pub struct BrokenPromise {
     pub block: crate::ir::BlockId,
     pub index: u32,
     pub rule: Ub,
+}
+
+impl Record {
+    pub const MAX_LAST_BITS: usize = 256;
+}
+
+/// What an execution has done to the floating-point environment, up to the next call that can get at it.
+#[derive(Clone, Debug)]
+pub struct FloatChanges {
+    /// The number of events up to the last such call.
+    pub epoch: u32,
+    /// If it has set the rounding mode, the bits in which that differs from the one that it found.
+    pub rounding: Option<Term>,
+    /// The exceptions of strict operations, of all that do not ignore theirs, and of all constrained ones.
+    pub required: Term,
+    pub visible: Term,
+    pub possible: Term,
+}
+
+impl FloatChanges {
+    pub const ROUNDING_WIDTH: u32 = 3;
+
+    pub fn none(epoch: u32) -> Self {
+        let none = Term::zero(EXCEPTIONS);
+        Self { epoch, rounding: None, required: none.clone(), visible: none.clone(), possible: none }
+    }
 }
 
 #[derive(Clone, Debug)]

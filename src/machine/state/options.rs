@@ -4,8 +4,11 @@ use std::sync::Arc;
 
 use super::execution::BrokenPromise;
 use crate::budget::Budget;
+use crate::domain::{BitVec, Rounding};
 use crate::host::Setup;
+use crate::ir::Attributes;
 use crate::rules::Semantics;
+use crate::rules::float::latitude::Latitude;
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -24,17 +27,38 @@ pub struct Options {
     /// Whether only the ending and the output are wanted, from a chooser that answers at once and leaves
     /// addresses to the machine. The record may then be incomplete.
     pub plain: bool,
-    /// Whether a result that LLVM leaves approximate becomes any value at all.
-    pub widens: bool,
     /// Whether a value that the optimizer may know better than we do becomes poison, which stands for any.
     pub forgets: bool,
     /// Only the general path minds them.
     pub broken_promises: Arc<[BrokenPromise]>,
+    pub floats: FloatOptions,
+    pub widens: bool,
     /// Whether mutable globals hold their initializers although there is a world.
     pub starts_program: bool,
     /// The number of the first variable, so that two executions can share none.
     pub first_variable: u32,
     pub setup: Arc<Setup>,
+}
+
+/// What a comparison has to say of floating point.
+#[derive(Clone, Debug, Default)]
+pub struct FloatOptions {
+    /// With none, each inexact result is the strict one.
+    pub latitude: Option<Latitude>,
+    /// The results of library functions that both sides call alike.
+    pub shared_results: Vec<BitVec>,
+    /// Whether AFTER's fast-math flags allow nothing that BEFORE's do not.
+    pub allows_no_more: bool,
+    /// Whether no concrete execution does what parts of LLVM take not to happen.
+    pub avoids_disputes: bool,
+    /// Whether the rounding mode is part of the input, and the exception flags are part of the outcome.
+    pub is_observed: bool,
+    /// Whether BEFORE counts on being called in the default rounding mode.
+    pub starts_to_nearest: bool,
+    /// The rounding modes that a concrete execution may name in any mode, as the optimizer speculates such operations.
+    pub trusted_roundings: Vec<Rounding>,
+    /// Those of BEFORE, which say what denormal modes it is called in.
+    pub attributes: Attributes,
 }
 
 impl Default for Options {
@@ -48,9 +72,10 @@ impl Default for Options {
             watches_closely: false,
             fast: true,
             plain: false,
-            widens: false,
             forgets: false,
             broken_promises: Arc::new([]),
+            floats: FloatOptions::default(),
+            widens: false,
             starts_program: false,
             first_variable: 0,
             setup: Arc::default(),

@@ -6,19 +6,18 @@ use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
 use crate::host::Stream;
 use crate::lower::Site;
-use crate::machine::{ChoicePoint, Event, Hazard, Liberty, Observed, Record};
+use crate::machine::choices::latitude::Derivations;
+use crate::machine::{ChoicePoint, Event, FloatChanges, Hazard, Liberty, Observed, Record};
 use crate::memory::Value;
 use crate::rules::Ub;
 use crate::stop::{Cut, Step};
-
-/// Past so many, the record no longer tells inexact results apart.
-const MAX_LAST_BITS: usize = 256;
 
 #[derive(Clone, Default)]
 pub struct Path {
     record: Record,
     /// How many things have happened that count as progress.
     interactions: u64,
+    derivations: Derivations,
 }
 
 impl Path {
@@ -92,14 +91,24 @@ impl Path {
         }
     }
 
-    /// For a result whose last bit LLVM leaves open.
-    pub fn note_last_bit(&mut self, result: &Term) {
-        if self.record.last_bits.len() < MAX_LAST_BITS {
-            self.note(Caveat::LastBit);
+    /// For a result that a library may give otherwise.
+    pub fn add_library_result(&mut self, result: &Term) {
+        if self.record.last_bits.len() < Record::MAX_LAST_BITS {
             self.record.last_bits.push(result.clone());
-        } else {
-            self.note(Caveat::ManyLastBits);
         }
+    }
+
+    pub fn derivations(&mut self) -> &mut Derivations {
+        &mut self.derivations
+    }
+
+    /// What has been done to the floating-point environment since `epoch`, which is the latest.
+    pub fn float_changes(&mut self, epoch: u32) -> &mut FloatChanges {
+        let all = &mut self.record.float_changes;
+        if all.last().is_none_or(|last| last.epoch != epoch) {
+            all.push(FloatChanges::none(epoch));
+        }
+        all.last_mut().expect("there is one by now")
     }
 
     pub fn note_observation(&mut self, site: Site) {

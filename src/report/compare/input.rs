@@ -7,6 +7,8 @@ use super::names::{Names, meaning, typed};
 use super::{capped, indented};
 use crate::compare::evidence::{Answer, Cell, Object, Setting, Visit};
 use crate::compare::{Given, Side};
+use crate::domain::Rounding;
+use crate::ir::Denormals;
 use crate::ir::{LocalId, Marker, printable};
 use crate::lower::{Callee, LaneType, OpKind, Program, Site};
 use crate::memory::Behaviour;
@@ -72,7 +74,12 @@ impl Description {
             arguments: arguments(names),
             objects: setting.objects.iter().map(|object| described(names, object)).collect(),
             calls: events.chain(IndexSet::<String>::from_iter(pure)).collect(),
-            conditions: conditions.into_iter().flatten().chain(setting.circumstances()).collect(),
+            conditions: conditions
+                .into_iter()
+                .flatten()
+                .chain(setting.circumstances())
+                .chain(float_modes(setting))
+                .collect(),
         }
     }
 
@@ -211,4 +218,24 @@ fn ending(names: Names, site: Site, behaviour: Behaviour, result: &[Given]) -> O
         _ if result.is_empty() => Some("gives poison, as it meets poison or undef".into()),
         _ => Some(format!("gives {}", names.givens(site.symbol, instruction.ty, result))),
     }
+}
+
+/// Those that are not the default ones.
+fn float_modes(setting: &Setting) -> impl Iterator<Item = String> {
+    let roundings = setting.rounding_modes.iter().map(|(epoch, rounding)| {
+        let way = match rounding {
+            Rounding::NearestEven => "to nearest",
+            Rounding::NearestAway => "to nearest, with ties away from zero",
+            Rounding::TowardZero => "toward zero",
+            Rounding::Up => "upward",
+            Rounding::Down => "downward",
+        };
+        match epoch {
+            0 => format!("the rounding mode is {way}"),
+            _ => format!("event {epoch} leaves the rounding mode {way}"),
+        }
+    });
+    let modes = [("operands", setting.denormals.input), ("results", setting.denormals.output)];
+    let flushed = modes.into_iter().filter(|(_, mode)| *mode != Denormals::Ieee);
+    roundings.chain(flushed.map(|(values, mode)| format!("the denormal mode for {values} is {mode}")))
 }

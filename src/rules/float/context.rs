@@ -1,14 +1,22 @@
 //! What surrounds every floating-point operation: fast-math flags, denormal modes and NaNs.
 
 use super::ExtraPayloads;
+use super::latitude::Formula;
 use super::layout::Float;
 use super::nan::choose_nan;
-use crate::domain::{Bits, FloatFormat, FloatOp, Rounding};
-use crate::ir::{DenormalMode, Denormals, Flags};
+use crate::domain::{BitVec, Bits, FloatFormat, FloatOp, Rounding};
+use crate::ir::{Constant, DenormalMode, Denormals, Flags, Instruction, Metadata, MetadataKind, Module};
 use crate::rules::{Approximation, Choice, Domain, Scalar, Snan, Step, Ub};
 
 /// The flags that let an expression be rewritten into one with another value.
-const REWRITES: Flags = Flags::REASSOC.union(Flags::ARCP).union(Flags::CONTRACT).union(Flags::AFN);
+pub const REWRITES: Flags = Flags::REASSOC.union(Flags::ARCP).union(Flags::CONTRACT).union(Flags::AFN);
+
+/// What a denormal mode is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flushed {
+    Operand,
+    Result,
+}
 
 /// All that an operation depends on, other than its operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,6 +28,10 @@ pub struct Context {
     pub payloads: ExtraPayloads,
     /// Whether signaling NaNs are handled as in IEEE 754 whatever the `snan` switch says.
     pub quiets: bool,
+    /// The error that `!fpmath` allows, in whole units in the last place.
+    pub ulps: u16,
+    /// Whether the function says that the sign of a zero never matters, so that LLVM adds `nsz` where it likes.
+    pub ignores_zero_signs: bool,
 }
 
 impl Context {
@@ -27,7 +39,16 @@ impl Context {
     #[inline(always)]
     pub const fn new(format: FloatFormat, flags: Flags) -> Self {
         let denormals = DenormalMode { output: Denormals::Ieee, input: Denormals::Ieee };
-        Self { format, flags, denormals, rounding: Rounding::NearestEven, payloads: ExtraPayloads::None, quiets: false }
+        Self {
+            format,
+            flags,
+            denormals,
+            rounding: Rounding::NearestEven,
+            payloads: ExtraPayloads::None,
+            quiets: false,
+            ulps: 0,
+            ignores_zero_signs: false,
+        }
     }
 
     #[inline(always)]
@@ -87,11 +108,7 @@ impl Context {
         let result = self.flush_result(d, Scalar::computed(bits, operands))?;
         let has_zero = || operands.iter().fold(D::Bits::truth(false), |any, a| any.or(&a.bits.is_float_zero(from)));
         let result = self.flagged(d, result, has_zero)?;
-        let result = choose_nan(d, self, from, operands, result)?;
-        if self.flags.intersects(REWRITES) {
-            return self.rewritten(d, result);
-        }
-        Ok(result)
+        choose_nan(d, self, from, operands, result)
     }
 
     /// [`apply_flags`] on a computed result. `inherits_sign` is whether, if zero, it has its sign from a zero operand.
@@ -102,28 +119,36 @@ impl Context {
         result: Scalar<D::Bits>,
         inherits_sign: impl FnOnce() -> D::Bits,
     ) -> Step<D> {
-        if !self.flags.contains(Flags::NSZ) {
-            return apply_flags(d, self, result);
-        }
         let flagged = apply_flags(d, self, result.clone())?;
-        d.approximate(Approximation::Disputed, &flagged.bits.differs(&result.bits).and(&inherits_sign().not()), flagged)
-    }
-
-    /// The result of an operation that its flags let the optimizer rewrite.
-    #[inline(always)]
-    pub(super) fn rewritten<D: Domain>(self, d: &mut D, result: Scalar<D::Bits>) -> Step<D> {
-        let promises = self.flags.intersects(Flags::NNAN.union(Flags::NINF));
-        let why = if promises { Approximation::FastMathOrPoison } else { Approximation::FastMath };
-        d.approximate(why, &D::Bits::truth(true), result)
-    }
-
-    /// Arithmetic on `ppc_fp128` is not correctly rounded, and no standard says how it is.
-    #[inline(always)]
-    pub(super) fn rounded<D: Domain>(self, d: &mut D, result: Scalar<D::Bits>) -> Step<D> {
-        if self.format == FloatFormat::PpcFp128 {
-            return d.approximate(Approximation::LastBit, &result.poison.not(), result);
+        if self.flags.contains(Flags::NSZ) && d.avoids_disputes() {
+            // LLVM's analyses take any other zero to keep its sign.
+            return Ok(flagged.with(inherits_sign().select(&flagged.bits, &result.bits)));
         }
-        Ok(result)
+        Ok(flagged)
+    }
+
+    /// Whether its flags or its metadata let the optimizer give `formula` another result.
+    #[inline(always)]
+    pub fn is_relaxed(self, formula: Formula) -> bool {
+        self.flags.intersects(formula.rewrite_flags()) || self.ulps > 0 || formula == Formula::Share
+    }
+
+    /// The strict `result` of `formula`, declared as one of several if it is.
+    #[inline(always)]
+    pub(in crate::rules) fn relaxed<D: Domain>(
+        self,
+        d: &mut D,
+        formula: Formula,
+        operands: &[&Scalar<D::Bits>],
+        result: Scalar<D::Bits>,
+    ) -> Step<D> {
+        // Arithmetic on `ppc_fp128` is not correctly rounded, and no standard says how it is.
+        let is_pair = self.format == FloatFormat::PpcFp128 && matches!(formula, Formula::Arithmetic(_));
+        if !is_pair && !self.is_relaxed(formula) {
+            return Ok(result);
+        }
+        let has_last_bits = &result.is_defined_and(&D::Bits::truth(is_pair));
+        d.approximate(Approximation { formula, context: self, operands, has_last_bits }, result)
     }
 
     /// Whether a NaN that is `signaling` is treated as such. LangRef lets it pass for a quiet one.
@@ -160,35 +185,39 @@ impl Context {
         }
         let is_zero = a.is_defined_and(&a.bits.is_float_zero(self.format));
         let flips = d.choose(Choice::ZeroSign, 1, &is_zero)?.and(&is_zero);
+        if self.ignores_zero_signs && d.avoids_disputes() {
+            return Ok(a);
+        }
         Ok(a.with(a.bits.xor(&flips.to_signed_zero(self.format))))
     }
 
     /// LangRef, `denormal-fp-math`: an input mode must be obeyed.
     #[inline(always)]
     pub(super) fn flush_operand<D: Domain>(self, d: &mut D, a: Scalar<D::Bits>) -> Step<D> {
-        self.flush(d, self.denormals.input, a, |_, subnormal| Ok(subnormal.clone()))
+        self.flush(d, Flushed::Operand, a, |_, subnormal| Ok(subnormal.clone()))
     }
 
     /// LangRef, `denormal-fp-math`: an output mode only allows flushing.
     #[inline(always)]
     pub(super) fn flush_result<D: Domain>(self, d: &mut D, a: Scalar<D::Bits>) -> Step<D> {
-        self.flush(d, self.denormals.output, a, |d, subnormal| {
-            Ok(d.choose(Choice::Denormal, 1, subnormal)?.and(subnormal))
-        })
+        self.flush(d, Flushed::Result, a, |d, subnormal| Ok(d.choose(Choice::Denormal, 1, subnormal)?.and(subnormal)))
     }
 
     #[inline(always)]
     fn flush<D: Domain>(
         self,
         d: &mut D,
-        mode: Denormals,
+        flushed: Flushed,
         a: Scalar<D::Bits>,
         flushes: impl FnOnce(&mut D, &D::Bits) -> Result<D::Bits, D::Stop>,
     ) -> Step<D> {
         let subnormal = || a.is_defined_and(&a.bits.is_subnormal(self.format));
+        let mode = match if flushed == Flushed::Operand { self.denormals.input } else { self.denormals.output } {
+            Denormals::Dynamic => d.denormals(self.format, flushed, &subnormal())?,
+            mode => mode,
+        };
         let zero = match mode {
-            Denormals::Ieee => return Ok(a),
-            Denormals::Dynamic => return d.approximate(Approximation::TargetDependent, &subnormal(), a),
+            Denormals::Ieee | Denormals::Dynamic => return Ok(a),
             Denormals::PreserveSign => a.bits.is_negative(self.format).to_signed_zero(self.format),
             Denormals::PositiveZero => a.bits.like(0),
         };
@@ -200,4 +229,17 @@ impl Context {
 #[inline(always)]
 pub fn apply_flags<D: Domain>(d: &mut D, context: Context, a: Scalar<D::Bits>) -> Step<D> {
     context.choose_zero_sign(d, context.keep_promises(a))
+}
+
+/// LangRef, `!fpmath`: the error that it allows, in whole units in the last place. Zero without it.
+pub fn allowed_ulps(module: &Module, instruction: &Instruction) -> u16 {
+    let stated = instruction.attachment(MetadataKind::FpMath).and_then(|node| module.tuple(node).first());
+    let Some(Metadata::Value(operand)) = stated else { return 0 };
+    let (Some(Constant::Float(bits)), Some(format)) = (operand.as_constant(), module.types.float_format(operand.ty))
+    else {
+        return 0;
+    };
+    let ulps = BitVec::constant(format.width(), bits.low_u128());
+    BitVec::float_op(FloatOp::RoundToIntegral, format, Rounding::Up, &[&ulps]).float_to_int(format, false, 16).low_u64()
+        as u16
 }

@@ -1,5 +1,6 @@
 //! The intrinsics whose results IEEE 754 fixes: signs, roots, fused products, rounding, extremes and exponents.
 
+use super::latitude::Formula;
 use super::layout::Float;
 use super::{Context, apply_flags};
 use crate::domain::{Bits, FloatOp, Rounding};
@@ -28,20 +29,21 @@ fn arithmetic<D: Domain, const N: usize>(
 ) -> Step<D> {
     let operands = context.operands(d, operands)?;
     let bits = context.compute(op, operands.each_ref().map(|operand| &operand.bits));
-    let result = context.result(d, operands.each_ref(), bits)?;
-    context.rounded(d, result)
+    context.result(d, operands.each_ref(), bits)
 }
 
 /// LangRef, `llvm.sqrt`.
 #[inline(always)]
 pub fn sqrt<D: Domain>(d: &mut D, context: Context, a: &Scalar<D::Bits>) -> Step<D> {
-    arithmetic(d, FloatOp::Sqrt, context, [a])
+    let result = arithmetic(d, FloatOp::Sqrt, context, [a])?;
+    context.relaxed(d, Formula::Arithmetic(FloatOp::Sqrt), &[a], result)
 }
 
 /// LangRef, `llvm.fma`.
 #[inline(always)]
 pub fn fused_multiply_add<D: Domain>(d: &mut D, context: Context, operands: [&Scalar<D::Bits>; 3]) -> Step<D> {
-    arithmetic(d, FloatOp::Fma, context, operands)
+    let result = arithmetic(d, FloatOp::Fma, context, operands)?;
+    context.relaxed(d, Formula::Arithmetic(FloatOp::Fma), &operands, result)
 }
 
 /// LangRef, `llvm.fmuladd`: the product is rounded, or not. The ordinary choice is to round it.
@@ -55,7 +57,7 @@ pub fn multiply_add<D: Domain>(d: &mut D, context: Context, operands: [&Scalar<D
     let fused = context.compute(FloatOp::Fma, [&a.bits, &b.bits, &c.bits]);
     let fuses = d.choose(Choice::Fusion, 1, &separate.is_defined_and(&fused.differs(&separate.bits)))?;
     let result = context.result(d, [a, b, c], fuses.select(&fused, &separate.bits))?;
-    context.rounded(d, result)
+    context.relaxed(d, Formula::Arithmetic(FloatOp::Fma), &operands, result)
 }
 
 /// LangRef, `llvm.floor`, `llvm.rint` and their kin, which differ only in `rounding`.

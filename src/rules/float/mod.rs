@@ -1,6 +1,8 @@
 //! The floating-point instructions. The intrinsics are in [`library`] and [`transcendental`].
 
 mod context;
+pub mod exception;
+pub mod latitude;
 mod layout;
 pub mod library;
 mod nan;
@@ -8,11 +10,12 @@ mod nan;
 mod tests;
 pub mod transcendental;
 
-pub use context::{Context, apply_flags};
+pub use context::{Context, Flushed, REWRITES, allowed_ulps, apply_flags};
 pub(super) use layout::Float;
 pub use layout::is_class;
 pub use nan::ExtraPayloads;
 
+use self::latitude::Formula;
 use super::{Domain, Scalar, Step};
 use crate::domain::{Bits, FloatFormat, FloatOp};
 use crate::ir::{BinaryOp, CastOp, Flags, FloatPredicate};
@@ -26,18 +29,24 @@ pub fn binary<D: Domain>(
     a: &Scalar<D::Bits>,
     b: &Scalar<D::Bits>,
 ) -> Step<D> {
-    let op = match op {
+    let (op, given) = (operation(op), [a, b]);
+    let a = context.operand(d, a)?;
+    let b = if op == FloatOp::Div { context.signed_operand(d, b)? } else { context.operand(d, b)? };
+    let result = context.result(d, [&a, &b], context.compute(op, [&a.bits, &b.bits]))?;
+    if op == FloatOp::Rem { Ok(result) } else { context.relaxed(d, Formula::Arithmetic(op), &given, result) }
+}
+
+/// What a floating-point instruction computes.
+#[inline(always)]
+pub fn operation(op: BinaryOp) -> FloatOp {
+    match op {
         BinaryOp::FAdd => FloatOp::Add,
         BinaryOp::FSub => FloatOp::Sub,
         BinaryOp::FMul => FloatOp::Mul,
         BinaryOp::FDiv => FloatOp::Div,
         BinaryOp::FRem => FloatOp::Rem,
         _ => unreachable!("not a floating-point operation"),
-    };
-    let a = context.operand(d, a)?;
-    let b = if op == FloatOp::Div { context.signed_operand(d, b)? } else { context.operand(d, b)? };
-    let result = context.result(d, [&a, &b], context.compute(op, [&a.bits, &b.bits]))?;
-    context.rounded(d, result)
+    }
 }
 
 /// LangRef, `fneg`: only the sign bit changes.
@@ -56,7 +65,7 @@ pub fn compare<D: Domain>(
     b: &Scalar<D::Bits>,
 ) -> Step<D> {
     use FloatPredicate::*;
-    let format = context.format;
+    let (format, given) = (context.format, [a, b]);
     let a = context.flush_operand(d, context.keep_promises(a.clone()))?;
     let b = context.flush_operand(d, context.keep_promises(b.clone()))?;
     let (x, y) = (&a.bits, &b.bits);
@@ -73,10 +82,7 @@ pub fn compare<D: Domain>(
     };
     let negated = matches!(predicate, True | Une | Ule | Ult | Uge | Ugt | Ueq | Uno);
     let result = Scalar::computed(ordered.xor(&D::Bits::truth(negated)), [&a, &b]);
-    if context.flags.contains(Flags::REASSOC) {
-        return context.rewritten(d, result);
-    }
-    Ok(result)
+    context.relaxed(d, Formula::Comparison, &given, result)
 }
 
 /// A cast with a floating-point number on at least one side.
@@ -109,8 +115,10 @@ impl Conversion {
 pub fn cast<D: Domain>(d: &mut D, conversion: Conversion, a: &Scalar<D::Bits>) -> Step<D> {
     match conversion {
         Conversion::Float { from, to } => {
-            let a = from.operand(d, a)?;
-            to.converted_result(d, from.format, [&a], a.bits.float_convert(from.format, to.format, to.rounding))
+            let read = from.operand(d, a)?;
+            let converted = read.bits.float_convert(from.format, to.format, to.rounding);
+            let result = to.converted_result(d, from.format, [&read], converted)?;
+            to.relaxed(d, Formula::Conversion(from.format), &[a], result)
         }
         Conversion::ToInteger { from, signed, width } => {
             let fits = a.bits.float_fits_int(from.format, signed, width);

@@ -119,14 +119,15 @@ fn denormal_operands_must_be_flushed_and_results_may_be() {
     assert_eq!(product(Denormals::Ieee, Denormals::PositiveZero), values([0]));
     assert_eq!(product(Denormals::PreserveSign, Denormals::Ieee), values([SIGN, SIGN | 1]));
     assert_eq!(product(Denormals::PositiveZero, Denormals::Ieee), values([0, SIGN | 1]));
-    assert_eq!(product(Denormals::Dynamic, Denormals::Dynamic), [Outcome::About((SIGN | 1).into())].into());
+    assert_eq!(product(Denormals::Dynamic, Denormals::Dynamic), values([SIGN | 1]));
 }
 
 #[test]
 fn rewriting_flags_make_a_result_approximate() {
-    for flags in [Flags::REASSOC, Flags::ARCP, Flags::CONTRACT, Flags::AFN] {
-        assert_eq!(on_halves(BinaryOp::FDiv, Context { flags, ..HALF }, ONE, ONE), [Outcome::About(ONE.into())].into());
+    for flags in [Flags::REASSOC, Flags::ARCP, Flags::CONTRACT] {
+        assert_eq!(on_halves(BinaryOp::FMul, Context { flags, ..HALF }, ONE, ONE), [Outcome::About(ONE.into())].into());
     }
+    assert_eq!(on_halves(BinaryOp::FMul, Context { flags: Flags::AFN, ..HALF }, ONE, ONE), values([ONE]));
 }
 
 #[test]

@@ -4,6 +4,7 @@
 //! Those cases are exact here, and every other result is declared an approximation.
 
 use super::Context;
+use super::latitude::Formula;
 use super::layout::Float;
 use crate::domain::{Bits, FloatFormat, FloatOp, Rounding, Transcendental};
 use crate::rules::{Approximation, Choice, Domain, Scalar, Step};
@@ -20,9 +21,10 @@ pub fn unary_function<D: Domain>(
     function: Transcendental,
     a: &Scalar<D::Bits>,
 ) -> Step<D> {
-    let a = context.signed_operand(d, a)?;
-    let general = D::Bits::transcendental(function, context.format, &[&a.bits]);
-    settle(d, context, [&a], unary_cases(function, Number { format: context.format, bits: &a.bits }), general)
+    let read = context.signed_operand(d, a)?;
+    let general = D::Bits::transcendental(function, context.format, &[&read.bits]);
+    let cases = unary_cases(function, Number { format: context.format, bits: &read.bits });
+    settle(d, context, [&read], cases, general)?.declare(d, Formula::Function(function), &[a])
 }
 
 /// LangRef, `llvm.pow` and `llvm.atan2`, and C's `hypot`.
@@ -32,7 +34,7 @@ pub fn binary_function<D: Domain>(
     function: Transcendental,
     [a, b]: [&Scalar<D::Bits>; 2],
 ) -> Step<D> {
-    let format = context.format;
+    let (format, given) = (context.format, [a, b]);
     let (a, b) = (context.signed_operand(d, a)?, context.signed_operand(d, b)?);
     let (x, y) = (Number { format, bits: &a.bits }, Number { format, bits: &b.bits });
     // The first case is the one that holds even if an operand is a NaN.
@@ -51,11 +53,13 @@ pub fn binary_function<D: Domain>(
     let heeded = context.heeds_signaling(d, Choice::Unspecified, &Scalar::computed(signaling, [&a, &b]))?;
     let mut cases = vec![(heeded, x.nan()), despite_nan, (x.is_nan().or(&y.is_nan()), x.nan())];
     cases.extend(others);
-    settle(d, context, [&a, &b], cases, D::Bits::transcendental(function, format, &[x.bits, y.bits]))
+    let general = D::Bits::transcendental(function, format, &[x.bits, y.bits]);
+    settle(d, context, [&a, &b], cases, general)?.declare(d, Formula::Function(function), &given)
 }
 
 /// LangRef, `llvm.powi`: any sequence of roundings is allowed, and ours is repeated squaring.
 pub fn integer_power<D: Domain>(d: &mut D, context: Context, a: &Scalar<D::Bits>, power: &Scalar<D::Bits>) -> Step<D> {
+    let given = [a, &power.with(power.bits.int_to_float(true, context.format, Rounding::NearestEven))];
     let a = context.signed_operand(d, a)?.poison_if(&power.poison);
     let (x, power) = (Number { format: context.format, bits: &a.bits }, &power.bits);
     let count = power.sign_bit().select(&power.neg(), power);
@@ -69,7 +73,8 @@ pub fn integer_power<D: Domain>(d: &mut D, context: Context, a: &Scalar<D::Bits>
     let heeded = context.heeds_signaling(d, Choice::Unspecified, &signaling)?;
     let never_rounds = x.is(0).or(&x.is(1)).or(&x.is(-1)).or(&a.bits.is_finite(x.format).not());
     let at_most_one = power.is_zero().or(&power.equals(&power.like(1)));
-    settle(d, context, [&a], vec![(heeded, x.nan()), (never_rounds.or(&at_most_one), general.clone())], general)
+    let cases = vec![(heeded, x.nan()), (never_rounds.or(&at_most_one), general.clone())];
+    settle(d, context, [&a], cases, general)?.declare(d, Formula::IntegerPower, &given)
 }
 
 /// LangRef, `llvm.sincos`.
@@ -91,8 +96,7 @@ pub fn sin_cos_pi<D: Domain>(
     let quarters = context.compute(FloatOp::Mul, [&context.compute(FloatOp::Rem, [x.bits, &two]), &two]);
     let whole = context.compute(FloatOp::RoundToIntegral, [&quarters]);
     let rest = context.compute(FloatOp::Sub, [&quarters, &whole]);
-    let quarter_turn = D::Bits::constant(64, std::f64::consts::FRAC_PI_2.to_bits().into());
-    let quarter_turn = quarter_turn.float_convert(FloatFormat::Double, format, Rounding::NearestEven);
+    let quarter_turn = D::Bits::transcendental(Transcendental::Acos, format, &[&x.number(0)]);
     let angle = context.compute(FloatOp::Mul, [&rest, &quarter_turn]);
     let [sin, cos] = [Transcendental::Sin, Transcendental::Cos].map(|f| D::Bits::transcendental(f, format, &[&angle]));
 
@@ -102,7 +106,9 @@ pub fn sin_cos_pi<D: Domain>(
         let orient = |value: &D::Bits| opposite.select(&value.negated(format), value);
         let on_axis = (rest.is_float_zero(format), odd.select(&orient(&x.number(1)), &zero));
         let cases = vec![(x.bits.is_finite(format).not(), x.nan()), on_axis];
-        settle(d, context, [&a], cases, orient(&odd.select(&cos, &sin)))
+        let settled = settle(d, context, [&a], cases, orient(&odd.select(&cos, &sin)))?;
+        let result = settled.result.clone();
+        settled.declare(d, Formula::Computed, &[&result])
     };
     Ok([sine_from(&quadrant, x.signed(&x.number(0)))?, sine_from(&quadrant.add(&quadrant.like(1)), x.number(0))?])
 }
@@ -117,15 +123,27 @@ fn settle<D: Domain, const N: usize>(
     operands: [&Scalar<D::Bits>; N],
     cases: Cases<D::Bits>,
     general: D::Bits,
-) -> Step<D> {
+) -> Result<Settled<D::Bits>, D::Stop> {
     let (mut bits, mut exact) = (general, D::Bits::truth(false));
     for (holds, value) in cases.iter().rev() {
         bits = holds.select(value, &bits);
         exact = exact.or(holds);
     }
-    let inexact = Scalar::computed(bits.clone(), operands).is_defined_and(&exact.not());
-    let result = context.result(d, operands, bits)?;
-    d.approximate(Approximation::LastBit, &inexact, result)
+    let has_last_bits = Scalar::computed(bits.clone(), operands).is_defined_and(&exact.not());
+    Ok(Settled { context, result: context.result(d, operands, bits)?, has_last_bits })
+}
+
+struct Settled<B> {
+    context: Context,
+    result: Scalar<B>,
+    has_last_bits: B,
+}
+
+impl<B: Bits> Settled<B> {
+    fn declare<D: Domain<Bits = B>>(self, d: &mut D, formula: Formula, operands: &[&Scalar<B>]) -> Step<D> {
+        let Self { context, result, has_last_bits } = self;
+        d.approximate(Approximation { formula, context, operands, has_last_bits: &has_last_bits }, result)
+    }
 }
 
 fn unary_cases<B: Bits>(function: Transcendental, x: Number<B>) -> Cases<B> {

@@ -3,14 +3,16 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::Lanes;
-use super::site::{Element, RoundingMode, Site};
-use crate::domain::{Bits, FloatFormat, Rounding, Transcendental};
+use super::constrained::{Constraint, RoundingMode};
+use super::site::{Element, Site};
+use crate::domain::{Bits, FloatFormat, FloatOp, Rounding, Transcendental};
 use crate::ir::{BinaryOp, CastOp, Flags, FloatClasses, FloatPredicate, IntPredicate};
+use crate::rules::float::latitude::Formula;
 use crate::rules::float::library::{self, OnNan};
 use crate::rules::float::{self, Context, Conversion, Float, transcendental};
 use crate::rules::integer::bounded::{self, FixedPoint};
 use crate::rules::integer::{self, Arithmetic, Sign, bitwise};
-use crate::rules::{Approximation, Domain, Scalar, Step};
+use crate::rules::{Domain, Scalar, Step};
 
 /// Rules that loop over the bits of an operand refuse wider ones.
 const MAX_LOOPED_WIDTH: u32 = 4096;
@@ -41,6 +43,8 @@ pub enum Operation {
     CarrylessMultiply,
     /// The predicate is filled in from the call.
     FloatCompare(FloatPredicate),
+    /// The same, where any NaN raises an exception.
+    SignalingCompare(FloatPredicate),
     Negate,
     FloatAbs,
     CopySign,
@@ -49,6 +53,8 @@ pub enum Operation {
     MultiplyAdd,
     /// With no direction of its own, it follows the rounding mode.
     Round(Option<Rounding>),
+    /// The same with none, where a change raises an exception.
+    RoundInexactly,
     RoundToInteger(Option<Rounding>),
     FloatMin(OnNan),
     FloatMax(OnNan),
@@ -69,6 +75,21 @@ pub enum Operation {
 }
 
 impl Operation {
+    /// The fast-math flags that can change its result.
+    pub(super) fn rewrite_flags(self) -> Flags {
+        use Operation::*;
+        let formula = match self {
+            Binary(op) if op.is_float() && op != BinaryOp::FRem => Formula::Arithmetic(float::operation(op)),
+            Sqrt => Formula::Arithmetic(FloatOp::Sqrt),
+            FusedMultiplyAdd | MultiplyAdd => Formula::Arithmetic(FloatOp::Fma),
+            Transcendental(_) | IntegerPower | SinCos | SinCosPi => Formula::Computed,
+            Cast(CastOp::FpTrunc | CastOp::FpExt) | DirectedTruncate => Formula::Conversion(FloatFormat::Double),
+            FloatCompare(_) | SignalingCompare(_) => Formula::Comparison,
+            _ => return Flags::empty(),
+        };
+        formula.rewrite_flags()
+    }
+
     pub(super) fn signature(self) -> &'static str {
         use Operation::*;
         match self {
@@ -86,9 +107,9 @@ impl Operation {
             FixedPoint(_) => "I I # > I",
             CountOnes | SwapBytes | ReverseBits => "I > I",
             FunnelShiftLeft | FunnelShiftRight => "I I I > I",
-            FloatCompare(_) => "F F $ > B",
+            FloatCompare(_) | SignalingCompare(_) => "F F $ > B",
             Transcendental(function) if transcendental::arity(function) == 2 => "F F > F",
-            Negate | FloatAbs | Sqrt | Round(_) | Canonicalize | Transcendental(_) => "F > F",
+            Negate | FloatAbs | Sqrt | Round(_) | RoundInexactly | Canonicalize | Transcendental(_) => "F > F",
             CopySign | FloatMin(_) | FloatMax(_) => "F F > F",
             FusedMultiplyAdd | MultiplyAdd => "F F F > F",
             IsClass => "F # > B",
@@ -112,10 +133,10 @@ pub struct LaneRule {
     /// Of the first operand, if that is a float.
     pub context: Context,
     /// Of the result, if that is a float.
-    result_context: Context,
+    pub(super) result_context: Context,
     /// Of the last field of the result.
     pub width: u32,
-    pub dynamic_rounding: bool,
+    pub(super) constraint: Option<Constraint>,
 }
 
 /// The fields of a lane's result.
@@ -131,7 +152,9 @@ impl LaneRule {
         rule.immediate = last.constant.filter(|_| broadcast.contains('#')).unwrap_or_default() as u32;
         match &mut operation {
             Operation::Compare(predicate) => *predicate = last.text?.parse().ok()?,
-            Operation::FloatCompare(predicate) => *predicate = last.text?.parse().ok()?,
+            Operation::FloatCompare(predicate) | Operation::SignalingCompare(predicate) => {
+                *predicate = last.text?.parse().ok()?
+            }
             Operation::DirectedTruncate => match RoundingMode::parse(last.text?)? {
                 RoundingMode::Static(rounding) => rule.result_context.rounding = rounding,
                 RoundingMode::Dynamic => return None,
@@ -153,14 +176,19 @@ impl LaneRule {
     /// `operation` from lanes of one type to lanes of another, at a call that is known to fit.
     pub(super) fn on(operation: Operation, site: &Site, from: Element, to: Element) -> Self {
         // The only integers that are ever read as floats are the bits of a half.
-        let context = |element| site.context(element).unwrap_or(Context::new(FloatFormat::Half, Flags::empty()));
+        let context = |element| {
+            let own = site.context(element).unwrap_or(Context::new(FloatFormat::Half, Flags::empty()));
+            // The optimizer makes these of integer operations, of which the function's attributes say nothing.
+            let is_bitwise = matches!(operation, Operation::Negate | Operation::FloatAbs | Operation::CopySign);
+            if is_bitwise { own } else { Context { flags: own.flags | site.environment.implied_flags, ..own } }
+        };
         Self {
             operation,
             immediate: 0,
             context: context(from),
             result_context: context(to),
             width: to.width(),
-            dynamic_rounding: site.constraint == Some(RoundingMode::Dynamic),
+            constraint: site.constraint,
         }
     }
 
@@ -195,10 +223,14 @@ impl LaneRule {
 
     /// The fields of the result for one lane of each argument.
     pub fn apply<D: Domain>(&self, d: &mut D, operands: &[Scalar<D::Bits>]) -> Result<Fields<D::Bits>, D::Stop> {
-        let mut fields = self.evaluate(d, operands)?;
-        if self.dynamic_rounding {
-            fields[0] = d.approximate(Approximation::TargetDependent, &D::Bits::truth(true), fields[0].clone())?;
-        }
+        let Some(constraint) = self.constraint else { return self.evaluate(d, operands) };
+        let rule = self.in_mode(d, constraint)?;
+        let fields = rule.evaluate(d, operands)?;
+        let exceptions = Scalar::defined(rule.exceptions(operands, &fields[0].bits));
+        d.raise(
+            &operands.iter().fold(exceptions, |all, operand| all.poison_if(&operand.poison)),
+            constraint.exceptions,
+        );
         Ok(fields)
     }
 
@@ -231,7 +263,7 @@ impl LaneRule {
             FunnelShiftLeft => bitwise::funnel_shift_left(a, b, c),
             FunnelShiftRight => bitwise::funnel_shift_right(a, b, c),
             CarrylessMultiply => bitwise::carryless_multiply(a, b),
-            FloatCompare(predicate) => float::compare(d, predicate, context, a, b)?,
+            FloatCompare(predicate) | SignalingCompare(predicate) => float::compare(d, predicate, context, a, b)?,
             Negate => float::negate(d, context, a)?,
             FloatAbs => library::abs(d, context, a)?,
             CopySign => library::copy_sign(d, context, a, b)?,
@@ -239,6 +271,7 @@ impl LaneRule {
             FusedMultiplyAdd => library::fused_multiply_add(d, context, [a, b, c])?,
             MultiplyAdd => library::multiply_add(d, context, [a, b, c])?,
             Round(rounding) => library::round(d, context, rounding.unwrap_or(context.rounding), a)?,
+            RoundInexactly => library::round(d, context, context.rounding, a)?,
             RoundToInteger(rounding) => {
                 let context = Context { rounding: rounding.unwrap_or(context.rounding), ..context };
                 library::round_to_integer(d, context, a, width)?

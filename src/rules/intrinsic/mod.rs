@@ -2,6 +2,7 @@
 //!
 //! One table lists them all. A pure one resolves to a rule here, and the machine runs the rest.
 
+mod constrained;
 mod lane;
 mod predicated;
 mod rearrange;
@@ -12,6 +13,7 @@ mod target;
 mod tests;
 mod vector;
 
+pub use constrained::RoundingMode;
 pub use lane::{LaneRule, Operation};
 pub use predicated::active_lanes;
 use site::{Element, Site};
@@ -20,7 +22,7 @@ use target::TargetRule;
 use vector::VectorRule;
 
 use super::{Domain, Environment, Scalar};
-use crate::domain::FloatFormat;
+use crate::domain::{FloatFormat, Transcendental};
 use crate::ir::{Argument, Flags, Module, TypeId};
 
 /// The parts of a call that decide its meaning.
@@ -73,7 +75,8 @@ pub enum Effect {
     NoAliasScopeDecl,
     LoadRelative,
     TypeIdFor,
-    RoundingMode,
+    GetRounding,
+    SetRounding,
     Masked(MaskedAccess),
     FirstFaultingLoad,
     Histogram(Tally),
@@ -121,6 +124,24 @@ pub enum Tally {
 /// Whether LangRef documents the intrinsic called `name`, or it is one of a target's that has a rule.
 pub fn is_documented(name: &str) -> bool {
     table::find(name).is_some()
+}
+
+/// The fast-math flags that can change the result of an intrinsic, or of a function of the C library.
+pub fn rewrite_flags(name: &str) -> Flags {
+    let in_library = |name: &str| match name {
+        "cabs" => Some(Operation::Transcendental(Transcendental::Hypot)),
+        _ => scalar_operation(name),
+    };
+    let operation = match table::find(name) {
+        Some(Entry::Plain(own) | Entry::Predicated(own) | Entry::Constrained(own)) => Some(own),
+        Some(Entry::Vector(own)) => return own.rewrite_flags(),
+        _ => in_library(name).or_else(|| in_library(name.strip_suffix(['f', 'l'])?)),
+    };
+    operation.map_or(Flags::empty(), Operation::rewrite_flags)
+}
+
+fn scalar_operation(name: &str) -> Option<Operation> {
+    table::operation(name).or_else(|| name.parse().ok().map(Operation::Transcendental))
 }
 
 /// Looks up the intrinsic called `name`, which starts with `llvm.`, and fits it to `call`.
@@ -203,7 +224,7 @@ impl Pure {
     ///
     /// `name` is that of an intrinsic (`minnum`), an instruction (`frem`) or a transcendental (`erf`).
     pub fn scalar(name: &str, format: FloatFormat, width: u32, environment: &Environment) -> Option<Self> {
-        let operation = table::operation(name).or_else(|| name.parse().ok().map(Operation::Transcendental))?;
+        let operation = scalar_operation(name)?;
         let site = Site::of_scalars(operation.signature(), format, width, *environment)?;
         Self::new(site, |site| Form::plain(site, operation))
     }
@@ -213,9 +234,14 @@ impl Pure {
         if let Form::Lanewise(rule) = &self.form { Some(rule) } else { None }
     }
 
-    /// Whether no value on the way to the result is wider than a machine word.
+    /// Whether it depends on the floating-point environment, or changes it.
+    pub fn is_constrained(&self) -> bool {
+        self.lane_rule().is_some_and(|rule| rule.constraint.is_some())
+    }
+
+    /// Whether no value on the way to the result is wider than a machine word, and it needs nothing but values.
     pub fn fits_word(&self) -> bool {
-        self.widest <= u64::BITS && self.pointers.is_empty()
+        self.widest <= u64::BITS && self.pointers.is_empty() && !self.is_constrained()
     }
 
     /// The lanes of the result, field after field. A metadata argument has no lanes.

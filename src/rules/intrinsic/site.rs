@@ -16,11 +16,13 @@
 
 use rustc_hash::FxHashMap;
 
+use super::constrained::{Constraint, RoundingMode};
 use super::{Call, POINTER_NUMBER_WIDTH};
-use crate::domain::{FloatFormat, Rounding};
+use crate::domain::FloatFormat;
 use crate::ir::{Constant, Flags, Operand, Type, TypeId, Types};
 use crate::rules::Environment;
 use crate::rules::float::Context;
+use crate::rules::float::exception::ExceptionBehavior;
 
 /// Longer vectors are refused, before anything is allocated for their lanes.
 const MAX_LANES: usize = 1 << 20;
@@ -96,27 +98,6 @@ impl<'a> Item<'a> {
     }
 }
 
-/// The rounding mode that a call runs under.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum RoundingMode {
-    Static(Rounding),
-    Dynamic,
-}
-
-impl RoundingMode {
-    pub fn parse(text: &str) -> Option<Self> {
-        Some(match text.strip_prefix("round.")? {
-            "dynamic" => Self::Dynamic,
-            "tonearest" => Self::Static(Rounding::NearestEven),
-            "tonearestaway" => Self::Static(Rounding::NearestAway),
-            "towardzero" => Self::Static(Rounding::TowardZero),
-            "upward" => Self::Static(Rounding::Up),
-            "downward" => Self::Static(Rounding::Down),
-            _ => return None,
-        })
-    }
-}
-
 #[derive(Clone, Debug)]
 pub(super) struct Site<'a> {
     pub arguments: Vec<Item<'a>>,
@@ -124,9 +105,7 @@ pub(super) struct Site<'a> {
     pub flags: Flags,
     pub environment: Environment,
     /// Present for a constrained intrinsic.
-    pub constraint: Option<RoundingMode>,
-    /// Whether its exceptions can be observed, so that a signaling NaN has to raise one.
-    raises: bool,
+    pub constraint: Option<Constraint>,
 }
 
 impl<'a> Site<'a> {
@@ -143,7 +122,6 @@ impl<'a> Site<'a> {
             flags: call.flags,
             environment,
             constraint: None,
-            raises: false,
         })
     }
 
@@ -153,7 +131,7 @@ impl<'a> Site<'a> {
         let items = |words: &str| words.split_whitespace().map(element).map(Item::scalar).collect();
         let (arguments, results) = signature.split_once('>')?;
         let (arguments, results) = (items(arguments), items(results));
-        Some(Self { arguments, results, flags: Flags::empty(), environment, constraint: None, raises: false })
+        Some(Self { arguments, results, flags: Flags::empty(), environment, constraint: None })
     }
 
     fn items(&self) -> impl Iterator<Item = &Item<'a>> {
@@ -201,9 +179,9 @@ impl<'a> Site<'a> {
     /// The context of an operation on `element`, if that is a floating-point type.
     pub fn context(&self, element: Element) -> Option<Context> {
         let Element::Float(format) = element else { return None };
-        let rounding =
-            if let Some(RoundingMode::Static(rounding)) = self.constraint { rounding } else { Rounding::default() };
-        Some(Context { rounding, quiets: self.raises, ..self.environment.context(format, self.flags) })
+        // Where exceptions can be observed, a signaling NaN has to raise one.
+        let quiets = self.constraint.is_some_and(|own| own.exceptions != ExceptionBehavior::Ignore);
+        Some(Context { quiets, ..self.environment.context(format, self.flags) })
     }
 
     /// Removes the mask and the vector length that end the arguments of a `vp.*` intrinsic.
@@ -215,12 +193,12 @@ impl<'a> Site<'a> {
 
     /// Removes the rounding mode, if any, and the exception behavior of a constrained intrinsic.
     pub fn take_constraints(&mut self) -> Option<()> {
-        self.raises = self.arguments.pop()?.text?.strip_prefix("fpexcept.")? != "ignore";
-        let mode = self.arguments.last()?.text.and_then(RoundingMode::parse);
-        if mode.is_some() {
+        let exceptions = self.arguments.pop()?.text?.strip_prefix("fpexcept.")?.parse().ok()?;
+        let rounding = self.arguments.last()?.text.and_then(RoundingMode::parse);
+        if rounding.is_some() {
             self.arguments.pop();
         }
-        self.constraint = mode.or(Some(RoundingMode::Static(Rounding::default())));
+        self.constraint = Some(Constraint { rounding, exceptions });
         Some(())
     }
 }

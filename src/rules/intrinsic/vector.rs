@@ -5,9 +5,10 @@ use super::site::{Element, Site};
 use super::{LaneRule, Lanes, Operation};
 use crate::domain::Bits;
 use crate::ir::{BinaryOp, Flags, IntPredicate};
+use crate::rules::float::latitude::Formula;
 use crate::rules::float::library::OnNan;
 use crate::rules::float::{self, Context, Float};
-use crate::rules::{Approximation, Choice, Domain, Scalar, Step, Ub, integer};
+use crate::rules::{Choice, Domain, Scalar, Step, Ub, integer};
 
 /// Rules that take time quadratic in the number of lanes refuse longer vectors.
 const MAX_QUADRATIC_LANES: usize = 4096;
@@ -34,6 +35,16 @@ pub(super) enum VectorOperation {
     Splice,
     /// An `i1` that can be either.
     Either,
+}
+
+impl VectorOperation {
+    /// The fast-math flags that can change its result.
+    pub fn rewrite_flags(self) -> Flags {
+        match self {
+            Self::Reduce(fold) | Self::PredicatedReduce(fold) => fold.rewrite_flags(),
+            _ => Flags::empty(),
+        }
+    }
 }
 
 /// An operation with all that its call fixes.
@@ -97,6 +108,9 @@ impl VectorRule {
             Compress | Match | Reverse | Splice => site.longest() <= MAX_QUADRATIC_LANES,
             _ => true,
         };
+        // LangRef gives these no order of rounding.
+        let is_unordered = matches!(operation, PartialReduce(_) | MatrixMultiply);
+        let site = &Site { flags: if is_unordered { site.flags | Flags::REASSOC } else { site.flags }, ..site.clone() };
         (sizes_fit && fold.signature().starts_with('F') == is_float).then(|| Self {
             operation,
             element: result.element,
@@ -170,20 +184,31 @@ impl VectorRule {
     /// LangRef, "Vector Reduction Intrinsics": folds in order. `active` covers all values but the first.
     fn reduce<D: Domain>(&self, d: &mut D, values: &[Scalar<D::Bits>], active: Option<&[Scalar<D::Bits>]>) -> Step<D> {
         let always = Scalar::defined(D::Bits::truth(true));
+        let values = self.surviving(d, values)?;
         let mut result = values[0].clone();
         for (lane, value) in values[1..].iter().enumerate() {
             let active = active.map_or(&always, |active| &active[lane]);
             result = self.fold.combine(d, &result, &active.select(value, &self.neutral(&result)))?;
         }
-        // With a signaling NaN these are not associative, and LangRef gives no order.
-        if let Operation::FloatMin(OnNan::NumberIfQuiet) | Operation::FloatMax(OnNan::NumberIfQuiet) =
-            self.fold.operation
-        {
-            let signals = |value: &Scalar<D::Bits>| value.bits.is_signaling(self.fold.context.format);
-            let any = values.iter().fold(D::Bits::truth(false), |any, value| any.or(&signals(value)));
-            return d.approximate(Approximation::TargetDependent, &result.is_defined_and(&any), result);
-        }
         Ok(result)
+    }
+
+    /// `minnum` may make a quiet NaN of a signaling one and the lanes that it has met, and LangRef gives no order.
+    fn surviving<D: Domain>(&self, d: &mut D, values: &[Scalar<D::Bits>]) -> Result<Lanes<D>, D::Stop> {
+        let (Operation::FloatMin(OnNan::NumberIfQuiet) | Operation::FloatMax(OnNan::NumberIfQuiet)) =
+            self.fold.operation
+        else {
+            return Ok(values.to_vec());
+        };
+        let format = self.fold.context.format;
+        let signals = |value: &Scalar<D::Bits>| value.is_defined_and(&value.bits.is_signaling(format));
+        let any = values.iter().fold(D::Bits::truth(false), |any, value| any.or(&signals(value)));
+        let survivor = |value: &Scalar<D::Bits>| {
+            let may_be_lost = any.and(&value.bits.is_nan(format).not());
+            let is_lost = d.choose(Choice::MinMax, 1, &may_be_lost)?.and(&may_be_lost);
+            Ok(value.with(is_lost.select(&D::Bits::preferred_nan(format), &value.bits)))
+        };
+        values.iter().map(survivor).collect()
     }
 
     /// What a lane that is off counts as. It leaves a number as it is, but a NaN can still change.
@@ -200,11 +225,21 @@ impl VectorRule {
 
     /// LangRef, `llvm.vector.partial.reduce.*`, which leaves open how the terms are dealt to the lanes.
     fn partial_reduce<D: Domain>(&self, d: &mut D, terms: &[Scalar<D::Bits>]) -> Result<Lanes<D>, D::Stop> {
-        let sum = |lane: usize| {
-            let sum = self.reduce(d, &terms[lane..].iter().step_by(self.lanes).cloned().collect::<Vec<_>>(), None)?;
-            d.approximate(Approximation::TargetDependent, &D::Bits::truth(true), sum)
-        };
-        (0..self.lanes).map(sum).collect()
+        let sum =
+            |lane: usize| self.reduce(d, &Vec::from_iter(terms[lane..].iter().step_by(self.lanes).cloned()), None);
+        let mut sums = (0..self.lanes).map(sum).collect::<Result<Vec<_>, _>>()?;
+        if let Some(context) = self.context {
+            let share = |sum: &Scalar<D::Bits>| context.relaxed(d, Formula::Share, &[sum], sum.clone());
+            return sums.iter().map(share).collect();
+        }
+        // Only the total is fixed, and poison may be dealt to any lane.
+        let poison = terms.iter().fold(D::Bits::truth(false), |any, term| any.or(&term.poison));
+        for lane in 1..sums.len() {
+            let moved = d.choose(Choice::Unspecified, self.element.width(), &poison.not())?;
+            sums[lane].bits = sums[lane].bits.add(&moved);
+            sums[0].bits = sums[0].bits.sub(&moved);
+        }
+        Ok(sums.into_iter().map(|sum| sum.poison_if(&poison)).collect())
     }
 
     /// LangRef, `llvm.matrix.multiply`. Matrices are stored by columns, and no order of rounding is given.
@@ -222,8 +257,7 @@ impl VectorRule {
                 (None, a, b) => integer::binary(d, BinaryOp::Mul, Flags::empty(), a, b),
             };
             let products = (0..inner).map(product).collect::<Result<Vec<_>, _>>()?;
-            let sum = self.reduce(d, &products, None)?;
-            d.approximate(Approximation::TargetDependent, &D::Bits::truth(self.context.is_some() && inner > 1), sum)
+            self.reduce(d, &products, None)
         };
         (0..self.lanes).map(entry).collect()
     }
@@ -233,10 +267,12 @@ impl VectorRule {
         let most = self.constants[1] as u128 * if self.constants[2] == 0 { 1 } else { self.vscale.into() };
         let left = count.bits.resize(count.bits.width().max(32), false);
         let most = left.like(most);
+        let rounded_up = |a: &D::Bits, b: &D::Bits| a.sub(&a.like(1)).udiv(b).add(&a.like(1));
+        let spare = most.sub(&rounded_up(&left, &rounded_up(&left, &most)));
         let is_last = left.ule(&most);
-        let is_fixed = is_last.or(&left.urem(&most).is_zero());
-        let length = count.with(is_last.select(&left, &most).trunc(32));
-        d.approximate(Approximation::TargetDependent, &count.is_defined_and(&is_fixed.not()), length)
+        let fewer = d.choose(Choice::Unspecified, 32, &count.is_defined_and(&is_last.or(&spare.is_zero()).not()))?;
+        let fewer = fewer.resize(left.width(), false);
+        Ok(count.with(is_last.select(&left, &most.sub(&fewer.ule(&spare).select(&fewer, &spare))).trunc(32)))
     }
 
     /// LangRef, `llvm.experimental.cttz.elts`: the first active lane that is not zero, or else `none`.

@@ -29,6 +29,10 @@ pub fn test(found: &Counterexample) -> Result<String, String> {
     if evidence.setting.output_stall.is_some() {
         return Err("a program cannot make its output never come back".into());
     }
+    let has_modes = !evidence.setting.rounding_modes.is_empty() || evidence.setting.denormals != Default::default();
+    if has_modes || found.kind == crate::compare::Mismatch::FloatEnvironment {
+        return Err("a program has no portable way to the floating-point environment".into());
+    }
     let text = Text::of(&evidence)?;
     let instructions = trial::run(found, &text)?;
     let [before, after] = Side::BOTH.map(|side| {
