@@ -8,6 +8,8 @@ pub enum Limit {
     Steps,
     #[error("the memory limit was reached (--max-memory)")]
     Memory,
+    #[error("the memory limit of the system was reached, short of that of --max-memory")]
+    SystemMemory,
     #[error("the call depth limit was reached (--max-depth)")]
     Depth,
     #[error("the output limit was reached (--max-output)")]

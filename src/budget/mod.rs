@@ -6,6 +6,7 @@
 #[cfg(target_os = "unknown")]
 mod browser_clock;
 mod cap;
+mod heap;
 mod limit;
 
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -16,6 +17,7 @@ use std::time::Instant;
 #[cfg(target_os = "unknown")]
 use browser_clock::Instant;
 pub use cap::Cap;
+pub use heap::{Counting, HeapMeter};
 pub use limit::Limit;
 
 #[derive(Clone, Copy, Debug)]

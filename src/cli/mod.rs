@@ -33,6 +33,7 @@ use self::common::Format;
 #[cfg(target_family = "wasm")]
 pub use self::playground::main;
 use crate::budget::Budget;
+pub use crate::budget::Counting;
 
 /// Nested constants and types are handled by recursion, up to the parser's limit.
 const STACK_BYTES: usize = 256 << 20;

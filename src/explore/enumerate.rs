@@ -13,7 +13,7 @@ use super::outcome::output;
 use super::schedules::{Alarm, Schedules};
 use super::values::satisfy;
 use super::{End, Output};
-use crate::budget::{Budget, Cap};
+use crate::budget::{Budget, Cap, HeapMeter};
 use crate::caveat::{Caveat, Caveats};
 use crate::domain::{BitVec, Bits, Term};
 use crate::lower::Site;
@@ -45,9 +45,11 @@ pub fn enumerate(
     run: &mut dyn FnMut(&mut dyn Chooser, &mut Solver) -> Execution,
 ) -> Enumeration {
     let (mut found, mut explorer) = (Enumeration::default(), Explorer::new(FxHashSet::default()));
+    let heap = HeapMeter::start();
     while let Some(Reverse((_, trail))) = explorer.waiting.pop() {
         let paths = (found.executions.len() as u64).max(explorer.schedule_count / SCHEDULES_PER_PATH);
-        if let Some(limit) = budget.check_time().err().or((paths >= budget.paths.most).then_some(budget.paths.limit)) {
+        let spent = budget.check_time().and_then(|()| heap.require_room(0, &budget));
+        if let Some(limit) = spent.err().or((paths >= budget.paths.most).then_some(budget.paths.limit)) {
             found.incomplete.get_or_insert(Cut::Limit(limit));
             break;
         }

@@ -28,6 +28,8 @@ struct Lowering<'a> {
     blocks: Vec<u32>,
     /// The allocas that `llvm.lifetime.start` names.
     marked: FxHashSet<LocalId>,
+    /// For each edge, what the phis at its end take from it, in order.
+    incoming: FxHashMap<(BlockId, BlockId), Vec<&'a Operand>>,
 }
 
 pub fn lower(program: &Program, symbol: SymbolId) -> Lowered<Code> {
@@ -51,6 +53,7 @@ pub fn lower(program: &Program, symbol: SymbolId) -> Lowered<Code> {
     }
 
     let mut lowering = Lowering {
+        incoming: incoming_values(function),
         marked: marked_allocas(&constants, function),
         constants,
         function,
@@ -77,6 +80,21 @@ pub fn lower(program: &Program, symbol: SymbolId) -> Lowered<Code> {
     }
     let (frame_size, scopes) = (frame_size as u32, Scopes::of(&ops));
     Ok(Code { symbol, ops, slots, registers, frame_size, scopes, variables, translations: Default::default() })
+}
+
+fn incoming_values(function: &Function) -> FxHashMap<(BlockId, BlockId), Vec<&Operand>> {
+    let mut by_edge = FxHashMap::<_, Vec<_>>::default();
+    for (to, block) in (0..).map(BlockId).zip(&function.blocks) {
+        for (position, instruction) in block.instructions.iter().enumerate() {
+            let Operation::Phi(incoming) = &instruction.operation else { break };
+            for (value, from) in incoming {
+                let values = by_edge.entry((*from, to)).or_default();
+                // A block that branches here twice is listed twice.
+                values.extend((values.len() == position).then_some(value));
+            }
+        }
+    }
+    by_edge
 }
 
 impl Lowering<'_> {
@@ -203,10 +221,10 @@ impl Lowering<'_> {
     }
 
     fn edge(&self, from: BlockId, to: BlockId) -> Lowered<Edge> {
-        let mut moves = Vec::new();
+        let (mut moves, mut values) = (Vec::new(), self.incoming.get(&(from, to)).into_iter().flatten());
         for instruction in &self.function.block(to).instructions {
-            let Operation::Phi(incoming) = &instruction.operation else { break };
-            let (value, _) = incoming.iter().find(|(_, block)| *block == from).ok_or("a phi that lacks an edge")?;
+            let Operation::Phi(_) = &instruction.operation else { break };
+            let value = values.next().ok_or("a phi that lacks an edge")?;
             moves.push((self.result(instruction), self.constants.source(value)?));
         }
         Ok(Edge { block: to, target: self.blocks[to.index()], moves })

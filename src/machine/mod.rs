@@ -37,6 +37,7 @@ use self::open::OpenState;
 use self::state::path::Path;
 use self::state::registers::Frame;
 use self::state::thread::Thread;
+use crate::budget::HeapMeter;
 use crate::budget::Limit;
 use crate::caveat::Caveat;
 use crate::host::{self, Stream};
@@ -64,6 +65,7 @@ pub struct Machine<'a> {
     host_functions: FxHashMap<SymbolId, Option<&'static host::Function>>,
     /// The step at which to look at the clock, at the latest.
     clock_due: u64,
+    heap: HeapMeter,
 }
 
 /// All that changes as the machine runs. Each part has an owner, whose fields are its own.
@@ -131,6 +133,7 @@ impl<'a> Machine<'a> {
             fast: fast::Context::new(options, world.is_some()),
             host_functions: FxHashMap::default(),
             clock_due: CLOCK_INTERVAL,
+            heap: HeapMeter::start(),
             program,
             options,
             chooser,
@@ -282,7 +285,13 @@ impl<'a> Machine<'a> {
     }
 
     fn check_clock(&self) -> Step {
+        self.require_room(0)?;
         Ok(self.options.budget.check_time()?)
+    }
+
+    /// To be asked before a step that may take much memory at once.
+    fn require_room(&self, bytes: u64) -> Step {
+        Ok(self.heap.require_room(bytes, &self.options.budget)?)
     }
 
     fn conclude(&mut self, result: Step) {

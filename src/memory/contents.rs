@@ -10,6 +10,7 @@ use std::ops::Range;
 use super::{Byte, Tag};
 use crate::domain::{Bits, Term};
 
+mod cost;
 #[cfg(test)]
 mod tests;
 

@@ -57,6 +57,27 @@ fn a_limit_is_named_with_its_option() {
     });
 }
 
+/// Each would take many times its limit, or more than the cap on address space.
+#[test]
+fn memory_runs_out_at_a_limit() {
+    let cells = "%cells = call ptr @malloc(i64 4000000)\nbr label %l\nl: %i = phi i64 [0, %0], [%n, %l]
+        %cell = getelementptr i64, ptr %cells, i64 %i\n%vague = and i64 undef, %i\nstore i64 %vague, ptr %cell
+        %n = add i64 %i, 1\nbr label %l\nend:";
+    let poisoned =
+        "%p = call ptr @malloc(i64 60000000)\ncall void @llvm.memset.p0.i64(ptr %p, i8 poison, i64 60000000, i1 0)";
+    let cases = [
+        (program(cells), "--max-memory 4M", "(--max-memory)"),
+        (program(poisoned), "--max-memory 64M", "(--max-memory)"),
+        (program("load i8, ptr @g") + "@g = global [60000000 x i8] poison", "--max-memory 64M", "(--max-memory)"),
+        (program("call ptr @malloc(i64 4294967296)"), "", "memory limit of the system"),
+        (endless("call ptr @malloc(i64 1000000)"), "", "memory limit"),
+    ];
+    check_all(&cases, |(text, options, limit)| {
+        let finished = capped(&format!("run - {options}"), text);
+        require(finished.status == Some(124) && finished.stderr.contains(limit), text, &finished)
+    });
+}
+
 #[test]
 fn freezing_many_lanes_needs_no_timeout() {
     let apart = capped("run -", program("freeze [20000 x i32] undef"));

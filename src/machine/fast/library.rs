@@ -131,6 +131,7 @@ thorough! {
         let (object, old_size) = machine.heap_object(at).filter(|_| size.bits > 0)?;
         let kept = old_size.min(size.bits) as usize;
         require(kept > 0 && !machine.state.memory[object].contents.has_loose_terms(0..kept))?;
+        machine.require_room(machine.state.memory[object].contents.cost_of_copy(0..kept, 0)).ok()?;
         let source = machine.reach(old, kept as u64, 1, false)?;
         let new = machine.new_heap_object(at, size)?;
         machine.state.memory.objects_mut().copy((Tag(new.tag), 0), source, kept);

@@ -5,6 +5,7 @@ use crate::domain::{Bits, Term};
 use crate::ir::Access as Mode;
 use crate::lower::{Access, LaneKind, OpKind, Promises, Shape};
 use crate::machine::Machine;
+use crate::memory::Contents;
 use crate::memory::{
     Byte, Bytes, Lane, Life, ObjectKind, Preparation, Provenance, Question, Renaming, Tag, Trait, Value, decode, encode,
 };
@@ -370,6 +371,7 @@ impl Machine<'_> {
         {
             self.check_promises(&to, Mode::WRITE)?;
             self.state.memory.count_store();
+            self.require_room(self.state.memory[source].contents.cost_of_copy(read.clone(), written.start))?;
             self.state.memory.objects_mut().copy((target, written.start), (source, read.start), read.len());
             return Ok(());
         }
@@ -378,6 +380,7 @@ impl Machine<'_> {
         {
             return self.write_plain(&to, &plain);
         }
+        self.require_room(size.saturating_mul(2 * Contents::ODD_BYTE_COST))?;
         let bytes = self.read_bytes(&from)?;
         let mut renaming = Renaming::new(|width| self.state.names.loose(width));
         let bytes: Bytes = bytes.iter().map(|byte| byte.renamed(&mut renaming)).collect();
@@ -425,6 +428,7 @@ impl Machine<'_> {
         if let Some((tag, range)) = self.direct(&place).filter(|_| !matches!(byte, Byte::Term(_))) {
             self.check_promises(&place, Mode::WRITE)?;
             self.state.memory.count_store();
+            self.require_room(self.state.memory[tag].contents.cost_of_fill(range.len(), &byte))?;
             self.state.memory[tag].contents.fill(range, &byte);
             return Ok(());
         }

@@ -11,6 +11,9 @@ use crate::rules::memory::disjoint;
 use crate::rules::{Choice, Domain, Ub, Uninitialized};
 use crate::stop::Step;
 
+/// Whether there is room for smaller ones is asked only now and then.
+const LARGE_OBJECT: u64 = 1 << 12;
+
 impl Memory {
     /// Stack objects may overlap as long as they are not alive at once.
     fn is_apart(&self, tag: Tag, address: &Term) -> Term {
@@ -40,6 +43,9 @@ impl Machine<'_> {
         site: Site,
         life: Life,
     ) -> Option<&mut Object> {
+        if size > LARGE_OBJECT {
+            self.require_room(Contents::cost(size)).ok()?;
+        }
         let State { thread, memory, .. } = &mut self.state;
         if size.saturating_add(memory.objects.memory_used()) > self.options.budget.memory {
             return None;
@@ -67,6 +73,7 @@ impl Machine<'_> {
         life: Life,
     ) -> Step<Tag> {
         let missing = matches!(kind, ObjectKind::Global(symbol) if !self.program.global(symbol).is_defined());
+        self.require_room(Contents::cost(size))?;
         let object = self.place(kind, size, align, site, life).ok_or(Limit::Memory)?;
         object.missing = missing;
         let tag = object.tag;

@@ -162,6 +162,8 @@ impl Machine<'_> {
             .0
             .filter(|size| *size <= self.options.budget.memory)
             .ok_or(Limit::Memory)?;
+        let poisoned: u64 = initializer.poison.iter().map(|range| range.end - range.start).sum();
+        self.require_room(Contents::cost(size).saturating_add(poisoned.saturating_mul(Contents::ODD_BYTE_COST)))?;
         let mut contents = Contents::zeroed(size as usize);
         for (ranges, byte) in [(&initializer.undef, Byte::Undef), (&initializer.poison, Byte::Poison)] {
             ranges.iter().for_each(|range| contents.fill(range.start as usize..range.end as usize, &byte));
