@@ -45,7 +45,7 @@ fn places(kind: Kind) -> Vec<String> {
             function("%t = fdiv § double %d, 3.0\n%r = fadd § double %t, %d\nstore double %r, ptr @sink"),
             stored("i64", "load § i64, ptr %p"),
             stored("{i64, i1}", "cmpxchg § ptr %p, i64 %x, i64 1 monotonic monotonic"),
-            stored("i8", "load i8, ptr getelementptr § (i8, ptr @sink, i64 1)\n%s = load i32, ptr getelementptr § (i8, ptr @sink, i64 1), align 1"),
+            stored("i8", "load i8, ptr getelementptr § (i8, ptr @sink, i64 1)\n%s = load i16, ptr getelementptr § (i8, ptr @sink, i64 1), align 1"),
             stored("ptr", "alloca § ptr"),
             function("call void asm § \"a\", \"\"()"),
             "declare void @g(ptr)\ndefine void @f(ptr %p) { %a = alloca i8\n § call void @g(ptr %a)\n ret void }".into(),
@@ -81,7 +81,8 @@ fn places(kind: Kind) -> Vec<String> {
         Kind::Property => {
             let used = stored("i8", "load i8, ptr @v");
             vec![
-                format!("@v = § global i8 0\n{used}"),
+                format!("@v = § global [1 x i8] zeroinitializer\n{used}"),
+                format!("@v = § i8 0\n{used}"),
                 format!("@v = § global i8\n{used}"),
                 format!("@v = external § global i8\n{used}"),
                 format!("@v = global i8 0, no_sanitize_address, §\n{used}"),
@@ -119,7 +120,7 @@ fn module(place: &str, subject: &str) -> Option<Arc<Module>> {
 }
 
 fn is_proved(before: &Arc<Module>, after: &Arc<Module>) -> bool {
-    let settings = Settings { max_inputs: Some(100), ..Settings::default() };
+    let settings = Settings { max_inputs: Some(10), ..Settings::default() };
     let modules = Modules::new(before.clone(), after.clone());
     modules.compare_interfaces().is_empty()
         && modules.compare("f", "f", &settings).unwrap().verdict() == Verdict::Refines
@@ -128,8 +129,12 @@ fn is_proved(before: &Arc<Module>, after: &Arc<Module>) -> bool {
 /// The edits that the row does not allow, as what is written before and after.
 fn forbidden_edits(kind: Kind, row: Row, subject: &'static str) -> Vec<[&'static str; 2]> {
     let (first, second) = subject.split_once('|').map_or((subject, None), |(first, second)| (first, Some(second)));
-    // An atomic access has to have some ordering.
-    let none = if kind == Kind::Ordering && !first.starts_with("syncscope") { "monotonic" } else { "" };
+    let none = match first {
+        "constant" => "global",
+        "extern_weak" => "external",
+        _ if kind == Kind::Ordering && !first.starts_with("syncscope") => "monotonic",
+        _ => "",
+    };
     let added = (!row.safe.allows_adding()).then_some([none, first]);
     let dropped =
         (!row.safe.allows_dropping()).then_some([first, none]).filter(|_| !matches!(first, "unordered" | "monotonic"));

@@ -36,7 +36,7 @@ pub fn text(module: &Module, global: &Global) -> String {
     let mut writer = Writer { module, text: String::new(), nodes: IndexSet::new() };
     let Global { address_space, linkage, visibility, dll_storage, thread_local, unnamed_addr, align, .. } = global;
     let header = (address_space, linkage, visibility, dll_storage, thread_local, unnamed_addr, align);
-    writer.line(format_args!("{header:?} {:?} {:?}", global.comdat, global.properties));
+    writer.line(format_args!("{header:?} {} {:?} {:?}", global.dso_local, global.comdat, global.properties));
     writer.line(print_type(module, global.value_type));
     global.operands().for_each(|operand| writer.line(print_constant(module, operand)));
     writer.attachments(&global.metadata);
