@@ -4,6 +4,7 @@ mod emitted;
 mod modules;
 mod options;
 mod proofs;
+mod passes;
 mod reports;
 
 use serde_json::Value;

@@ -21,8 +21,6 @@ use crate::stop::Step;
 
 /// How many globals a concrete callee looks at.
 const WATCHED_GLOBALS: u32 = 8;
-/// How many bytes a quiet callee writes through a pointer, if there is room.
-const WRITTEN_BYTES: u64 = 16;
 /// Exceptions from these calls are numbered apart from those of events.
 pub const PURE_EVENT: u32 = u32::MAX - 1;
 
@@ -52,7 +50,8 @@ impl Machine<'_> {
             self.symbolic_key(terms, &lanes, &read)?
         } else {
             let freezes = self.world().ask(Question::Freezes { callee: name }, &[], 1).is_true();
-            self.concrete_key(terms, &lanes, &read, freezes)?
+            let lent: Vec<&Lane> = (0..arguments.len()).filter(|index| !may_keep(index)).flat_map(|index| &arguments[index]).collect();
+            self.concrete_key(terms, &lanes, [&read, &lent], freezes)?
         };
 
         let behaviour = self.ask_behaviour(Question::PureBehaviour { callee: name }, &key, required, forbidden);
@@ -83,19 +82,15 @@ impl Machine<'_> {
     }
 
     /// What a quiet callee does through each pointer that it may write through: it leaves a digest of what it saw.
+    /// That is one byte, as it cannot know the size of the object.
     fn write_digest(&mut self, terms: &Terms, arguments: &[Value], key: &[Term]) -> Step {
         self.fill_initialized(terms, arguments, &Byte::Undef)?;
-        let digest = key[1].as_u64().unwrap_or(0).to_le_bytes();
+        let digest = if key[0].is_true() { Byte::Poison } else { Byte::plain(key[1].as_u64().unwrap_or(0) as u8 | 1) };
         let writable = (0..arguments.len()).filter(|index| !terms.forbidden_for(*index).contains(Behaviour::WRITES));
         for pointer in writable.flat_map(|index| &arguments[index]).filter(|lane| !lane.provenance.is_none()) {
             let is_plain = pointer.poison.is_false() && !pointer.has_loose();
-            let sizes = [WRITTEN_BYTES, 4, 1].into_iter().filter(|_| is_plain);
-            if let Some(place) = sizes.into_iter().find_map(|size| self.locate(pointer, Demand::write(size)).ok()) {
-                let byte = |digit: &u8| if key[0].is_true() { Byte::Poison } else { Byte::plain(digit | 1) };
-                self.write_bytes(
-                    &place,
-                    &digest.iter().cycle().take(place.size as usize).map(byte).collect::<Vec<_>>(),
-                )?;
+            if is_plain && let Ok(place) = self.locate(pointer, Demand::write(1)) {
+                self.write_bytes(&place, std::slice::from_ref(&digest))?;
             }
         }
         Ok(())
@@ -134,7 +129,7 @@ impl Machine<'_> {
     ///
     /// The key is whether it does meet poison or undef, and a digest of all else that it saw.
     /// One that `freezes` looks only at the lowest bit of a number, and picks that where it is undef.
-    fn concrete_key(&mut self, terms: &Terms, lanes: &[&Lane], read: &[&Lane], freezes: bool) -> Step<Vec<Term>> {
+    fn concrete_key(&mut self, terms: &Terms, lanes: &[&Lane], [read, lent]: [&[&Lane]; 2], freezes: bool) -> Step<Vec<Term>> {
         let (mut hasher, mut undefined) = (FxHasher::default(), false);
         let mut watched = Vec::new();
         for lane in lanes {
@@ -156,7 +151,10 @@ impl Machine<'_> {
                 _ => (None, Term::zero(64)),
             };
             let seen = if matches!(holder, Some(Holder::Local(_))) { offset_from(&bits, &base) } else { bits.clone() };
-            self.concretize(&seen)?.hash(&mut hasher);
+            // The address of a pointer that is not captured is a secret.
+            if holder.is_none() || !lent.iter().any(|own| std::ptr::eq(*own, *lane)) {
+                self.concretize(&seen)?.hash(&mut hasher);
+            }
             if let Some(holder) = holder.filter(|_| read.iter().any(|own| std::ptr::eq(*own, *lane))) {
                 watched.push((holder, self.concretize(&offset_from(&bits, &base))?.into()));
             }

@@ -9,6 +9,8 @@ pub mod journal;
 mod mutate;
 mod programs;
 pub mod source;
+#[cfg(test)]
+mod standing;
 pub mod summary;
 
 use std::collections::BTreeMap;
