@@ -95,7 +95,7 @@ define void @publishes_poison(ptr captures(none) %p) {
 
 ; A call that has moved must not be given the behaviour of the one whose place it takes.
 ; check: compare --src-fn private_first --tgt-fn private_last => no-alarm
-declare void @private() memory(inaccessiblemem: readwrite) willreturn
+declare void @private() memory(inaccessiblemem: readwrite) willreturn nounwind
 declare void @public() willreturn
 define void @private_first() {
   call void @private()
@@ -110,7 +110,8 @@ define void @private_last() {
 
 ; Nor may that cut the two sides short after different calls, by unwinding or by never coming back.
 ; check: compare --src-fn private_then_two --tgt-fn two_then_private => no-alarm
-; check: compare --src-fn two_then_private --tgt-fn private_then_two => no-alarm
+; It may not move up, though: it may have UB, and BEFORE need not get to it.
+; check: compare --src-fn two_then_private --tgt-fn private_then_two => counterexample
 ; check: compare --src-fn private_then_two --tgt-fn private_first => counterexample
 define void @private_then_two() {
   call void @private()
@@ -126,7 +127,7 @@ define void @two_then_private() {
 }
 
 ; check: compare --src-fn private_then_asks --tgt-fn asks_then_private => no-alarm
-; check: compare --src-fn asks_then_private --tgt-fn private_then_asks => no-alarm
+; check: compare --src-fn asks_then_private --tgt-fn private_then_asks => counterexample
 define void @private_then_asks() {
   call void @private() nounwind
   call i1 @ask() nounwind

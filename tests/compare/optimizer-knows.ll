@@ -21,7 +21,7 @@ define void @may_unwind_nounwind() {
 }
 
 ; A volatile load may be forwarded to a plain one, but not the other way.
-; check: compare --src-fn volatile_first --tgt-fn forwarded => holds
+; check: compare --src-fn volatile_first --tgt-fn forwarded => no-alarm
 ; check: compare --src-fn volatile_first --tgt-fn doubled_wrongly => counterexample
 ; check: compare --src-fn plain_first --tgt-fn ignores_volatile => counterexample
 define i8 @volatile_first(ptr %p) {

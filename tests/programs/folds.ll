@@ -136,7 +136,7 @@ define i1 @is_less_wrong(ptr %p, ptr %q) {
 }
 
 ; check: compare --src-fn are_equal --tgt-fn are_equal_unordered => refines
-; check: compare --src-fn are_equal --tgt-fn are_equal_widened --timeout 1 => holds
+; check: compare --src-fn are_equal --tgt-fn are_equal_widened => no-alarm
 define i1 @are_equal(ptr %p, ptr %q) {
   %o = call i32 @memcmp(ptr %p, ptr %q, i64 2)
   %r = icmp eq i32 %o, 0

@@ -95,19 +95,19 @@ define i1 @never() {
   ret i1 false
 }
 
-declare i32 @llvm.x86.bmi.pdep.32(i32, i32)
+declare i32 @llvm.hexagon.S2.brev(i32)
 
-; check: compare --src-fn deposit_sum --tgt-fn deposit_shift --timeout 1 => tested
-; check: compare --src-fn deposit_sum --tgt-fn doubled => no-alarm
-define i32 @deposit_sum(i32 noundef %x) {
+; check: compare --src-fn reverse_sum --tgt-fn reverse_shift --timeout 1 => tested
+; check: compare --src-fn reverse_sum --tgt-fn doubled => no-alarm
+define i32 @reverse_sum(i32 noundef %x) {
   %twice = add i32 %x, %x
-  %r = call i32 @llvm.x86.bmi.pdep.32(i32 %twice, i32 -1)
+  %r = call i32 @llvm.hexagon.S2.brev(i32 %twice)
   ret i32 %r
 }
 
-define i32 @deposit_shift(i32 noundef %x) {
+define i32 @reverse_shift(i32 noundef %x) {
   %twice = shl i32 %x, 1
-  %r = call i32 @llvm.x86.bmi.pdep.32(i32 %twice, i32 -1)
+  %r = call i32 @llvm.hexagon.S2.brev(i32 %twice)
   ret i32 %r
 }
 
@@ -116,8 +116,8 @@ define i32 @doubled(i32 noundef %x) {
   ret i32 %r
 }
 
-; One value of vscale is executed, which proves nothing of the others.
-; check: compare --src-fn vscale_is_small --tgt-fn always --timeout 1 => tested
+; With no `vscale_range`, nothing says that it is small.
+; check: compare --src-fn vscale_is_small --tgt-fn always => counterexample
 define i1 @vscale_is_small() {
   %vscale = call i32 @llvm.vscale.i32()
   %r = icmp ult i32 %vscale, 1024

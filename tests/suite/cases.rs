@@ -104,3 +104,16 @@ fn compare() {
         (_, verdict) => verdict.into(),
     });
 }
+
+/// No file of a reasonable size gets to these.
+const OUT_OF_REACH: [&str; 2] = ["long-dead-address", "many-scopes"];
+
+#[test]
+fn each_caveat_has_a_case() {
+    let manual = std::fs::read_to_string(root().join("docs/verdicts.md")).unwrap();
+    let rows = manual.split("<!-- caveats -->").nth(1).unwrap().lines();
+    let names: BTreeSet<_> = rows.filter_map(|row| row.strip_prefix("| `")?.split('`').next()).collect();
+    let cases = files("tests/caveats", "ll");
+    let stems = cases.iter().map(|file| file.file_stem().unwrap().to_str().unwrap());
+    assert_eq!(names, stems.chain(OUT_OF_REACH).collect());
+}

@@ -3,8 +3,8 @@
 mod emitted;
 mod modules;
 mod options;
-mod proofs;
 mod passes;
+mod proofs;
 mod reports;
 
 use serde_json::Value;

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::compare::analysis::variables::Held;
+use crate::compare::analysis::variables::{Held, KnownStores};
 use crate::compare::pair::{Pair, Space};
 use crate::domain::{BitVec, Bits, FloatFormat};
 use crate::memory::{FIRST_ESCAPED, Place, Question};
@@ -157,17 +157,17 @@ impl Input {
         })
     }
 
-    /// Whether an internal global starts with a value that the optimizer may know it never to hold.
-    pub fn has_unstored_value(&self, pair: &Pair) -> bool {
+    /// What is known of each internal global that starts with a value that the module is not known to store.
+    pub fn unstored<'a>(&'a self, pair: &'a Pair) -> impl Iterator<Item = &'a KnownStores> {
         let is_held = |value: &Given, held: &Held| match (value, held) {
             (Given::Bits(bits), Held::Bits(own)) => *bits == own.resize(bits.width(), false),
             (Given::Pointer { object, offset: 0 }, Held::Address(name)) => *object == pair.globals.id(name),
             (value, Held::Null) => *value == Given::NULL,
             _ => false,
         };
-        self.cells.iter().filter(|(spot, _)| spot.epoch == 0).any(|(spot, datum)| {
+        self.cells.iter().filter(|(spot, _)| spot.epoch == 0).filter_map(move |(spot, datum)| {
             let known = pair.globals.get(spot.object).and_then(|global| global.known_stores.as_ref());
-            known.is_some_and(|known| !known.values.iter().any(|held| is_held(&datum.value, held)))
+            known.filter(|known| !known.values.iter().any(|held| is_held(&datum.value, held)))
         })
     }
 

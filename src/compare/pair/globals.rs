@@ -152,7 +152,9 @@ impl Globals {
                 ids.into_iter().filter(|id| !new.iter().take(gone.len()).any(|own| own == id)).collect();
             for &id in &ids {
                 let (name, own) = self.mentioned.get_index(id as usize - 1).expect("the id is a position");
-                if own.is_mergeable && (gone.iter().skip(new.len()).any(|own| *own == id) || compared.contains(name)) {
+                let is_gone = !closures[1].members().any(|global| global.name == *name)
+                    && !gone.iter().take(new.len()).any(|own| *own == id);
+                if own.is_mergeable && (is_gone || compared.contains(name)) {
                     self.mentioned[id as usize - 1].twins = ids.iter().copied().filter(|twin| *twin != id).collect();
                 }
             }

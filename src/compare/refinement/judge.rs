@@ -29,6 +29,7 @@ use crate::machine::{Chooser, Ending, Event, Execution, Options, Trace};
 use crate::rules::Ub;
 use crate::rules::float::latitude::Latitude;
 use crate::solver::Solver;
+use crate::stop::Cut;
 
 const MAX_PATHS: u64 = 128;
 /// A limit on conflicts, unlike one on time, gives the same verdict in every run.
@@ -211,6 +212,9 @@ impl<'a> Judge<'a> {
         choices: &Witness,
     ) -> Result<Disproof, Doubt> {
         let input = &world.input;
+        if input.unstored(self.pair).any(|known| !known.has_others) {
+            return Err(Doubt::Cut(Side::Before, Cut::Infeasible, None));
+        }
         let is_shared = |id: u32| {
             self.pair.globals.get(id).is_some() || input.data().filter(|own| own.value.object() == id).count() > 1
         };
@@ -230,7 +234,7 @@ impl<'a> Judge<'a> {
         let misuses_bare = after.ending == Ending::Ub(Ub::UnknownCallee) && input.bare_arguments().next().is_some();
         caveats.extend(misuses_bare.then_some(Caveat::BarePointer));
         caveats.extend(may_alias.then_some(Caveat::UnknownAliasing));
-        caveats.extend(input.has_unstored_value(self.pair).then_some(Caveat::UnstoredValue));
+        caveats.extend(input.unstored(self.pair).next().map(|_| Caveat::UnstoredValue));
         caveats.extend(fails_in_known_callee.then_some(Caveat::BusyKnownCallee));
         caveats.extend(before.executions.iter().find_map(|before| misplaced_answer(before, after)));
         let is_calm = !input.has_aliases(self.pair) && before.executions.iter().all(keeps_to_its_arguments);

@@ -68,7 +68,9 @@ impl Task<'_> {
         let pieces = pieces::Pieces::new(&self.modules.simulations, pairs, self.settings, is_exhaustive);
         let mut strategy = Strategy::new(pairs, hints, self.settings, self.budget, is_exhaustive, pieces);
         let (conclusion, coverage) = (strategy.conclude(), strategy.coverage(&self.closures));
-        let unjudged = pairs[0].unchecked.opaque_change.clone().or_else(|| coverage.unjudged.clone());
+        // A whole program has no caller and no unknown code that could rely on what has changed.
+        let opaque_change = pairs[0].unchecked.opaque_change.clone().filter(|_| !pairs[0].is_whole_program);
+        let unjudged = opaque_change.or_else(|| coverage.unjudged.clone());
         let comparison = match conclusion {
             Conclusion::Proved(proof) => Comparison::proved(self.names(), proof),
             Conclusion::Refuted(pair, refutation) => {

@@ -5,7 +5,7 @@ use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
 use crate::machine::Machine;
 use crate::machine::memory::access::{Demand, Holder, Place};
-use crate::memory::{Byte, Lane, ObjectKind};
+use crate::memory::{Byte, Lane, ObjectKind, Part, Place as Origin, Question};
 use crate::rules::{Domain, Ub};
 use crate::stop::Step;
 
@@ -74,7 +74,11 @@ impl Machine<'_> {
             let is_invariant = self.state.records.invariant.loaded.overlaps(&byte);
             if !is_invariant.is_false() {
                 let first = self.world().byte(0, id, &byte.offset, &mut Term::zero);
-                self.state.path.doubt(is_invariant.and(&changes(&first, now)));
+                // A byte that was undef has changed if anything has been stored over it.
+                let place = [id.clone(), byte.offset.clone()];
+                let was_undef = self.world().ask(Question::Lane(Origin::Memory { epoch: 0 }, Part::Undef), &place, 1);
+                let is_defined = Term::truth(matches!(now, Byte::Known(..)));
+                self.state.path.doubt(is_invariant.and(&changes(&first, now).or(&was_undef.and(&is_defined))));
             }
         }
     }

@@ -50,7 +50,8 @@ impl Machine<'_> {
             self.symbolic_key(terms, &lanes, &read)?
         } else {
             let freezes = self.world().ask(Question::Freezes { callee: name }, &[], 1).is_true();
-            let lent: Vec<&Lane> = (0..arguments.len()).filter(|index| !may_keep(index)).flat_map(|index| &arguments[index]).collect();
+            let lent: Vec<&Lane> =
+                (0..arguments.len()).filter(|index| !may_keep(index)).flat_map(|index| &arguments[index]).collect();
             self.concrete_key(terms, &lanes, [&read, &lent], freezes)?
         };
 
@@ -129,7 +130,13 @@ impl Machine<'_> {
     ///
     /// The key is whether it does meet poison or undef, and a digest of all else that it saw.
     /// One that `freezes` looks only at the lowest bit of a number, and picks that where it is undef.
-    fn concrete_key(&mut self, terms: &Terms, lanes: &[&Lane], [read, lent]: [&[&Lane]; 2], freezes: bool) -> Step<Vec<Term>> {
+    fn concrete_key(
+        &mut self,
+        terms: &Terms,
+        lanes: &[&Lane],
+        [read, lent]: [&[&Lane]; 2],
+        freezes: bool,
+    ) -> Step<Vec<Term>> {
         let (mut hasher, mut undefined) = (FxHasher::default(), false);
         let mut watched = Vec::new();
         for lane in lanes {

@@ -20,17 +20,20 @@ fn pair(seed: u64) -> Option<Arc<Module>> {
     let generator = Generator { llvm: 22, without: Default::default() };
     let text = generator.module([("f".into(), Random::seed_from_u64(seed))].into_iter(), false);
     let original = optimizer::read("pair.ll", text.clone()).unwrap();
-    let mutant = mutate::mutant(&original, mutate::candidates(&original).first()?, "g", &mut Random::seed_from_u64(!seed));
+    let mutant =
+        mutate::mutant(&original, mutate::candidates(&original).first()?, "g", &mut Random::seed_from_u64(!seed));
     optimizer::read("pair.ll", [text.into_bytes(), mutant].concat()).ok()
 }
 
 /// A value that AFTER returns and BEFORE cannot, on some arguments.
 fn contradiction(module: &Module, [before, after]: [&str; 2], random: &mut Random) -> Option<String> {
     let count = module.function(module.global_named(before)?)?.parameters.len();
-    let arguments: Vec<_> = (0..count).map(|_| pick(random, &["zeroinitializer", "1", "-1", "2", "poison", "undef"])).collect();
+    let arguments: Vec<_> =
+        (0..count).map(|_| pick(random, &["zeroinitializer", "1", "-1", "2", "poison", "undef"])).collect();
     let module = crate::Module::parse("pair.ll", module.source.text.clone()).unwrap();
     let endings = |name| {
-        let outcomes = Call::new(&module, name, &arguments, &Options { timeout: TIMEOUT, ..Options::default() }).ok()?.outcomes();
+        let outcomes =
+            Call::new(&module, name, &arguments, &Options { timeout: TIMEOUT, ..Options::default() }).ok()?.outcomes();
         outcomes.incomplete.is_none().then(|| Vec::from_iter(outcomes.list.into_iter().map(|outcome| outcome.ending)))
     };
     let (allowed, seen) = (endings(before)?, endings(after)?);
@@ -47,7 +50,14 @@ fn a_proof_is_never_contradicted() {
         let modules = Modules::new(module.clone(), module.clone());
         for names @ [before, after] in [["f", "g"], ["g", "f"]] {
             let verdict = |proves, inputs| {
-                let settings = Settings { proves, max_inputs: Some(inputs), timeout: TIMEOUT, uses_identity: false, seed, ..Settings::default() };
+                let settings = Settings {
+                    proves,
+                    max_inputs: Some(inputs),
+                    timeout: TIMEOUT,
+                    uses_identity: false,
+                    seed,
+                    ..Settings::default()
+                };
                 modules.compare(before, after, &settings).unwrap().verdict()
             };
             if verdict(true, 1) == Verdict::Refines {

@@ -19,6 +19,25 @@ fn files_with_no_function_in_common_are_an_error() {
 }
 
 #[test]
+fn what_a_module_exports_has_to_stay() {
+    let changes = [
+        ("@v = global i8 1", "@v = global i8 2", "AFTER gives @v another initializer"),
+        ("define void @g() {\nret void\n}", "", "AFTER does not define @g"),
+        ("@v = global i8 1", "@v = hidden global i8 1", "AFTER adds `hidden visibility` to @v"),
+        ("@v = internal global i8 1", "@v = global i8 1", "AFTER exports @v"),
+        ("module asm \"a\"", "", "other `module asm`"),
+    ];
+    for (old, new, reason) in changes {
+        let (before, after) = (format!("{old}\n{ONE}"), format!("{new}\n{ONE}"));
+        let finished = compare_files(&before, &after, "");
+        assert_eq!(finished.status, Some(3), "{old}");
+        assert_says(&finished.stdout, &[reason]);
+        assert_eq!(compare_files(&before, &after, "--function f").status, Some(0), "{old}");
+    }
+    assert_eq!(compare_files(&format!("@v = linkonce_odr global i8 1\n{ONE}"), ONE, "").status, Some(0));
+}
+
+#[test]
 fn the_worst_verdict_of_a_module_is_its_own() {
     let module = |result| format!("{ONE}define i8 @g() {{\nret i8 {result}\n}}\n");
     let report = compare_files(&module(1), &module(2), "--format json").json();

@@ -35,7 +35,8 @@ fn common_passes_raise_no_new_alarm() {
     let files = files.filter(|file| file.extension() == Some("ll".as_ref()));
     let runs: Vec<_> = files.flat_map(|file| PASSES.map(|pass| (file.clone(), pass))).step_by(stride).collect();
     check_all(&runs, |(file, pass)| {
-        let options = ["--passes", pass, "--no-prove", "--max-inputs", "40", "--timeout", "1", "--jobs", "1", "--format", "json"];
+        let options =
+            ["--passes", pass, "--no-prove", "--max-inputs", "40", "--timeout", "1", "--jobs", "1", "--format", "json"];
         let finished = mayhap([OsStr::new("compare"), file.as_ref()].into_iter().chain(options.map(OsStr::new)));
         let name = file.file_name().unwrap().display();
         // Some files define no function, and `opt` refuses others.

@@ -119,7 +119,7 @@ fn a_call_is_shown_with_the_memory_that_it_sees_differ() {
     let body = |value| format!("%a = alloca i16\nstore i16 {value}, ptr %a\ncall void @take(ptr %a)\nret void");
     let module = "declare void @take(ptr)\n".to_string() + &pair("void @()", &body(300), &body(301));
     let phrases = [
-        "reads through pointer argument 1",
+        "event 1, a call to @take: ",
         "event 1: call @take(ptr to the stack object %a of @src)\n    with i16 300 in the stack object %a of @src",
         "with i16 301 in the stack object %a of @tgt at offset 0",
         "store i16 301, ptr %a\n    is the last to write",
@@ -218,9 +218,34 @@ fn tested_says_what_was_covered() {
 
 #[test]
 fn tested_says_why_there_is_no_proof() {
-    let module = "declare void @work()\n".to_string()
-        + &pair("void @()", "call void @work()\nret void", "call void @work() nosync\nret void");
-    assert_says(&compare(&module, "--max-inputs 20").stdout, &["tested", "no proof: AFTER adds `nosync`"]);
+    let load = "%r = load i8, ptr %p, !invariant.load !{}
+ret i8 %r";
+    let module = pair(
+        "i8 @(ptr %p)",
+        load,
+        &format!(
+            "%unused = add i8 0, 0
+{load}"
+        ),
+    );
+    assert_says(&compare(&module, "--max-inputs 20").stdout, &["tested", "no proof: `!invariant.load`"]);
+}
+
+#[test]
+fn a_change_that_no_execution_shows_is_named() {
+    let module = "declare void @work()
+"
+    .to_string()
+        + &pair(
+            "void @()",
+            "call void @work()
+ret void",
+            "call void @work() nosync
+ret void",
+        );
+    let finished = compare(&module, "--max-inputs 20");
+    assert_eq!(finished.status, Some(3));
+    assert_says(&finished.stdout, &["inconclusive: AFTER adds `nosync` to the `call` at line 7"]);
 }
 
 #[test]
