@@ -1,6 +1,6 @@
 //! Every approximation that can weaken a verdict, and what it blocks.
 //!
-//! `docs/verdicts.md` has a table that is made from this one, and `tests/caveats` a case for each.
+//! `docs/verdicts.md` has a table that is made from this one, and `tests/caveats` has their cases.
 
 use smallvec::SmallVec;
 

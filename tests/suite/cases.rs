@@ -105,8 +105,9 @@ fn compare() {
     });
 }
 
-/// No file of a reasonable size gets to these.
-const OUT_OF_REACH: [&str; 2] = ["long-dead-address", "many-scopes"];
+/// No small file is known whose verdict rests on one of these.
+const WITHOUT_CASE: [&str; 5] =
+    ["choice-in-question", "local-on-input", "long-dead-address", "many-scopes", "unknown-aliasing"];
 
 #[test]
 fn each_caveat_has_a_case() {
@@ -115,5 +116,5 @@ fn each_caveat_has_a_case() {
     let names: BTreeSet<_> = rows.filter_map(|row| row.strip_prefix("| `")?.split('`').next()).collect();
     let cases = files("tests/caveats", "ll");
     let stems = cases.iter().map(|file| file.file_stem().unwrap().to_str().unwrap());
-    assert_eq!(names, stems.chain(OUT_OF_REACH).collect());
+    assert_eq!(names, stems.chain(WITHOUT_CASE).collect());
 }

@@ -1,0 +1,13 @@
+; The call is no event in BEFORE, and is one in AFTER.
+; check: compare --max-inputs 300 => refines
+declare i8 @g()
+
+define i8 @src() {
+  %r = call i8 @g() memory(none)
+  ret i8 %r
+}
+
+define i8 @tgt() {
+  %r = call i8 @g()
+  ret i8 %r
+}

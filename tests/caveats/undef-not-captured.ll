@@ -1,0 +1,9 @@
+; An undef argument has no object whose capture could be seen.
+; check: compare --max-inputs 300 --no-prove => tested
+define ptr @src(ptr captures(none) %p) {
+  ret ptr %p
+}
+
+define ptr @tgt(ptr captures(none) %p) {
+  ret ptr poison
+}
