@@ -116,6 +116,8 @@ pub trait Guest: super::Threading {
     fn output(&mut self, stream: Stream, bytes: &[u8]) -> Step;
     /// Writing to a `FILE` of the world changes it in ways that are not known.
     fn touch_stream(&mut self, file: &Lane);
+    /// Where there is a world, `errno` is one of its objects.
+    fn set_callers_errno(&mut self, code: i64) -> Step;
     /// Removes the output so far from the record.
     fn take_output(&mut self) -> Vec<(Stream, Vec<u8>)>;
     /// The condition under which output reports an error.

@@ -76,8 +76,13 @@ fn candidate(c: &mut Call, kind: Text) -> Step<Vec<u8>> {
     }
 }
 
+/// The optimizer knows that `strtol` and its kin set `errno`, and takes `atoi` and its kin to write nothing.
+fn report(c: &mut Call, code: i64) -> Step {
+    if c.guest.has_world() && c.arguments.len() > 1 { c.guest.set_callers_errno(code) } else { errno::set(c, code) }
+}
+
 fn integer(c: &mut Call, kind: Text, signed: bool) -> Step<u128> {
-    let mut base @ (0 | 2..=36) = c.signed(2)? else { return errno::set(c, errno::INVALID).map(|()| 0) };
+    let mut base @ (0 | 2..=36) = c.signed(2)? else { return report(c, errno::INVALID).map(|()| 0) };
     let mut text = candidate(c, kind)?;
     let space = leading_space(&text);
     let start = space + usize::from(matches!(text.get(space), Some(b'+' | b'-')));
@@ -100,7 +105,7 @@ fn finish(c: &mut Call, kind: Text, parsed: Parsed) -> Step<u128> {
         c.store_pointer(end, 0, &at(c.lane(0), parsed.length as u64 * size))?;
     }
     if parsed.out_of_range {
-        errno::set(c, errno::RANGE)?;
+        report(c, errno::RANGE)?;
     }
     Ok(parsed.bits)
 }

@@ -254,6 +254,12 @@ impl Guest for Machine<'_> {
         file.provenance.outside_id().into_iter().for_each(|object| self.state.open.touch_stream(object));
     }
 
+    fn set_callers_errno(&mut self, code: i64) -> Step {
+        let errno = self.errno_pointer(self.program.pointer_width())?;
+        let code = code as i32;
+        self.write_own(&errno, &if self.program.big_endian() { code.to_be_bytes() } else { code.to_le_bytes() })
+    }
+
     fn take_output(&mut self) -> Vec<(Stream, Vec<u8>)> {
         Machine::take_output(self)
     }

@@ -1,0 +1,38 @@
+; why: `errno` is the caller's memory, and the library writes it.
+
+declare ptr @__errno_location() memory(none)
+declare i64 @strtol(ptr, ptr, i32)
+declare double @log(double)
+
+@huge = constant [21 x i8] c"99999999999999999999\00"
+
+; check: compare --src-fn overflows --tgt-fn stays_zero => counterexample
+; check: compare --src-fn overflows --tgt-fn out_of_range => refines
+define i32 @overflows() {
+  %errno = call ptr @__errno_location()
+  store i32 0, ptr %errno
+  call i64 @strtol(ptr @huge, ptr null, i32 10)
+  %r = load i32, ptr %errno
+  ret i32 %r
+}
+
+; check: compare --src-fn negative_log --tgt-fn stays_zero => counterexample
+define i32 @negative_log() {
+  %errno = call ptr @__errno_location()
+  store i32 0, ptr %errno
+  call double @log(double -1.0)
+  %r = load i32, ptr %errno
+  ret i32 %r
+}
+
+define i32 @stays_zero() {
+  %errno = call ptr @__errno_location()
+  store i32 0, ptr %errno
+  ret i32 0
+}
+
+define i32 @out_of_range() {
+  %errno = call ptr @__errno_location()
+  store i32 34, ptr %errno
+  ret i32 34
+}
