@@ -120,6 +120,7 @@ caveats! {
     IncomparableGlobal: Both, "AFTER keeps the state of an internal variable in another way";
     AlteredGlobal: Proof, "AFTER has changed the contents or the alignment of a constant";
     UnstoredValue: Counterexample, "an internal global holds a value that the module may never store in it";
+    UnpassedArgument: Counterexample, "an interprocedural pass may know that no call of this internal function is like this";
     CrowdedGlobals: Counterexample, "the globals do not fit in the address space";
     ChoiceInQuestion: Counterexample, "a choice decides what is asked of the input";
     LocalOnInput: Counterexample, "a local object lay where the input has one";

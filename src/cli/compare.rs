@@ -268,8 +268,10 @@ impl<'a> Session<'a> {
         if !self.is_folder {
             self.progress.start(tasks.len());
         }
+        let given = arguments.functions.arguments(&sides)?;
         let work = |task: &Task| {
-            let settings = Settings { jobs: (jobs / tasks.len()).max(1), ..task.settings.clone() };
+            let settings =
+                Settings { jobs: (jobs / tasks.len()).max(1), arguments: given.clone(), ..task.settings.clone() };
             self.compare(files, Task { settings: &settings, ..*task })
         };
         map_in_order(tasks.iter(), jobs, super::budget(), work, |row| receive(row?))?;
@@ -294,8 +296,16 @@ impl<'a> Session<'a> {
         let mut json = report.json();
         self.add_context(&mut json, files, &name, profile, is_reversed);
         let verdict = comparison.verdict();
-        let what =
-            What::Compared(Compared { name, profile, is_reversed, verdict, known: None, test: None, section: None });
+        let what = What::Compared(Compared {
+            name,
+            profile,
+            is_reversed,
+            verdict,
+            changes: comparison.coverage.changes.clone(),
+            known: None,
+            test: None,
+            section: None,
+        });
         Row {
             file: files.label(),
             what,
@@ -362,7 +372,16 @@ impl<'a> Session<'a> {
         if !self.is_folder {
             self.progress.advance();
         }
-        let what = What::Compared(Compared { name, profile, is_reversed, verdict, known: None, test, section });
+        let what = What::Compared(Compared {
+            name,
+            profile,
+            is_reversed,
+            verdict,
+            changes: comparison.coverage.changes.clone(),
+            known: None,
+            test,
+            section,
+        });
         let mut row = Row { file: files.label(), what, reason, text, json, time: start.elapsed() };
         if let (Some(bugs), Some(optimizer)) = (&self.known, &files.optimizer)
             && !is_reversed

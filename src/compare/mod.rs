@@ -22,7 +22,7 @@ pub use analysis::closure::Closure;
 pub use input::Given;
 pub use pair::Side;
 pub use refinement::mismatch::Mismatch;
-pub use search::coverage::{Blocks, Coverage};
+pub use search::coverage::{Blocks, Change, Coverage, Share};
 pub use settings::Settings;
 pub use task::modules::Modules;
 pub use task::sample::Sampled;

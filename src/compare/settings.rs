@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crate::lower::Source;
 use crate::machine::Options;
 
 #[derive(Clone, Debug)]
@@ -20,6 +21,10 @@ pub struct Settings {
     /// How many rounds of each loop to prove where induction fails. If it is not given, a few are tried.
     pub unroll: Option<u32>,
     pub max_inputs: Option<u64>,
+    /// The percentage of AFTER's changed blocks that `tested` must have checked.
+    pub min_coverage: f64,
+    /// Arguments for the search to start from, as constants of BEFORE's module.
+    pub arguments: Vec<Source>,
     /// Whether two functions that differ only in names refine each other without being run.
     pub uses_identity: bool,
 }
@@ -37,6 +42,8 @@ impl Default for Settings {
             proves: true,
             unroll: None,
             max_inputs: None,
+            min_coverage: 90.0,
+            arguments: Vec::new(),
             uses_identity: true,
         }
     }

@@ -13,6 +13,7 @@
 //! A result has a letter for each of its scalars. So do parameters that start with `*`, however
 //! the target's ABI groups them. Mangled names are written as [`super::cxx::abbreviate`] gives them.
 
+use super::cxx::{hash, string, tree};
 use super::guest::{Flow, Guest};
 use crate::lower::Shape;
 use crate::memory::Lane;
@@ -33,6 +34,14 @@ pub struct Function {
     pub(super) prototypes: &'static str,
     pub run: fn(&mut dyn Guest, arguments: &[Lane], result: &Shape) -> Step<Flow>,
     pub reach: Reach,
+}
+
+impl Function {
+    /// Whether it is a part of libstdc++'s strings, maps or sets, which touch nothing but their arguments and the heap.
+    pub fn serves_a_container(&self) -> bool {
+        let areas = [string::FUNCTIONS, string::SEARCHES, tree::FUNCTIONS, hash::FUNCTIONS];
+        areas.into_iter().flatten().any(|own| own.prototypes == self.prototypes)
+    }
 }
 
 /// A [`Function`] whose body takes a [`super::call::Call`].

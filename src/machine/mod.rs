@@ -17,7 +17,7 @@ mod state;
 mod threads;
 
 pub use attributes::byte_set::Span;
-pub use choices::chooser::{ChoicePoint, Chooser};
+pub use choices::chooser::{ChoicePoint, Chooser, Need, Turn};
 pub use memory::globals::{global_layout, has_known_contents, is_constant};
 pub use state::execution::*;
 pub use state::options::Options;

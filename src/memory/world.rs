@@ -310,7 +310,7 @@ impl dyn World + '_ {
     pub fn byte(&mut self, epoch: u32, object: &Term, offset: &Term, fresh: &mut dyn FnMut(u32) -> Term) -> Byte {
         let (place, arguments) = (Place::Memory { epoch }, [object.clone(), offset.clone()]);
         let bits = self.bits(place, &arguments, 8, fresh);
-        if bits.as_variable().is_some() {
+        if bits.has_loose() && bits.as_variable().is_some() {
             return Byte::Undef;
         }
         let poison = self.ask(Question::Lane(place, Part::Poison), &arguments, 1);

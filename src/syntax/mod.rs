@@ -27,5 +27,5 @@ pub use parser::{ParseError, parse, parse_constant};
 pub use pasted::{Pasted, parse_pasted};
 pub use printer::{
     print_attribute, print_constant, print_global, print_instruction, print_metadata, print_module, print_type,
-    print_type_definitions,
+    print_type_definitions, print_unnamed_instruction,
 };

@@ -5,6 +5,7 @@ mod modules;
 mod options;
 mod passes;
 mod proofs;
+mod reach;
 mod reports;
 
 use serde_json::Value;

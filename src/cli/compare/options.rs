@@ -92,6 +92,9 @@ pub struct SearchArguments {
     /// The most concrete inputs to run for each function
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     max_inputs: Option<u64>,
+    /// How much of what changed `tested` must have checked [default: 90]
+    #[arg(long, value_name = "PERCENT", value_parser = parse_percentage)]
+    min_coverage: Option<f64>,
     /// Run even two functions that differ only in names
     #[arg(long, hide = true)]
     no_identity_shortcut: bool,
@@ -101,6 +104,11 @@ pub struct SearchArguments {
     limits: LimitArguments,
     #[command(flatten)]
     pub report: ReportArguments,
+}
+
+fn parse_percentage(text: &str) -> Result<f64, &'static str> {
+    let number = text.trim_end_matches('%').parse().ok();
+    number.filter(|number| (0.0..=100.0).contains(number)).ok_or("it is not a number from 0 to 100")
 }
 
 impl SearchArguments {
@@ -119,6 +127,8 @@ impl SearchArguments {
             proves: defaults.proves && !self.no_prove,
             unroll: self.unroll.iter().copied().max().or(defaults.unroll),
             max_inputs: self.max_inputs.or(defaults.max_inputs),
+            min_coverage: self.min_coverage.unwrap_or(defaults.min_coverage),
+            arguments: defaults.arguments,
             uses_identity: !self.no_identity_shortcut,
         }
     }

@@ -5,9 +5,11 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use crate::compare::Change;
 use crate::compare::Verdict;
 use crate::explain::html::Section;
 use crate::ir::printable;
+use crate::report::compare::Checked;
 use crate::report::{SCHEMA, counted};
 use crate::syntax::readable_name;
 use crate::workflow::junit::{self, Status};
@@ -40,6 +42,7 @@ pub struct Compared {
     pub profile: Option<&'static str>,
     pub is_reversed: bool,
     pub verdict: Verdict,
+    pub changes: Vec<Change>,
     /// The bug for which its counterexample is set aside.
     pub known: Option<String>,
     /// Its part of the web page, if one was asked for.
@@ -117,13 +120,22 @@ pub fn to_json(rows: &[Row]) -> Value {
     let functions = list(|what| matches!(what, What::Compared(_)));
     let mut report = json!({"schema": SCHEMA, "verdict": verdict(rows), "functions": functions});
     let errors = list(|what| matches!(what, What::Breakdown | What::Error));
+    report["changed"] = checked(rows).json();
     if !errors.is_empty() {
         report["errors"] = json!(errors);
     }
     report
 }
 
-/// Such as `12 comparisons: 9 refines, 2 tested, 1 counterexample`.
+fn checked(rows: &[Row]) -> Checked {
+    let mut checked = Checked::default();
+    for (file, compared) in rows.iter().filter_map(|row| Some((&row.file, row.compared()?))) {
+        checked.add(&format!("{} {:?} {file}", compared.is_reversed, compared.profile), &compared.changes);
+    }
+    checked
+}
+
+/// Such as `12 comparisons: 9 refines, 2 tested, 1 counterexample`, and then how much of the change they checked.
 pub fn summary(rows: &[Row]) -> String {
     let compared: Vec<_> = rows.iter().filter_map(Row::compared).collect();
     let with = |verdict| compared.iter().filter(|one| one.verdict == verdict && one.known.is_none()).count();
@@ -144,7 +156,9 @@ pub fn summary(rows: &[Row]) -> String {
     files(|what| matches!(what, What::Error), "could not be used");
     files(|what| matches!(what, What::Skipped), "had nothing to compare");
     let counts = known.iter().map(|(name, count)| format!("\n{count:6}  {}", printable(name.as_bytes())));
-    parts.join("; ") + &counts.collect::<String>()
+    parts.join("; ")
+        + &checked(rows).line().map_or(String::new(), |line| format!("\n{line}"))
+        + &counts.collect::<String>()
 }
 
 /// A line for each function, and a column for each profile.

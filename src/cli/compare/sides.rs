@@ -2,13 +2,16 @@
 
 use std::sync::{Arc, OnceLock};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 
 use super::files::Files;
+use crate::cli::call::constant;
 use crate::cli::call::sole;
 use crate::cli::input::Reader;
 use crate::compare::Modules;
 use crate::ir::{Module, printable};
+use crate::lower::{Program, Source, Target};
+use crate::report::counted;
 use crate::syntax::{is_known_as, name_bytes, print_name};
 use crate::workflow::check;
 use crate::workflow::optimizer::Breakdown;
@@ -29,6 +32,32 @@ pub struct FunctionArguments {
     /// The function after [default: tgt]
     #[arg(long, value_name = "NAME")]
     tgt_fn: Option<String>,
+    /// One argument to try first, in order, as a constant whose type is optional. The search goes on from there
+    #[arg(long = "arg", value_name = "VALUE", allow_hyphen_values = true)]
+    arguments: Vec<String>,
+}
+
+impl FunctionArguments {
+    /// What `--arg` gives for the first parameters of the only function.
+    pub fn arguments(&self, sides: &Sides) -> Result<Vec<Source>> {
+        if self.arguments.is_empty() {
+            return Ok(Vec::new());
+        }
+        let [pair] = &sides.pairs[..] else { bail!("--arg needs one function; give --function") };
+        let function = sides.before.global_named(&pair.before).and_then(|id| sides.before.function(id));
+        let parameters = function.map_or(&[][..], |function| &function.parameters);
+        let (name, wanted) = (print_name("@", &pair.before), counted(parameters.len(), "argument"));
+        ensure!(self.arguments.len() <= parameters.len(), "{name} takes {wanted}, and got {}", self.arguments.len());
+        let mut module = Module::clone(&sides.before);
+        let constants =
+            self.arguments.iter().zip(parameters).map(|(text, own)| constant(&mut module, "--arg", text, own.ty));
+        let constants: Vec<_> = constants.collect::<Result<_>>()?;
+        let program = Program::single(Arc::new(module), Target::default());
+        constants
+            .iter()
+            .map(|own| program.constant(own).map_err(|what| anyhow!("unsupported in --arg: {what}")))
+            .collect()
+    }
 }
 
 /// The names of two functions.

@@ -1,11 +1,12 @@
-//! The numbers that two functions mention, which are where their behaviour is likeliest to change.
+//! The numbers that two functions mention and the blocks that differ, which are where their behaviour is likeliest to change.
 
 use indexmap::IndexSet;
 use num_bigint::BigInt;
 
+use super::changes::{Changed, changed_blocks};
 use super::closure::{Closure, operands};
 use crate::domain::{BitVec, Bits, FloatFormat};
-use crate::ir::{Attribute, Constant, Operation};
+use crate::ir::{Attribute, CastOp, Constant, Operation, Type};
 
 const MAX_CONSTANTS: usize = 256;
 
@@ -16,6 +17,10 @@ pub struct Hints {
     pub characters: Vec<u8>,
     /// Those that BEFORE's accesses need, in rising order. There is at least one.
     pub alignments: Vec<u64>,
+    /// Whether BEFORE holds two pointers against each other, or takes one for a number.
+    pub has_ranges: bool,
+    /// Of BEFORE and of AFTER.
+    pub changed: [Changed; 2],
 }
 
 impl Hints {
@@ -60,6 +65,14 @@ impl Hints {
             floats: floats.into_iter().collect(),
             characters: characters.into_iter().collect(),
             alignments,
+            has_ranges: closures[0].instructions().any(|own| match &own.operation {
+                Operation::ICmp { left, right, .. } => {
+                    right.as_local().is_some() && matches!(closures[0].module.types[left.ty], Type::Pointer(_))
+                }
+                Operation::Cast { op, .. } => *op == CastOp::PtrToInt,
+                _ => false,
+            }),
+            changed: changed_blocks(closures),
         }
     }
 }

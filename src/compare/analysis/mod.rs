@@ -1,7 +1,9 @@
 //! What is read off the IR, with no execution.
 
+pub mod call_sites;
 pub mod callers;
 mod captures;
+pub mod changes;
 pub mod closure;
 pub mod facts;
 pub mod floats;

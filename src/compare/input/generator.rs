@@ -3,6 +3,8 @@
 //! BEFORE asks first, and mostly gets what its promises need. What only AFTER asks for is hostile.
 //! A model from the symbolic search, where there is one, has the first word.
 
+mod likely;
+
 use std::hash::{BuildHasher, Hash};
 
 use rand::Rng;
@@ -38,6 +40,16 @@ pub enum Phase {
     After,
 }
 
+/// How hostile the parts are that are made up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mood {
+    Any,
+    /// Nothing is poison or undef, and little is unusual.
+    Mild,
+    /// Each pointer has its own object, numbers are small, and unknown code returns and writes little.
+    Calm,
+}
+
 pub struct Generator<'a> {
     pair: &'a Pair,
     hints: &'a Hints,
@@ -54,6 +66,9 @@ pub struct Generator<'a> {
     /// Whether unknown code leaves alone all that it is not passed, so that no promise about aliasing is in doubt.
     is_calm: bool,
     salt: u64,
+    mood: Mood,
+    /// The chance that a pointer beside another is the other end of a range.
+    ranges: f64,
 }
 
 impl<'a> Generator<'a> {
@@ -83,12 +98,36 @@ impl<'a> Generator<'a> {
             room,
             is_calm,
             salt,
+            mood: Mood::Any,
+            ranges: 0.0,
         }
+    }
+
+    pub fn in_mood(mut self, mood: Mood) -> Self {
+        self.mood = mood;
+        self.ranges = if self.hints.has_ranges && self.values.chance(0.5) {
+            [0.4, 0.95][self.values.random.random_range(0..2)]
+        } else {
+            0.0
+        };
+        match mood {
+            Mood::Any => {}
+            Mood::Mild => (self.undefined, self.unusual) = (0.0, 0.1),
+            Mood::Calm => {
+                (self.undefined, self.unusual) = (0.0, 0.0);
+                self.is_calm = self.values.chance(0.6);
+                self.values.calm_down();
+            }
+        }
+        self
     }
 
     /// An argument or an answer. `escaped` local objects are known to unknown code.
     pub fn lane(&mut self, input: &mut Input, place: Place, ty: LaneType, promises: &Promises, escaped: u32) -> Given {
         let Some(guide) = self.guide.filter(|_| !matches!(place, Place::Pure { .. })) else {
+            if let Some(likely) = self.likely_argument(input, place, ty, promises) {
+                return likely;
+            }
             return self.random_lane(input, place, ty, promises, escaped);
         };
         let bits = guide.ask(Question::Lane(place, Part::Bits), &[], ty.width);
@@ -122,7 +161,10 @@ impl<'a> Generator<'a> {
         if let Some(stored) = self.stored_value(spot, ty) {
             return stored;
         }
-        let Some(guide) = self.guide else { return self.random_lane(input, place, ty, promises, 0) };
+        let Some(guide) = self.guide else {
+            let likely = self.likely_cell(input, spot, ty, promises);
+            return likely.unwrap_or_else(|| self.random_lane(input, place, ty, promises, 0));
+        };
         let big_endian = self.pair.program(Side::Before).big_endian();
         let bytes = guide.bytes(input, spot, ty.width.div_ceil(8), Part::Bits).into_iter();
         let bits = bytes.reduce(|first, next| if big_endian { first.concat(&next) } else { next.concat(&first) });
@@ -225,7 +267,12 @@ impl<'a> Generator<'a> {
             let offset = if self.values.chance(0.85) { 0 } else { self.values.integer(64).low_u64() as i64 };
             return Given::Pointer { object: 0, offset };
         }
-        if escaped > 0 && !promises.fresh && matches!(place, Place::Answer { .. }) && self.values.chance(0.4) {
+        if escaped > 0
+            && self.mood != Mood::Calm
+            && !promises.fresh
+            && matches!(place, Place::Answer { .. })
+            && self.values.chance(0.4)
+        {
             return Given::Pointer { object: FIRST_ESCAPED + self.values.random.random_range(0..escaped), offset: 0 };
         }
         if !promises.fresh && self.values.chance(1.5 * self.unusual) {
@@ -271,7 +318,7 @@ impl<'a> Generator<'a> {
             1..=4 => alignments[alignments.len() - 1],
             _ => alignments[alignments.len() - 1].max(room.min(64)),
         };
-        let below = if self.values.chance(0.4) { 0 } else { room };
+        let below = if self.mood != Mood::Calm && self.values.chance(0.4) { 0 } else { room };
         let size = room.max(promises.dereferenceable.max(promises.dereferenceable_or_null)).saturating_add(below);
         let region = Region { start: -(below as i64), size, ..Region::default() };
         let Some(region) = input.place(self.pair.space, region, align.max(promises.align)) else { return 0 };
@@ -346,6 +393,7 @@ impl<'a> Generator<'a> {
                 Behaviour::READS => 0.85,
                 Behaviour::NEVER_RETURNS if is_late => 0.2,
                 Behaviour::UNWINDS | Behaviour::NEVER_RETURNS | Behaviour::FREES => self.unusual / 3.0,
+                Behaviour::WRITES if self.mood != Mood::Any && matches!(question, Question::Behaviour { .. }) => 0.15,
                 _ => 0.6,
             })
         };

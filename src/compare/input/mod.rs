@@ -11,9 +11,11 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::compare::analysis::call_sites::Passed;
 use crate::compare::analysis::variables::{Held, KnownStores};
-use crate::compare::pair::{Pair, Space};
+use crate::compare::pair::{Pair, Side, Space, Version};
 use crate::domain::{BitVec, Bits, FloatFormat};
+use crate::lower::{Promises, Source};
 use crate::memory::{FIRST_ESCAPED, Place, Question};
 
 /// What lies between two objects that we place, so that the end of one is not the start of another.
@@ -52,6 +54,17 @@ pub enum Role {
     Private,
     NoAliasArgument,
     NoAliasResult,
+}
+
+impl Role {
+    /// What the promises of a pointer from `place` make of its object, if anything.
+    pub fn of(place: Place, promises: &Promises) -> Option<Self> {
+        match place {
+            Place::Argument { .. } if promises.fresh => Some(Self::NoAliasArgument),
+            _ if promises.fresh => Some(Self::NoAliasResult),
+            _ => (promises.dereferenceable + promises.dereferenceable_or_null > 0).then_some(Self::Lasting),
+        }
+    }
 }
 
 /// One lane of an argument or of an answer.
@@ -134,6 +147,24 @@ impl Region {
 }
 
 impl Input {
+    /// The lanes of these constants that are numbers, null, poison or undef. Nothing, if there are no constants.
+    pub fn with_arguments(pair: &Pair, arguments: &[Source]) -> Option<Self> {
+        let Version { program, function, .. } = pair.version(Side::Before);
+        let (parameters, mut input) = (&program.contract(*function).ok()?.parameters, Self::default());
+        for ((index, parameter), argument) in (0..).zip(parameters).zip(arguments) {
+            for ((lane, ty), value) in (0..).zip(&parameter.shape.lanes).zip(given_lanes(argument)) {
+                let (width, is_pointer) = (ty.width, ty.is_pointer());
+                let value = match value {
+                    Some(Given::Bits(bits)) if is_pointer => Some(Given::NULL).filter(|_| !bits.is_true()),
+                    other => other,
+                };
+                let slot = Slot { place: Place::Argument { index, lane }, width, is_pointer, arguments: Vec::new() };
+                input.lanes.extend(value.map(|value| (slot, Datum { value, width, float: None })));
+            }
+        }
+        (!arguments.is_empty()).then_some(input)
+    }
+
     /// All zeros for no object, and for a local one.
     pub fn region(&self, object: u32) -> Region {
         self.regions.get(&object).copied().unwrap_or_default()
@@ -178,6 +209,23 @@ impl Input {
         objects.any(|id| !seen.insert(id) || pair.globals.get(id).is_some())
     }
 
+    /// Whether the function is internal, and the optimizer may know that it is never called with these arguments.
+    pub fn has_unpassed_argument(&self, pair: &Pair) -> bool {
+        let Some(sites) = &pair.call_sites else { return false };
+        let passed = |(slot, datum): (&Slot, &Datum)| {
+            let Place::Argument { index, lane: 0 } = slot.place else { return None };
+            let value = match &datum.value {
+                Given::Bits(bits) => Passed::Bits(bits.clone()),
+                null if *null == Given::NULL => Passed::Null,
+                other if other.object() != 0 => Passed::Object,
+                _ => Passed::Odd,
+            };
+            Some((index as usize, value))
+        };
+        let arguments: Vec<_> = self.lanes.iter().filter_map(passed).collect();
+        !sites.admit(Side::BOTH.map(|side| pair.program(side).main_module()), &arguments)
+    }
+
     pub fn data_mut(&mut self) -> impl Iterator<Item = &mut Datum> {
         self.lanes.values_mut().chain(self.cells.values_mut())
     }
@@ -210,5 +258,15 @@ impl Input {
             region.origin = lowest.checked_next_multiple_of(align)? | align;
             self.has_room(space, 0, &region).then_some(region)
         })
+    }
+}
+
+fn given_lanes(source: &Source) -> Vec<Option<Given>> {
+    match source {
+        Source::Aggregate(parts) => parts.iter().flat_map(given_lanes).collect(),
+        Source::Bits(bits) => vec![Some(Given::Bits(bits.clone()))],
+        Source::Undef(_) => vec![Some(Given::Undef)],
+        Source::Poison(_) => vec![Some(Given::Poison)],
+        _ => vec![None],
     }
 }

@@ -31,6 +31,10 @@ impl<'a> Values<'a> {
         Self { shuns_zero: random.random_bool(0.15), random, hints, calm: calms[0], calms, earlier: Vec::new() }
     }
 
+    pub fn calm_down(&mut self) {
+        self.calms = self.calms.map(|calm| 0.75 + calm / 4.0);
+    }
+
     pub fn chance(&mut self, chance: f64) -> bool {
         self.random.random_bool(chance)
     }

@@ -95,6 +95,11 @@ impl Globals {
     }
 
     /// How many the functions mention.
+    /// If not, the object is an internal variable whose stores the optimizer knows.
+    pub fn may_hold_anything(&self, id: u32) -> bool {
+        self.get(id).is_none_or(|global| global.known_stores.is_none())
+    }
+
     pub fn count(&self) -> u32 {
         self.mentioned.len() as u32
     }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use self::globals::{Globals, Shared, Sources, State};
 use crate::budget::Budget;
+use crate::compare::analysis::call_sites::CallSites;
 use crate::compare::analysis::closure::Closure;
 use crate::compare::analysis::facts::Facts;
 use crate::compare::analysis::floats::Floats;
@@ -74,6 +75,8 @@ pub struct Pair {
     /// AFTER's.
     broken_promises: Arc<[BrokenPromise]>,
     pub floats: Floats,
+    /// Present if the function is internal, and a pass can see all its calls.
+    pub call_sites: Option<CallSites>,
     options: Options,
 }
 
@@ -109,6 +112,7 @@ impl Pair {
             space: space(closures),
             floats,
             unchecked,
+            call_sites: CallSites::new(closures),
             versions,
             is_whole_program,
             options,

@@ -233,6 +233,7 @@ impl<'a> Judge<'a> {
         // It may have gained an object in BEFORE by being stored and loaded.
         let misuses_bare = after.ending == Ending::Ub(Ub::UnknownCallee) && input.bare_arguments().next().is_some();
         caveats.extend(misuses_bare.then_some(Caveat::BarePointer));
+        caveats.extend(input.has_unpassed_argument(self.pair).then_some(Caveat::UnpassedArgument));
         caveats.extend(may_alias.then_some(Caveat::UnknownAliasing));
         caveats.extend(input.unstored(self.pair).next().map(|_| Caveat::UnstoredValue));
         caveats.extend(fails_in_known_callee.then_some(Caveat::BusyKnownCallee));

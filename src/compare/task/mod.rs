@@ -67,10 +67,12 @@ impl Task<'_> {
     fn search(&self, pairs: &[Arc<Pair>], hints: &Hints, is_exhaustive: bool) -> (Comparison, u64) {
         let pieces = pieces::Pieces::new(&self.modules.simulations, pairs, self.settings, is_exhaustive);
         let mut strategy = Strategy::new(pairs, hints, self.settings, self.budget, is_exhaustive, pieces);
-        let (conclusion, coverage) = (strategy.conclude(), strategy.coverage(&self.closures));
+        let (conclusion, coverage) = (strategy.conclude(), strategy.coverage());
         // A whole program has no caller and no unknown code that could rely on what has changed.
         let opaque_change = pairs[0].unchecked.opaque_change.clone().filter(|_| !pairs[0].is_whole_program);
         let unjudged = opaque_change.or_else(|| coverage.unjudged.clone());
+        let has_checked_any = coverage.matched() > 0 || strategy.pieces.rounds > 0;
+        let unjudged = unjudged.or(coverage.shortfall(self.settings.min_coverage).filter(|_| has_checked_any));
         let comparison = match conclusion {
             Conclusion::Proved(proof) => Comparison::proved(self.names(), proof),
             Conclusion::Refuted(pair, refutation) => {

@@ -10,6 +10,7 @@ use crate::compare::analysis::closure::Closure;
 use crate::compare::pair::{Pair, Side};
 use crate::compare::proof::simulation::{Failure, Simulations};
 use crate::compare::refinement::grounds::{Method, Proof};
+use crate::compare::search::Search;
 use crate::ir::{Global, Name};
 
 /// The bounds that are tried in turn, unless one is given.
@@ -51,6 +52,17 @@ impl<'a> Pieces<'a> {
         let attempt = self.is_worth_trying.then(|| self.attempt(budget, None))?;
         self.is_worth_trying = attempt.as_ref().is_err_and(|failure| failure.is_out_of_time());
         attempt.map_err(|failure| self.failure = Some(failure)).ok().flatten()
+    }
+
+    /// Proves the callees whose changed blocks the search has not checked, so that it can turn to the others.
+    pub fn prove_callees(&self, searches: &mut [Search], budget: Budget) {
+        for (pair, search) in self.pairs.iter().zip(searches).filter(|_| self.settings.proves) {
+            for callee in search.unchecked_callees() {
+                if self.simulations.proves_callee(pair, callee, budget.share(0.3)) {
+                    search.note_proved(callee);
+                }
+            }
+        }
     }
 
     pub fn prove_bounded(&mut self, budget: Budget) {

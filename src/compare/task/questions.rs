@@ -17,18 +17,30 @@ use crate::compare::{Comparison, Coverage, Settings, Verdict};
 use crate::ir::GlobalId;
 use crate::syntax::print_name;
 
+/// An internal function gets this part of its time, and its callers the rest.
+const DIRECT_SHARE: f64 = 0.8;
+
 impl Modules {
     pub fn compare(&self, before: &str, after: &str, settings: &Settings) -> Result<Comparison, CompareError> {
         let budget = settings.machine.budget.within(settings.timeout);
-        let direct = self.compare_directly(before, after, settings, budget)?;
-        if direct.verdict() <= Verdict::Tested || before != after {
+        let callers = if before == after { self.outer_callers(self.find(Side::Before, before)?) } else { Vec::new() };
+        if callers.is_empty() {
+            return self.compare_directly(before, after, settings, budget);
+        }
+        let mut direct = self.compare_directly(before, after, settings, budget.share(DIRECT_SHARE))?;
+        if direct.verdict() == Verdict::Counterexample {
+            direct.reason += &format!(" ({} is internal, and was called directly)", print_name("@", before));
+        }
+        if direct.verdict() != Verdict::Inconclusive {
             return Ok(direct);
         }
         // An interprocedural pass may have used what it knows of the calls.
-        let callers = self.outer_callers(self.find(Side::Before, before)?);
         let through = callers.iter().map(|caller| self.compare_directly(caller, caller, settings, budget));
         let worst = through.collect::<Result<Vec<_>, _>>()?.into_iter().max_by_key(|comparison| comparison.verdict());
         let Some(mut worst) = worst else { return Ok(direct) };
+        if worst.verdict() == Verdict::Inconclusive {
+            return Ok(direct);
+        }
         worst.reason += &format!(" ({} is internal, and was checked through its callers)", print_name("@", before));
         Ok(worst)
     }

@@ -74,7 +74,10 @@ impl Comparison {
         Self::new(names, Conclusion::Inconclusive, reason.into())
     }
 
-    pub(super) fn with_coverage(self, coverage: Coverage) -> Self {
+    pub(super) fn with_coverage(self, mut coverage: Coverage) -> Self {
+        if self.verdict() == Verdict::Refines {
+            coverage.changes.iter_mut().for_each(|change| change.missed.clear());
+        }
         Self { coverage, ..self }
     }
 

@@ -102,12 +102,7 @@ impl<'a> Concrete<'a> {
         let object = value.object();
         self.region(object);
         if let Some(region) = self.input.regions.get_mut(&object).filter(|region| !region.is_hidden()) {
-            region.role = match place {
-                Place::Argument { .. } if promises.fresh => Role::NoAliasArgument,
-                _ if promises.fresh => Role::NoAliasResult,
-                _ if promises.dereferenceable + promises.dereferenceable_or_null > 0 => Role::Lasting,
-                _ => region.role,
-            };
+            region.role = Role::of(place, promises).unwrap_or(region.role);
         }
         value
     }

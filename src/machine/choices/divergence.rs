@@ -1,4 +1,4 @@
-//! Telling that an execution never ends, which is claimed only when a state repeats.
+//! Telling that an execution never ends, which is claimed only when a state repeats or an invariant shows it.
 //!
 //! Now and then the machine keeps a copy of its state, and for a short while compares each state at
 //! the same place with it. The pauses grow with the run, so a program that ends pays little.
@@ -16,6 +16,8 @@ use crate::rules::Ub;
 use crate::stop::{Step, Stop};
 
 const FIRST_WATCH: u64 = 128;
+/// A close watch after this many steps also looks for an invariant.
+const FIRST_GUESS: u64 = 2000;
 /// A watch lasts this many steps, and one more for each `STEPS_PER_WATCHED` that came before it.
 const WINDOW: u64 = 64;
 const STEPS_PER_WATCHED: u64 = 1 << 16;
@@ -50,6 +52,8 @@ struct Snapshot<'a> {
     depth: usize,
     /// Whether a jump back had just led there. At the head of a loop, the fewest registers matter.
     is_at_head: bool,
+    /// Whether an invariant has been sought.
+    was_guessed_at: bool,
     /// Where the frame was last seen.
     last_pc: u32,
     registers: Value,
@@ -108,6 +112,15 @@ impl<'a> Machine<'a> {
             if earlier.frame.pc == frame.pc && self.repeats(&earlier) {
                 return Err(self.endless(&earlier));
             }
+            if earlier.frame.pc == frame.pc
+                && earlier.is_at_head
+                && self.options.watches_closely
+                && steps > FIRST_GUESS
+                && !std::mem::replace(&mut earlier.was_guessed_at, true)
+                && self.is_caught_in_loop(&earlier.registers)
+            {
+                return Err(self.endless(&earlier));
+            }
             let went_back = frame.pc <= std::mem::replace(&mut earlier.last_pc, frame.pc);
             if went_back && !earlier.is_at_head {
                 earlier = self.snapshot(true);
@@ -130,6 +143,7 @@ impl<'a> Machine<'a> {
             frame,
             depth: state.thread.depth(),
             is_at_head,
+            was_guessed_at: false,
             last_pc: frame.pc,
             registers: state.thread.get(Register { first: 0, count: frame.code.slots.len() as u32 }),
             objects: (state.memory.objects().live_bytes <= MAX_COPIED_BYTES)

@@ -4,5 +4,6 @@ pub mod choice;
 pub mod chooser;
 pub mod divergence;
 pub mod float_environment;
+mod invariant;
 pub mod latitude;
 pub mod undef;

@@ -47,8 +47,6 @@ use crate::rules::{PoisonMode, UndefMode};
 
 /// The most steps between two looks at the clock.
 const SLICE: u64 = 1 << 12;
-/// A search is steered by the blocks and comparisons of this many steps, which only `step` reports.
-const TRACED_STEPS: u64 = 1 << 10;
 
 #[derive(Default)]
 pub struct Context<'a> {
@@ -115,8 +113,7 @@ impl Context<'_> {
 impl<'a> Machine<'a> {
     /// Goes on until an instruction needs the general path, or at most until `limit` steps are done.
     pub(super) fn run_fast(&mut self, limit: u64) {
-        let is_traced = self.trace.is_some() && self.state.steps < TRACED_STEPS;
-        if !self.options.fast || is_traced || self.state.records.has_surprising_loads() {
+        if !self.options.fast || self.state.records.has_surprising_loads() {
             return;
         }
         let steps = self.state.steps;

@@ -77,7 +77,6 @@ impl Machine<'_> {
             Computation::Integer(binary) => integer::binary(self, binary, flags, &scalar(0), &scalar(1))?.into(),
             Computation::Resize(cast) => integer::cast(cast, flags, &scalar(0), width).into(),
             Computation::Compare(predicate) => {
-                self.trace_comparison(&lane(0).bits, &lane(1).bits);
                 let result = integer::compare(predicate, flags, &scalar(0), &scalar(1));
                 self.compare_undef(result.into(), [lane(0), lane(1)])?
             }

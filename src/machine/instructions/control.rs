@@ -13,6 +13,7 @@ use crate::stop::{Step, Stop};
 
 impl<'a> Machine<'a> {
     pub(in crate::machine) fn execute(&mut self, op: &'a Op) -> Step {
+        self.trace_step(op);
         let mut operands = self.read_all(&op.operands)?;
         self.keep_added_promises(op, &operands)?;
         let value = match &op.kind {
@@ -75,7 +76,6 @@ impl<'a> Machine<'a> {
         for ((register, _), value) in edge.moves.iter().zip(values) {
             self.write(*register, value)?;
         }
-        self.trace_block(edge.block);
         self.frame_mut().pc = edge.target;
         Ok(())
     }

@@ -56,6 +56,10 @@ impl<'a> Machine<'a> {
             }
             return self.follow(op, declared, flow);
         }
+        if let Some(signature) = self.allocator_signature(op, symbol, &arguments).filter(|_| fits) {
+            let value = self.call_allocator(&signature, &arguments)?;
+            return self.follow(op, declared, Flow::Return(value));
+        }
         if self.world.is_none() {
             return Err(match host::prototype(name) {
                 Some(own) => {
@@ -74,13 +78,17 @@ impl<'a> Machine<'a> {
         )
     }
 
-    /// Where there is a world, only what the optimizer knows too has a meaning.
+    /// Where there is a world, only what the optimizer knows too has a meaning. On a concrete input, so has what C++'s
+    /// containers call: that is one thing that unknown code may do, and the one that gets past their inline parts.
     pub(in crate::machine) fn host_function(&mut self, symbol: SymbolId) -> Option<&'static host::Function> {
         let (program, has_world) = (self.program, self.world.is_some());
+        let is_concrete = self.world.as_ref().is_some_and(|world| !world.is_symbolic());
         *self.host_functions.entry(symbol).or_insert_with(|| {
             let (name, contract) = (&program.global(symbol).name, program.contract(symbol).ok()?);
-            let is_known =
-                |function: &&host::Function| function.reach == Reach::Anywhere && host::is_library(name, contract);
+            let is_known = |function: &&host::Function| {
+                function.reach == Reach::Anywhere && host::is_library(name, contract)
+                    || is_concrete && function.serves_a_container()
+            };
             host::find(name, contract, program).filter(|function| !has_world || is_known(function))
         })
     }

@@ -195,6 +195,7 @@ impl Machine<'_> {
 
     /// The bytes as they are, with no promise checked.
     pub(in crate::machine) fn peek(&mut self, place: &Place) -> Step<Bytes> {
+        self.keeper(place).map_or(Ok(()), |_| self.trace_bytes(place.size))?;
         let (keeper, state, budget) = (self.keeper(place), &mut self.state, &self.options.budget);
         // A byte at a symbolic offset is a large formula.
         let bounded = |byte| {
@@ -225,6 +226,7 @@ impl Machine<'_> {
     }
 
     pub(in crate::machine) fn poke(&mut self, place: &Place, bytes: &[Byte]) -> Step {
+        self.keeper(place).map_or(Ok(()), |_| self.trace_bytes(place.size))?;
         self.state.memory.count_store();
         match (self.keeper(place), &place.holder, place.offset.as_u64()) {
             (Some(_), ..) if place.size > Cap::SymbolicBlock.value() => return Err(Cap::SymbolicBlock.into()),

@@ -1,6 +1,7 @@
 //! The report of a comparison.
 
 mod account;
+mod checked;
 mod clues;
 mod coverage;
 mod input;
@@ -11,6 +12,7 @@ mod sets;
 mod test;
 
 pub use account::Account;
+pub use checked::Checked;
 pub use names::Names;
 pub use sampled::sampled;
 use serde_json::{Value, json};

@@ -39,6 +39,11 @@ pub fn print_instruction(module: &Module, function: &Function, instruction: &Ins
     Printer { module, function: Some(function) }.instruction(instruction, false)
 }
 
+/// Without the names of its values and labels.
+pub fn print_unnamed_instruction(module: &Module, instruction: &Instruction) -> String {
+    Printer::new(module).instruction(instruction, false)
+}
+
 pub fn print_attribute(module: &Module, attribute: &Attribute) -> String {
     Printer::new(module).attribute(attribute)
 }

@@ -89,6 +89,18 @@ impl Simulations {
         Ok(caveats)
     }
 
+    /// Whether a callee of AFTER refines BEFORE's function of that name, if what it calls does in turn.
+    pub fn proves_callee(&self, pair: &Pair, callee: SymbolId, budget: Budget) -> bool {
+        let programs = Side::BOTH.map(|side| pair.program(side));
+        let options = Options { budget, ..pair.options(Side::Before) };
+        let Some(old) = programs[0].named(&programs[1].global(callee).name) else { return false };
+        let (semantics, vscale) = (options.semantics, pair.vscale());
+        let key =
+            Key { symbols: [old, callee], semantics, vscale, undef_inputs: true, poison_inputs: true, bound: None };
+        let verified = check_setting(programs, &semantics).and_then(|_| self.verified(programs, &key, &options));
+        verified.is_ok_and(|own| !own.caveats.iter().any(|caveat| caveat.blocks_proof()))
+    }
+
     fn verified(&self, programs: [&Program; 2], key: &Key, options: &Options) -> Proving<Arc<Verified>> {
         let known = || self.known.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(result) = known().get(key) {
