@@ -8,7 +8,7 @@ const MAX_CHARACTERS: usize = 400;
 
 /// Nothing, for a name that is not mangled.
 pub fn demangled(name: &str) -> Option<String> {
-    let name = String::from_utf8(name_bytes(name.as_bytes()).into()).ok().filter(|name| name.starts_with('_'))?;
+    let name = String::from_utf8(name_bytes(name.as_bytes())).ok().filter(|name| name.starts_with('_'))?;
     // Rust's older scheme is a part of that of C++, and ends in a hash.
     let rust = rustc_demangle::try_demangle(&name).ok().map(|own| (format!("{own}"), format!("{own:#}")));
     let text = match rust {

@@ -4,6 +4,7 @@
 #![cfg(unix)]
 
 mod instructions;
+mod keys;
 mod links;
 mod transcript;
 

@@ -159,8 +159,7 @@ pub fn respell(words: Vec<OsString>) -> Vec<OsString> {
     }
     let (mut words, mut kept) = (words.into_iter(), Vec::<OsString>::new());
     while let Some(word) = words.next() {
-        let is_value =
-            kept.last().is_some_and(|last| crate::cli::takes_options(last)) || kept.iter().any(|word| word == "--");
+        let is_value = kept.last().is_some_and(crate::cli::takes_options) || kept.iter().any(|word| word == "--");
         let option = word.to_str().filter(|word| word.starts_with('-') && !is_value).unwrap_or_default();
         let name = option.trim_start_matches('-').split('=').next();
         let Some((_, takes_value)) = IGNORED.iter().find(|(ignored, _)| name == Some(ignored)) else {

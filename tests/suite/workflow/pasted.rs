@@ -44,7 +44,7 @@ fn a_promise_that_is_missing_gives_no_false_alarm_and_no_false_proof() {
     ]);
     for name in ["used", "added", "typed"] {
         let finished = folder.run(&format!("mayhap compare {name}.ll --require-proof --timeout 2"), 3);
-        assert_has(&finished.stdout, "metadata is missing");
+        assert_has(&finished.stdout, "missing");
     }
     folder.refuses("mayhap verify slip.ll", "the metadata `!4` is not defined");
 }

@@ -30,7 +30,7 @@ fn every_command_compiles_its_sources() {
     assert_has(&column(&report["functions"], "file"), "main.c scale.c");
     folder.refuses("mayhap verify scale.c", "undeclared identifier 'FACTOR'");
 
-    let report = folder.run(&format!("mayhap compare scale.c {flags} --optimizer 'sed s/mul/add/'"), 1).stdout;
+    let report = folder.run(&format!("mayhap compare scale.c {flags} --optimizer 'sed s/mul.nsw/add/'"), 1).stdout;
     assert_has(&folder.run(report.lines().last().unwrap(), 1).stdout, "scale.c:2");
 }
 
