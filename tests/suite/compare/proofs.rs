@@ -126,3 +126,34 @@ fn no_proved_pair_is_refutable() {
         assert_ne!(verdict, "counterexample", "proved and refuted:\n{}", text.unwrap());
     }
 }
+
+/// A sum whose terms AFTER cuts to their low 40 bits.
+fn late_difference() -> String {
+    let body = |term: &str| {
+        format!(
+            "entry:\nbr label %loop\nloop:\n%i = phi i64 [ 0, %entry ], [ %next, %loop ]\n\
+             %sum = phi i64 [ 0, %entry ], [ %total, %loop ]\n%low = and i64 %i, 1099511627775\n\
+             %total = xor i64 %sum, {term}\n%next = add i64 %i, 1\n%more = icmp ult i64 %next, %n\n\
+             br i1 %more, label %loop, label %exit\nexit:\nret i64 %total"
+        )
+    };
+    super::pair("i64 @(i64 noundef %n)", &body("%i"), &body("%low"))
+}
+
+#[test]
+fn a_failed_induction_names_its_piece_and_is_proved_to_a_bound() {
+    let run = mayhap_on("compare - --timeout 5 --max-inputs 20 -src-unroll 3 -tgt-unroll 5", late_difference());
+    assert!(run.stdout.contains("tested: proved for up to 5 rounds of each loop"), "{}", run.stdout);
+    assert!(run.stdout.contains("%exit") && run.stdout.contains("the results could not be related"), "{}", run.stdout);
+}
+
+#[test]
+fn each_pass_compares_the_steps_that_change_something() {
+    let Some(opt) = crate::common::tool("opt-22") else { return };
+    let text = "define i32 @f(i32 %x) {\n%slot = alloca i32\nstore i32 %x, ptr %slot\n%y = load i32, ptr %slot\n\
+                %z = mul i32 %y, 2\nret i32 %z\n}\n";
+    let line = format!("compare - --opt {} --passes sroa,gvn,instcombine --each-pass --format json", opt.display());
+    let report = mayhap_on(&line, text).json();
+    let steps: Vec<_> = report["functions"].as_array().unwrap().iter().map(|own| own["step"].as_u64()).collect();
+    assert_eq!((report["verdict"].as_str(), steps), (Some("refines"), vec![Some(1), Some(2)]));
+}

@@ -192,6 +192,7 @@ impl Simulation<'_> {
                     return self.forward(before, &write, query);
                 }
                 Change::Write(before, _) | Change::Event(before, _) if !self.may_change(moment, query) => before,
+                Change::Write(before, write) if self.stores_it_back(before, &write, query, answers) => before,
                 Change::Rounds { before, since, changes } if self.passes(moment, since, &changes, query) => before,
                 Change::Merge(selector, both) => {
                     let [then, otherwise] = both.map(|own| self.read(own, query, answers));
@@ -212,6 +213,13 @@ impl Simulation<'_> {
                 }
             };
         }
+    }
+
+    /// Whether the write is of the one byte that the place holds, so that it makes no difference where it goes.
+    fn stores_it_back(&mut self, before: Moment, write: &Write, query: &Query, answers: &mut Answers) -> bool {
+        let (Content::Cells(cells), Some(ty)) = (&write.content, query.ty) else { return false };
+        let is_loaded_byte = |cell: &Cell| cell.ty == ty && ty == LaneType::int(8) && cell.datum.bits.as_variable().is_some();
+        matches!(&cells[..], [only] if is_loaded_byte(only) && self.read(before, query, answers)[0].datum == only.datum)
     }
 
     /// Whether a loop leaves the place alone. Only what is the same in all rounds can be held against its changes.
