@@ -58,8 +58,10 @@ pub fn apply(
     let mut machine = Machine::new(program, options, &mut chooser, &mut solver, Some(world));
     let result = machine.act(action, operands);
     let record = machine.state.path.take_record();
+    let is_plain =
+        record.path.len() == record.hazards.len() && record.doubts.is_empty() && record.float_changes.is_empty();
     let (value, requires) = match result {
-        Ok(value) if record.path.len() == record.hazards.len() && record.doubts.is_empty() => (value, record.path),
+        Ok(value) if is_plain => (value, record.path),
         Err(Stop::Ub(_)) => (Value::new(), vec![Term::truth(false)]),
         Err(Stop::Cut(cut)) => return Err(*cut),
         _ => return Err(Cut::Unsupported("this instruction within a piece".into())),

@@ -134,6 +134,7 @@ pub fn check_metadata(function: &Function) -> Proving {
         for attachment in &instruction.metadata {
             let is_unchecked = match &attachment.kind {
                 MetadataKind::Other(name) => !HINTS.contains(&&**name),
+                MetadataKind::Dereferenceable => !matches!(instruction.operation, Operation::Load { .. }),
                 kind => matches!(kind, MetadataKind::DereferenceableOrNull | MetadataKind::InvariantGroup),
             };
             if is_unchecked {

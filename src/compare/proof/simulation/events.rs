@@ -8,16 +8,19 @@ use super::Simulation;
 use super::facts::Effort;
 use super::failure::{Obstacle, Proving, Remedy, unsupported};
 use super::graph::{Graph, Position, Unwinding};
-use super::memory::history::{Change, Clobber, Write};
+use super::memory::history::{Change, Clobber, Moment, Write};
 use super::memory::place::Place;
 use super::state::State;
-use super::values::Data;
+use super::values::{Data, Datum};
 use crate::compare::pair::Side;
-use crate::domain::Bits;
+use crate::domain::{Bits, Term};
 use crate::ir::{Access as Mode, Captures, Constant, Marker, MemoryEffects, Operation};
 use crate::lower::{Callee, Contract, LaneType, OpKind, Shape};
 use crate::rules::intrinsic::Effect;
 use crate::syntax::{print_constant, print_type};
+
+/// The callee, the arguments, and the memory if it is read.
+pub type PureCall = (String, Vec<Data>, Option<Moment>);
 
 /// What BEFORE's attributes say of an event: those of the call, and those of the callee.
 struct Limits<'a> {
@@ -149,7 +152,13 @@ impl Simulation<'_> {
         // A body may make choices, and so give another result each time.
         let is_declared =
             |callee: &Callee| matches!(callee, Callee::Direct(symbol) if !graph.program.global(*symbol).is_defined());
-        graph.call(position).is_some_and(|call| is_declared(&call.callee)) && Limits::of(graph, position).is_pure()
+        let is_convergent = graph.instruction(position).operation.call().is_some_and(|call| {
+            let callee = call.callee.as_global().and_then(|callee| graph.program.main_module().function(callee));
+            call.attributes.has(Marker::Convergent) || callee.is_some_and(|own| own.attributes.has(Marker::Convergent))
+        });
+        graph.call(position).is_some_and(|call| is_declared(&call.callee))
+            && !is_convergent
+            && Limits::of(graph, position).is_pure()
     }
 
     /// The operands, under the promises of the call. Those of AFTER's callee are for that to answer for.
@@ -197,17 +206,26 @@ impl Simulation<'_> {
         operands.iter().try_for_each(|operand| self.publish(state, operand))?;
         let moment = limits.memory().anywhere().contains(Mode::READ).then(|| self.present(state, side));
         let key = (signature(graph, position), operands, moment);
-        if !self.pure_calls.contains_key(&key) {
-            let made = (self.unknown_value(shape, true, true), self.names.fresh(1));
-            self.pure_calls.insert(key.clone(), made);
-        }
-        let (value, is_made) = self.pure_calls[&key].clone();
+        let (value, is_made) = self.pure_result(key, side, shape);
         self.require(state, side, &is_made);
         let value = limits
             .contracts
             .get(1)
             .map_or(Ok(value.clone()), |callee| self.promise(state, side, value, shape, &callee.result))?;
         self.complete(state, side, value)
+    }
+
+    /// The result of a call that only gives one, and the condition that BEFORE makes it.
+    ///
+    /// Undef in its arguments or in memory chooses anew for each call of AFTER. BEFORE may choose as the last one did.
+    fn pure_result(&mut self, call: PureCall, side: Side, shape: &Shape) -> (Data, Term) {
+        let (_, arguments, memory) = &call;
+        let may_vary = memory.is_some() || arguments.iter().flatten().any(Datum::is_set);
+        if side == Side::After && may_vary || !self.pure_calls.contains_key(&call) {
+            let made = (self.unknown_value(shape, true, true), self.names.fresh(1));
+            self.pure_calls.insert(call.clone(), made);
+        }
+        self.pure_calls[&call].clone()
     }
 
     /// Both sides are at the same event. It gives the states in which that returns and unwinds.
@@ -269,11 +287,10 @@ impl Simulation<'_> {
             let is_open = !limits.any(|own| own.result.needs_defined());
             let mut value = self.unknown_value(&op.shape, is_open, is_open);
             if self.is_pure(state, Side::Before) {
-                let made = (self.unknown_value(&op.shape, true, true), self.names.fresh(1));
-                let (known, is_made) =
-                    self.pure_calls.entry((signature(&self.graphs[0], positions[0]), old, moment)).or_insert(made);
-                value = known.clone();
-                state.facts.add(is_made);
+                let call = (signature(&self.graphs[0], positions[0]), old, moment);
+                let (known, is_made) = self.pure_result(call, Side::After, &op.shape);
+                value = known;
+                state.facts.add(&is_made);
             }
             let value = self.answer(state, &limits, &op.shape, value)?;
             Side::BOTH.into_iter().try_for_each(|side| self.complete(state, side, value.clone()))?;

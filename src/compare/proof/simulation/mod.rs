@@ -31,7 +31,7 @@ use self::facts::{Effort, Reasoner};
 use self::failure::{Obstacle, Piece, Proving};
 use self::graph::{Graph, Route};
 use self::induction::{Head, Relation};
-use self::memory::history::{Change, History, Moment};
+use self::memory::history::{Change, History};
 use self::memory::objects::{Argument, Objects};
 use self::memory::tags::TypeNumbers;
 use self::plan::{Plan, Question};
@@ -73,8 +73,8 @@ struct Simulation<'a> {
     hard_debts: FxHashSet<Term>,
     /// By private object, the metadata of AFTER's accesses to it.
     private_promises: FxHashMap<usize, Vec<(Range<i64>, Aliasing)>>,
-    /// By callee, arguments and memory: the result of a call that only gives one, and whether BEFORE makes it.
-    pure_calls: FxHashMap<(String, Vec<Data>, Option<Moment>), (Data, Term)>,
+    /// The result of a call that only gives one, and whether BEFORE makes it.
+    pure_calls: FxHashMap<events::PureCall, (Data, Term)>,
     /// What was left of the guesses when a pair of loops was last met.
     relations: FxHashMap<[Location; 2], Relation>,
     /// Whether no attribute of AFTER forbids it to read what is there to read.
@@ -243,7 +243,19 @@ impl<'a> Simulation<'a> {
 
     /// Whether `new` refines `old`.
     fn allows(&mut self, state: &State, old: &[Datum], new: &[Datum], effort: Effort) -> bool {
+        let captures_no_more = self.captures_no_more(old, new);
         self.names.ways_to_allow(old, new).iter().any(|way| self.proves(state, way, effort))
+            && self.proves(state, &captures_no_more, effort)
+    }
+
+    /// Poison allows any pointer, but for one that AFTER has promised not to capture.
+    fn captures_no_more(&self, old: &[Datum], new: &[Datum]) -> Term {
+        let parameters = &self.graphs[1].frames[0].contract.parameters;
+        let is_restricted = parameters.iter().any(|parameter| !parameter.loan.captures.is_all());
+        let lanes = old.iter().zip(new).filter(|(old, new)| is_restricted && old != new);
+        lanes.fold(Term::truth(true), |all, (old, new)| {
+            all.and(&old.poison.implies(&new.poison.or(&new.object.is_zero())))
+        })
     }
 
     /// Whether no execution gets to this state, going by its last branches.

@@ -184,6 +184,9 @@ impl Simulation<'_> {
         let callee =
             graph.instruction(state[side].at.position).operation.call().and_then(|call| call.callee.as_global());
         let name = callee.map_or("", |callee| &graph.program.main_module().global(callee).name);
+        if name.starts_with("llvm.experimental.constrained.") {
+            return Err(unsupported("an operation on the floating-point environment"));
+        }
         let number = self.results.number_of(op, name);
         let computation = if let OpKind::Compute(computation) = &op.kind { Some(computation) } else { None };
         let mut base = None;

@@ -218,7 +218,8 @@ impl Simulation<'_> {
     /// Whether the write is of the one byte that the place holds, so that it makes no difference where it goes.
     fn stores_it_back(&mut self, before: Moment, write: &Write, query: &Query, answers: &mut Answers) -> bool {
         let (Content::Cells(cells), Some(ty)) = (&write.content, query.ty) else { return false };
-        let is_loaded_byte = |cell: &Cell| cell.ty == ty && ty == LaneType::int(8) && cell.datum.bits.as_variable().is_some();
+        let is_loaded_byte =
+            |cell: &Cell| cell.ty == ty && ty == LaneType::int(8) && cell.datum.bits.as_variable().is_some();
         matches!(&cells[..], [only] if is_loaded_byte(only) && self.read(before, query, answers)[0].datum == only.datum)
     }
 

@@ -93,7 +93,7 @@ impl Simulation<'_> {
     /// A zero byte is not null, so its object counts.
     fn byte_allows(&mut self, old: &Datum, new: &Datum) -> Term {
         let [old, new] = [old, new].map(|byte| [Datum { bits: Term::truth(true).concat(&byte.bits), ..byte.clone() }]);
-        self.names.ways_to_allow(&old, &new).swap_remove(0)
+        self.names.ways_to_allow(&old, &new).swap_remove(0).and(&self.captures_no_more(&old, &new))
     }
 
     /// Shows that BEFORE's memory allows AFTER's, but for the writes that may stay pending, and then shares it.
