@@ -3,7 +3,7 @@
 use super::{Kind, Mark, Marks, Meaning, Position, Row, Safe, marks_of_instruction};
 use crate::ir::{
     Access, Attribute, Attributes, Call, CallingConvention, Captures, Constant, Function, Instruction, Marker,
-    MemoryEffects, Module, TypeRole,
+    MemoryEffects, Module, Type, TypeRole,
 };
 use crate::syntax::{print_attribute, print_constant, print_type};
 
@@ -146,6 +146,13 @@ pub fn marks_of_call(module: &Module, instruction: &Instruction, call: &Call) ->
     }
     marks.absorb(&marks_of_instruction(module, instruction));
     marks.state(Mark::whole(print_type(module, call.signature), Safe::Neither).abi());
+    // The type of a variadic argument decides how it is passed, and the signature does not have it.
+    if let Type::Function(signature) = &module.types[call.signature] {
+        for (index, argument) in call.arguments.iter().enumerate().skip(signature.parameters.len()) {
+            let text = format!("the type {}", print_type(module, argument.operand.ty));
+            marks.state(Mark::new(Position::Parameter(index), text, Safe::Dropping).abi());
+        }
+    }
     let keywords = match call.callee.as_constant() {
         Some(Constant::InlineAsm(assembly)) => &assembly.keywords[..],
         _ => &[],

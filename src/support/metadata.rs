@@ -17,6 +17,13 @@ pub fn marks_of_instruction(module: &Module, instruction: &Instruction) -> Marks
     if let Operation::Alloca { marker: Some(markers), .. } = instruction.operation {
         markers.split(' ').for_each(|marker| marks.state(Mark::whole(marker, Row::of(Kind::Flag, marker).safe)));
     }
+    if let Some(call) = instruction.operation.call()
+        && call.callee.as_global().is_some_and(|callee| &*module.global(callee).name == "llvm.ubsantrap")
+    {
+        let kinds =
+            call.arguments.iter().map(|kind| format!("llvm.ubsantrap({})", print_constant(module, &kind.operand)));
+        kinds.for_each(|text| marks.state(Mark::whole(text, Safe::Dropping)));
+    }
     for operand in instruction.operation.operands() {
         operand.for_each_constant(&mut |_, constant| {
             if let Constant::Expression(expression) = constant

@@ -16,7 +16,7 @@ use rustc_hash::FxHashMap;
 
 pub use self::calls::{abi_of_call, abi_of_function, marks_of_call, marks_of_function};
 pub use self::marks::{Change, Mark, Marks, Position};
-pub use self::metadata::{marks_of_attachments, marks_of_instruction};
+pub use self::metadata::{marks_of_attachments, marks_of_instruction, metadata_text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::EnumIter, strum::Display)]
 pub enum Kind {

@@ -7,6 +7,11 @@ use crate::ir::{Constant, Global, GlobalId, GlobalKind, Linkage, Module, Name, O
 use crate::support::{self, Kind, Mark, Marks, Meaning, Row};
 use crate::syntax::{print_constant, print_name, print_type};
 
+/// The code generator and the linker act on these. A pass may add to them.
+const LINKED_METADATA: [&str; 3] = ["llvm.module.flags", "llvm.linker.options", "llvm.dependent-libraries"];
+/// These go with the debug information or the profile.
+const DEBUG_FLAGS: [&str; 5] = ["Debug Info Version", "Dwarf Version", "debug-info-", "CG Profile", "ProfileSummary"];
+
 /// Each global that has changed in a way that others can see, with the change.
 pub fn changes(modules @ [before, after]: [&Module; 2]) -> Vec<(Name, String)> {
     let mut changes = Vec::new();
@@ -35,7 +40,18 @@ pub fn changes(modules @ [before, after]: [&Module; 2]) -> Vec<(Name, String)> {
     if before.triple.as_ref().zip(after.triple.as_ref()).is_some_and(|(old, new)| old != new) {
         changes.push(("target triple".into(), "AFTER has another `target triple`".into()));
     }
+    for list in LINKED_METADATA {
+        let [old, new] = modules.map(|module| named_nodes(module, list));
+        let lost =
+            old.into_iter().find(|node| !new.contains(node) && !DEBUG_FLAGS.iter().any(|flag| node.contains(flag)));
+        changes.extend(lost.map(|node| (list.into(), format!("AFTER drops `{node}` from !{list}"))));
+    }
     changes
+}
+
+fn named_nodes(module: &Module, name: &str) -> Vec<String> {
+    let nodes = module.named_metadata.iter().filter(|(own, _)| &**own == name).flat_map(|(_, nodes)| nodes);
+    nodes.map(|node| support::metadata_text(module, node)).collect()
 }
 
 /// Whether no other module can count on this one to define it.

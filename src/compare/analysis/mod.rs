@@ -14,6 +14,7 @@ pub mod interface;
 pub mod obligations;
 mod opaque;
 pub mod promises;
+mod roots;
 mod sites;
 mod target_only;
 pub mod variables;

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::closure::Closure;
 use super::facts::Facts;
 use super::sites::Sites;
-use super::{in_place, interface, obligations};
+use super::{in_place, interface, obligations, roots};
 use crate::host;
 use crate::ir::{Global, GlobalId};
 use crate::support::{self, Change, Marks, Safe};
@@ -112,7 +112,13 @@ fn of_sites(facts: &[Facts; 2], closures: &[Closure; 2], changed: &[(Option<Glob
         (new.scoped_calls > 0 && old.scoped_calls == 0 && !may_derive)
             .then(|| "AFTER adds `!alias.scope` or `!noalias` to a call".to_string())
     };
-    of_calls.or_else(of_others).or_else(of_scopes)
+    let of_roots = || {
+        let [(Some(old), new)] = *changed else { return None };
+        let functions = [before.module.function(old)?, after.module.function(new)?];
+        // What is inlined brings its own marks.
+        roots::first_moved([&before.module, &after.module], functions).filter(|_| sources.len() == 1)
+    };
+    of_calls.or_else(of_others).or_else(of_roots).or_else(of_scopes)
 }
 
 /// These functions, and the others of the closure if any of these makes a call that can be inlined.

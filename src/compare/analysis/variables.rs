@@ -54,7 +54,9 @@ impl Variables {
     pub fn of(module: &Module) -> Self {
         let mut variables = Self(FxHashMap::default());
         for (id, global) in (0..).map(GlobalId).zip(&module.globals) {
-            if global.linkage.is_local() && global.as_variable().is_some_and(|own| !own.constant) {
+            if global.linkage.is_local()
+                && global.as_variable().is_some_and(|own| !own.constant && !own.externally_initialized)
+            {
                 let mut stores = KnownStores::default();
                 global.operands().for_each(|value| stores.add(held(module, value)));
                 let is_open = module.types.member(global.value_type, 0).is_some();

@@ -25,6 +25,7 @@ fn what_a_module_exports_has_to_stay() {
         ("define void @g() {\nret void\n}", "", "AFTER does not define @g"),
         ("@v = global i8 1", "@v = hidden global i8 1", "AFTER adds `hidden visibility` to @v"),
         ("@v = internal global i8 1", "@v = global i8 1", "AFTER exports @v"),
+        ("!llvm.linker.options = !{!0}\n!0 = !{!\"-lz\"}", "", "from !llvm.linker.options"),
         ("module asm \"a\"", "", "other `module asm`"),
     ];
     for (old, new, reason) in changes {
