@@ -90,13 +90,20 @@ caveats! {
     OperandBundle: Proof, "a call of a defined function has an operand bundle";
 
     // Volatile accesses
-    VolatileAtomic: Proof, "a volatile atomic operation";
     VolatileBlock: Both, "LangRef leaves open which accesses a volatile block operation makes";
     SurprisingVolatile: Counterexample, "a volatile load gave what memory does not hold";
 
     // Threads
     LoadBuffering: Both, "a load could see a store that depends on it, and load buffering is not generated";
-    OldStores: Both, "after many atomic operations, the old stores are no longer read";
+    OldStores: Both, "old stores are not read after many atomic operations, or by an access of another size";
+    OtherThreads: Counterexample, "the two differ once another thread stores at an atomic operation or before an acquire";
+    WeakerOrdering: Both, "AFTER orders memory less, which other threads could see";
+    OtherAtomics: Both, "an atomic operation has another address or value, which other threads could see";
+    OtherRelease: Both, "memory differs at a release, which other threads could see";
+    MovedAccess: Both, "an access has moved up past an acquire or down past a release, and could race with another thread";
+    LessAtomic: Both, "an access is no longer atomic, and could race with another thread";
+    IntroducedStore: Both, "AFTER stores where BEFORE does not, and could race with another thread";
+    MuchTraffic: Proof, "too many atomic operations, or accesses to shared memory";
     OtherSchedules: Both, "not all the schedules of the threads were followed";
 
     // Intrinsics and the library
@@ -144,7 +151,6 @@ caveats! {
 
     // Changes that no execution shows
     OpaqueChange: Proof, "AFTER changes something that no execution shows";
-    WeakerOrdering: Proof, "AFTER orders memory less, which other threads could see";
     OtherClauses: Proof, "the landing pads catch other exceptions";
     RetypedFraction: Proof, "a type that does not fill its bytes is stored as another";
 }

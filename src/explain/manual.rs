@@ -17,8 +17,17 @@ macro_rules! chapters {
     ($($name:literal),*) => { &[$(include_str!(concat!("../../semantics/", $name, ".md"))),*] };
 }
 
-const CHAPTERS: &[&str] =
-    chapters!("values", "integers", "floating-point", "memory", "control", "attributes", "refinement", "switches");
+const CHAPTERS: &[&str] = chapters!(
+    "values",
+    "integers",
+    "floating-point",
+    "memory",
+    "control",
+    "attributes",
+    "threads",
+    "refinement",
+    "switches"
+);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Entry {

@@ -52,4 +52,4 @@ pub use prelude::{FILE_NAME, is_embedded, lacking_parts, link, start};
 pub use setup::Setup;
 pub use state::{Misuse, State};
 pub use table::{find, prototype};
-pub use threads::{Operation, Resource, ThreadId, ThreadLibrary, ThreadState, Threading, Wait};
+pub use threads::{Operation, Resource, ThreadId, ThreadLibrary, ThreadState, Threading, Wait, starts_thread};

@@ -19,6 +19,7 @@ mod threads;
 pub use attributes::byte_set::Span;
 pub use choices::chooser::{ChoicePoint, Chooser, Need, Turn};
 pub use memory::globals::{global_layout, has_known_contents, is_constant};
+pub use open::shared::{Grain, Ordered, SharedAccess, Traffic};
 pub use state::execution::*;
 pub use state::options::Options;
 pub use state::trace::Trace;

@@ -143,6 +143,12 @@ pub enum Question {
     DenormalMode {
         of_results: bool,
     },
+    /// Whether other threads run beside the function.
+    OtherThreads,
+    /// Whether those store anything at one atomic operation or fence.
+    Interferes {
+        event: u32,
+    },
 }
 
 /// An answer past the end of either stands for its last.

@@ -132,8 +132,8 @@ const FLAGS: &[Group] = &[
 ];
 
 const ORDERINGS: &[Group] = &[
-    group(Opaque, Adding, "unordered; monotonic; acquire; release; acq_rel; seq_cst"),
-    group(Opaque, Dropping, r#"syncscope("singlethread")|syncscope("agent")"#),
+    group(Modelled, Adding, "unordered; monotonic; acquire; release; acq_rel; seq_cst"),
+    group(Modelled, Dropping, r#"syncscope("singlethread")|syncscope("agent")"#),
 ];
 
 const METADATA: &[Group] = &[

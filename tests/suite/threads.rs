@@ -29,7 +29,7 @@ fn the_outcomes_of_drawn_litmus_tests_are_those_of_the_axioms() {
     check_all(&Vec::from_iter(0..count), |seed| {
         let operations = litmus::draw(&mut Xoshiro256PlusPlus::seed_from_u64(*seed));
         let (text, [plain, all]) = (litmus::to_ir(&operations), axioms::outcomes(&operations));
-        let listed = mayhap_on("outcomes - --function f --format json", &text).json();
+        let listed = mayhap_on("outcomes - --function f --format json --timeout 120", &text).json();
         let drawn = values(&mayhap_on("outcomes - --function f --format json --sample 20", &text).json());
         let is_right =
             values(&listed) == plain && drawn.is_subset(&plain) && (listed["complete"] == false || plain == all);
@@ -101,7 +101,7 @@ fn a_rust_program_runs_and_its_race_is_caught() {
 }
 
 fn run_racing(function: &str, options: &str) -> Finished {
-    let text = std::fs::read_to_string(root().join("tests/threads/races.ll")).unwrap();
+    let text = std::fs::read_to_string(root().join("tests/rules/races.ll")).unwrap();
     mayhap_on(&format!("run - --function {function} {options}"), text)
 }
 

@@ -1,10 +1,10 @@
 //! Changes that matter on a real target, and that no execution here can show. Each rules out a proof.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::closure::Closure;
 use crate::caveat::Caveat;
-use crate::ir::{AtomicOrdering, Operation};
+use crate::ir::Operation;
 use crate::machine::Execution;
 use crate::syntax::print_constant;
 
@@ -17,15 +17,9 @@ pub struct TargetOnlyChanges {
 
 impl TargetOnlyChanges {
     pub fn new(before: &Closure, after: &Closure) -> Self {
-        let (old_orders, new_orders) = (orderings(before), orderings(after));
-        let is_dropped = |(kind, count): (&_, &usize)| new_orders.get(kind).is_none_or(|left| left < count);
         let has_pads = after.instructions().any(|own| matches!(own.operation, Operation::LandingPad { .. }));
-        let reasons = [
-            (old_orders.iter().any(is_dropped), Caveat::WeakerOrdering),
-            (has_pads && clauses(before) != clauses(after), Caveat::OtherClauses),
-        ];
         Self {
-            always: reasons.into_iter().find_map(|(applies, reason)| applies.then_some(reason)),
+            always: (has_pads && clauses(before) != clauses(after)).then_some(Caveat::OtherClauses),
             retypes_fractions: !fractions(before, true).is_subset(&fractions(after, true))
                 || !fractions(after, false).is_subset(&fractions(before, false)),
         }
@@ -35,23 +29,6 @@ impl TargetOnlyChanges {
         let stores = || after.memory.as_ref().is_none_or(|own| own.bytes.stores().next().is_some());
         self.always.or((self.retypes_fractions && stores()).then_some(Caveat::RetypedFraction))
     }
-}
-
-/// How many instructions there are of each opcode and atomic ordering.
-fn orderings(closure: &Closure) -> BTreeMap<(&'static str, u8), usize> {
-    let mut counts = BTreeMap::new();
-    for operation in closure.instructions().map(|instruction| &instruction.operation) {
-        let ordering = match operation {
-            Operation::Fence { ordering, .. } => Some(*ordering),
-            Operation::Load { access, .. } | Operation::Store { access, .. } => access.ordering,
-            Operation::CmpXchg { access, .. } | Operation::AtomicRmw { access, .. } => access.ordering,
-            _ => None,
-        };
-        if let Some(ordering) = ordering.filter(|ordering| *ordering != AtomicOrdering::Unordered) {
-            *counts.entry((operation.opcode(), ordering as u8)).or_default() += 1;
-        }
-    }
-    counts
 }
 
 /// An exception from unknown code has no type here, and lands at every pad.

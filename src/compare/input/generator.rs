@@ -421,6 +421,7 @@ impl<'a> Generator<'a> {
     fn random_fact(&mut self, question: Question, arguments: &[u64]) -> u64 {
         match question {
             Question::IsQuiet { .. } => (self.phase == Phase::Discovery && self.salt.is_multiple_of(3)).into(),
+            Question::OtherThreads | Question::Interferes { .. } => self.values.chance(0.5).into(),
             Question::IsAbsent => self.values.chance(0.3).into(),
             Question::Has(Trait::Refuses(_)) => (self.phase == Phase::After && self.values.chance(0.7)).into(),
             Question::Has(Trait::ReadOnly) => (self.phase == Phase::After && self.values.chance(0.7)).into(),

@@ -119,6 +119,11 @@ impl Pair {
         }
     }
 
+    /// The same, with the functions called as a program would call them.
+    pub(in crate::compare) fn without_world(self) -> Self {
+        Self { is_whole_program: true, ..self }
+    }
+
     pub fn version(&self, side: Side) -> &Version {
         &self.versions[side as usize]
     }

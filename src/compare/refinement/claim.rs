@@ -12,7 +12,7 @@ use crate::compare::world::{SPARE_SIZE, Stage};
 use crate::domain::{Bits, Op, Term, Variable, VariableKind, subterms, variables};
 use crate::explore::Enumeration;
 use crate::explore::quantified::Claim;
-use crate::machine::{Ending, Execution, Observed, Record, disjoint};
+use crate::machine::{Ending, Execution, Observed, Record, Traffic, disjoint};
 use crate::rules::Choice;
 
 const SPARE_SLOTS: u64 = 16;
@@ -26,6 +26,8 @@ pub struct Claims<'a> {
     before: &'a Enumeration,
     purpose: Purpose,
     fresh: Fresh,
+    /// That of the execution of AFTER in question, if it has met other threads.
+    traffic: Option<Traffic>,
     /// Why the claims so far would have been others with the other purpose.
     pub excuse: Option<Excuse>,
 }
@@ -65,17 +67,19 @@ impl Premises {
 
 impl<'a> Claims<'a> {
     pub fn new(pair: &'a Pair, world: &'a mut dyn Stage, before: &'a Enumeration, purpose: Purpose) -> Self {
-        Self { pair, world, before, purpose, fresh: Fresh::default(), excuse: None }
+        Self { pair, world, before, purpose, fresh: Fresh::default(), traffic: None, excuse: None }
     }
 
     /// That BEFORE can have UB.
     pub fn before_is_undefined(&mut self) -> Claim {
+        self.traffic = None;
         let allowed = self.allowed(&Premises::default(), None);
         self.claim(Vec::new(), allowed, None)
     }
 
     /// That BEFORE can have UB wherever AFTER runs into one of these hazards. `seen` are those claimed already.
     pub fn hazards_are_shared(&mut self, after: &Execution, seen: &mut FxHashSet<Term>) -> Claim {
+        self.consider(after);
         let (record, mut premises) = (&after.record, Premises::default());
         let (mut way, mut walked, mut unshared) = (Term::truth(true), 0, Term::truth(false));
         let size = |before: &Execution| 1 + before.record.path.len() + before.record.hazards.len();
@@ -105,6 +109,7 @@ impl<'a> Claims<'a> {
 
     /// That BEFORE allows how AFTER ends, in every respect up to `respect`.
     pub fn ending_is_allowed(&mut self, after: &Execution, respect: Mismatch) -> Claim {
+        self.consider(after);
         let premises = Premises(after.record.path.iter().cloned().collect());
         let outcome = Some((after, respect)).filter(|_| !matches!(after.ending, Ending::Ub(_)));
         let allowed = self.allowed(&premises, outcome);
@@ -121,6 +126,11 @@ impl<'a> Claims<'a> {
             })
         });
         apart.fold(Term::truth(true), |all, one| all.and(&one))
+    }
+
+    fn consider(&mut self, after: &Execution) {
+        let traffic = &after.record.traffic;
+        self.traffic = traffic.operations.iter().any(|operation| operation.changes.is_some()).then(|| traffic.clone());
     }
 
     fn allowed(&mut self, premises: &Premises, outcome: Option<(&Execution, Mismatch)>) -> Term {
@@ -144,7 +154,10 @@ impl<'a> Claims<'a> {
         let matched = match (&before.ending, outcome) {
             (Ending::Ub(_), _) => return Term::truth(true),
             (Ending::Cut(_), _) => return Term::truth(refutes),
-            (_, None) => Term::truth(false),
+            (_, None) => self.traffic.as_ref().map_or(Term::truth(false), |after| {
+                Matcher::new(self.world, &self.pair.globals, &mut self.fresh, self.purpose)
+                    .races(&before.record.traffic, after)
+            }),
             (_, Some((after, respect))) => {
                 let matcher = Matcher::new(self.world, &self.pair.globals, &mut self.fresh, self.purpose);
                 let (matched, excuse) = matcher.allows(before, after, respect);

@@ -91,6 +91,11 @@ impl Agreement {
         self.waive(condition, excuse);
     }
 
+    /// Where `condition` holds, BEFORE allows anything.
+    pub fn grant(&mut self, condition: &Term) {
+        self.abandoned = self.abandoned.or(condition);
+    }
+
     /// Says that the other purpose may give another condition.
     pub fn mention(&mut self, excuse: impl Into<Excuse>) {
         let excuse = excuse.into();

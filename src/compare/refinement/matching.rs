@@ -10,7 +10,7 @@ use crate::compare::pair::Side;
 use crate::compare::pair::globals::Globals;
 use crate::compare::world::Stage;
 use crate::domain::{Bits, Term, Variable, VariableKind};
-use crate::machine::{Ending, Escaped, Event, Execution, UnknownCall};
+use crate::machine::{Ending, Escaped, Event, Execution, UnknownCall, View};
 use crate::memory::{FIRST_ESCAPED, ID_WIDTH, Lane, Provenance, Tag, WILDCARD_ID};
 use crate::support::{Change, Safe};
 use crate::syntax::print_name;
@@ -50,8 +50,15 @@ impl<'a> Matcher<'a> {
 
     /// It looks no further than `respect`. With the condition comes the first excuse that may apply.
     pub fn allows(mut self, before: &Execution, after: &Execution, respect: Mismatch) -> (Term, Option<Excuse>) {
+        let (old, new) = (&before.record.traffic, &after.record.traffic);
+        self.grant_races(old, new);
         if respect >= Mismatch::Events {
             self.events(before, after);
+        }
+        if respect == Mismatch::Memory && !self.agreement.is_settled() {
+            self.agreement.site = None;
+            self.operations(old, new);
+            self.footprint(old, new);
         }
         if respect >= Mismatch::Ending && !self.agreement.is_settled() {
             self.agreement.site = after.stack.last().copied();
@@ -149,7 +156,9 @@ impl<'a> Matcher<'a> {
             (Ending::Return(old), Ending::Return(new)) | (Ending::Unwind(old), Ending::Unwind(new)) => (old, new),
             (old, new) => return self.agreement.require(&Term::truth(old == new)),
         };
-        let (Some(old_memory), Some(new_memory)) = (&before.memory, &after.memory) else { return };
+        // With no world there is no caller to leave memory to.
+        let nothing = View::default();
+        let [old_memory, new_memory] = [before, after].map(|own| own.memory.as_ref().unwrap_or(&nothing));
         let locals = [&old_memory.escaped[..], &new_memory.escaped[..]];
         match respect {
             _ if old.len() != new.len() => self.agreement.waive(&Term::truth(true), Caveat::OpenedException),
@@ -165,7 +174,7 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    fn lanes(&mut self, before: &[Lane], after: &[Lane], locals: Locals) {
+    pub(super) fn lanes(&mut self, before: &[Lane], after: &[Lane], locals: Locals) {
         if !self.agreement.require_that(before.iter().map(Lane::width).eq(after.iter().map(Lane::width))) {
             return;
         }

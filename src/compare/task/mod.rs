@@ -5,6 +5,7 @@ mod pieces;
 pub mod questions;
 pub mod sample;
 pub mod strategy;
+mod threaded;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -46,11 +47,16 @@ impl Task<'_> {
             return Comparison::inconclusive(self.names(), reason);
         }
         let hints = Hints::new(&self.closures);
-        let whole = self.whole_program().map(|pair| self.search(&[pair], &hints, false));
+        let (program, has_threads) = (self.whole_program(), self.starts_threads());
+        if let Some(settled) = program.as_ref().filter(|_| has_threads).and_then(|pair| self.compare_schedules(pair)) {
+            return settled;
+        }
+        let whole = program.filter(|_| self.is_main()).map(|pair| self.search(&[pair], &hints, false));
         let has_constructors = self.modules.modules[0].global_named("llvm.global_ctors").is_some();
         match whole {
             Some((whole, steps))
-                if whole.verdict() == Verdict::Counterexample || steps > SHORT_PROGRAM || has_constructors =>
+                if whole.verdict() == Verdict::Counterexample
+                    || !has_threads && (steps > SHORT_PROGRAM || has_constructors) =>
             {
                 whole
             }
@@ -58,7 +64,12 @@ impl Task<'_> {
                 let (vscales, is_exhaustive) = self.vscales();
                 let pairs: Vec<_> = vscales.into_iter().map(|vscale| self.pair(vscale)).collect();
                 let (open, _) = self.search(&pairs, &hints, is_exhaustive);
-                whole.map(|(whole, _)| whole).filter(|_| open.verdict() == Verdict::Inconclusive).unwrap_or(open)
+                // A few schedules that agree do not outweigh a difference that other threads could see.
+                let is_unjudged = has_threads && open.coverage.unjudged.is_some();
+                whole
+                    .map(|(whole, _)| whole)
+                    .filter(|_| open.verdict() == Verdict::Inconclusive && !is_unjudged)
+                    .unwrap_or(open)
             }
         }
     }
@@ -164,6 +175,9 @@ impl Task<'_> {
 
     pub fn whole_program(&self) -> Option<Arc<Pair>> {
         let target = Target { vscale: self.vscales().0[0], watches_types: true };
+        if !self.is_main() && self.starts_threads() {
+            return self.closed_call(target);
+        }
         let [before, after] = [0, 1].map(|side| {
             let module =
                 Some(&self.modules.modules[side]).filter(|own| &*own.global(self.functions[side]).name == "main")?;

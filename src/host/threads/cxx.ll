@@ -46,7 +46,8 @@ throw:
   unreachable
 }
 
-define weak void @_ZNSt6thread4joinEv(ptr %this) {
+; A pointer to a member function with an odd address would be taken for a virtual one.
+define weak void @_ZNSt6thread4joinEv(ptr %this) align 2 {
 entry:
   %thread = call size_t @__mayhap_take_thread(ptr %this)
   %error = call int @__mayhap_join_thread(size_t %thread, ptr null)
@@ -59,7 +60,7 @@ throw:
   unreachable
 }
 
-define weak void @_ZNSt6thread6detachEv(ptr %this) {
+define weak void @_ZNSt6thread6detachEv(ptr %this) align 2 {
   %thread = call size_t @__mayhap_take_thread(ptr %this)
   call int @__mayhap_detach(size_t %thread)
   ret void

@@ -102,3 +102,8 @@ pub fn doze(c: &mut Call, nanoseconds: u64) -> Step {
     let (resource, deadline) = (Resource::Thread(c.guest.current_thread()), c.guest.time().saturating_add(nanoseconds));
     c.guest.wait(Wait { resource, purpose: "time to pass", holder: None, deadline: Some(deadline) })
 }
+
+/// Whether a function of the library starts a thread.
+pub fn starts_thread(name: &str) -> bool {
+    matches!(name, "pthread_create" | "thrd_create") || name.starts_with("_ZNSt6thread15_M_start_thread")
+}

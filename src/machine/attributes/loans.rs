@@ -281,6 +281,8 @@ impl<'a> Machine<'a> {
     pub(in crate::machine) fn check_promises(&mut self, place: &Place, mode: Mode) -> Step<Vec<Term>> {
         if self.state.has_threads() {
             self.watch_access(place, mode == Mode::WRITE)?;
+        } else if self.world.is_some() {
+            self.note_shared_access(place, mode == Mode::WRITE);
         }
         if self.state.records.loans.scopes.is_empty() && place.loan.is_none_or(|loan| loan == 0) {
             return Ok(Vec::new());

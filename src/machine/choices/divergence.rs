@@ -82,7 +82,9 @@ impl State<'_> {
         Counts {
             stores: self.memory.stores(),
             interactions: self.path.interactions(),
-            events: u64::from(self.path.next_event()) + self.open.output_bytes(),
+            events: u64::from(self.path.next_event())
+                + self.open.output_bytes()
+                + self.path.record().traffic.operations.len() as u64,
             choices: self.path.record().choice_count,
         }
     }

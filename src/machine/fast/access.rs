@@ -150,7 +150,7 @@ impl Builder<'_> {
         let pointer = self.lane(source)?;
         if access.volatile || access.atomic {
             let slot = self.slot(pointer);
-            self.emit(interact, &[slot]).detail = Detail::Interaction { is_volatile: access.volatile };
+            self.emit(interact, &[slot]);
         }
         self.check_aliasing(access.aliasing.as_deref(), pointer, Operand::Number(shape.size), writes)?;
         let is_aligned =

@@ -139,13 +139,12 @@ impl Machine<'_> {
 }
 
 thorough! {
-    /// Before an atomic access, or a volatile one, which is an event where there is a world.
+    /// Before an atomic or a volatile access, which may be an event where there is a world.
     pub fn interact(machine, at) {
         let pointer = Some(at.get(0)).filter(|pointer| pointer.is_defined())?;
-        let is_event = matches!(at.detail, Detail::Interaction { is_volatile: true }) && machine.world.is_some();
         let loans = machine.state.records.loans();
         let mut logs = loans.logs.lineage(loans.log_of(Tag(pointer.tag).loan()));
-        require(!is_event && logs.all(|own| own.terms.initializes.is_empty()))?;
+        require(machine.world.is_none() && logs.all(|own| own.terms.initializes.is_empty()))?;
         drop(logs);
         machine.state.path.interact();
         Some(())

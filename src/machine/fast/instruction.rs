@@ -111,9 +111,6 @@ pub enum Detail {
     Copy {
         may_overlap: bool,
     },
-    Interaction {
-        is_volatile: bool,
-    },
     /// An access by a member of the function's alias scopes, and the row of a declaration of some.
     Scoped {
         member: usize,

@@ -2,7 +2,6 @@
 
 use smallvec::smallvec;
 
-use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
 use crate::ir::{Access as Mode, Flags, IntPredicate, RmwOp};
 use crate::lower::Access;
@@ -24,6 +23,10 @@ impl Machine<'_> {
         intent: Intent,
         instruction: impl FnOnce(&mut Self, Option<bool>) -> Step<T>,
     ) -> Step<T> {
+        if self.world.is_some() {
+            let reads = !matches!(intent, Intent::Store);
+            return self.beside_rivals(access, pointer, reads, |machine| instruction(machine, None));
+        }
         if !self.state.has_threads() {
             return instruction(self, None);
         }
@@ -44,16 +47,26 @@ impl Machine<'_> {
     /// LangRef, `fence`.
     pub(in crate::machine) fn fence(&mut self, order: &Order) -> Step {
         self.state.path.interact();
-        if self.state.has_threads() { self.fence_among_threads(order) } else { Ok(()) }
+        if self.world.is_some() {
+            self.fence_beside_rivals(order)
+        } else if self.state.has_threads() {
+            self.fence_among_threads(order)
+        } else {
+            Ok(())
+        }
     }
 
     fn begin_update(&mut self, access: &Access, pointer: &Lane) -> Step<(Place, Value)> {
         self.state.path.interact();
-        self.note_in_comparison(access.volatile.then_some(Caveat::VolatileAtomic));
         self.note_in_comparison(access.promises.caveat);
         let place = self.locate_access(pointer, access, Mode::all())?;
         let old = self.read_value(&place, &access.shape, &access.promises)?;
         Ok((place, old))
+    }
+
+    /// A volatile one is an event, with what it leaves in memory.
+    fn end_update(&mut self, access: &Access, pointer: &Lane, left: &Value) -> Step {
+        if access.volatile && self.world.is_some() { self.volatile_store(access, pointer, left) } else { Ok(()) }
     }
 
     /// LangRef, `cmpxchg`. Whether it stores hangs on the comparison, as a branch would.
@@ -76,6 +89,7 @@ impl Machine<'_> {
                 machine.check_initializing_store(&place)?;
                 machine.write_value(&place, &access.shape, &operands[2])?;
             }
+            machine.end_update(access, pointer, if succeeds { &operands[2] } else { &old })?;
             Ok(smallvec![old[0].clone(), Lane::defined(Term::truth(succeeds))])
         })
     }
@@ -96,7 +110,7 @@ impl Machine<'_> {
                 *lane = atomic::update(machine, op, context, &old.scalar(), &lane.scalar())?.into();
             }
             machine.write_value(&place, &access.shape, &new)?;
-            Ok(old)
+            machine.end_update(access, &operands[0][0], &new).map(|()| old)
         })
     }
 }

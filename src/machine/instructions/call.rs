@@ -125,7 +125,8 @@ impl<'a> Machine<'a> {
                     null_is_valid,
                     ..Demand::write(parameter.promises.dereferenceable)
                 };
-                self.locate(&argument[0], demand)?;
+                let place = self.locate(&argument[0], demand)?;
+                self.note_writable(&place, parameter.loan.noalias);
             }
         }
         Ok(())

@@ -4,6 +4,7 @@ mod callback;
 pub mod errno;
 pub mod escape;
 pub mod pure_call;
+pub mod shared;
 pub mod unknown;
 mod volatile;
 

@@ -42,6 +42,7 @@ pub struct Record {
     /// The ways off `path` that end in UB. They have not been shown to be possible.
     pub hazards: Vec<Hazard>,
     pub events: Vec<Event>,
+    pub traffic: crate::machine::Traffic,
     /// The name, arguments and liberty of the unknown call in which the execution ended before it became an event.
     pub attempted: Option<(std::sync::Arc<str>, Vec<Value>, Liberty)>,
     /// The unknown functions that were called as ones that write nothing.

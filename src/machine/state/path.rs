@@ -7,7 +7,7 @@ use crate::domain::{Bits, Term};
 use crate::host::Stream;
 use crate::lower::Site;
 use crate::machine::choices::latitude::Derivations;
-use crate::machine::{ChoicePoint, Event, FloatChanges, Hazard, Liberty, Observed, Record};
+use crate::machine::{ChoicePoint, Event, FloatChanges, Hazard, Liberty, Observed, Record, Traffic};
 use crate::memory::Value;
 use crate::rules::Ub;
 use crate::stop::{Cut, Step};
@@ -24,6 +24,10 @@ impl Path {
     #[inline(always)]
     pub fn record(&self) -> &Record {
         &self.record
+    }
+
+    pub fn traffic_mut(&mut self) -> &mut Traffic {
+        &mut self.record.traffic
     }
 
     pub fn take_record(&mut self) -> Record {

@@ -311,7 +311,7 @@ const EFFECTS: &[(&str, Effect)] = &[
          clear_cache",
         Effect::Nothing,
     ),
-    ("sideeffect", Effect::SideEffect),
+    ("sideeffect x86.sse2.pause", Effect::SideEffect),
     ("experimental.noalias.scope.decl", Effect::NoAliasScopeDecl),
     ("load.relative", Effect::LoadRelative),
     ("eh.typeid.for", Effect::TypeIdFor),

@@ -1,4 +1,4 @@
-// A channel, shared pointers and futures. With BROKEN, a receiver takes its item after letting go of the lock.
+// A channel, shared pointers and futures. With BROKEN, a sender does not take the lock.
 #include <condition_variable>
 #include <cstdio>
 #include <deque>
@@ -16,7 +16,9 @@ class Channel {
 
 public:
   void send(int item) {
+#ifndef BROKEN
     std::lock_guard<std::mutex> guard(lock);
+#endif
     items.push_back(item);
     has_item.notify_one();
   }
@@ -24,9 +26,6 @@ public:
   int receive() {
     std::unique_lock<std::mutex> guard(lock);
     has_item.wait(guard, [this] { return !items.empty(); });
-#ifdef BROKEN
-    guard.unlock();
-#endif
     int item = items.front();
     items.pop_front();
     return item;

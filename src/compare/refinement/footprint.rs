@@ -1,0 +1,122 @@
+//! Whether AFTER can race with a thread that BEFORE cannot race with.
+//!
+//! Each byte that it stores, BEFORE must store too, and no less atomically. An access may move down past an acquire
+//! and up past a release, and not the other way. A load of a byte that BEFORE leaves alone is harmless, since all
+//! that a race can do is to make undef of it.
+
+use rustc_hash::FxHashMap;
+
+use super::matching::Matcher;
+use super::ordering::excuse;
+use crate::caveat::Caveat;
+use crate::domain::{Bits, Term};
+use crate::machine::{Grain, SharedAccess, Traffic};
+use crate::memory::{Trait, World};
+
+/// The most pairs of a symbolic byte and an access that are compared.
+const MAX_PAIRS: usize = 1 << 14;
+
+impl SharedAccess {
+    pub(super) fn offsets(&self) -> impl Iterator<Item = Term> {
+        (0..self.size).map(|index| self.offset.add(&self.offset.like(index.into())))
+    }
+
+    pub(super) fn has(&self, object: &Term, offset: &Term) -> Term {
+        self.object.equals(object).and(&offset.sub(&self.offset).ult(&offset.like(self.size.into())))
+    }
+
+    /// Whether it is as atomic as `old` for the bytes that they share.
+    fn keeps_grain_of(&self, old: &Self) -> Term {
+        match (self.grain, old.grain) {
+            (_, Grain::Plain) | (Grain::Elements, _) | (Grain::Atomic, Grain::Elements) => Term::truth(true),
+            (Grain::Atomic, Grain::Atomic) if self.size >= old.size => {
+                old.offset.sub(&self.offset).ule(&old.offset.like((self.size - old.size).into()))
+            }
+            _ => Term::truth(false),
+        }
+    }
+}
+
+/// The moments of the last acquire before an access, and of the first release after it.
+fn section(traffic: &Traffic, access: &SharedAccess) -> (u32, u32) {
+    let (earlier, later) = traffic.operations.split_at(access.operations);
+    let acquire = earlier.iter().rfind(|operation| operation.acquires());
+    let release = later.iter().find(|operation| operation.releases());
+    (acquire.map_or(0, |own| own.moment), release.map_or(u32::MAX, |own| own.moment))
+}
+
+/// BEFORE's accesses, by the bytes that they may include.
+#[derive(Default)]
+struct Index<'t> {
+    known: FxHashMap<(u64, u64), Vec<&'t SharedAccess>>,
+    symbolic: Vec<&'t SharedAccess>,
+    all: Vec<&'t SharedAccess>,
+}
+
+impl<'t> Index<'t> {
+    fn new(accesses: impl Iterator<Item = &'t SharedAccess>) -> Self {
+        let mut index = Self { all: accesses.collect(), ..Self::default() };
+        for access in &index.all {
+            let Some((object, start)) = access.object.as_u64().zip(access.offset.as_u64()) else {
+                index.symbolic.push(access);
+                continue;
+            };
+            for offset in start..start + access.size {
+                let known = index.known.entry((object, offset)).or_default();
+                let kind = |own: &SharedAccess| (own.writes, own.grain, own.is_exclusive, own.operations, own.size);
+                if known.iter().all(|other| kind(other) != kind(access)) {
+                    known.push(access);
+                }
+            }
+        }
+        index
+    }
+
+    fn near(&self, object: &Term, offset: &Term) -> Vec<&'t SharedAccess> {
+        let Some(byte) = object.as_u64().zip(offset.as_u64()) else { return self.all.clone() };
+        self.known.get(&byte).into_iter().flatten().chain(&self.symbolic).copied().collect()
+    }
+}
+
+impl Matcher<'_> {
+    pub(super) fn footprint(&mut self, before: &Traffic, after: &Traffic) {
+        let has_atomics = !before.operations.is_empty() || before.accesses.keys().any(|own| own.grain != Grain::Plain);
+        let matters = |access: &SharedAccess| has_atomics || access.writes;
+        let is_kept = |access: &SharedAccess| before.operations.is_empty() && before.accesses.contains_key(access);
+        let mut changed = after.accesses.iter().filter(|(access, _)| matters(access) && !is_kept(access)).peekable();
+        if changed.peek().is_none() || !before.has_all_accesses() {
+            return;
+        }
+        let (index, mut pairs) = (Index::new(before.accesses.keys().filter(|access| matters(access))), 0);
+        let has_sections = before.has_all_operations() && after.has_all_operations();
+        let has_rivals = before.has_rivals.clone().unwrap_or(Term::truth(false));
+        for (new, &site) in changed {
+            let is_private = <dyn World>::has(self.world, &new.object, Trait::ReadOnly)
+                .or(&Term::truth(self.world.is_unreachable(&new.object)));
+            let is_shared = new.is_shared.and(&is_private.not());
+            let (start, end) = section(after, new);
+            for offset in new.offsets().filter(|_| !is_shared.is_false()) {
+                let [mut is_made, mut is_as_atomic, mut is_in_place] = [(); 3].map(|()| Term::truth(false));
+                for old in index.near(&new.object, &offset).into_iter().filter(|old| old.writes || !new.writes) {
+                    let (has, (old_start, old_end)) = (old.has(&new.object, &offset), section(before, old));
+                    pairs += usize::from(!has.is_constant());
+                    let serves = has.and(&new.keeps_grain_of(old));
+                    if old.is_exclusive || !has_sections || old_start <= start && end <= old_end {
+                        is_in_place = is_in_place.or(&serves);
+                    }
+                    (is_made, is_as_atomic) = (is_made.or(&has), is_as_atomic.or(&serves));
+                }
+                if pairs > MAX_PAIRS {
+                    return self.agreement.waive(&Term::truth(true), Caveat::ManyStores);
+                }
+                for (fault, caveat) in [
+                    (is_made.not().and(&Term::truth(new.writes)), Caveat::IntroducedStore),
+                    (is_made.and(&is_as_atomic.not()), Caveat::LessAtomic),
+                    (is_as_atomic.and(&is_in_place.not()).and(&has_rivals), Caveat::MovedAccess),
+                ] {
+                    self.agreement.waive(&is_shared.and(&fault), excuse(caveat, site, None));
+                }
+            }
+        }
+    }
+}
