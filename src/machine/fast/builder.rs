@@ -103,7 +103,8 @@ impl<'p> Builder<'p> {
     fn add(&mut self, index: u32, op: &Op) -> Option<(u32, u8)> {
         (self.op, self.scratch, self.has_entry) = (index, Local::new(self.code.frame_size), true);
         let start = self.instructions.len() as u32;
-        if self.program.target.watches_types && index > 0 && self.code.ops[index as usize - 1].block != op.block {
+        let starts_block = index == 0 || self.code.ops[index as usize - 1].block != op.block;
+        if self.program.target.watches_types && starts_block {
             self.emit(trace_block, &[]).detail = Detail::Block(op.block);
         }
         self.or_decline(|builder| builder.operation(op));
