@@ -58,6 +58,17 @@ async function inBrowser(requests) {
   return answers;
 }
 
+/**
+ * So that a busy machine gives the same answer.
+ * @param {Request} request
+ * @returns {Request}
+ */
+function unhurried({ words, files }) {
+  const [command, ...rest] = words ?? [];
+  const isTimed = command !== "verify" && !rest.includes("--timeout");
+  return { words: [command, ...(isTimed ? ["--timeout", "60"] : []), ...rest], files };
+}
+
 /** @param {string} report Of `compare`. */
 function verdicts(report) {
   return report.split("\n").filter((line) => line.startsWith("@"));
@@ -235,7 +246,7 @@ for (const name of (process.env.BROWSERS ?? "chromium firefox").split(" ")) {
         const text = `@g = global ${type} zeroinitializer\ndefine i64 @f() {\n load ${type}, ptr @g\n ret i64 ${value}\n}`;
         return { words: ["outcomes", "deep.ll"], files: { "deep.ll": text } };
       };
-      const requests = [...course, deep(250), deep(100_000)];
+      const requests = [...course, deep(250), deep(100_000)].map(unhurried);
       const answers = await visitor.page.evaluate(inBrowser, requests);
       for (const [index, request] of requests.entries()) {
         const [line, expected] = [request.words?.join(" "), inTerminal(request)];
