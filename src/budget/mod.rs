@@ -20,6 +20,9 @@ pub use cap::Cap;
 pub use heap::{Counting, HeapMeter};
 pub use limit::Limit;
 
+/// Objects need room beside their bytes. It matters where addresses have 32 bits, as in a browser.
+pub const MOST_MEMORY: u64 = usize::MAX as u64 / 8 + 1;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
     deadline: Option<Instant>,
@@ -56,7 +59,7 @@ impl Default for Budget {
             interruption: None,
             steps: Allowance { most: u64::MAX, limit: Limit::Steps },
             paths: Allowance { most: 100_000, limit: Limit::Paths },
-            memory: 4 << 30,
+            memory: MOST_MEMORY.min(4 << 30),
             depth: 1 << 20,
             output: 1 << 30,
         }

@@ -13,8 +13,6 @@ use crate::rules::Semantics;
 
 /// A longer time is as good as none, and adding this to the clock cannot overflow.
 const LONGEST: Duration = Duration::from_secs(100 * 365 * 24 * 3600);
-/// Objects need room beside their bytes. It matters where addresses have 32 bits, as in a browser.
-const MOST_MEMORY: u64 = usize::MAX as u64 / 8 + 1;
 const MAX_PROFILE_BYTES: u64 = 1 << 20;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -115,7 +113,7 @@ impl LimitArguments {
     pub fn over(&self, defaults: Options) -> Options {
         let mut budget = super::budget();
         budget.steps.most = self.max_steps.unwrap_or(defaults.budget.steps.most);
-        budget.memory = self.max_memory.unwrap_or(defaults.budget.memory).min(MOST_MEMORY);
+        budget.memory = self.max_memory.unwrap_or(defaults.budget.memory).min(crate::budget::MOST_MEMORY);
         budget.depth = self.max_depth.unwrap_or(defaults.budget.depth);
         budget.output = self.max_output.unwrap_or(defaults.budget.output);
         Options { budget, fast: defaults.fast && !self.unfused, ..defaults }
