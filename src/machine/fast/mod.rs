@@ -79,7 +79,7 @@ pub struct Context<'a> {
 
 impl Context<'_> {
     pub fn new(options: &Options, has_world: bool) -> Self {
-        let is_plain = options.plain && !has_world && !options.widens;
+        let is_plain = options.plain && !has_world;
         let keeps_poison = options.semantics.poison == PoisonMode::Poison;
         let keeps_undef = options.semantics.undef == UndefMode::PerUse;
         let keeps_variables = options.fast && is_plain && keeps_poison && keeps_undef;

@@ -32,7 +32,6 @@ pub struct Options {
     /// Only the general path minds them.
     pub broken_promises: Arc<[BrokenPromise]>,
     pub floats: FloatOptions,
-    pub widens: bool,
     /// Whether mutable globals hold their initializers although there is a world.
     pub starts_program: bool,
     /// The number of the first variable, so that two executions can share none.
@@ -75,7 +74,6 @@ impl Default for Options {
             forgets: false,
             broken_promises: Arc::new([]),
             floats: FloatOptions::default(),
-            widens: false,
             starts_program: false,
             first_variable: 0,
             setup: Arc::default(),

@@ -98,7 +98,6 @@ impl<'a> Simulation<'a> {
             options: Options {
                 first_variable: FIRST_CHOICE,
                 records_choices: true,
-                widens: false,
                 ..question.options.clone()
             },
             budget: question.options.budget,
