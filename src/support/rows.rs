@@ -133,7 +133,7 @@ const FLAGS: &[Group] = &[
 
 const ORDERINGS: &[Group] = &[
     group(Modelled, Adding, "unordered; monotonic; acquire; release; acq_rel; seq_cst"),
-    group(Modelled, Dropping, r#"syncscope("singlethread")|syncscope("agent")"#),
+    group(Modelled, Dropping, r#"syncscope("agent")|syncscope("singlethread")"#),
 ];
 
 const METADATA: &[Group] = &[

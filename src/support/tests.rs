@@ -43,6 +43,7 @@ fn places(kind: Kind) -> Vec<String> {
             stored("i1", "icmp § ult i64 %x, 3"),
             stored("ptr", "getelementptr § i8, ptr %p, i64 %x"),
             function("%t = fdiv § double %d, 3.0\n%r = fadd § double %t, %d\nstore double %r, ptr @sink"),
+            stored("double", "call § double @llvm.sqrt(double %d)"),
             stored("i64", "load § i64, ptr %p"),
             stored("{i64, i1}", "cmpxchg § ptr %p, i64 %x, i64 1 monotonic monotonic"),
             stored("i8", "load i8, ptr getelementptr § (i8, ptr @sink, i64 1)\n%s = load i16, ptr getelementptr § (i8, ptr @sink, i64 1), align 1"),

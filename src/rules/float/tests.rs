@@ -102,9 +102,7 @@ fn a_conversion_keeps_the_high_bits_of_a_payload() {
 fn nsz_frees_the_sign_of_zero_operands_and_results() {
     let nsz = Context { flags: Flags::NSZ, ..HALF };
     assert_eq!(on_halves(BinaryOp::FMul, nsz, ONE, 0), either_sign([0]));
-    // LLVM's analyses rule out this flip, as no operand is a zero.
-    let difference = on_halves(BinaryOp::FSub, nsz, ONE, ONE);
-    assert_eq!(difference, [Outcome::Value(0u64.into()), Outcome::About(SIGN.into())].into());
+    assert_eq!(on_halves(BinaryOp::FSub, nsz, ONE, ONE), either_sign([0]));
     assert_eq!(on_halves(BinaryOp::FDiv, nsz, ONE, 0), either_sign([INFINITY]));
     assert_eq!(on_halves(BinaryOp::FMul, nsz, ONE, ONE), values([ONE]));
     assert_eq!(outcomes(|d| library::copy_sign(d, nsz, &half(ONE), &half(0))), either_sign([ONE]));

@@ -45,7 +45,7 @@ fn reassoc_allows_each_regrouping() {
             (of(Add, Mul, all), [(a + b) * c, a * c + b * c, a.mul_add(c, b * c)]),
             (of(Add, Div, all), [(a + b) / c, a / c + b / c, (a + b) * (1.0 / c)]),
             (of(Div, Div, all), [a / b / c, a / (b * c), a / c / b]),
-            (of(Mul, Div, all), [a * b / c, a * (b / c), a / (c / b)]),
+            (of(Mul, Div, all), [a * b / c, a * (b / c), a / c * b]),
         ];
         for (index, (derivation, results)) in forms.into_iter().enumerate() {
             assert!(results.into_iter().all(|result| allows(derivation, result)), "form {index} of {all:?}");
