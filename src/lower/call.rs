@@ -87,7 +87,11 @@ impl Constants<'_> {
             no_builtin: (declared_no_builtin || call.attributes.has(Marker::NoBuiltin))
                 && !call.attributes.has(Marker::Builtin)
                 || ignores_library,
-            marks: has_marks.then(|| support::marks_of_call(self.module, instruction, call)).unwrap_or_default().into(),
+            marks: if has_marks {
+                support::marks_of_call(self.module, instruction, call).into()
+            } else {
+                Default::default()
+            },
             aliasing,
             null_is_valid,
         };

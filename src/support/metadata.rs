@@ -98,8 +98,8 @@ fn add_type_tag(marks: &mut Marks, module: &Module, tag: &Metadata) {
         }
         // A scalar's parent is written as its one member, or first in the format with sizes.
         let members = if is_sized { node.get(3..).unwrap_or_default().chunks(3) } else { node[1..].chunks(2) };
-        let starts = members.map(|member| (&member[0], number(member.get(1)).unwrap_or(0)));
-        (ty, offset) = match starts.filter(|(_, start)| *start <= offset).next_back() {
+        let mut starts = members.map(|member| (&member[0], number(member.get(1)).unwrap_or(0)));
+        (ty, offset) = match starts.rfind(|(_, start)| *start <= offset) {
             Some((member, start)) => (member, offset - start),
             None if is_sized => (&node[0], 0),
             None => return,

@@ -63,7 +63,6 @@ fn evaluate(op: Op, width: u32, operands: &[&Term]) -> Option<Term> {
 
 fn simplify_within_budget(op: Op, width: u32, operands: &[&Term]) -> Term {
     let nesting = NESTING.get();
-    if nesting == 0 {}
     let steps = if nesting == 0 { 0 } else { STEPS.get() + 1 };
     STEPS.set(steps);
     NESTING.set(nesting + 1);

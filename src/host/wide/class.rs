@@ -7,8 +7,10 @@ use crate::host::function::{Function, function};
 use crate::host::locale;
 use crate::stop::Step;
 
+type Holds = fn(char) -> bool;
+
 /// In the order of [`CLASSES`], each with what it holds beyond ASCII.
-const NAMED: [(&str, fn(char) -> bool); 12] = [
+const NAMED: [(&str, Holds); 12] = [
     ("upper", char::is_uppercase),
     ("lower", char::is_lowercase),
     ("alpha", char::is_alphabetic),

@@ -200,7 +200,7 @@ impl Machine<'_> {
         if !self.world().is_symbolic() {
             self.doubt_aliasing(call, &passed, &reads.others.or(&writes.others), hides_stack);
             let is_busy =
-                Behaviour::WRITES | Behaviour::FREES | (Behaviour::UNWINDS | Behaviour::NEVER_RETURNS) - required;
+                Behaviour::WRITES | Behaviour::FREES | ((Behaviour::UNWINDS | Behaviour::NEVER_RETURNS) - required);
             if callee.is_known && does(is_busy).is_true() {
                 self.note(Caveat::BusyKnownCallee);
             }

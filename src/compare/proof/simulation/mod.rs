@@ -95,11 +95,7 @@ impl<'a> Simulation<'a> {
         Ok(Self {
             graphs,
             plan,
-            options: Options {
-                first_variable: FIRST_CHOICE,
-                records_choices: true,
-                ..question.options.clone()
-            },
+            options: Options { first_variable: FIRST_CHOICE, records_choices: true, ..question.options.clone() },
             budget: question.options.budget,
             names: Names::default(),
             objects: Objects::new([graphs[0].program, graphs[1].program], plan.locals(graphs)?),

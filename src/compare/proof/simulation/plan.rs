@@ -65,7 +65,8 @@ pub struct Grounds {
 /// Tries plans until one gives a proof. If none does, the failure is that of the one which got furthest.
 pub fn prove(question: &Question) -> Proving<Grounds> {
     let mut plan = Plan { bound: question.bound, ..Plan::default() };
-    let (mut tried, mut fallback): (Vec<(Route, Treatment)>, Option<(Plan, Box<Failure>)>) = (Vec::new(), None);
+    let mut tried: Vec<(Route, Treatment)> = Vec::new();
+    let mut fallback: Option<(Plan, Box<Failure>)> = None;
     for _ in 0..MAX_ATTEMPTS {
         let graphs = plan.graphs(question)?;
         let [old, new] = graphs.each_ref().map(|graph| graph.loops.iter().filter(|own| own.is_top_tested).count());

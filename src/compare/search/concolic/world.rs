@@ -113,7 +113,7 @@ impl<'a> Shadow<'a> {
     fn ending(&mut self, question: Question, answer: &Term) -> Option<Term> {
         let given = Behaviour::from_bits_truncate(answer.as_u64()? as u16);
         let ways =
-            [given - Behaviour::UNWINDS | self.otherwise?, given - Behaviour::NEVER_RETURNS | Behaviour::UNWINDS];
+            [(given - Behaviour::UNWINDS) | self.otherwise?, (given - Behaviour::NEVER_RETURNS) | Behaviour::UNWINDS];
         let bits = BitVec::truth(given.contains(Behaviour::UNWINDS) && !given.contains(Behaviour::NEVER_RETURNS));
         let new = |_: &Self| Some((Home::Ending(question, ways), Value { bits, is_pointer: false }));
         let unwinds = self.variable(Key::Ending(question), new)?;

@@ -133,7 +133,7 @@ impl Across {
             }
             SumOfDifferences => sums(differences(a, b, width), result.lanes),
             SlidingDifferences => {
-                let of_block = |(block, (a, b)): (u32, (&[Scalar<B>], &[Scalar<B>]))| {
+                let of_block = |(block, (a, b)): (u32, (&[Scalar<B>], &[_]))| {
                     let control = immediate as usize >> (3 * block);
                     let (windows, fixed) = (a[control & 4..].windows(4).take(8), &b[4 * (control & 3)..]);
                     Vec::from_iter(windows.flat_map(|window| sums(differences(window, fixed, width), 1)))

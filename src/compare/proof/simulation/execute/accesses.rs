@@ -77,7 +77,7 @@ impl Simulation<'_> {
             let (place, start) = (Place::new(&pointer, size), self.address_of(&pointer.object));
             let local = &self.objects.locals[index];
             let is_inside = place.base == start && place.offset >= 0 && place.end() as u64 <= local.size;
-            let is_aligned = align <= local.align && place.offset as u64 % align == 0;
+            let is_aligned = align <= local.align && (place.offset as u64).is_multiple_of(align);
             if is_inside
                 && is_aligned
                 && (side == Side::Before || self.keeps_private_promises(index, &place, mode, aliasing))

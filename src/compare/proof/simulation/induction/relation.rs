@@ -217,9 +217,8 @@ impl Simulation<'_> {
     ) -> Proving<bool> {
         let mut is_weakened = false;
         for side in Side::BOTH {
-            while backs.iter_mut().fold(false, |any, back| {
-                entry[side].private.align_with(&mut self.names, &mut back[side].private) || any
-            }) {
+            while backs.iter_mut().any(|back| entry[side].private.align_with(&mut self.names, &mut back[side].private))
+            {
                 is_weakened = true;
             }
         }

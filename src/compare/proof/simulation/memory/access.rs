@@ -185,8 +185,9 @@ impl Simulation<'_> {
         if is_harmless && self.is_always_there(place) {
             covered = Term::truth(true);
         }
-        let shows_alignment =
-            |own: &&&Access| own.align >= debt.align && own.place.offset.abs_diff(place.offset) % debt.align == 0;
+        let shows_alignment = |own: &&&Access| {
+            own.align >= debt.align && own.place.offset.abs_diff(place.offset).is_multiple_of(debt.align)
+        };
         let aligned =
             candidates.iter().filter(shows_alignment).fold(Term::truth(debt.align <= 1), |any, own| any.or(&own.guard));
         if !aligned.is_true() && !covered.is_false() {

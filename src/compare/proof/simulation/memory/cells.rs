@@ -112,7 +112,7 @@ pub fn assemble(names: &mut Names, cells: &[Cell], ty: LaneType) -> Datum {
     let byte = |datum: &Datum| Byte::new(datum.bits.clone(), datum.poison.sext(8), to_lane(datum).provenance);
     let bytes: Vec<Byte> = uses.iter().flatten().map(byte).collect();
     let mut datum = from_lane(&decode(&Shape::scalar(ty), &bytes, false, &mut |width| names.undef(width))[0]);
-    if ty.width % 8 == 0 {
+    if ty.width.is_multiple_of(8) {
         // The same condition, in a form that does not depend on how the bytes were cut.
         datum.poison = uses.iter().flatten().fold(Term::truth(false), |any, byte| any.or(&byte.poison));
     }
