@@ -393,17 +393,6 @@ impl<'a> Machine<'a> {
         own.map(|loan| loans.logs[loan.log].root.holder.clone()).collect()
     }
 
-    /// An address that is looked at may or may not leak, which is not followed.
-    pub(in crate::machine) fn note_capture_by_address(&mut self, provenance: &Provenance) {
-        let state = &mut self.state;
-        if !state.records.loans.active.is_empty()
-            && !state.path.record().uncertain_capture
-            && !provenance.fold(&mut |leaf| Term::truth(state.records.loans.guards_address(leaf.loan()))).is_false()
-        {
-            state.path.note_uncertain_capture();
-        }
-    }
-
     /// Whether a pointer that the caller can find has outlived a loan that let nothing be captured.
     pub(in crate::machine) fn is_captured(&self, provenance: &Provenance) -> Term {
         provenance.fold(&mut |leaf| Term::truth(self.state.records.loans.is_dead(leaf.loan())))

@@ -156,14 +156,6 @@ impl Machine<'_> {
         self.state.memory.get(Tag(pointer.tag)).filter(|object| !object.chosen)
     }
 
-    /// Whether looking at a pointer's address needs no note of a capture.
-    #[inline(always)]
-    fn may_see_address(&self, tag: Tag) -> bool {
-        self.fast.is_plain
-            || self.state.path.record().uncertain_capture
-            || !self.state.records.loans().guards_address(tag.loan())
-    }
-
     /// Whether nothing is left to tell the chooser or the record when a pointer's address is observed.
     #[inline(always)]
     fn is_observed(&self, tag: Tag) -> bool {
@@ -173,7 +165,7 @@ impl Machine<'_> {
     /// Exposes a defined pointer, unless that is for the general path to report.
     #[inline]
     pub(super) fn expose_quietly(&mut self, tag: Tag) -> Option<()> {
-        require(self.may_see_address(tag) && self.is_observed(tag))?;
+        require(self.is_observed(tag))?;
         self.state.memory.expose(tag);
         Some(())
     }
@@ -278,7 +270,6 @@ thorough! {
         };
         let (left, right) = (scalar(a, 64)?, scalar(b, 64)?);
         let tags = pointers.map(|pointer| if pointer.is_defined() { Tag(pointer.tag) } else { Tag::NONE });
-        require(tags.iter().all(|tag| machine.may_see_address(*tag)))?;
         let is_observed = tags.iter().all(|tag| machine.is_observed(*tag));
         require(is_observed || order(predicate, at.flags, placement(machine, a), placement(machine, b)).is_some())?;
         Form::of(at).give(&machine.fast, at, integer::compare(predicate, at.flags, &left, &right)).map(drop)

@@ -88,7 +88,6 @@ impl Machine<'_> {
         if provenance.is_none() {
             return Ok(());
         }
-        self.note_capture_by_address(provenance);
         for tag in local_tags(provenance) {
             self.observe_object(tag)?;
             self.state.memory.expose(tag);
@@ -107,7 +106,6 @@ impl Machine<'_> {
         if exposes {
             self.expose(&pointer.provenance)?;
         } else {
-            self.note_capture_by_address(&pointer.provenance);
             self.observe(&pointer.provenance)?;
         }
         Ok(Scalar { bits: pointer.bits.resize(width, false), poison: pointer.poison.clone() }.into())
@@ -151,8 +149,6 @@ impl Machine<'_> {
                 (a.bits.clone(), b.bits.clone())
             }
         };
-        self.note_capture_by_address(&a.provenance);
-        self.note_capture_by_address(&b.provenance);
         let [left, right] = [(left, a), (right, b)].map(|(bits, lane)| Scalar { bits, poison: lane.poison.clone() });
         Ok(integer::compare(predicate, flags, &left, &right).into())
     }

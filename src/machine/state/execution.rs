@@ -62,8 +62,6 @@ pub struct Record {
     pub last_bits: Vec<Term>,
     /// In the order of their epochs.
     pub float_changes: Vec<FloatChanges>,
-    /// The address of a pointer that may not be captured was looked at.
-    pub uncertain_capture: bool,
     /// The conditions under which `Caveat::BrokenPromise` applies.
     pub doubts: Vec<Term>,
 }

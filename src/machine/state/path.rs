@@ -125,10 +125,6 @@ impl Path {
         }
     }
 
-    pub fn note_uncertain_capture(&mut self) {
-        self.record.uncertain_capture = true;
-    }
-
     pub fn note_pure_call(&mut self, name: &Arc<str>) {
         if !self.record.pure_calls.contains(name) {
             self.record.pure_calls.push(name.clone());

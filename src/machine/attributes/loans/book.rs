@@ -313,11 +313,6 @@ impl<'a> Loans<'a> {
         self.lenders(number).take_while(|own| own.depth >= loan.depth).any(|own| own.number == loan.number)
     }
 
-    /// Whether looking at the address of a pointer with this loan is a capture that may be forbidden.
-    pub fn guards_address(&self, loan: u32) -> bool {
-        self.lenders(loan).any(|loan| !loan.terms.captures.contains(Captures::ADDRESS))
-    }
-
     /// The newest loan of the innermost scope.
     #[inline(always)]
     pub fn newest_loan(&self) -> Option<Loan<'a>> {
