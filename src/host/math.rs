@@ -98,7 +98,8 @@ fn checked(c: &mut Call, name: &str) -> Step<Lane> {
     } else if match class(&result) {
         Some(Class::Infinite) => all(&[Class::Zero, Class::Finite]),
         Some(Class::Zero) => {
-            matches!(name, "exp" | "exp2" | "exp10" | "pow" | "ldexp" | "erfc") && all(&[Class::Finite])
+            matches!(name, "exp" | "exp2" | "exp10" | "pow" | "ldexp" | "erfc" | "tgamma" | "atan2")
+                && all(&[Class::Finite])
         }
         _ => false,
     } {
