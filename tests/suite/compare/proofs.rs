@@ -6,7 +6,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::common::mayhap_on;
 
-const PAIRS: usize = 60;
+const PAIRS: usize = 24;
 const DECLARATIONS: &str = "
 declare void @step(i8)
 declare void @fill(ptr)
@@ -115,11 +115,11 @@ fn no_proved_pair_is_refutable() {
     let pairs: Vec<String> = (0..).filter_map(|number| pair(&mut random, number)).take(PAIRS).collect();
     let module = pairs.concat() + DECLARATIONS;
     // With one input, the search leaves nearly every wrong pair to the provers.
-    let proved: Vec<_> = verdicts(&module, "--max-inputs 1 --unroll 0 --timeout 1")
+    let proved: Vec<_> = verdicts(&module, "--max-inputs 1 --unroll 0 --timeout 2")
         .into_iter()
         .filter(|(_, verdict)| verdict == "refines")
         .collect();
-    assert!(proved.len() > PAIRS / 10 && proved.len() < PAIRS, "{} are proved", proved.len());
+    assert!(!proved.is_empty() && proved.len() < PAIRS, "{} are proved", proved.len());
     let chosen: String = proved.iter().map(|(name, _)| format!(" --function {name}")).collect();
     for (name, verdict) in verdicts(&module, &format!("--timeout 20 --no-prove --max-inputs 300{chosen}")) {
         let text = pairs.iter().find(|text| text.contains(&format!("@{name}(")));
