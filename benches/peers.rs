@@ -34,6 +34,11 @@ struct Arguments {
     llvm_as: PathBuf,
     #[arg(long, default_value = "clang-22")]
     clang: PathBuf,
+    #[arg(long, default_value = "valgrind")]
+    valgrind: PathBuf,
+    /// Whole programs, each as IR with its native build beside it: lua.ll and lua
+    #[arg(long, num_args = 1.., value_name = "FILE")]
+    whole: Vec<PathBuf>,
     /// The folder that has bench/, cases/ and corpus/
     #[arg(long, default_value = "../shared")]
     shared: PathBuf,
@@ -50,6 +55,7 @@ struct Arguments {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Table {
+    Whole,
     Programs,
     Libraries,
     Startup,
@@ -78,6 +84,7 @@ fn main() -> Result<()> {
     let chosen = &bench.arguments.tables;
     for table in Table::value_variants().iter().filter(|table| chosen.is_empty() || chosen.contains(table)) {
         match table {
+            Table::Whole => bench.whole(),
             Table::Programs => {
                 bench.programs(&bench.arguments.shared.join("bench"), &["-fno-vectorize", "-fno-slp-vectorize"])
             }
@@ -112,6 +119,13 @@ fn time(seconds: f64) -> String {
 
 fn or_dash(cell: Option<String>) -> String {
     cell.unwrap_or("–".into())
+}
+
+/// Those of a run that printed what it should.
+fn steps_of(run: &Run, expected: &str) -> Result<f64> {
+    let report: serde_json::Value = serde_json::from_str(&run.output)?;
+    ensure!(report["stdout"] == *expected, "it printed something else: {report}");
+    report["steps"].as_f64().context("the report has no steps")
 }
 
 fn median(mut values: Vec<f64>) -> Option<f64> {
@@ -196,9 +210,7 @@ impl Bench {
             let [ir, native] = self.compile(source, level, flags)?;
             let expected = self.succeed(&mut Command::new(native))?.output;
             let ours = self.typical(3, self.mayhap("run", &ir).args(["--format", "json"]))?;
-            let report: serde_json::Value = serde_json::from_str(&ours.output)?;
-            ensure!(report["stdout"] == *expected, "{} printed something else: {report}", source.display());
-            let steps = report["steps"].as_f64().context("the report has no steps")?;
+            let steps = steps_of(&ours, &expected).with_context(|| source.display().to_string())?;
             let peers = [self.lli(&ir), command(&self.arguments.llubi, [&ir])];
             let peers = peers
                 .map(|mut peer| self.succeed(&mut peer).ok().filter(|run| run.output == expected).map(|run| run.cpu));
@@ -217,6 +229,28 @@ impl Bench {
         if !ratios.is_empty() {
             let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
             println!("| Geometric mean | | | | | | {mean:.0} |");
+        }
+        Ok(())
+    }
+
+    fn whole(&self) -> Result<()> {
+        heading(&["Program", "Steps", "Native", "valgrind", "mayhap", "Per step", "Times valgrind's"]);
+        for ir in &self.arguments.whole {
+            let program = std::path::absolute(ir.with_extension(""))?;
+            let native = self.succeed(&mut Command::new(&program))?;
+            let checked = self.succeed(&mut command(&self.arguments.valgrind, [&program])).ok().map(|run| run.cpu);
+            let ours = self.succeed(self.mayhap("run", ir).args(["--format", "json"]))?;
+            let steps = steps_of(&ours, &native.output).with_context(|| ir.display().to_string())?;
+            println!(
+                "| {} | {:.0} M | {} | {} | {} | {:.1} ns | {} |",
+                program.file_name().unwrap_or_default().display(),
+                steps / 1e6,
+                time(native.cpu),
+                or_dash(checked.map(time)),
+                time(ours.cpu),
+                ours.cpu / steps * 1e9,
+                or_dash(checked.map(|checked| format!("{:.1}", ours.cpu / checked))),
+            );
         }
         Ok(())
     }

@@ -29,6 +29,7 @@ use crate::machine::{Chooser, Ending, Options, Race};
 use crate::memory::Lane;
 use crate::report::outcomes::output_json;
 use crate::report::run::{CANNOT_RUN, Report};
+use crate::report::statistics::Statistics;
 use crate::report::ub::Causes;
 use crate::solver::Solver;
 
@@ -74,6 +75,9 @@ pub struct Arguments {
     /// Run with each seed from A up to B, without B, and name the first whose status is not 0
     #[arg(long, value_name = "A..B", value_parser = seeds::parse, conflicts_with_all = ["seed", "replay", "output_dir"])]
     seeds: Option<Range<u64>>,
+    /// Show how many steps were executed, and how many left the fast path, by cause
+    #[arg(long)]
+    stats: bool,
     /// Repeat an execution that a report named
     #[arg(long, value_name = "WITNESS")]
     replay: Option<Witness>,
@@ -164,6 +168,9 @@ impl Arguments {
             // The next write reports it, if the reader has gone.
             setup.hold_dialogue(Some(|output| _ = write(output)));
         }
+        if self.stats {
+            machine.count_detours();
+        }
         let mut fuel = 1;
         let ending = loop {
             machine.run(fuel);
@@ -181,7 +188,11 @@ impl Arguments {
         };
         setup.hold_dialogue(None);
         let saved = output_folder.map(|folder| machine.state().save_files(setup, &folder));
-        let mut causes = Causes { misuse: machine.state().misuse().cloned(), history: None };
+        let mut causes = Causes {
+            misuse: machine.state().misuse().cloned(),
+            history: None,
+            types: machine.type_conflict().cloned(),
+        };
         let mut scene = Scene::of(program, &machine);
         if matches!(ending, Ending::Ub(_)) {
             scene.trace(subject, &mut *self.chooser(seed));
@@ -200,6 +211,11 @@ impl Arguments {
         match saved.transpose().context("cannot write to --output-dir") {
             Ok(left_out) => report.add_unsaved(&left_out.unwrap_or_default()),
             Err(error) => report.fail(CANNOT_RUN, super::input::describe(&error)),
+        }
+        if let Some(detours) = machine.detours() {
+            let statistics = Statistics::new(machine.steps(), detours);
+            report.messages.push(statistics.text(program));
+            report.json.insert("stats".into(), statistics.json(program));
         }
         if self.leaks && matches!(ending, Ending::Exit(_) | Ending::Return(_)) {
             report.add_leaks(program, &leaks(program, &machine));

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use super::Subject;
 use crate::host;
 use crate::ir::{GlobalId, Module, Operand};
-use crate::lower::{LinkError, Program, Source, SymbolId, Target};
-use crate::machine::Options;
+use crate::lower::{LinkError, Source, SymbolId, Target};
+use crate::machine::{Executable, Options};
 
 pub struct Call {
-    pub program: Program,
+    pub program: Executable,
     /// The one that was asked for.
     pub function: SymbolId,
     arguments: Vec<Source>,
@@ -36,7 +36,7 @@ impl Call {
         let (program, is_program) = (host::link(modules, target)?, arguments.is_none());
         let arguments = arguments.into_iter().flatten().map(|constant| program.constant(constant));
         let arguments = arguments.collect::<Result<_, _>>().map_err(CallError::UnsupportedArgument)?;
-        Ok(Self { function: program.symbol_of(0, function), program, arguments, is_program })
+        Ok(Self { function: program.symbol_of(0, function), program: program.into(), arguments, is_program })
     }
 
     /// The function by itself.

@@ -10,7 +10,8 @@ use super::{End, Gap, Outcome, Outcomes, Output, Pointees, Sampler, Values, Witn
 use crate::budget::{Budget, Limit};
 use crate::domain::{BitVec, Model, Term, variables};
 use crate::host::is_embedded;
-use crate::lower::{LaneType, Program, Source, SymbolId};
+use crate::lower::{LaneType, Source, SymbolId};
+use crate::machine::Executable;
 use crate::machine::{Chooser, Ending, Execution, Hazard, Machine, Options, Record};
 use crate::memory::Lane;
 use crate::solver::Solver;
@@ -24,7 +25,7 @@ const STEP_ROUNDS: [u64; 3] = [1 << 18, 1 << 24, u64::MAX];
 /// A call with all its arguments.
 #[derive(Clone)]
 pub struct Subject<'a> {
-    pub program: &'a Program,
+    pub program: &'a Executable,
     pub function: SymbolId,
     pub arguments: &'a [Source],
     pub options: Options,
@@ -32,7 +33,7 @@ pub struct Subject<'a> {
 
 impl Subject<'_> {
     pub fn start<'m>(&'m self, chooser: &'m mut dyn Chooser, solver: &'m mut Solver) -> Machine<'m> {
-        let mut machine = Machine::new(self.program, &self.options, chooser, solver, None);
+        let mut machine = self.program.machine(&self.options, chooser, solver, None);
         machine.start(self.function, Some(self.arguments));
         machine
     }
@@ -274,7 +275,7 @@ mod tests {
         let program =
             host::link(vec![Arc::new(crate::syntax::parse("test", text).unwrap())], Target::default()).unwrap();
         let function = program.named("f").unwrap();
-        let subject = Subject { program: &program, function, arguments: &[], options: Options::default() };
+        let subject = Subject { program: &program.into(), function, arguments: &[], options: Options::default() };
         let solver = &mut Solver::default();
         let outcomes = Survey::exhaustive(&subject, solver).outcomes(solver, Budget::default());
         assert!(outcomes.gaps.is_empty() && outcomes.list[0].end.kind() == "return", "{outcomes:?}");

@@ -1,7 +1,6 @@
 //! Register code. There is one operation for each instruction other than a phi.
 
-use std::any::Any;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use super::{Contract, LaneType, Promises, Scopes, Shape, SymbolId};
 use crate::domain::BitVec;
@@ -25,8 +24,6 @@ pub struct Code {
     pub scopes: Scopes,
     /// By operation, if there are any.
     pub(super) variables: Vec<Option<Register>>,
-    /// What the machine's fast path has made of it, with variables as objects and in their registers.
-    pub translations: [OnceLock<Box<dyn Any + Send + Sync>>; 2],
 }
 
 impl Code {
@@ -211,6 +208,15 @@ pub struct Access {
     pub aliasing: Option<Arc<Aliasing>>,
 }
 
+impl Access {
+    pub fn tag(&self) -> Option<&super::TypePath> {
+        self.aliasing.as_ref()?.tag.as_ref()
+    }
+}
+
+/// Stands for a `!tbaa` tag, as [`Program::stamp`](super::Program::stamp) numbers them. Zero is for no type.
+pub type TypeStamp = u16;
+
 /// What metadata says of an access's relation to others.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Aliasing {
@@ -218,7 +224,9 @@ pub struct Aliasing {
     pub scopes: Vec<(u32, u32)>,
     /// The scopes of `!noalias`.
     pub excluded: Vec<u32>,
-    /// What `!tbaa` and `!tbaa.struct` say.
+    /// The `!tbaa` tag of a load or a store, where breaking it is UB.
+    pub tag: Option<super::TypePath>,
+    /// In a comparison, all that `!tbaa` and `!tbaa.struct` say.
     pub typed: Vec<super::TypedPart>,
     pub invariant: bool,
 }

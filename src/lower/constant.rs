@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::tbaa::Descriptors;
 use super::{Lowered, Op, OpKind, Program, Register, Shape, Source, SymbolId};
 use crate::domain::{BitVec, Bits};
 use crate::ir::{Attributes, BlockId, Constant, GlobalId, GlobalKind, Integer, Module, Operand, Type, TypeId, Value};
@@ -41,6 +42,7 @@ pub struct Constants<'a> {
     pub attributes: Attributes,
     shapes: RefCell<FxHashMap<TypeId, Arc<Shape>>>,
     aliases_followed: Cell<u32>,
+    pub descriptors: Descriptors,
 }
 
 impl<'a> Constants<'a> {
@@ -56,6 +58,7 @@ impl<'a> Constants<'a> {
             attributes: Attributes::default(),
             shapes: RefCell::default(),
             aliases_followed: Cell::new(0),
+            descriptors: Descriptors::default(),
         }
     }
 

@@ -51,7 +51,8 @@ impl Constants<'_> {
         let aliasing = Aliasing {
             scopes: list(MetadataKind::AliasScope).iter().filter_map(with_domain).collect(),
             excluded: list(MetadataKind::NoAlias).iter().filter_map(number).collect(),
-            typed: if self.program.target.watches_types { tbaa::typed_parts(module, instruction) } else { Vec::new() },
+            tag: self.binding_tag(instruction),
+            typed: if self.program.target.watches_types { self.typed_parts(instruction) } else { Vec::new() },
             invariant: matches!(instruction.operation, Operation::Load { .. })
                 && instruction.attachment(MetadataKind::InvariantLoad).is_some(),
         };

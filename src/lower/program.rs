@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 
 use super::constant::Constants;
+use super::tbaa::Stamps;
 use super::{Code, Contract, Initializer, Lowered, Op, Shape};
 use crate::ir::{Function, Global, GlobalId, Instruction, Linkage, Module, Name, Operand, Span};
 
@@ -28,7 +29,7 @@ impl Site {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Target {
     pub vscale: u32,
-    /// Whether to notice accesses that may break `!tbaa`, which only a comparison needs.
+    /// Whether to notice all that may break a promise, and not only what is sure to. Only a comparison needs that.
     pub watches_types: bool,
 }
 
@@ -64,13 +65,20 @@ pub struct Program {
     /// For each module, the symbol of each of its globals.
     resolved: Vec<Vec<SymbolId>>,
     exported: FxHashMap<Name, SymbolId>,
+    pub(super) stamps: Stamps,
 }
 
 impl Program {
     /// The modules are verified, and there is at least one. The first gives the data layout.
     pub fn link(modules: Vec<Arc<Module>>, target: Target) -> Result<Self, LinkError> {
-        let mut program =
-            Self { modules, symbols: Vec::new(), target, resolved: Vec::new(), exported: FxHashMap::default() };
+        let mut program = Self {
+            modules,
+            symbols: Vec::new(),
+            target,
+            resolved: Vec::new(),
+            exported: FxHashMap::default(),
+            stamps: Stamps::default(),
+        };
         for (index, module) in program.modules.clone().iter().enumerate() {
             let essentials = |module: &Module| (module.layout.big_endian, module.layout.pointer(0).width);
             if essentials(module) != essentials(program.main_module()) {

@@ -1,18 +1,37 @@
 //! LangRef, "`tbaa` Metadata": which typed accesses may touch the same bytes.
 
+mod descriptor;
+mod stamps;
+
 use std::sync::Arc;
 
-use super::metadata::number;
-use crate::ir::{Instruction, Metadata, MetadataKind, Module};
+pub(super) use self::descriptor::Descriptors;
+use self::descriptor::{Descriptor, identity_of};
+pub(super) use self::stamps::Stamps;
+use super::constant::Constants;
+use crate::ir::{Instruction, Metadata, MetadataKind, Module, Name, Operation};
 
-/// A longer way to the root is taken for a cycle.
-const MAX_STEPS: usize = 256;
+/// The roots of clang's types, under which a program keeps the rules of C or C++ rather than those of the tags.
+const C_ROOTS: [&str; 2] = ["Simple C/C++ TBAA", "Simple C++ TBAA"];
+const C_CHARACTER: &str = "omnipotent char";
 
-/// The types that an access goes through, each with its offset there, from the base type to the root.
-///
-/// It is empty for a tag that cannot be read, which is then apart from every other.
+/// What an access tag says.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct TypePath(Arc<[(u32, u64)]>);
+pub struct TypePath(Arc<Path>);
+
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
+struct Path {
+    /// The identity of each type that the access goes through, with its offset there, from the base type to the root.
+    ///
+    /// It is empty for a tag that cannot be read, which is then apart from every other.
+    steps: Vec<(u64, u64)>,
+    /// For each struct of C among those, the identity of its fields as far as the one that is accessed.
+    initial_sequences: Vec<u64>,
+    /// Whether breaking it is ever UB.
+    is_binding: bool,
+    base: Option<Name>,
+    accessed: Name,
+}
 
 /// A part of an access that has a type.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,23 +42,32 @@ pub struct TypedPart {
 }
 
 impl TypePath {
-    fn of(module: &Module, tag: &Metadata) -> Self {
-        Self(walk(module, tag).unwrap_or_default().into())
-    }
-
-    /// The same path, where each type has another number.
-    pub fn renumbered(&self, mut number: impl FnMut(u32) -> u32) -> Self {
-        Self(self.0.iter().map(|&(ty, offset)| (number(ty), offset)).collect())
-    }
-
     /// Whether it may alias all that `other` may.
     pub fn generalizes(&self, other: &Self) -> bool {
-        !self.0.is_empty() && other.0.ends_with(&self.0)
+        !self.0.steps.is_empty() && other.0.steps.ends_with(&self.0.steps)
     }
 
     pub fn may_alias(&self, other: &Self) -> bool {
-        let (Some(own), Some(others)) = (self.0.first(), other.0.first()) else { return false };
-        self.0.contains(others) || other.0.contains(own) || self.0.last() != other.0.last()
+        let (own, others) = (&self.0.steps, &other.0.steps);
+        let (Some(own_base), Some(other_base)) = (own.first(), others.first()) else { return false };
+        own.contains(other_base) || others.contains(own_base) || own.last() != others.last()
+    }
+
+    /// Whether a load with this tag may read what was stored with the other.
+    ///
+    /// C lets two structs that start alike be read as each other, in a union that the tags do not show.
+    pub fn may_read(&self, stored: &Self) -> bool {
+        self.may_alias(stored) || self.0.initial_sequences.iter().any(|own| stored.0.initial_sequences.contains(own))
+    }
+}
+
+impl std::fmt::Display for TypePath {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "`{}`", self.0.accessed)?;
+        match (&self.0.base, self.0.steps.first()) {
+            (Some(base), Some((_, offset))) => write!(f, " at offset {offset} of `{base}`"),
+            _ => Ok(()),
+        }
     }
 }
 
@@ -47,36 +75,56 @@ fn integer(metadata: &Metadata) -> Option<u64> {
     metadata.as_integer()?.to_u64()
 }
 
-fn walk(module: &Module, tag: &Metadata) -> Option<Vec<(u32, u64)>> {
-    let (mut ty, mut offset) = match module.tuple(tag) {
-        [Metadata::String(_), ..] => (tag, 0),
-        [base, _, offset, ..] => (base, integer(offset)?),
-        _ => return None,
-    };
-    let mut path = Vec::new();
-    while path.len() < MAX_STEPS {
-        path.push((number(ty)?, offset));
-        // A scalar's parent is written as a field at offset zero.
-        let fields = match module.tuple(ty) {
-            [] | [_] => return Some(path),
-            [Metadata::String(_), fields @ ..] => fields.chunks(2),
-            _ => return None,
-        };
-        let placed = fields.map(|field| (&field[0], field.get(1).and_then(integer).unwrap_or(0)));
-        let (field, start) = placed.take_while(|(_, start)| *start <= offset).last()?;
-        (ty, offset) = (field, offset - start);
+fn walk(base: &Descriptor, accessed: &Descriptor, offset: u64) -> Option<Path> {
+    let (mut ty, mut offset, mut is_struct) = (base, offset, true);
+    let (mut steps, mut initial_sequences) = (vec![(ty.identity, offset)], Vec::new());
+    while !ty.fields.is_empty() {
+        let fields = &ty.fields[..ty.fields.partition_point(|field| field.offset <= offset)];
+        is_struct &= ty.identity != accessed.identity;
+        if is_struct {
+            initial_sequences.push(identity_of(&(offset, fields)));
+        }
+        let field = fields.last()?;
+        (ty, offset) = (&field.ty, offset - field.offset);
+        steps.push((ty.identity, offset));
     }
-    None
+    let (is_c, is_scalar) = (C_ROOTS.contains(&&*ty.name), base.identity == accessed.identity);
+    initial_sequences.retain(|_| is_c);
+    // A character may read anything, a pointer to a virtual table too, although the tags set those two apart.
+    let is_binding = !(is_c && is_scalar && &*accessed.name == C_CHARACTER);
+    let base = (!is_scalar).then(|| base.name.clone());
+    Some(Path { steps, initial_sequences, is_binding, base, accessed: accessed.name.clone() })
 }
 
-/// `!tbaa` types all of an access, and `!tbaa.struct` the fields of a copy.
-pub fn typed_parts(module: &Module, instruction: &Instruction) -> Vec<TypedPart> {
-    let part = |offset, size, tag| TypedPart { offset, size, path: TypePath::of(module, tag) };
-    let whole = instruction.attachment(MetadataKind::Tbaa).map(|tag| part(0, u64::MAX, tag));
-    let fields = instruction.attachment(MetadataKind::TbaaStruct).map_or(&[][..], |list| module.tuple(list));
-    let fields =
-        fields.chunks_exact(3).filter_map(|field| Some(part(integer(&field[0])?, integer(&field[1])?, &field[2])));
-    whole.into_iter().chain(fields).collect()
+impl Constants<'_> {
+    fn type_path(&self, tag: &Metadata) -> TypePath {
+        let (base, accessed, offset) = match self.module.tuple(tag) {
+            [base @ (Metadata::Numbered(_) | Metadata::Inline(_)), accessed, offset, ..] => {
+                (base, accessed, integer(offset))
+            }
+            _ => (tag, tag, Some(0)),
+        };
+        let [base, accessed] = [base, accessed].map(|ty| self.descriptors.get(self.module, ty));
+        let path = || walk(base.as_ref()?, accessed.as_ref()?, offset?);
+        TypePath(Arc::new(path().unwrap_or_default()))
+    }
+
+    /// The tag of a load or a store, if it is one that the machine holds the access to.
+    pub(super) fn binding_tag(&self, instruction: &Instruction) -> Option<TypePath> {
+        let is_plain = matches!(instruction.operation, Operation::Load { .. } | Operation::Store { .. });
+        let tag = instruction.attachment(MetadataKind::Tbaa).filter(|_| is_plain)?;
+        Some(self.type_path(tag)).filter(|path| path.0.is_binding)
+    }
+
+    /// `!tbaa` types all of an access, and `!tbaa.struct` the fields of a copy.
+    pub(super) fn typed_parts(&self, instruction: &Instruction) -> Vec<TypedPart> {
+        let part = |offset, size, tag| TypedPart { offset, size, path: self.type_path(tag) };
+        let whole = instruction.attachment(MetadataKind::Tbaa).map(|tag| part(0, u64::MAX, tag));
+        let fields = instruction.attachment(MetadataKind::TbaaStruct).map_or(&[][..], |list| self.module.tuple(list));
+        let fields =
+            fields.chunks_exact(3).filter_map(|field| Some(part(integer(&field[0])?, integer(&field[1])?, &field[2])));
+        whole.into_iter().chain(fields).collect()
+    }
 }
 
 /// Whether the tag says that the memory never changes.

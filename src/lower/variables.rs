@@ -5,19 +5,22 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Access, LaneKind, LaneType, Op, OpKind, Promises, Register, Source};
+use super::{Access, Aliasing, LaneKind, LaneType, Op, OpKind, Promises, Register, Source, TypePath};
 
 struct Candidate {
     size: u64,
     align: u64,
     lane: Option<LaneType>,
+    /// One tag for all its accesses cannot be broken.
+    tag: Option<TypePath>,
 }
 
 impl Candidate {
     fn allows(&mut self, access: &Access) -> bool {
         let &[lane] = &access.shape.lanes[..] else { return false };
-        let is_bare =
-            !access.volatile && !access.atomic && access.aliasing.is_none() && access.promises == Promises::default();
+        let tag = access.tag().map(|tag| self.tag.get_or_insert_with(|| tag.clone()).clone());
+        let has_only_tag = access.aliasing.as_ref().is_none_or(|own| **own == Aliasing { tag, ..Aliasing::default() });
+        let is_bare = !access.volatile && !access.atomic && has_only_tag && access.promises == Promises::default();
         let is_word = lane.kind != LaneKind::Byte && lane.width <= 64 && (lane.width == 64 || !lane.is_pointer());
         let is_whole = u64::from(lane.width) == self.size.saturating_mul(8) && access.shape.size == self.size;
         is_bare && is_word && is_whole && access.align <= self.align && *self.lane.get_or_insert(lane) == lane
@@ -38,7 +41,7 @@ pub fn find(ops: &[Op], slots: &mut Vec<LaneType>, registers: &mut Vec<Register>
     // These are executed once, and before anything that could free them.
     let allocas = ops.iter().map_while(|op| match op.kind {
         OpKind::Alloca { size, align, .. } if op.operands.is_empty() && op.shape.size == 8 => {
-            Some((op.result.first, Candidate { size, align, lane: None }))
+            Some((op.result.first, Candidate { size, align, lane: None, tag: None }))
         }
         _ => None,
     });

@@ -17,7 +17,9 @@ mod state;
 mod threads;
 
 pub use attributes::byte_set::Span;
+pub use attributes::types::TypeConflict;
 pub use choices::chooser::{ChoicePoint, Chooser, Need, Turn};
+pub use fast::{Detour, Detours, Executable};
 pub use memory::globals::{global_layout, has_known_contents, is_constant};
 pub use open::shared::{Grain, Ordered, SharedAccess, Traffic};
 pub use state::execution::*;
@@ -120,6 +122,8 @@ impl State<'_> {
 
 impl<'a> Machine<'a> {
     /// With no `world`, the program is all there is, and a call to unknown code cuts the execution.
+    ///
+    /// It takes general steps alone. [`Executable::machine`] gives one that has the fast path.
     pub fn new(
         program: &'a Program,
         options: &'a Options,
@@ -184,6 +188,7 @@ impl<'a> Machine<'a> {
                 self.run_fast(end);
             }
             if self.state.steps < end {
+                self.note_detour(!self.state.has_threads());
                 self.step();
             }
         }

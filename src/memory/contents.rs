@@ -9,8 +9,10 @@ use std::ops::Range;
 
 use super::{Byte, Tag};
 use crate::domain::{Bits, Term};
+use crate::lower::TypeStamp;
 
 mod cost;
+mod stamps;
 #[cfg(test)]
 mod tests;
 
@@ -26,6 +28,8 @@ pub struct Contents {
     /// One tag for each word. It stays empty until a pointer is stored.
     pointers: Vec<u64>,
     others: BTreeMap<usize, Byte>,
+    /// For each byte, the type that it was last stored with. It stays empty until a store has one.
+    stamps: Vec<[TypeStamp; WORD]>,
     size: usize,
     blank_is_poison: bool,
 }
@@ -33,7 +37,8 @@ pub struct Contents {
 impl PartialEq for Contents {
     fn eq(&self, other: &Self) -> bool {
         (self.size, self.blank_is_poison) == (other.size, other.blank_is_poison)
-            && (0..self.size).all(|offset| self.get(offset) == other.get(offset))
+            && (0..self.size)
+                .all(|offset| self.get(offset) == other.get(offset) && self.stamp_at(offset) == other.stamp_at(offset))
     }
 }
 
@@ -49,6 +54,9 @@ impl Contents {
             if let Some(tag) = self.pointers.first_mut() {
                 *tag = 0;
             }
+            if let Some(stamps) = self.stamps.first_mut() {
+                *stamps = [0; WORD];
+            }
         } else {
             self.clear();
         }
@@ -63,12 +71,8 @@ impl Contents {
             self.plain.clear();
             self.plain.resize(words, 0);
         }
-        // A small object that held pointers is likely to be followed by another, whose first one then needs no room made.
-        let keeps_room = !self.pointers.is_empty() && words <= SMALL_WORDS;
-        self.pointers.clear();
-        if keeps_room {
-            self.pointers.resize(words, 0);
-        }
+        blank_if_used(&mut self.pointers, words);
+        blank_if_used(&mut self.stamps, words);
         if !self.others.is_empty() {
             self.others.clear();
         }
@@ -119,7 +123,7 @@ impl Contents {
         Some(u64::from_le_bytes(bytes))
     }
 
-    /// Stores such a number, unless it is out of bounds or would break up a pointer.
+    /// Stores such a number, unless it is out of bounds or would break up a pointer. Its stamps stay.
     #[inline(always)]
     pub fn set_number(&mut self, offset: usize, size: usize, value: u64) -> Option<()> {
         let (word, position, mask) = part_of_word(offset, size);
@@ -141,7 +145,7 @@ impl Contents {
         Some((u64::from_le_bytes(*self.data.get(word)?), tag))
     }
 
-    /// Stores a pointer that has provenance in the word at `offset`, if there is room for its tag.
+    /// Stores a pointer that has provenance in the word at `offset`, if there is room for its tag. Its stamps stay.
     #[inline(always)]
     pub fn set_pointer(&mut self, offset: usize, address: u64, tag: Tag) -> Option<()> {
         let word = offset / WORD;
@@ -160,6 +164,7 @@ impl Contents {
     }
 
     pub fn write(&mut self, offset: usize, bytes: &[Byte]) {
+        self.stamp(offset..offset + bytes.len(), 0);
         let mut done = 0;
         while done < bytes.len() {
             match whole_pointer(&bytes[done..]).filter(|_| (offset + done).is_multiple_of(WORD)) {
@@ -177,6 +182,7 @@ impl Contents {
     }
 
     pub fn fill(&mut self, range: Range<usize>, byte: &Byte) {
+        self.stamp(range.clone(), 0);
         if let Byte::Known(value, Tag::NONE) = byte {
             self.mark_plain(range.clone());
             return self.data.as_flattened_mut()[range].fill(*value);
@@ -227,6 +233,7 @@ impl Contents {
     #[inline]
     pub fn write_plain(&mut self, offset: usize, bytes: &[u8]) {
         let range = offset..offset + bytes.len();
+        self.stamp(range.clone(), 0);
         self.mark_plain(range.clone());
         self.data.as_flattened_mut()[range].copy_from_slice(bytes);
     }
@@ -243,6 +250,7 @@ impl Contents {
         if let Some(bytes) = source.plain(range.clone()) {
             return self.write_plain(offset, bytes);
         }
+        self.stamp(offset..offset + range.len(), 0);
         let is_simple = source.blank_is_poison == self.blank_is_poison
             && (source.others.is_empty() || source.others.range(range.clone()).next().is_none());
         let (mut from, mut to) = (range.start, offset);
@@ -260,6 +268,7 @@ impl Contents {
     /// The same within these contents, by way of `buffer` so that the ranges may overlap.
     pub fn copy_within(&mut self, offset: usize, range: Range<usize>, buffer: &mut Self) {
         if self.plain(range.clone()).is_some() {
+            self.stamp(offset..offset + range.len(), 0);
             self.mark_plain(offset..offset + range.len());
             return self.data.as_flattened_mut().copy_within(range, offset);
         }
@@ -291,6 +300,7 @@ impl Contents {
 
     pub fn set_at(&mut self, offset: &Term, byte: &Byte, fresh: &mut dyn FnMut(u32) -> Term) {
         for (position, here) in self.positions(offset) {
+            self.stamp(position..position + 1, 0);
             self.set(position, &Byte::select(&here, byte, &self.get(position), fresh));
         }
     }
@@ -371,6 +381,15 @@ impl Contents {
         while let Some((&offset, _)) = self.others.range(words.start * WORD..words.end * WORD).next() {
             self.others.remove(&offset);
         }
+    }
+}
+
+/// Empties a table with an entry for each word. A small one that was in use stays ready, as it is likely to be again.
+#[inline]
+fn blank_if_used<T: Clone + Default>(table: &mut Vec<T>, words: usize) {
+    if !table.is_empty() {
+        table.clear();
+        table.resize(if words <= SMALL_WORDS { words } else { 0 }, T::default());
     }
 }
 

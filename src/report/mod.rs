@@ -7,6 +7,7 @@ pub mod page;
 pub mod place;
 pub mod run;
 pub mod sets;
+pub mod statistics;
 mod threads;
 pub mod ub;
 pub mod value;

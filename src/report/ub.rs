@@ -10,6 +10,7 @@ use super::{counted, place, shorten, value};
 use crate::explore::origin::{Operand, Origin, Scene};
 use crate::host::{Misuse, is_embedded};
 use crate::lower::{Program, Site};
+use crate::machine::TypeConflict;
 use crate::rules::Ub;
 use crate::syntax::{Diagnostic, print_name};
 
@@ -35,6 +36,7 @@ pub struct History {
 pub struct Causes {
     pub misuse: Option<Misuse>,
     pub history: Option<History>,
+    pub types: Option<TypeConflict>,
 }
 
 impl Causes {
@@ -51,6 +53,13 @@ impl Causes {
         if let Some(History { allocated, freed, .. }) = &self.history {
             keys.insert("allocated".into(), stack_json(program, allocated).into());
             keys.insert("freed".into(), stack_json(program, freed).into());
+        }
+        if let Some(TypeConflict { loaded, stored, store }) = &self.types {
+            let store = store.map(|site| site_json(program, site));
+            keys.insert(
+                "types".into(),
+                json!({"loaded": loaded.to_string(), "stored": stored.to_string(), "store": store}),
+            );
         }
         keys
     }
@@ -71,6 +80,15 @@ pub fn text(program: &Program, rule: Ub, scene: &Scene, causes: &Causes) -> Stri
     if let Some(History { size, allocated, freed }) = &causes.history {
         _ = write!(text, "\nThe object of {} was allocated{}", counted(*size, "byte"), call_stack(program, allocated));
         _ = write!(text, "\nIt was freed{}", call_stack(program, freed));
+    }
+    if let Some(TypeConflict { loaded, stored, store }) = &causes.types {
+        let types = format!("It is loaded as {loaded}, and was stored as {stored}");
+        _ = write!(text, "\n{}", crate::ir::printable(types.as_bytes()));
+        if let Some(site) = *store {
+            _ = write!(text, "\n  at {}", place::describe(program, site));
+        }
+        text +=
+            "\nTo run a program that breaks strict aliasing: --set tbaa=ignore, or compile with -fno-strict-aliasing";
     }
     format!("{text}\n{}", reference(rule))
 }

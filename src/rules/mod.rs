@@ -22,6 +22,6 @@ pub use environment::Environment;
 #[cfg(test)]
 pub use semantics::SemanticsError;
 pub use semantics::{
-    BranchOnUndefined, DataRace, IcmpUndef, Nonnull, PoisonMode, Semantics, Snan, Trap, UndefMode, Uninitialized,
+    BranchOnUndefined, DataRace, IcmpUndef, Nonnull, PoisonMode, Semantics, Snan, Tbaa, Trap, UndefMode, Uninitialized,
 };
 pub use ub::Ub;

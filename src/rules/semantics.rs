@@ -59,6 +59,8 @@ switches! {
     "nonnull" => nonnull: Nonnull { Poison, Ub }
     /// Whether execution can go on after `llvm.trap`.
     "trap" => trap: Trap { Stops, MayReturn }
+    /// What an access that breaks `!tbaa` does.
+    "tbaa" => tbaa: Tbaa { Ub, Ignore }
     /// What comes of accesses that race.
     "data-race" => data_race: DataRace { Undef, Ub }
 }

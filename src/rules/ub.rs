@@ -109,6 +109,8 @@ pub enum Ub {
     LibraryMisuse,
     /// `longjmp` to a function that has returned.
     InvalidLongJump,
+    /// A load reads bytes that were last stored as a type that `!tbaa` sets apart from its own.
+    Tbaa,
     /// Two threads access the same bytes at once, under `data-race=ub`.
     DataRace,
 }

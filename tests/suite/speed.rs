@@ -2,6 +2,7 @@
 
 mod handlers;
 mod random;
+mod types;
 
 use std::process::Command;
 
@@ -158,4 +159,18 @@ fn a_loop_that_changes_only_a_variable_is_not_taken_to_repeat() {
     assert_eq!(run_both_ways("", &text.replace("STEP", "1")).unwrap()["status"], 3);
     let endless = text.replace("STEP", "0").replace("freeze i8 poison", "add i8 0, 0");
     assert_eq!(run_both_ways("", &endless).unwrap()["kind"], "diverge");
+}
+
+#[test]
+fn the_statistics_name_what_left_the_fast_path() {
+    let body = "%wide = zext i32 %i to i128  %c = call i32 @toupper(i32 97)";
+    let text = looping("declare i32 @toupper(i32)", "", 5000, body, "ret i32 0");
+    let report = mayhap_on("run - --format json --stats", &text).json();
+    let causes = report["stats"]["causes"].as_array().unwrap();
+    let steps = |name: &str| causes.iter().find(|cause| cause["cause"] == name).unwrap()["steps"].as_u64().unwrap();
+    // A few of each are taken while the machine watches for a repeat.
+    assert!((4900..=5000).contains(&steps("wide-value")) && (4900..=5000).contains(&steps("library-call")), "{report}");
+    assert!(causes.iter().any(|cause| cause["callee"] == "@toupper"));
+    assert!(report["stats"]["general_steps"].as_u64().unwrap() < 11_000, "{report}");
+    assert!(mayhap_on("run - --stats", &text).stderr.contains("library-call @toupper, most at <stdin>:"));
 }

@@ -61,7 +61,8 @@ pub fn obstacle(modules: &[Arc<Module>], settings: &Settings, target: Target) ->
             break ending.clone();
         }
     };
-    let causes = Causes { misuse: machine.state().misuse().cloned(), history: None };
+    let causes =
+        Causes { misuse: machine.state().misuse().cloned(), history: None, types: machine.type_conflict().cloned() };
     let mut scene = Scene::of(subject.program, &machine);
     let reason = match ending {
         Ending::Ub(_) => {

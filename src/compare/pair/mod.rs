@@ -16,6 +16,7 @@ use crate::compare::analysis::{interface, obligations};
 use crate::domain::Variable;
 use crate::ir::{Marker, Type};
 use crate::lower::{Program, SymbolId};
+use crate::machine::Executable;
 use crate::machine::{BrokenPromise, Chooser, Execution, Machine, Options, Trace};
 use crate::memory::{Place, World};
 use crate::solver::Solver;
@@ -44,7 +45,7 @@ impl Side {
 
 #[derive(Clone, Debug)]
 pub struct Version {
-    pub program: Arc<Program>,
+    pub program: Arc<Executable>,
     pub function: SymbolId,
     /// What the machine calls: the function, or what starts a whole program.
     pub entry: SymbolId,
@@ -88,7 +89,7 @@ impl Pair {
         options: Options,
     ) -> Self {
         let is_whole_program = versions[0].entry != versions[0].function;
-        let programs = [&*versions[0].program, &*versions[1].program];
+        let programs: [&Program; 2] = [&versions[0].program, &versions[1].program];
         let globals = Globals::new(Sources { programs, facts, starts_program: options.starts_program }, closures);
         let mut unchecked = Unchecked::new(facts, closures);
         let is_incomparable =
@@ -173,7 +174,7 @@ impl Pair {
         world: &'m mut dyn World,
     ) -> Machine<'m> {
         let Version { program, entry, .. } = self.version(side);
-        let mut machine = Machine::new(program, options, chooser, solver, (!self.is_whole_program).then_some(world));
+        let mut machine = program.machine(options, chooser, solver, (!self.is_whole_program).then_some(world));
         machine.start(*entry, self.is_whole_program.then_some(&[]));
         machine
     }

@@ -12,7 +12,7 @@ use crate::explore::Sampler;
 use crate::host;
 use crate::ir::BlockId;
 use crate::lower::{Program, Site, SymbolId};
-use crate::machine::{Machine, Options, Trace};
+use crate::machine::{Executable, Machine, Options, Trace};
 use crate::memory::{Byte, Lane, Life, Object, ObjectKind, Place, Tag};
 use crate::solver::Solver;
 
@@ -29,12 +29,12 @@ pub fn real_calls(pair: &Pair, budget: Budget) -> Option<Vec<Input>> {
     let (module, id) = (&version.program.modules[0], version.program.symbol(version.function).global);
     let main = module.global_named("main").filter(|main| *main != id && module.global(*main).is_defined())?;
     Closure::of(module, [main]).globals.get(&id)?;
-    let program = host::link(vec![module.clone()], version.program.target).ok()?;
+    let program = Executable::from(host::link(vec![module.clone()], version.program.target).ok()?);
     let (start, function) = (host::start(&program)?, program.symbol_of(0, id));
     let options = Options { budget, watches_closely: false, records_choices: false, ..pair.options(Side::Before) };
 
     let (mut solver, mut chooser, mut trace) = (Solver::new(budget), Sampler::new(0), Trace::default());
-    let mut machine = Machine::new(&program, &options, &mut chooser, &mut solver, None);
+    let mut machine = program.machine(&options, &mut chooser, &mut solver, None);
     machine.trace_into(&mut trace);
     machine.start(start, Some(&[]));
     while machine.first_entry(function, BlockId::ENTRY).is_none()
@@ -44,7 +44,7 @@ pub fn real_calls(pair: &Pair, budget: Budget) -> Option<Vec<Input>> {
     let first = machine.first_entry(function, BlockId::ENTRY)?;
 
     let (mut solver, mut chooser) = (Solver::new(budget), Sampler::new(0));
-    let mut machine = Machine::new(&program, &options, &mut chooser, &mut solver, None);
+    let mut machine = program.machine(&options, &mut chooser, &mut solver, None);
     machine.start(start, Some(&[]));
     machine.run(first.saturating_sub(2));
     let (mut inputs, mut calls) = (Vec::new(), 0_u64);

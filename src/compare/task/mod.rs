@@ -24,6 +24,7 @@ use crate::compare::{Comparison, Settings, Verdict};
 use crate::host;
 use crate::ir::{GlobalId, Name};
 use crate::lower::Target;
+use crate::machine::Executable;
 use crate::machine::Options;
 use crate::memory::FIRST_ESCAPED;
 use crate::syntax::print_type;
@@ -181,7 +182,7 @@ impl Task<'_> {
         let [before, after] = [0, 1].map(|side| {
             let module =
                 Some(&self.modules.modules[side]).filter(|own| &*own.global(self.functions[side]).name == "main")?;
-            let program = Arc::new(host::link(vec![module.clone()], target).ok()?);
+            let program = Arc::new(Executable::from(host::link(vec![module.clone()], target).ok()?));
             Some(Version { function: program.named("main")?, entry: host::start(&program)?, program })
         });
         Some(Arc::new(Pair::new([before?, after?], &self.modules.facts, &self.closures, self.settings.machine.clone())))

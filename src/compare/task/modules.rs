@@ -12,6 +12,7 @@ use crate::compare::proof::simulation::Simulations;
 use crate::compare::verdict::Comparison;
 use crate::ir::{Global, GlobalId, Module, Name};
 use crate::lower::{Program, Target};
+use crate::machine::Executable;
 use crate::syntax::print_name;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -26,7 +27,7 @@ pub enum CompareError {
 pub struct Modules {
     pub(in crate::compare) modules: [Arc<Module>; 2],
     /// By `vscale`.
-    programs: Mutex<FxHashMap<u32, [Arc<Program>; 2]>>,
+    programs: Mutex<FxHashMap<u32, [Arc<Executable>; 2]>>,
     pub(in crate::compare) share_a_language: OnceLock<bool>,
     pub(in crate::compare) facts: [Facts; 2],
     pub(super) simulations: Simulations,
@@ -88,9 +89,9 @@ impl Modules {
         is_same && *self.share_a_language.get_or_init(share_a_language)
     }
 
-    pub(in crate::compare) fn programs(&self, vscale: u32) -> [Arc<Program>; 2] {
+    pub(in crate::compare) fn programs(&self, vscale: u32) -> [Arc<Executable>; 2] {
         let target = Target { vscale, watches_types: true };
-        let lower = || self.modules.clone().map(|module| Arc::new(Program::single(module, target)));
+        let lower = || self.modules.clone().map(|module| Arc::new(Program::single(module, target).into()));
         self.programs.lock().unwrap_or_else(PoisonError::into_inner).entry(vscale).or_insert_with(lower).clone()
     }
 

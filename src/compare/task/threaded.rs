@@ -10,6 +10,7 @@ use crate::compare::refinement::judge::{Finding, Judge};
 use crate::compare::world::concrete::Concrete;
 use crate::host;
 use crate::lower::Target;
+use crate::machine::Executable;
 
 /// The share of the time for following the schedules.
 const SHARE: f64 = 0.4;
@@ -23,7 +24,7 @@ impl Task<'_> {
     pub(super) fn closed_call(&self, target: Target) -> Option<Arc<Pair>> {
         let [before, after] = [0, 1].map(|side| {
             let module = &self.modules.modules[side];
-            let program = Arc::new(host::link(vec![module.clone()], target).ok()?);
+            let program = Arc::new(Executable::from(host::link(vec![module.clone()], target).ok()?));
             let function = program.symbol_of(0, self.functions[side]);
             let contract = program.contract(function).ok()?;
             let is_closed = contract.parameters.is_empty()

@@ -6,11 +6,12 @@ pub mod invariant;
 pub mod loans;
 pub mod promises;
 pub mod scopes;
+pub mod types;
 
-use self::aliasing::TypeLog;
 use self::byte_set::ByteSet;
 use self::invariant::Invariant;
 use self::loans::Loans;
+use self::types::TypeLog;
 use crate::machine::memory::access::Place;
 
 /// What has been promised of memory, and what has been done under those promises.

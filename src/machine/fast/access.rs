@@ -83,7 +83,8 @@ impl Builder<'_> {
                 }
                 .filter(|_| access.shape.pieces.len() == 1)
             });
-            self.emit_transfer(handler, any_load, lanes, pointer, piece, transfer);
+            let stamp = if piece.offset == 0 { self.stamp(access, false)? } else { 0 };
+            self.emit_transfer(handler, any_load, lanes, pointer, piece, transfer).stamp = stamp;
             lanes = lanes.plus(piece.count as usize);
         }
         self.guard_value(guards, result, is_strict);
@@ -94,7 +95,7 @@ impl Builder<'_> {
         require(access.promises.caveat.is_none())?;
         let value = self.lanes(&op.operands[0])?;
         let (pointer, address) = self.prepare_access(access, &op.operands[1], true)?;
-        let mut rest = &value[..];
+        let (mut rest, stamp) = (&value[..], self.stamp(access, true)?);
         for piece in &access.shape.pieces {
             let (transfer, lanes) = (transfer(access, piece)?, rest.split_off(..piece.count as usize)?);
             let number = if let &[Operand::Number(number)] = lanes { Some(number) } else { None };
@@ -117,6 +118,7 @@ impl Builder<'_> {
             let instruction = self.emit_transfer(handler, any_store, value, pointer, piece, transfer);
             instruction.immediate = number.unwrap_or(0);
             instruction.is_immediate = number.is_some();
+            instruction.stamp = stamp;
         }
         Some(())
     }

@@ -41,7 +41,7 @@ impl<'a> Machine<'a> {
         let global = self.program.global(symbol);
         require(global.is_defined() && !(self.world.is_some() && global.linkage.is_interposable()))?;
         let code = self.program.code(symbol).ok()?;
-        let routine = self.routine(code);
+        let routine = self.fast.executable?.routine(code, self.fast.keeps_variables);
         let (start, cost) = routine.entry(0)?;
         let callee = Callee { code, entrance: routine.entrance.as_ref()?, start, cost };
         let (callees, index) = (&mut self.fast.callees, symbol.0 as usize);

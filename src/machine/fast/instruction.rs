@@ -1,7 +1,6 @@
 //! Threaded code. An operation becomes any number of instructions, of which only the last writes
 //! anything that the operation reads, so each of them may still decline.
 
-use super::builder::Builder;
 use super::call_plan::{CallPlan, Entrance};
 use super::control::Cases;
 use super::cursor::{Position, Threaded};
@@ -9,8 +8,7 @@ use super::guard::Guard;
 use super::handler::Handler;
 use super::variables::Deferred;
 use crate::ir::{BinaryOp, BlockId, CastOp, Flags, IntPredicate};
-use crate::lower::{Code, Computation, Register, SymbolId};
-use crate::machine::Machine;
+use crate::lower::{Computation, Register, SymbolId, TypeStamp};
 use crate::machine::state::registers::Slot;
 use crate::memory::Allocator;
 use crate::rules::intrinsic::Pure;
@@ -61,6 +59,8 @@ pub struct Instruction {
     pub stride: u32,
     /// The bits that a quick handler needs clear in an address, and in its offset.
     pub align_mask: u32,
+    /// For the `!tbaa` tag of a load or a store.
+    pub stamp: TypeStamp,
     /// Where it may jump, and the fuel that each way costs.
     pub ways: [i32; 2],
     pub costs: [u8; 2],
@@ -173,6 +173,7 @@ impl Instruction {
             global: GlobalAddress::default(),
             stride: 1,
             align_mask: 0,
+            stamp: 0,
             ways: [0; 2],
             costs: [0; 2],
             op,
@@ -211,7 +212,7 @@ pub struct Routine {
 
 impl Routine {
     /// For a function that is all left to the general path.
-    fn general() -> Self {
+    pub fn general() -> Self {
         let code = Threaded::new(Vec::new(), Local::new(1)).expect("there is room for no instructions");
         Self { code, entries: Vec::new(), deferred: Vec::new(), entrance: None }
     }
@@ -220,19 +221,5 @@ impl Routine {
     pub fn entry(&self, op: u32) -> Option<(Position<'_>, u8)> {
         let (index, cost) = (*self.entries.get(op as usize)?)?;
         Some((self.code.at(index as usize), cost))
-    }
-}
-
-impl<'a> Machine<'a> {
-    /// It is made when it is first needed, and shared by all the machines that run the program.
-    #[inline]
-    pub(super) fn routine(&self, code: &'a Code) -> &'a Routine {
-        let keeps_variables = self.fast.keeps_variables;
-        let make =
-            || Box::new(Builder::translate(self.program, code, keeps_variables).unwrap_or_else(Routine::general)) as _;
-        code.translations[usize::from(keeps_variables)]
-            .get_or_init(make)
-            .downcast_ref()
-            .expect("only this translates code")
     }
 }

@@ -20,6 +20,7 @@ mod call;
 mod call_plan;
 mod control;
 mod cursor;
+mod executable;
 mod float;
 mod guard;
 mod instruction;
@@ -28,8 +29,10 @@ mod intrinsic;
 mod lanes;
 mod library;
 mod pointer;
+mod statistics;
 mod terms;
 mod transfer;
+mod types;
 mod variables;
 mod words;
 
@@ -38,7 +41,10 @@ use std::cell::{Cell, OnceCell};
 use self::call::Callee;
 use self::cursor::Cursor;
 pub use self::cursor::Position;
+pub use self::executable::Executable;
 use self::instruction::Detail;
+pub use self::statistics::{Detour, Detours};
+use self::types::Agreements;
 use super::state::registers::Slot;
 use super::{Machine, Options};
 use crate::lower::SymbolId;
@@ -50,6 +56,8 @@ const SLICE: u64 = 1 << 12;
 
 #[derive(Default)]
 pub struct Context<'a> {
+    /// Absent where every step is a general one.
+    executable: Option<&'a Executable>,
     /// The steps that are left. A run of instructions is paid for as it is entered.
     fuel: i64,
     /// The step count at which the fuel is spent.
@@ -69,6 +77,9 @@ pub struct Context<'a> {
     checked_call: Option<u64>,
     /// Whether some memory is promised not to change.
     watches_stores: bool,
+    agreements: Agreements,
+    /// Present if they are counted.
+    detours: Option<Detours>,
     /// By symbol, once called.
     callees: Vec<Option<Callee<'a>>>,
     /// By symbol, the addresses that the machine has picked.
@@ -113,16 +124,19 @@ impl Context<'_> {
 impl<'a> Machine<'a> {
     /// Goes on until an instruction needs the general path, or at most until `limit` steps are done.
     pub(super) fn run_fast(&mut self, limit: u64) {
-        if !self.options.fast || self.state.records.has_surprising_loads() {
+        if self.state.records.has_surprising_loads() {
             return;
         }
+        let Some(executable) = self.fast.executable else { return };
         let steps = self.state.steps;
         let limit = limit.min(self.options.budget.steps.most).min(steps.saturating_add(self.watch.idle_steps(steps)));
         self.fast.watches_stores = self.state.records.has_invariant();
         while let Some(frame) = self.state.thread.frames().last().copied().filter(|_| self.state.steps < limit) {
             let budget = (limit - self.state.steps).min(SLICE);
-            let entry =
-                self.routine(frame.code).entry(frame.pc).filter(|(start, _)| !matches!(start.detail, Detail::General));
+            let entry = executable
+                .routine(frame.code, self.fast.keeps_variables)
+                .entry(frame.pc)
+                .filter(|(start, _)| !matches!(start.detail, Detail::General));
             let Some((start, cost)) = entry.filter(|(_, cost)| u64::from(*cost) <= budget) else { return };
             (self.fast.end, self.fast.fuel) = (self.state.steps + budget, budget as i64 - i64::from(cost));
             self.state.thread.registers_mut().make_room(frame.base as usize + start.extent.index());
@@ -133,7 +147,7 @@ impl<'a> Machine<'a> {
             self.frame_mut().pc = stop.op - u32::from(skipped);
             if self.fast.fuel >= 0 {
                 self.fast.checked_call = matches!(stop.detail, Detail::Checked).then_some(self.state.steps + 1);
-                return self.catch_up(&self.routine(self.frame().code).deferred);
+                return self.catch_up(&executable.routine(self.frame().code, self.fast.keeps_variables).deferred);
             }
             if let late @ Err(_) = self.check_clock() {
                 return self.conclude(late);

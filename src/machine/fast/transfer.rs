@@ -12,14 +12,44 @@ const POINTER: usize = 8;
 
 #[inline(always)]
 pub fn load_number(machine: &mut Machine, at: Cursor, size: usize, address: Address) -> Option<()> {
-    let (contents, offset) = machine.admit(at, false, address)?;
-    contents.number(offset, size).map(|number| address.transfer(at).set(0, Slot::number(number)))
+    load(
+        machine,
+        at,
+        size,
+        address,
+        #[inline(always)]
+        |contents, offset| contents.number(offset, size).map(Slot::number),
+    )
 }
 
 #[inline(always)]
 pub fn load_pointer(machine: &mut Machine, at: Cursor, address: Address) -> Option<()> {
+    load(
+        machine,
+        at,
+        POINTER,
+        address,
+        #[inline(always)]
+        |contents, offset| contents.pointer(offset).map(|(bits, tag)| pointer_slot(bits, tag)),
+    )
+}
+
+#[inline(always)]
+fn load(
+    machine: &mut Machine,
+    at: Cursor,
+    size: usize,
+    address: Address,
+    read: impl FnOnce(&Contents, usize) -> Option<Slot>,
+) -> Option<()> {
     let (contents, offset) = machine.admit(at, false, address)?;
-    contents.pointer(offset).map(|(bits, tag)| address.transfer(at).set(0, pointer_slot(bits, tag)))
+    let (slot, at) = (read(contents, offset)?, address.transfer(at));
+    if at.stamp != 0 {
+        let stored = contents.stamp_of_number(offset, size)?;
+        require(machine.fast.agreements.has(stored, at.stamp))?;
+    }
+    at.set(0, slot);
+    Some(())
 }
 
 #[inline(always)]
@@ -35,6 +65,7 @@ fn stored(at: Cursor<'_, '_, 1>, is_immediate: bool) -> Slot {
 #[inline(always)]
 pub fn store(machine: &mut Machine, at: Cursor, size: usize, address: Address, is_immediate: bool) -> Option<()> {
     let (contents, offset) = machine.admit(at, true, address)?;
+    contents.stamp_number(offset, size, address.transfer(at).stamp)?;
     store_aligned(contents, offset, size, stored(address.transfer(at), is_immediate))
 }
 
@@ -77,6 +108,9 @@ thorough! {
         let Detail::Transfer(transfer @ Transfer { count, size, align_log2, .. }) = at.detail else { return None };
         let (count, size) = (usize::from(count), usize::from(size));
         let (object, start) = machine.reach(at.get(1), (count * size) as u64, 1 << align_log2, false)?;
+        if at.stamp != 0 {
+            machine.may_read(object, start..start + size, at.stamp)?;
+        }
         for lane in 0..count {
             let (contents, offset) = (&machine.state.memory[object].contents, start + lane * size);
             let slot = match transfer.is_pointer {
@@ -140,6 +174,7 @@ thorough! {
             if_aligned!(offset, size, store_aligned(contents, offset, size, value))
                 .or_else(|| store_bytes(contents, offset, size, value))?;
         }
+        contents.stamp(start..start + count * size, at.stamp);
         Some(())
     }
 }

@@ -146,7 +146,11 @@ impl Machine<'_> {
             self.observe_object(tag)?;
         }
         self.check_alignment(if demand.align > align { address } else { &offset }, demand)?;
-        if size > MAX_SYMBOLIC_OBJECT || self.state.memory[tag].escaped.is_some() && !self.world().is_symbolic() {
+        let has_types = !offset.is_constant() && self.world.is_none() && self.state.memory[tag].contents.has_stamps();
+        if size > MAX_SYMBOLIC_OBJECT
+            || has_types
+            || self.state.memory[tag].escaped.is_some() && !self.world().is_symbolic()
+        {
             return Ok(self.concretize(&offset)?.into());
         }
         Ok(offset)
@@ -230,7 +234,10 @@ impl Machine<'_> {
         self.state.memory.count_store();
         match (self.keeper(place), &place.holder, place.offset.as_u64()) {
             (Some(_), ..) if place.size > Cap::SymbolicBlock.value() => return Err(Cap::SymbolicBlock.into()),
-            (Some(id), ..) => self.state.open.bytes_mut().write(&id, &place.offset, bytes),
+            (Some(id), ..) => {
+                self.state.records.forget_types(place);
+                self.state.open.bytes_mut().write(&id, &place.offset, bytes);
+            }
             (None, Holder::Local(tag), Some(offset)) => self.state.memory[*tag].contents.write(offset as usize, bytes),
             (None, Holder::Local(tag), None) => {
                 for (index, byte) in (0..).zip(bytes) {
@@ -327,6 +334,7 @@ impl Machine<'_> {
             Value::new()
         } else {
             let place = self.locate_access(pointer, access, Mode::READ)?;
+            self.check_type(&place, access)?;
             self.read_value(&place, &access.shape, &access.promises)?
         };
         self.keep_promises(value, &access.shape, &access.promises, access.null_is_valid)
@@ -347,6 +355,7 @@ impl Machine<'_> {
                 self.check_initializing_store(&place)?;
             }
             self.write_value(&place, &access.shape, value)?;
+            self.give_type(&place, access)?;
         }
         if is_event { self.volatile_store(access, pointer, value) } else { Ok(()) }
     }

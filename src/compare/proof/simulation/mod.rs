@@ -33,7 +33,6 @@ use self::graph::{Graph, Route};
 use self::induction::{Head, Relation};
 use self::memory::history::{Change, History};
 use self::memory::objects::{Argument, Objects};
-use self::memory::tags::TypeNumbers;
 use self::plan::{Plan, Question};
 use self::state::{Location, Selector, State};
 use self::values::{Data, Datum, Names};
@@ -61,7 +60,6 @@ struct Simulation<'a> {
     history: History,
     reasoner: Reasoner,
     results: Results,
-    types: TypeNumbers,
     scopes: [ScopeRegisters; 2],
     /// The operations among the choices that declare a scope.
     declarations: FxHashSet<u32>,
@@ -102,7 +100,6 @@ impl<'a> Simulation<'a> {
             history: History::default(),
             reasoner: Reasoner::new(question.options.budget),
             results: Results::default(),
-            types: TypeNumbers::default(),
             scopes: graphs.each_ref().map(ScopeRegisters::of),
             declarations: FxHashSet::default(),
             forks: FxHashSet::default(),

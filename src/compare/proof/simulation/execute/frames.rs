@@ -15,7 +15,8 @@ use crate::compare::proof::simulation::memory::tags::Tags;
 use crate::compare::proof::simulation::state::{EXCEPTION, Location, State};
 use crate::compare::proof::simulation::values::{Data, Datum};
 use crate::ir::Metadata;
-use crate::lower::{Aliasing, Call, Callee, Contract, OpKind, TypedPart};
+use crate::lower::{Aliasing, Call, Callee, Contract, OpKind};
+use crate::rules::Tbaa;
 use crate::rules::intrinsic::Effect;
 
 /// The width of the terms that stand for scopes.
@@ -64,9 +65,7 @@ impl Simulation<'_> {
             aliasing.scopes.iter().map(|(domain, scope)| (*domain, current(scope))).collect(),
             aliasing.excluded.iter().map(current).collect(),
         );
-        let mut number = |node: u32| self.types.number(graph.program.main_module(), side as usize, node);
-        let typed =
-            aliasing.typed.iter().map(|part| TypedPart { path: part.path.renumbered(&mut number), ..*part }).collect();
+        let typed = if self.options.semantics.tbaa == Tbaa::Ub { aliasing.typed.clone() } else { Vec::new() };
         Rc::new(Tags { typed, scopes, excluded, is_invariant: aliasing.invariant })
     }
 

@@ -1,13 +1,7 @@
 //! What metadata promises of an access, in terms that mean the same on both sides.
 
-use rustc_hash::FxHashMap;
-
 use crate::domain::Term;
-use crate::ir::{Metadata, MetadataNode, Module};
 use crate::lower::{TypePath, TypedPart};
-use crate::syntax::print_constant;
-
-const MAX_DEPTH: usize = 64;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Tags {
@@ -58,43 +52,5 @@ impl Tags {
         own.all(|own| {
             stronger.typed.iter().filter(|part| is_at(part, its_offset)).any(|part| own.path.generalizes(&part.path))
         })
-    }
-}
-
-/// One number for each type of `!tbaa`, in either module.
-#[derive(Default)]
-pub struct TypeNumbers {
-    by_structure: FxHashMap<String, u32>,
-    by_node: [FxHashMap<u32, u32>; 2],
-}
-
-impl TypeNumbers {
-    pub fn number(&mut self, module: &Module, side: usize, node: u32) -> u32 {
-        self.number_within(module, side, node, MAX_DEPTH)
-    }
-
-    /// A node that is not known by its contents alone, or has those of another node, gets a number to itself.
-    fn number_within(&mut self, module: &Module, side: usize, node: u32, depth: usize) -> u32 {
-        if let Some(known) = self.by_node[side].get(&node) {
-            return *known;
-        }
-        let alone = format!("{side} {node}");
-        let mut text = match module.metadata.get(&node) {
-            Some(MetadataNode::Tuple { distinct: false, elements }) if depth > 0 => {
-                let element = |element: &Metadata| match element {
-                    Metadata::Numbered(inner) => format!("!{},", self.number_within(module, side, *inner, depth - 1)),
-                    Metadata::String(name) => format!("{name:?},"),
-                    Metadata::Value(value) if value.as_constant().is_some() => print_constant(module, value) + ",",
-                    _ => alone.clone(),
-                };
-                elements.iter().map(element).collect()
-            }
-            _ => alone.clone(),
-        };
-        if self.by_structure.get(&text).is_some_and(|taken| self.by_node[side].values().any(|own| own == taken)) {
-            text = alone;
-        }
-        let next = self.by_structure.len() as u32;
-        *self.by_node[side].entry(node).or_insert(*self.by_structure.entry(text).or_insert(next))
     }
 }

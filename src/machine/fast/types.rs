@@ -1,0 +1,68 @@
+//! `!tbaa` on the fast path: a load has only to find that its pair of stamps was seen to agree before.
+
+use super::builder::Builder;
+use super::handler::require;
+use crate::lower::{Access, Site, TypeStamp};
+use crate::machine::Machine;
+use crate::machine::attributes::types::TypeConflict;
+use crate::memory::Tag;
+use crate::rules::Tbaa;
+
+const REMEMBERED_PAIRS: u32 = 1 << 13;
+
+/// Some pairs of a store's stamp and a load's that agree, by their hash. It is empty until there is one.
+#[derive(Default)]
+pub struct Agreements(Box<[u32]>);
+
+impl Agreements {
+    #[inline(always)]
+    pub fn has(&self, stored: TypeStamp, loaded: TypeStamp) -> bool {
+        let (index, pair) = Self::entry(stored, loaded);
+        stored == 0 || self.0.get(index) == Some(&pair)
+    }
+
+    fn add(&mut self, stored: TypeStamp, loaded: TypeStamp) {
+        if self.0.is_empty() {
+            self.0 = vec![0; REMEMBERED_PAIRS as usize].into();
+        }
+        let (index, pair) = Self::entry(stored, loaded);
+        self.0[index] = pair;
+    }
+
+    #[inline(always)]
+    fn entry(stored: TypeStamp, loaded: TypeStamp) -> (usize, u32) {
+        let pair = u32::from(stored) << TypeStamp::BITS | u32::from(loaded);
+        ((pair.wrapping_mul(0x9e37_79b1) >> (u32::BITS - REMEMBERED_PAIRS.ilog2())) as usize, pair)
+    }
+}
+
+impl Builder<'_> {
+    pub fn stamp(&self, access: &Access, writes: bool) -> Option<TypeStamp> {
+        let store = writes.then_some(Site { symbol: self.code.symbol, op: self.op });
+        access.tag().map_or(Some(0), |tag| self.program.stamp(tag, store))
+    }
+}
+
+impl Machine<'_> {
+    /// Whether a load with a stamp that is not zero may read some bytes of an object.
+    #[inline]
+    pub(super) fn may_read(&mut self, object: Tag, bytes: std::ops::Range<usize>, loaded: TypeStamp) -> Option<()> {
+        let mut checked = 0;
+        for offset in bytes {
+            let stored = self.state.memory[object].contents.stamp_at(offset);
+            if std::mem::replace(&mut checked, stored) != stored && !self.fast.agreements.has(stored, loaded) {
+                self.agree(stored, loaded)?;
+            }
+        }
+        Some(())
+    }
+
+    #[cold]
+    fn agree(&mut self, stored: TypeStamp, loaded: TypeStamp) -> Option<()> {
+        let (tag, _) = self.program.stamped(loaded)?;
+        let is_ignored = self.options.semantics.tbaa == Tbaa::Ignore;
+        require(is_ignored || TypeConflict::between(self.program, &tag, stored).is_none())?;
+        self.fast.agreements.add(stored, loaded);
+        Some(())
+    }
+}
