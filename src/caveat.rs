@@ -69,6 +69,7 @@ caveats! {
     LargeInitializes: Proof, "`initializes` on a very large range";
     WritesThroughLoan: Both, "what unknown code writes through an argument with attributes";
     LoanHandedBack: Proof, "unknown code may hand back an argument that has attributes";
+    PartlyCaptured: Proof, "unknown code may keep a pointer to read through it or to return it";
     UndefNotCaptured: Counterexample, "an argument that may not be captured is undef, which no loan can follow";
     FreshResult: Both, "`noalias` on a result";
     TailAfterEscape: Both, "AFTER adds `tail` to a call that may reach an escaped `alloca`";

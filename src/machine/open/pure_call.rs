@@ -7,14 +7,14 @@ use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHasher;
 
-use super::unknown::{Stranger, Terms};
+use super::unknown::{Stranger, Terms, is_ours};
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
 use crate::ir::Access as Mode;
 use crate::machine::Machine;
 use crate::machine::instructions::pointer::local_tags;
 use crate::machine::memory::access::{Demand, Holder, Place as Bytes};
-use crate::memory::{Behaviour, Byte, ID_WIDTH, Lane, Life, Place, Provenance, Question, Tag, Trait, Value};
+use crate::memory::{Behaviour, Byte, ID_WIDTH, Lane, Life, Place, Question, Trait, Value};
 use crate::rules::memory::offset_from;
 use crate::rules::{Choice, Domain, Ub};
 use crate::stop::Step;
@@ -37,11 +37,9 @@ impl Machine<'_> {
         let readable = |index: &usize| !terms.forbidden_for(*index).contains(Behaviour::READS);
         let read: Vec<&Lane> = (0..arguments.len()).filter(readable).flat_map(|index| &arguments[index]).collect();
         let lanes: Vec<&Lane> = callee.target.iter().chain(arguments).flatten().collect();
-        let may_keep = |index: &usize| !terms.forbidden_for(*index).contains(Behaviour::KEEPS_POINTER);
-        let is_ours = |leaf: &Provenance| Term::truth(leaf.loan() != 0 || leaf.as_tag().is_some_and(Tag::is_local));
+        let may_keep = |index: &usize| terms.may_capture(*index);
         let mut kept = (0..arguments.len()).filter(may_keep).flat_map(|index| &arguments[index]);
-        if terms.call.result_shape.lanes.iter().any(|ty| ty.is_pointer())
-            && kept.any(|lane| !lane.provenance.fold(&mut |leaf| is_ours(leaf)).is_false())
+        if terms.call.result_shape.lanes.iter().any(|ty| ty.is_pointer()) && kept.any(|lane| is_ours(&lane.provenance))
         {
             self.note(Caveat::PureHandsBack);
         }

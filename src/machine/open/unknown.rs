@@ -11,14 +11,14 @@ use rustc_hash::FxBuildHasher;
 use super::pure_call::PURE_EVENT;
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
-use crate::ir::{Access as Mode, MemoryEffects};
+use crate::ir::{Access as Mode, Captures, MemoryEffects};
 use crate::lower::{Call, Contract, Parameter, Promises};
 use crate::machine::instructions::pointer::{advanced, local_tags};
 use crate::machine::memory::access::{Demand, Holder};
 use crate::machine::{Event, Liberty, Machine, UnknownCall};
 use crate::memory::{
-    Behaviour, Byte, FIRST_ESCAPED, ID_WIDTH, Lane, Life, ObjectKind, Place, Preparation, Question, Reach, Tag, Trait,
-    Value,
+    Behaviour, Byte, FIRST_ESCAPED, ID_WIDTH, Lane, Life, ObjectKind, Place, Preparation, Provenance, Question, Reach,
+    Tag, Trait, Value,
 };
 use crate::rules::{Domain, Ub};
 use crate::stop::{Step, Stop};
@@ -91,6 +91,11 @@ impl<'c> Terms<'c> {
             .fold(by_memory, Behaviour::union)
     }
 
+    /// Whether it may keep a pointer argument in some way, if only to read through it or to return it.
+    pub fn may_capture(&self, index: usize) -> bool {
+        self.parameters(index).all(|parameter| parameter.loan.captures_by_return.intersects(Captures::PROVENANCE))
+    }
+
     /// The ways of ending that the callee must take one of, and those that it may not take.
     pub fn endings(&self) -> (Behaviour, Behaviour) {
         let mut forbidden = Behaviour::empty();
@@ -108,6 +113,11 @@ struct Passed {
     is_noalias: bool,
     /// Whether the optimizer may know better than the world what the callee leaves in the object.
     is_forgotten: bool,
+}
+
+/// Whether unknown code could have no other way to the object: it is local, or under a loan.
+pub fn is_ours(provenance: &Provenance) -> bool {
+    !provenance.fold(&mut |leaf| Term::truth(leaf.loan() != 0 || leaf.as_tag().is_some_and(Tag::is_local))).is_false()
 }
 
 impl Machine<'_> {
@@ -317,6 +327,12 @@ impl Machine<'_> {
             {
                 let question = Question::Treatment { event, lane: passed.len() as u32 };
                 let forbidden = terms.forbidden_for(index);
+                if forbidden.contains(Behaviour::KEEPS_POINTER)
+                    && terms.may_capture(index)
+                    && is_ours(&pointer.provenance)
+                {
+                    self.note(Caveat::PartlyCaptured);
+                }
                 let mut own = self.pass_pointer(question, pointer, forbidden, call.tail)?;
                 own.is_noalias = terms.parameters(index).any(|parameter| parameter.loan.noalias);
                 own.is_forgotten |= terms.is_known && !forbidden.contains(Behaviour::WRITES);
