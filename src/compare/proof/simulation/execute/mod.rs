@@ -91,6 +91,9 @@ impl Simulation<'_> {
             Ok(this.objects.local(&pointer[0].object).is_none_or(|local| local.is_shared).then_some(Stop::Write))
         };
         match &op.kind {
+            OpKind::Call(call) if !call.labels.is_empty() || call.forwards => {
+                Err(unsupported("a `callbr`, or a call that passes on variadic arguments"))
+            }
             OpKind::Load(access) | OpKind::Store(access) if access.volatile || access.atomic => Ok(Some(Stop::Event)),
             OpKind::Store(_) => write(self, state, 1),
             OpKind::CmpXchg { .. } | OpKind::AtomicRmw { .. } | OpKind::Fence(_) | OpKind::VaArg => {
