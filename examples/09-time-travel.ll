@@ -59,6 +59,7 @@ define i8 @tgt_quick(i8 noundef %x) {
 ; @src_quick -> @tgt_quick: refines: proved for every input
 ;
 ; 2 comparisons: 1 refines, 1 counterexample
+; checked 2 of 2 changed blocks (100%)
 
 ; In the second. There, dividing by zero is certain from the start, and UB takes the
 ; meaning from the whole execution, not just from the rest of it. The note that

@@ -54,6 +54,7 @@ define i8 @tgt_noalias(ptr noalias %p, ptr %q) {
 ; @src_noalias -> @tgt_noalias: refines: proved for every input
 ;
 ; 2 comparisons: 1 refines, 1 counterexample
+; checked 2 of 2 changed blocks (100%)
 
 ; "Elsewhere" may be the same place. `noalias` does not stop a caller from passing the
 ; same pointer twice. It makes that execution UB, and UB allows any result.

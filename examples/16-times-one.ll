@@ -20,7 +20,7 @@ define half @tgt(half noundef %x) {
 ; @src -> @tgt: counterexample: value mismatch
 ;
 ; Input:
-;   %x = half 0xH7C01 (signaling NaN, payload 1)
+;   %x = half 0xHFC01 (signaling -NaN, payload 1)
 ;
 ; BEFORE can do exactly this:
 ;   return half 0xH7E00 (NaN)
@@ -29,16 +29,16 @@ define half @tgt(half noundef %x) {
 ;   return half 0xHFE01 (-NaN, payload 1)
 ;
 ; AFTER can do this, which BEFORE does not allow:
-;   return half 0xH7C01 (signaling NaN, payload 1)
+;   return half 0xHFC01 (signaling -NaN, payload 1)
 ;
 ; Where it begins in AFTER:
 ;   examples/16-times-one.ll:12 in @tgt: ret half %x
 ;     gives the result
-;     %x = half 0xH7C01
+;     %x = half 0xHFC01
 ;
 ; To repeat it:
 ;   mayhap compare ...
-; $ mayhap compare examples/16-times-one.ll --src-fn tgt --tgt-fn src
+; $ mayhap compare examples/16-times-one.ll --src-fn tgt --tgt-fn src --arg 0xHFFFF
 ; @tgt -> @src: counterexample: value mismatch
 ;
 ; Input:

@@ -32,7 +32,7 @@ define half @reassoc() {
 ; $ mayhap outcomes examples/17-fast-math.ll --function reassoc
 ; @reassoc was found to do this:
 ;   return half 0xH0000 (0.0)
-; incomplete: a fast-math flag or the target allows results other than those computed
+; incomplete: a fast-math flag or `!fpmath` allows results other than those computed
 
 ; No: `nnan` is a promise, so there is no NaN to detect, only poison, and a branch on
 ; the test would be UB. `nsz` is a mere choice between two zeros. `reassoc` is a licence

@@ -73,7 +73,7 @@ define half @early(half noundef %x) {
 ; @late -> @early: counterexample: AFTER has UB where BEFORE has none
 ;
 ; Input:
-;   %x = half 0xH7C01 (signaling NaN, payload 1)
+;   %x = half 0xHFC01 (signaling -NaN, payload 1)
 ;   event 1, a call to @work: never comes back
 ;
 ; BEFORE can do exactly this:
@@ -86,7 +86,7 @@ define half @early(half noundef %x) {
 ; Where it begins in AFTER:
 ;   examples/20-fadd-undef.ll:63 in @early: %r = fadd half %x, 1.0
 ;     has UB. Floating-point arithmetic on a signaling NaN, under `snan=ub`.
-;     %x = half 0xH7C01
+;     %x = half 0xHFC01
 ;   For more on this rule: mayhap explain signaling-nan
 ;
 ; To repeat it:

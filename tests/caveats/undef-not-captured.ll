@@ -1,5 +1,5 @@
 ; An undef argument has no object whose capture could be seen.
-; check: compare --max-inputs 300 --no-prove => tested
+; check: compare --max-inputs 300 --no-prove => no-alarm
 define ptr @src(ptr captures(none) %p) {
   ret ptr %p
 }

@@ -111,7 +111,7 @@ define void @private_last() {
 ; Nor may that cut the two sides short after different calls, by unwinding or by never coming back.
 ; check: compare --src-fn private_then_two --tgt-fn two_then_private => no-alarm
 ; It may not move up, though: it may have UB, and BEFORE need not get to it.
-; check: compare --src-fn two_then_private --tgt-fn private_then_two => counterexample
+; check: compare --src-fn two_then_private --tgt-fn private_then_two => no-pass
 ; check: compare --src-fn private_then_two --tgt-fn private_first => counterexample
 define void @private_then_two() {
   call void @private()

@@ -1,6 +1,6 @@
 ; why: a load may not read what was last stored as a type that the tags set apart. A later store gives the bytes its own.
 
-; check: outcomes --function as_another_type => ub
+; check: outcomes --function as_another_type => ub(tbaa)
 ; check: outcomes --function as_another_type --set tbaa=ignore => i32 7
 define i32 @as_another_type() {
   %p = alloca i32

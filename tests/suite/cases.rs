@@ -1,6 +1,7 @@
 //! The `; check: ARGUMENTS => EXPECTED` lines of every `.ll` file under `tests/`.
 //!
-//! For `compare`, EXPECTED is a verdict, `holds` (`refines` or `tested`), `no-alarm` or `no-proof`. For `verify` it
+//! For `compare`, EXPECTED is a verdict, `holds` (`refines` or `tested`), `no-pass` (neither), `no-alarm` or
+//! `no-proof`. For `verify` it
 //! is `ok`, or `invalid` and the checks that fail. For `outcomes` it is `incomplete`, or every outcome
 //! with `|` between them: a value, `set`, a kind of ending, or `ub(rule)` to name the rule.
 //!
@@ -13,7 +14,7 @@ use serde_json::Value;
 
 use crate::common::{check_all, files, mayhap, root};
 
-/// Generous, so that a busy machine does not weaken a verdict. A `no-alarm` search may use all it gets.
+/// Generous, so that a busy machine does not weaken a verdict. A `no-alarm` or `no-pass` search may use all it gets.
 const SECONDS: &str = "30";
 const NO_ALARM_SECONDS: &str = "1";
 
@@ -51,8 +52,10 @@ fn check_command(command: &str, answer: fn(&Value, &str) -> String) {
         arguments.insert(1, file.to_str().unwrap().into());
         arguments.extend(["--format".into(), "json".into()]);
         if command != "verify" && !line.contains("--timeout") {
-            arguments
-                .extend(["--timeout", if expected == "no-alarm" { NO_ALARM_SECONDS } else { SECONDS }].map(Into::into));
+            arguments.extend(
+                ["--timeout", if ["no-alarm", "no-pass"].contains(&&**expected) { NO_ALARM_SECONDS } else { SECONDS }]
+                    .map(Into::into),
+            );
         }
         let finished = mayhap(arguments);
         let got = match serde_json::from_str(&finished.stdout) {
@@ -101,6 +104,7 @@ fn compare() {
     check_command("compare", |report, expected| match (expected, report["verdict"].as_str().unwrap_or("no verdict")) {
         ("holds", "refines" | "tested") | ("no-alarm", "refines" | "tested" | "inconclusive") => expected.into(),
         ("no-proof", "tested" | "inconclusive" | "counterexample") => expected.into(),
+        ("no-pass", "counterexample" | "inconclusive") => expected.into(),
         (_, verdict) => verdict.into(),
     });
 }

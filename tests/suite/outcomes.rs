@@ -94,8 +94,10 @@ fn html_writes_the_outcomes_as_a_page() {
 
 #[test]
 fn a_limit_is_no_outcome() {
-    let counter =
-        function("i64", "br label %l; l: %r = phi i64 [0, %0], [%n, %l]; %n = add i64 %r, 1; br label %l; x:");
+    let counter = function(
+        "i64",
+        "br label %l; l: %r = phi i64 [0, %0], [%n, %l]; %n = add i64 %r, 1; %c = icmp eq i64 %n, -1; br i1 %c, label %x, label %l; x:",
+    );
     let finished = mayhap_on("outcomes - --format json --max-steps 5000", &counter);
     assert_eq!((finished.status, &finished.json()["outcomes"]), (Some(3), &json!([])));
     assert_says(finished.json()["reason"].as_str().unwrap(), &["--max-steps"]);

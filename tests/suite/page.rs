@@ -24,7 +24,7 @@ fn the_page_works_in_a_browser() {
         ("compare examples/12-aliasing.ll", both_sides_can_be_stepped),
         ("explain tests/page/markup.ll", names_stay_text),
         ("explain tests/page/long.ll", a_long_execution_is_cut),
-        ("compare examples/16-times-one.ll --reverse", each_outcome_of_after_is_judged),
+        ("compare examples/16-times-one.ll --reverse --arg 0xHFFFF", each_outcome_of_after_is_judged),
         ("compare examples/22-abort.ll --semantics all", profiles_are_named),
         ("compare tests/page/memory.ll", a_comparison_shows_memory),
         ("compare tests/page/folder", a_file_that_fails_is_on_the_page),

@@ -16,7 +16,9 @@ fn program(body: &str) -> String {
 }
 
 fn endless(body: &str) -> String {
-    program(&format!("br label %l\nl: %i = phi i64 [0, %0], [%n, %l]\n{body}\n%n = add i64 %i, 1\nbr label %l\nend:"))
+    program(&format!(
+        "br label %l\nl: %i = phi i64 [0, %0], [%n, %l]\n{body}\n%n = add i64 %i, 1\n%last = icmp eq i64 %n, -1\nbr i1 %last, label %end, label %l\nend:"
+    ))
 }
 
 /// No state repeats, so it does not count as diverging.

@@ -26,7 +26,7 @@ const PATIENCE: Progress = Progress { inputs: 3000, work: 1_500_000 };
 /// That patience is so many times greater while code that was entered is not checked.
 const FEW_ROUNDS: u64 = 3;
 /// What each length of loop may cost in the end, however little else there was to do.
-const LAST_LONG_RUNS: u64 = 1 << 19;
+const LAST_LONG_RUNS: u64 = 1 << 22;
 
 /// In the time of one step on the general path.
 #[derive(Clone, Copy, Default)]

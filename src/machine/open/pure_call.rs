@@ -33,7 +33,9 @@ impl Machine<'_> {
         self.state.path.note_pure_call(&callee.name);
 
         let (required, mut forbidden) = terms.endings();
-        forbidden.set(Behaviour::IS_UB, terms.any(|contract| contract.speculatable));
+        let effects = (Behaviour::IS_UB | Behaviour::NEVER_RETURNS | Behaviour::UNWINDS) - required;
+        let ruled_out = if terms.any(|contract| contract.speculatable) { effects } else { Behaviour::empty() };
+        forbidden |= ruled_out;
         let readable = |index: &usize| !terms.forbidden_for(*index).contains(Behaviour::READS);
         let read: Vec<&Lane> = (0..arguments.len()).filter(readable).flat_map(|index| &arguments[index]).collect();
         let lanes: Vec<&Lane> = callee.target.iter().chain(arguments).flatten().collect();
@@ -55,7 +57,7 @@ impl Machine<'_> {
 
         let behaviour = self.ask_behaviour(Question::PureBehaviour { callee: name }, &key, required, forbidden);
         // What the attributes of a pure function rule out is ruled out for calls that are not made, too.
-        let behaviour = behaviour.and(&behaviour.like((forbidden & Behaviour::IS_UB).complement().bits().into()));
+        let behaviour = behaviour.and(&behaviour.like(ruled_out.complement().bits().into()));
         self.ub_if(&(forbidden | Behaviour::IS_UB).within(&behaviour), Ub::UnknownCallee)?;
         if terms.memory().argument.contains(Mode::WRITE) && !terms.any(|contract| contract.speculatable) {
             self.write_digest(terms, arguments, &key)?;

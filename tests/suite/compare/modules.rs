@@ -23,7 +23,7 @@ fn what_a_module_exports_has_to_stay() {
     let changes = [
         ("@v = global i8 1", "@v = global i8 2", "AFTER gives @v another initializer"),
         ("define void @g() {\nret void\n}", "", "AFTER does not define @g"),
-        ("@v = global i8 1", "@v = hidden global i8 1", "AFTER adds `hidden visibility` to @v"),
+        ("@v = global i8 1", "@v = hidden global i8 1", "AFTER drops `default visibility` from @v"),
         ("@v = internal global i8 1", "@v = global i8 1", "AFTER exports @v"),
         ("!llvm.linker.options = !{!0}\n!0 = !{!\"-lz\"}", "", "from !llvm.linker.options"),
         ("module asm \"a\"", "", "other `module asm`"),
@@ -67,11 +67,11 @@ fn an_internal_function_is_checked_through_its_callers() {
 }
 
 #[test]
-fn a_wrong_internal_function_is_replayed_through_its_caller() {
+fn a_wrong_internal_function_is_replayed_with_what_its_caller_passes() {
     let (before, after) = (with_helper("%r = add i8 %x, 1\nret i8 %r"), with_helper("%r = add i8 %x, 2\nret i8 %r"));
     let text = compare_files(&before, &after, "--function helper").stdout;
-    assert_says(&text, &["in @helper: %r = add i8 %x, 2", "--function caller"]);
-    let replay = format!("--function caller --replay {}", text.split_whitespace().last().unwrap());
+    assert_says(&text, &["in @helper: %r = add i8 %x, 2", "%x = i8 3", "was called directly"]);
+    let replay = format!("--function helper --replay {}", text.split_whitespace().last().unwrap());
     assert_eq!(compare_files(&before, &after, &replay).status, Some(1));
 }
 

@@ -218,17 +218,17 @@ fn tested_says_what_was_covered() {
 
 #[test]
 fn tested_says_why_there_is_no_proof() {
-    let load = "%r = load i8, ptr %p, !invariant.load !{}
-ret i8 %r";
     let module = pair(
-        "i8 @(ptr %p)",
-        load,
-        &format!(
-            "%unused = add i8 0, 0
-{load}"
-        ),
+        "void @(ptr %p)",
+        "store i1 true, ptr %p
+ret void",
+        "store i8 1, ptr %p
+ret void",
     );
-    assert_says(&compare(&module, "--max-inputs 20").stdout, &["tested", "no proof: `!invariant.load`"]);
+    assert_says(
+        &compare(&module, "--max-inputs 20").stdout,
+        &["tested", "no proof: a type that does not fill its bytes"],
+    );
 }
 
 #[test]
@@ -259,9 +259,12 @@ fn a_proof_that_rests_on_ub_says_so() {
 
 #[test]
 fn inconclusive_names_the_limit() {
-    let spin =
-        |step| format!("br label %l\nl:\n%i = phi i64 [ 0, %0 ], [ %j, %l ]\n%j = add i64 %i, {step}\nbr label %l");
-    let finished = compare(&pair("void @()", &spin(1), &spin(3)), "--max-steps 100 --max-inputs 3");
+    let spin = |step| {
+        format!(
+            "br label %l\nl:\n%i = phi i64 [ 0, %0 ], [ %j, %l ]\n%j = add i64 %i, {step}\n%c = icmp eq i64 %j, -3\nbr i1 %c, label %e, label %l\ne:\nret void"
+        )
+    };
+    let finished = compare(&pair("void @()", &spin(1), &spin(3)), "--max-steps 100 --max-inputs 3 --no-prove");
     assert_eq!(finished.status, Some(3));
     assert_says(&finished.stdout, &["inconclusive", "--max-steps", "of BEFORE", "3 undecided"]);
 }

@@ -40,13 +40,13 @@ fn a_lucky_finding_is_still_cut_out_of_its_batch() {
     if !has_tools(&["opt-22"]) {
         return;
     }
-    // In this batch, @f3211 fails on few inputs.
+    // In this batch, @f552 fails on few inputs.
     let folder = Folder::with(&[]);
-    folder.run("mayhap fuzz --opt opt-22 --count 3250 --shard 12/13 --reductions 0 --timeout 600 -o out", 1);
-    let journal = folder.read("out/results-12-of-13.jsonl");
+    folder.run("mayhap fuzz --opt opt-22 --count 3250 --shard 2/13 --reductions 0 --timeout 600 -o out", 1);
+    let journal = folder.read("out/results-2-of-13.jsonl");
     let record: Value = serde_json::from_str(journal.lines().last().unwrap()).unwrap();
     let findings = record["findings"].as_array().unwrap();
-    let lucky = findings.iter().find(|finding| finding["function"] == "f3211").unwrap();
+    let lucky = findings.iter().find(|finding| finding["function"] == "f552").unwrap();
     assert_eq!(lucky["input"].as_str().unwrap().matches("define ").count(), 1);
     assert_eq!(lucky["needs"], "poison");
 }

@@ -23,7 +23,10 @@ fn a_known_bug_hides_no_other_in_its_pass_or_its_function() {
     let both = format!("define i8 @f(ptr %to, ptr %from, i8 %x) {{\n{COPY}\n%r = mul i8 %x, 8\nret i8 %r\n}}\n");
     let folder = Folder::with(&[("f.ll", &both)]);
     let line = "mayhap compare f.ll --passes instcombine --known llvm-22";
-    assert_has(&folder.run(&format!("{line} --opt opt-22"), 0).stdout, "1 known, and set aside\n     1  a small copy");
+    assert_has(
+        &folder.run(&format!("{line} --opt opt-22"), 0).stdout,
+        "1 known, and set aside\nchecked 1 of 1 changed blocks (100%)\n     1  a small copy",
+    );
     folder.run(&format!("{line} --opt opt-22 --require-proof"), 3);
     // One is in another instruction, one is there only for poison, and one has the very form of the known bug.
     for fault in [

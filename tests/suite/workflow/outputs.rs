@@ -98,7 +98,9 @@ fn no_signal_leaves_an_optimizer_running() {
     for signal in ["TERM", "HUP", "KILL", "INT"] {
         // The pipe to `cat` closes only when the last process that has it is gone.
         let optimizer = format!("sleep 20 && echo outlived >&3 & kill -{signal} $PPID; wait");
-        let finished = folder.run(&format!("mayhap compare f.ll --optimizer '{optimizer}' 3>&1 | cat"), 0);
+        // Whatever runs the tests may ignore some of these.
+        let finished =
+            folder.run(&format!("env --default-signal mayhap compare f.ll --optimizer '{optimizer}' 3>&1 | cat"), 0);
         assert!(!finished.stdout.contains("outlived"), "{signal}");
     }
 }
