@@ -106,3 +106,21 @@ define void @directly(ptr noalias writable dereferenceable(1) %p) {
   call void @takes(ptr %p)
   ret void
 }
+
+; `inbounds` keeps the stores within one object, whichever that is.
+; check: compare --src-fn far_apart --tgt-fn one_block => no-alarm
+define void @far_apart(i64 noundef %address) {
+  %p = inttoptr i64 %address to ptr
+  %last = getelementptr inbounds i8, ptr %p, i64 9999
+  store i8 0, ptr %p
+  store i8 0, ptr %last
+  ret void
+}
+define void @one_block(i64 noundef %address) {
+  %p = inttoptr i64 %address to ptr
+  %last = getelementptr inbounds i8, ptr %p, i64 9999
+  call void @llvm.memmove(ptr %p, ptr %p, i64 10000, i1 false)
+  store i8 0, ptr %p
+  store i8 0, ptr %last
+  ret void
+}

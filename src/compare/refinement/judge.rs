@@ -234,6 +234,10 @@ impl<'a> Judge<'a> {
         let misuses_bare = after.ending == Ending::Ub(Ub::UnknownCallee) && input.bare_arguments().next().is_some();
         caveats.extend(misuses_bare.then_some(Caveat::BarePointer));
         caveats.extend(input.has_unpassed_argument(self.pair).then_some(Caveat::UnpassedArgument));
+        // BEFORE may have walked from one object into the next, which its `inbounds` forbids.
+        let may_stray = |own: &Execution| own.record.caveats.has(Caveat::InboundsOfInteger);
+        let overruns = after.ending == Ending::Ub(Ub::OutOfBounds) && before.executions.iter().any(may_stray);
+        caveats.extend(overruns.then_some(Caveat::UnexposedObject));
         caveats.extend(may_alias.then_some(Caveat::UnknownAliasing));
         caveats.extend(input.unstored(self.pair).next().map(|_| Caveat::UnstoredValue));
         caveats.extend(fails_in_known_callee.then_some(Caveat::BusyKnownCallee));
