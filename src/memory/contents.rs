@@ -21,15 +21,16 @@ const ALL_PLAIN: u8 = 0xff;
 const SMALL_WORDS: usize = 32;
 
 #[derive(Clone, Debug, Default)]
+#[repr(C)]
 pub struct Contents {
     data: Vec<[u8; WORD]>,
     /// One bit for each byte, so one element for each word.
     plain: Vec<u8>,
     /// One tag for each word. It stays empty until a pointer is stored.
     pointers: Vec<u64>,
-    others: BTreeMap<usize, Byte>,
     /// For each byte, the type that it was last stored with. It stays empty until a store has one.
     stamps: Vec<[TypeStamp; WORD]>,
+    others: BTreeMap<usize, Byte>,
     size: usize,
     blank_is_poison: bool,
 }

@@ -40,18 +40,22 @@ pub enum Life {
     Freed,
 }
 
+/// What a load or a store reads of it comes first, and fills two lines of the cache.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[repr(C, align(64))]
 pub struct Object {
-    pub tag: Tag,
-    pub kind: ObjectKind,
-    pub life: Life,
+    pass: Pass,
     /// The address, unless it is open.
     pub base: u64,
-    /// The address, where it is a choice that has not been made.
-    pub open_base: Option<Term>,
+    pub contents: Contents,
+    pub tag: Tag,
+    pub size: u64,
+    pub life: Life,
     /// Whether the address was put to the chooser.
     pub chosen: bool,
-    pub size: u64,
+    pub kind: ObjectKind,
+    /// The address, where it is a choice that has not been made.
+    pub open_base: Option<Term>,
     pub align: u64,
     pub writable: bool,
     /// Whether a pointer from `inttoptr` may access it.
@@ -61,7 +65,6 @@ pub struct Object {
     /// How many objects were allocated before it.
     pub serial: u64,
     pub site: Site,
-    pub contents: Contents,
     /// Whether it is a global that is only declared.
     pub missing: bool,
     /// Whether it is a mapping with pages that are unmapped or protected. That ends before it is freed.
@@ -70,7 +73,6 @@ pub struct Object {
     pub barred: bool,
     /// The number of the newest `AccessLog` of it, or zero.
     pub access_log: u32,
-    pass: Pass,
 }
 
 /// A summary of the other fields, so that the fast path has one thing to test.

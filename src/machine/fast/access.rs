@@ -126,7 +126,8 @@ impl Builder<'_> {
     /// A load, an instruction and a store, of which only the last has an effect.
     pub fn read_modify_write(&mut self, op: &Op, access: &Access, update: RmwOp) -> Option<()> {
         let [piece] = &access.shape.pieces[..] else { return None };
-        require(access.aliasing.is_none() && access.promises == Promises::default() && piece.count == 1)?;
+        require(self.code.scopes.row_number(self.op).is_none())?;
+        require(access.promises == Promises::default() && piece.count == 1)?;
         require(!self.program.target.watches_types)?;
         let (old, operand) = (self.result(op), self.lane(&op.operands[1])?);
         let (pointer, _) = self.prepare_access(access, &op.operands[0], true)?;
@@ -176,7 +177,7 @@ impl Builder<'_> {
         require(aliasing.typed.is_empty() && !scopes.is_partial)?;
         if aliasing.invariant {
             let slot = self.slot(pointer);
-            self.emit(quick!(|machine, at| machine.placed_object(at.get(0)).filter(|own| !own.writable)), &[slot]);
+            self.emit(quick!(|machine, at| machine.object_at(at.get(0), 0, 1).filter(|own| !own.writable)), &[slot]);
         }
         if let Some(member) = scopes.row_number(self.op) {
             // If it declined later, it would meet its own access.

@@ -20,7 +20,11 @@ pub const fn usual(format: FloatFormat) -> Context {
 macro_rules! computing {
     ($computation:expr, $width:expr, $is_immediate:expr) => {
         quick!(
-            |machine, at| compute(Words::new(machine), at, &$computation, Form::quick($width, Flags::empty(), $is_immediate)),
+            |machine, at| {
+                // A temporary would be built and dropped on each call, and nothing would fold.
+                const COMPUTATION: &Computation = &$computation;
+                compute(Words::new(machine), at, COMPUTATION, Form::quick($width, Flags::empty(), $is_immediate(at)))
+            },
             else any_float
         )
     };
@@ -59,27 +63,21 @@ fn quick_handler(computation: &Computation, width: u32, is_immediate: bool) -> O
             OP: BinaryOp = op, in [FAdd, FSub, FMul, FDiv];
             FORMAT: FloatFormat = format(context)?, in [Float, Double];
             IMMEDIATE: bool = is_immediate, in [false, true];
-            => computing!(Computation::Float(OP, usual(FORMAT)), FORMAT.width(), IMMEDIATE)
+            => computing!(Computation::Float(OP, usual(FORMAT)), FORMAT.width(), |_| IMMEDIATE)
         },
         Computation::CompareFloats(predicate, context) => specialize! {
             PREDICATE: FloatPredicate = predicate, in [Oeq, Une, Olt, Ole, Ogt, Oge];
             FORMAT: FloatFormat = format(context)?, in [Float, Double];
-            => quick!(
-                |machine, at| {
-                    let form = Form::quick(FORMAT.width(), Flags::empty(), at.is_immediate);
-                    compute(Words::new(machine), at, &Computation::CompareFloats(PREDICATE, usual(FORMAT)), form)
-                },
-                else any_float
-            )
+            => computing!(Computation::CompareFloats(PREDICATE, usual(FORMAT)), FORMAT.width(), |at: Cursor| at.is_immediate)
         },
         Computation::Negate(context) => specialize! {
             FORMAT: FloatFormat = format(context)?, in [Float, Double];
-            => computing!(Computation::Negate(usual(FORMAT)), FORMAT.width(), false)
+            => computing!(Computation::Negate(usual(FORMAT)), FORMAT.width(), |_| false)
         },
         Computation::Convert(Conversion::FromInteger { to, signed: true }) => specialize! {
             FORMAT: FloatFormat = format(to)?, in [Float, Double];
             WIDTH: u32 = width, in [32, 64];
-            => computing!(Computation::Convert(Conversion::FromInteger { to: usual(FORMAT), signed: true }), WIDTH, false)
+            => computing!(Computation::Convert(Conversion::FromInteger { to: usual(FORMAT), signed: true }), WIDTH, |_| false)
         },
         _ => None,
     }

@@ -14,11 +14,11 @@ use crate::memory::Tag;
 use crate::rules::attribute::is_out_of_range;
 use crate::rules::float;
 
-/// Each also asks for the lane to be defined.
+/// Each also asks for the lane to be defined, unless it says otherwise.
 #[derive(Clone, PartialEq)]
 pub enum Guard {
     /// Wrapping ranges, each with its start and its length, of which the value is in one.
-    Ranges(u32, Vec<(u64, u64)>),
+    Ranges { width: u32, ranges: Vec<(u64, u64)>, passes_poison: bool },
     Outside(FloatFormat, FloatClasses),
     Pointer(PointerGuard),
 }
@@ -118,7 +118,8 @@ impl Guard {
             LaneKind::Int => {
                 let ranges = promises.ranges.iter().filter(|(low, _)| low.width() == ty.width);
                 let ranges: Vec<_> = ranges.map(|(low, high)| (low.low_u64(), high.sub(low).low_u64())).collect();
-                (!ranges.is_empty()).then_some(Self::Ranges(ty.width, ranges))
+                let passes_poison = !promises.needs_defined() && !promises.nopoison;
+                (!ranges.is_empty()).then_some(Self::Ranges { width: ty.width, ranges, passes_poison })
             }
             LaneKind::Float(format) => promises.excluded_classes.map(|classes| Self::Outside(format, classes)),
             LaneKind::Byte => None,
@@ -127,12 +128,13 @@ impl Guard {
 
     #[inline(always)]
     pub fn holds(&self, machine: &Machine, slot: Slot) -> bool {
-        slot.is_defined()
-            && match self {
-                Self::Ranges(width, ranges) => ranges.iter().any(|range| contains(*width, *range, slot.bits)),
-                Self::Pointer(guard) => guard.holds(machine, slot),
-                Self::Outside(format, classes) => is_outside(*format, *classes, slot.bits),
-            }
+        match self {
+            Self::Ranges { passes_poison: true, .. } if slot.tag == Slot::POISON => true,
+            _ if !slot.is_defined() => false,
+            Self::Ranges { width, ranges, .. } => ranges.iter().any(|range| contains(*width, *range, slot.bits)),
+            Self::Pointer(guard) => guard.holds(machine, slot),
+            Self::Outside(format, classes) => is_outside(*format, *classes, slot.bits),
+        }
     }
 }
 
@@ -189,11 +191,10 @@ impl Builder<'_> {
         let slot = self.slot(lane);
         let instruction = self.emit(any_guard, &[slot]);
         match guard {
-            Guard::Ranges(width, ref ranges) if ranges.len() == 1 => {
-                let (low, length) = ranges[0];
-                instruction.handler = quick!(|machine, at| is_in_range(at));
-                (instruction.width, instruction.immediate) = (width as u8, low);
-                instruction.detail = Detail::Range { length };
+            Guard::Ranges { width, ref ranges, .. } if ranges.len() == 1 => {
+                instruction.handler = quick!(|machine, at| is_in_range(at), else any_guard);
+                (instruction.width, instruction.immediate) = (width as u8, ranges[0].0);
+                instruction.detail = Detail::Range { length: ranges[0].1, guard: Box::new(guard) };
                 return;
             }
             Guard::Pointer(PointerGuard { size, align, writable, .. }) if size == 0 || !writable => {
@@ -225,7 +226,7 @@ fn is_dereferenceable(machine: &Machine, at: Cursor) -> Option<()> {
 
 #[inline(always)]
 fn is_in_range(at: Cursor) -> Option<()> {
-    let (value, &Detail::Range { length }) = (at.get(0), &at.detail) else { return None };
+    let (value, &Detail::Range { length, .. }) = (at.get(0), &at.detail) else { return None };
     require(value.tag == 0 && contains(at.width.into(), (at.immediate, length), value.bits))
 }
 
@@ -238,7 +239,7 @@ fn is_aligned_pointer(machine: &Machine, at: Cursor) -> Option<()> {
 
 thorough! {
     fn any_guard(machine, at) {
-        let Detail::Guard(guard) = &at.detail else { return None };
+        let (Detail::Guard(guard) | Detail::Range { guard, .. }) = &at.detail else { return None };
         require(guard.holds(machine, at.get(0)))
     }
 }

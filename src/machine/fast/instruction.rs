@@ -121,6 +121,7 @@ pub enum Detail {
     /// The one range that is promised starts at `immediate`.
     Range {
         length: u64,
+        guard: Box<Guard>,
     },
     Block(BlockId),
     Cases(Box<Cases>),

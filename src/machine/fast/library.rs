@@ -42,7 +42,9 @@ impl Builder<'_> {
         };
         require(!global.is_defined() && host::find(&global.name, declared, self.program).is_some())?;
         require(passes(&call.contract, declared) && !call.contract.noreturn && !declared.noreturn)?;
-        require(self.handles_memory() && !self.program.target.watches_types && call.aliasing.is_none())?;
+        require(self.handles_memory() && !self.program.target.watches_types)?;
+        // Of these, only the copy that `realloc` makes is held to the scopes of the call.
+        require(&*global.name != "realloc" || self.code.scopes.row_number(self.op).is_none())?;
         let normal = call.edges.as_ref().map(|edges| &edges[0]);
         require(normal.is_none_or(always_moves))?;
 

@@ -157,6 +157,10 @@ impl<'a> Loans<'a> {
         }
         match self.entries.get(loan as usize - 1) {
             Some(entry) if entry.clearance[usage as usize] > fences.depth[usage as usize] => 0,
+            // Nothing is left of it, and it was based on no other.
+            Some(Entry { parent: 0, standing: Standing::Over(Afterlife::Anything), .. }) => {
+                fences.first_rank[usage as usize]
+            }
             _ => u64::MAX,
         }
     }
