@@ -295,17 +295,7 @@ impl<'a> Session<'a> {
         let (report, name) = (report::compare::Report::new(comparison), comparison.before.to_string());
         let mut json = report.json();
         self.add_context(&mut json, files, &name, profile, is_reversed);
-        let verdict = comparison.verdict();
-        let what = What::Compared(Compared {
-            name,
-            profile,
-            is_reversed,
-            verdict,
-            changes: comparison.coverage.changes.clone(),
-            known: None,
-            test: None,
-            section: None,
-        });
+        let what = What::Compared(Compared::new(name, profile, is_reversed, comparison));
         Row {
             file: files.label(),
             what,
@@ -363,7 +353,7 @@ impl<'a> Session<'a> {
         };
         let section = || Box::new(html::comparison(&comparison, sources, settings.machine.semantics));
         let section = self.arguments.outputs.page.html.is_some().then(section);
-        let (verdict, reason) = (comparison.verdict(), comparison.reason.clone());
+        let reason = comparison.reason.clone();
         let test = comparison
             .counterexample()
             .filter(|_| self.arguments.outputs.emit_test.is_some())
@@ -372,16 +362,7 @@ impl<'a> Session<'a> {
         if !self.is_folder {
             self.progress.advance();
         }
-        let what = What::Compared(Compared {
-            name,
-            profile,
-            is_reversed,
-            verdict,
-            changes: comparison.coverage.changes.clone(),
-            known: None,
-            test,
-            section,
-        });
+        let what = What::Compared(Compared { test, section, ..Compared::new(name, profile, is_reversed, &comparison) });
         let mut row = Row { file: files.label(), what, reason, text, json, time: start.elapsed() };
         if let (Some(bugs), Some(optimizer)) = (&self.known, &files.optimizer)
             && !is_reversed

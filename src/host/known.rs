@@ -77,3 +77,20 @@ pub fn is_library(name: &str, contract: &Contract) -> bool {
 pub fn is_annotated(name: &str, contract: &Contract, no_builtin: bool) -> bool {
     name == "exit" || no_builtin && is_library(name, contract)
 }
+
+/// The arguments through which a function accesses memory whatever that holds, each with how many bytes at least.
+///
+/// `number` gives an argument that is known.
+pub fn certain_accesses(name: &str, number: &dyn Fn(usize) -> Option<u64>) -> Vec<(usize, u64)> {
+    let first_byte = |count: usize| number(count).map_or(0, |count| count.min(1));
+    let accesses = match name {
+        "strlen" | "strchr" | "strrchr" | "printf" | "puts" => vec![(0, 1)],
+        "strcmp" | "strcpy" | "stpcpy" | "strcat" | "sprintf" => vec![(0, 1), (1, 1)],
+        "snprintf" => vec![(0, first_byte(1)), (2, 1)],
+        "memchr" => vec![(0, first_byte(2))],
+        "strncmp" => vec![(0, first_byte(2)), (1, first_byte(2))],
+        "memcmp" | "bcmp" => [0, 1].map(|index| (index, number(2).unwrap_or(0))).into(),
+        _ => Vec::new(),
+    };
+    accesses.into_iter().filter(|(_, size)| *size > 0).collect()
+}

@@ -308,6 +308,26 @@ macro_rules! successors {
 }
 
 impl Operation {
+    /// Whether it gives a value from its operands alone, with no callee, memory or edge.
+    pub fn only_computes(&self) -> bool {
+        matches!(
+            self,
+Self::Binary { .. }
+            | Self::FNeg(_)
+            | Self::Freeze(_)
+            | Self::Cast { .. }
+            | Self::ICmp { .. }
+            | Self::FCmp { .. }
+            | Self::Select { .. }
+            | Self::ExtractElement { .. }
+            | Self::InsertElement { .. }
+            | Self::ShuffleVector { .. }
+            | Self::ExtractValue { .. }
+            | Self::InsertValue { .. }
+            | Self::GetElementPtr { .. }
+        )
+    }
+
     /// In the order of the text, so a callee comes before its arguments.
     pub fn operands(&self) -> SmallVec<[&Operand; 6]> {
         operands!(self, iter, &)

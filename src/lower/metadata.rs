@@ -94,9 +94,12 @@ pub fn loop_must_progress(module: &Module, function: &Function, cycle: &FxHashSe
         let name = |hint| module.tuple(hint).first().and_then(Metadata::as_str);
         hints.is_some_and(|hints| module.tuple(hints).iter().any(|hint| name(hint) == Some("llvm.loop.mustprogress")))
     };
-    cycle.iter().filter(is_marked).any(|&latch| {
+    let latches: Vec<BlockId> = cycle.iter().filter(is_marked).copied().collect();
+    latches.iter().any(|&latch| {
         function.block(latch).successors().any(|header| {
-            let (mut body, mut pending) = (FxHashSet::from_iter([header]), vec![latch]);
+            let leads_back = |other: &BlockId| function.block(*other).successors().any(|next| next == header);
+            let (mut body, mut pending) =
+                (FxHashSet::from_iter([header]), Vec::from_iter(latches.iter().copied().filter(leads_back)));
             while let Some(block) = pending.pop() {
                 if body.insert(block) {
                     pending.extend(&predecessors[block.index()]);

@@ -2,13 +2,12 @@
 
 #[cfg(not(target_family = "wasm"))]
 mod native;
-#[cfg(any(target_family = "wasm", test))]
 mod portable;
 
 #[cfg(not(target_family = "wasm"))]
-use self::native::Engine;
+use self::native::Engine as StrongEngine;
 #[cfg(target_family = "wasm")]
-use self::portable::Engine;
+use self::portable::Engine as StrongEngine;
 use super::GaveUp;
 use super::gates::{Gate, Gates, Wire};
 use crate::budget::Budget;
@@ -30,13 +29,19 @@ pub struct Instance {
     count: i32,
 }
 
+/// For many small questions, on which BatSat takes up to half of CaDiCaL's time.
 impl Default for Instance {
     fn default() -> Self {
-        Self { sat: Box::new(Engine::default()), variables: Vec::new(), count: 0 }
+        Self { sat: Box::new(portable::Engine::default()), variables: Vec::new(), count: 0 }
     }
 }
 
 impl Instance {
+    /// For one hard question, where simplifying the clauses pays.
+    pub fn strong() -> Self {
+        Self { sat: Box::new(StrongEngine::default()), variables: Vec::new(), count: 0 }
+    }
+
     pub fn size(&self) -> usize {
         self.count as usize
     }

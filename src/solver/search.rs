@@ -187,7 +187,7 @@ impl<'a> Search<'a> {
             Some(answer) => Ok(answer),
             None if self.effort == Some(conflicts) => Err(GaveUp),
             None => {
-                (self.own, self.lemmas_asserted) = (Some(Instance::default()), 0);
+                (self.own, self.lemmas_asserted) = (Some(Instance::strong()), 0);
                 self.has_solution()
             }
         }

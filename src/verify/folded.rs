@@ -15,24 +15,11 @@ pub(super) fn check(module: &Module, findings: &mut Findings) {
 /// Whether the result depends on the operands alone, and there is no other effect.
 fn is_pure(module: &Module, operation: &Operation) -> bool {
     match operation {
-        Operation::Binary { .. }
-        | Operation::FNeg(_)
-        | Operation::Freeze(_)
-        | Operation::Cast { .. }
-        | Operation::ICmp { .. }
-        | Operation::FCmp { .. }
-        | Operation::Select { .. }
-        | Operation::ExtractElement { .. }
-        | Operation::InsertElement { .. }
-        | Operation::ShuffleVector { .. }
-        | Operation::ExtractValue { .. }
-        | Operation::InsertValue { .. }
-        | Operation::GetElementPtr { .. } => true,
         // Between different values, it is the edge that decides.
         Operation::Phi(incoming) => !incoming.is_empty() && incoming.iter().all(|(value, _)| *value == incoming[0].0),
         Operation::Call(call) => {
             call.callee.as_global().is_some_and(|callee| intrinsics::is_arithmetic(&module.global(callee).name))
         }
-        _ => false,
+        _ => operation.only_computes(),
     }
 }

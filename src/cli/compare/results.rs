@@ -5,8 +5,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::compare::Change;
-use crate::compare::Verdict;
+use crate::compare::{Change, Comparison, Verdict};
 use crate::explain::html::Section;
 use crate::ir::printable;
 use crate::report::compare::Checked;
@@ -49,6 +48,13 @@ pub struct Compared {
     pub section: Option<Box<Section>>,
     /// The program that shows a counterexample.
     pub test: Option<Result<String, String>>,
+}
+
+impl Compared {
+    pub fn new(name: String, profile: Option<&'static str>, is_reversed: bool, comparison: &Comparison) -> Self {
+        let (verdict, changes) = (comparison.verdict(), comparison.coverage.changes.clone());
+        Self { name, profile, is_reversed, verdict, changes, known: None, test: None, section: None }
+    }
 }
 
 impl Compared {

@@ -179,21 +179,7 @@ impl<'a> Subject<'a> {
             Operation::Call(call) => {
                 promises((call, call.callee.as_global().map(|callee| self.module.global(callee))), Marker::Speculatable)
             }
-            Operation::Binary { .. }
-            | Operation::FNeg(_)
-            | Operation::Freeze(_)
-            | Operation::Cast { .. }
-            | Operation::ICmp { .. }
-            | Operation::FCmp { .. }
-            | Operation::Select { .. }
-            | Operation::ExtractElement { .. }
-            | Operation::InsertElement { .. }
-            | Operation::ShuffleVector { .. }
-            | Operation::ExtractValue { .. }
-            | Operation::InsertValue { .. }
-            | Operation::GetElementPtr { .. }
-            | Operation::Ret(_) => true,
-            _ => false,
+            operation => operation.only_computes() || matches!(operation, Operation::Ret(_)),
         };
         self.function.instructions().all(is_total)
     }

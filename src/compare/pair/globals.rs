@@ -100,6 +100,14 @@ impl Globals {
         self.get(id).is_none_or(|global| global.known_stores.is_none())
     }
 
+    pub fn starts_initialized(&self, id: u32) -> bool {
+        self.get(id).is_some_and(|global| matches!(global.state, State::NeverWritten | State::Incomparable))
+    }
+
+    pub fn twins(&self, id: u32) -> &[u32] {
+        self.get(id).map_or(&[], |global| &global.twins)
+    }
+
     pub fn count(&self) -> u32 {
         self.mentioned.len() as u32
     }

@@ -16,7 +16,7 @@ use crate::budget::Budget;
 use crate::caveat::Caveat;
 use crate::compare::Mismatch;
 use crate::compare::analysis::promises::calls_unknown_code;
-use crate::compare::input::Role;
+use crate::compare::input::{NOTHING, Role};
 use crate::compare::input::generator::Phase;
 use crate::compare::input::witness::Refutation;
 use crate::compare::pair::{Pair, Side};
@@ -26,6 +26,7 @@ use crate::explore::quantified::{Claim, Decision, decide};
 use crate::explore::{Enumeration, Replay, Witness, enumerate};
 use crate::lower::Site;
 use crate::machine::{Chooser, Ending, Event, Execution, Options, Trace};
+use crate::memory::Lane;
 use crate::rules::Ub;
 use crate::rules::float::latitude::Latitude;
 use crate::solver::Solver;
@@ -231,7 +232,13 @@ impl<'a> Judge<'a> {
 
         let mut caveats = world.caveats.clone();
         // It may have gained an object in BEFORE by being stored and loaded.
-        let misuses_bare = after.ending == Ending::Ub(Ub::UnknownCallee) && input.bare_arguments().next().is_some();
+        let is_bare = |lane: &Lane| {
+            let is_given = |address| input.bare_arguments().any(|bare| bare == address);
+            lane.provenance.outside_id().is_none_or(|id| id.as_u64() == Some(NOTHING.into()))
+                && lane.bits.as_u64().is_some_and(is_given)
+        };
+        let mut passed = after.record.attempted.iter().flat_map(|(_, arguments, _)| arguments.iter().flatten());
+        let misuses_bare = after.ending == Ending::Ub(Ub::UnknownCallee) && passed.any(is_bare);
         caveats.extend(misuses_bare.then_some(Caveat::BarePointer));
         caveats.extend(input.has_unpassed_argument(self.pair).then_some(Caveat::UnpassedArgument));
         // BEFORE may have walked from one object into the next, which its `inbounds` forbids.

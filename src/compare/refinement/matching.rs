@@ -38,6 +38,8 @@ pub struct Matcher<'a> {
     pub(super) agreement: Agreement,
     /// Whether a call was lent other objects on the two sides, whose local objects then no longer go by the same names.
     pub(super) is_renumbered: bool,
+    /// Whether AFTER has a local object that only an integer can lead to, and that so has no name.
+    has_exposed: bool,
 }
 
 /// The local objects that each side has let escape, BEFORE's first.
@@ -45,12 +47,13 @@ pub(super) type Locals<'a> = [&'a [Escaped]; 2];
 
 impl<'a> Matcher<'a> {
     pub fn new(world: &'a mut dyn Stage, globals: &'a Globals, fresh: &'a mut Fresh, purpose: Purpose) -> Self {
-        Self { world, globals, fresh, agreement: Agreement::new(purpose), is_renumbered: false }
+        Self { world, globals, fresh, agreement: Agreement::new(purpose), is_renumbered: false, has_exposed: false }
     }
 
     /// It looks no further than `respect`. With the condition comes the first excuse that may apply.
     pub fn allows(mut self, before: &Execution, after: &Execution, respect: Mismatch) -> (Term, Option<Excuse>) {
         let (old, new) = (&before.record.traffic, &after.record.traffic);
+        self.has_exposed = [Caveat::ExposedToCaller, Caveat::ExposedToUnknown].iter().any(|own| after.record.caveats.has(*own));
         self.grant_races(old, new);
         if respect >= Mismatch::Events {
             self.events(before, after);
@@ -243,6 +246,9 @@ impl<'a> Matcher<'a> {
         let is_loose = |id: &Term| is(id, WILDCARD_ID).or(&id.is_zero().and(&Term::truth(in_memory)));
         let is_narrowed = is(&old, WILDCARD_ID).and(&is_loose(&new).not()).and(&before.bits.equals(&after.bits));
         self.agreement.waive(&differs.and(&is_narrowed), Caveat::NarrowedProvenance);
+        if self.has_exposed {
+            self.agreement.abandon(&differs.and(&is_local(&old)).and(&is_loose(&new)), Caveat::WidenedProvenance);
+        }
         if self.world.is_symbolic() {
             // Whether such a pointer can do all that the first could is not settled.
             let is_widened = is_loose(&new).and(&is_loose(&old).or(&old.is_zero()).not());

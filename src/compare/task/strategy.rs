@@ -83,13 +83,13 @@ impl<'a> Strategy<'a> {
         self.search_in(self.budget.within(timeout / 10), Search::open)?;
         // Where BEFORE has had UB on every input, following its paths may show that it always has.
         if self.searches.iter().any(|search| search.coverage.matched() > 0) {
-            self.simulate(0.3)?;
+            self.simulate(0.15)?;
         }
         let is_stalled = self.searches.iter().all(Search::is_stalled);
         let brief = self.budget.within(timeout / if is_stalled { 20 } else { 8 });
         self.prove(Effort { budget: brief.search_paths(16).search_steps(2_000), conflicts: Some(3_000) })?;
-        self.search_in(self.budget.share(0.3), Search::go_on)?;
-        self.simulate(0.5)?;
+        self.search_in(self.budget.share(0.25), Search::go_on)?;
+        self.simulate(0.65)?;
         self.pieces.prove_callees(&mut self.searches, self.budget.share(0.3));
         self.prove(Effort { budget: self.budget.share(0.4).search_paths(200).search_steps(20_000), conflicts: None })?;
         self.pieces.prove_bounded(self.budget);

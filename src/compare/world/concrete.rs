@@ -341,14 +341,11 @@ impl World for Concrete<'_> {
     }
 
     fn starts_initialized(&self, id: u32) -> bool {
-        self.pair
-            .globals
-            .get(id)
-            .is_some_and(|global| matches!(global.state, State::NeverWritten | State::Incomparable))
+        self.pair.globals.starts_initialized(id)
     }
 
     fn twins(&self, id: u32) -> &[u32] {
-        self.pair.globals.get(id).map_or(&[], |global| &global.twins)
+        self.pair.globals.twins(id)
     }
 }
 

@@ -176,14 +176,11 @@ impl World for Symbolic<'_> {
     }
 
     fn starts_initialized(&self, id: u32) -> bool {
-        self.pair
-            .globals
-            .get(id)
-            .is_some_and(|global| matches!(global.state, State::NeverWritten | State::Incomparable))
+        self.pair.globals.starts_initialized(id)
     }
 
     fn twins(&self, id: u32) -> &[u32] {
-        self.pair.globals.get(id).map_or(&[], |global| &global.twins)
+        self.pair.globals.twins(id)
     }
 }
 

@@ -32,7 +32,7 @@ pub fn bitwise(op: Op, operands: &[&Term]) -> Term {
         members = members.chunk_by(Term::eq).filter(|same| same.len() % 2 == 1).map(|same| same[0].clone()).collect();
     } else {
         members.dedup();
-        if members.iter().any(|member| matches!(member.parts(), (Op::Not, [inner]) if members.contains(inner))) {
+        if members.iter().any(|member| matches!(member.parts(), (Op::Not, [inner]) if is_among(&members, inner))) {
             return identity(op, width).not().into();
         }
     }
@@ -51,6 +51,12 @@ pub fn bitwise(op: Op, operands: &[&Term]) -> Term {
         _ => whole(),
     };
     with_constant(op, rest, constant)
+}
+
+/// The members are sorted by rank.
+fn is_among(members: &[Term], term: &Term) -> bool {
+    let alike = &members[members.partition_point(|member| member.rank() < term.rank())..];
+    alike.iter().take_while(|member| member.rank() == term.rank()).any(|member| member == term)
 }
 
 fn identity(op: Op, width: u32) -> BitVec {
@@ -85,17 +91,20 @@ fn flatten(op: Op, operands: &[&Term]) -> (Vec<Term>, BitVec) {
 
 /// Simplifies a disjunction among conjuncts, given the others.
 fn resolve(conjuncts: &[Term]) -> Option<Term> {
+    let mut denied: Vec<Term> =
+        conjuncts.iter().filter(|own| own.op() == Op::Not).map(|own| own.operands()[0].clone()).collect();
+    denied.sort_by_key(Term::rank);
     conjuncts.iter().enumerate().find_map(|(index, conjunct)| {
         let (Op::Not, [negated]) = conjunct.parts() else { return None };
         let (Op::And, inner) = negated.parts() else { return None };
         let is_refuted = |part: &Term| match part.parts() {
-            (Op::Not, [opposite]) => conjuncts.contains(opposite),
-            _ => conjuncts.iter().any(|other| matches!(other.parts(), (Op::Not, [opposite]) if opposite == part)),
+            (Op::Not, [opposite]) => is_among(conjuncts, opposite),
+            _ => is_among(&denied, part),
         };
         let simpler = if inner.iter().any(is_refuted) {
             Term::truth(true)
-        } else if inner.iter().any(|part| conjuncts.contains(part)) {
-            gather(Op::And, 1, inner.iter().filter(|part| !conjuncts.contains(part)).cloned().collect()).not()
+        } else if inner.iter().any(|part| is_among(conjuncts, part)) {
+            gather(Op::And, 1, inner.iter().filter(|part| !is_among(conjuncts, part)).cloned().collect()).not()
         } else {
             return None;
         };

@@ -9,7 +9,7 @@ use crate::ir::{Flags, IntPredicate};
 use crate::machine::Machine;
 use crate::machine::Observed;
 use crate::machine::memory::Memory;
-use crate::memory::{Lane, Life, Object, Preparation, Provenance, Tag};
+use crate::memory::{ID_WIDTH, Lane, Life, Object, Preparation, Provenance, Question, Tag};
 use crate::rules::memory::offset_from;
 use crate::rules::pointer::{Order, Placement, Walk, is_in_bounds, order};
 use crate::rules::{Scalar, integer};
@@ -203,7 +203,10 @@ impl Machine<'_> {
             }
         }
         let (inside, unbounded) = match base.provenance.as_tag() {
-            Some(Tag::WILDCARD) => self.within_exposed(&stops),
+            Some(Tag::WILDCARD) => match self.within_exposed(&stops) {
+                (_, unknown) if unknown.is_true() && flags.contains(Flags::INBOUNDS) => self.within_given(&stops),
+                known => known,
+            },
             _ => (inside.and(&unbounded.not()), unbounded),
         };
         if !flags.contains(Flags::INBOUNDS) && !inside.is_true() {
@@ -228,6 +231,24 @@ impl Machine<'_> {
         }
         let is_known = inside.or(&starts_inside.and(&Term::truth(self.world.is_none())));
         (inside, is_known.not())
+    }
+
+    /// The same for the object of a concrete input that the first stop is in.
+    fn within_given(&mut self, stops: &[Term]) -> (Term, Term) {
+        let unknown = (Term::truth(false), Term::truth(true));
+        let is_known = stops.iter().all(|stop| stop.is_constant() && stop.width() == 64);
+        let Some(world) = self.world.as_deref_mut().filter(|world| !world.is_symbolic() && is_known) else {
+            return unknown;
+        };
+        let object = world.ask(Question::ObjectAt, &stops[..1], ID_WIDTH - 1).zext(ID_WIDTH);
+        let (start, size) = (world.base(&object), world.size(&object));
+        // The start of one object may be the end of another.
+        if object.is_false() || start == stops[0] && stops.iter().any(|stop| stop.ult(&start).is_true()) {
+            return unknown;
+        }
+        let offsets: Vec<Term> = stops.iter().map(|stop| offset_from(stop, &start)).collect();
+        offsets.iter().for_each(|offset| world.prepare(Preparation::Extent { object: &object, offset, size: 1 }));
+        (Term::truth(offsets.iter().all(|offset| is_in_bounds(offset, &size).is_true())), Term::truth(false))
     }
 
     /// The start and size of the object behind a pointer, and whether there is no telling.

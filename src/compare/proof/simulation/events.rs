@@ -11,9 +11,11 @@ use super::graph::{Graph, Position, Unwinding};
 use super::memory::history::{Change, Clobber, Moment, Write};
 use super::memory::place::Place;
 use super::state::State;
+use super::substitution::{Substitution, library_function};
 use super::values::{Data, Datum};
 use crate::compare::pair::Side;
 use crate::domain::{Bits, Term};
+use crate::host;
 use crate::ir::{Access as Mode, Captures, Constant, Marker, MemoryEffects, Operation};
 use crate::lower::{Callee, Contract, LaneType, OpKind, Shape};
 use crate::rules::intrinsic::Effect;
@@ -126,7 +128,12 @@ fn clauses(graph: &Graph, mut position: Position) -> (Vec<(bool, String)>, bool)
 impl Simulation<'_> {
     pub fn are_same_event(&self, state: &State) -> bool {
         let [old, new] = Side::BOTH.map(|side| signature(&self.graphs[side as usize], state[side].at.position));
-        old == new
+        old == new || self.substitution(state).is_some_and(|own| own.renamed(&old) == new)
+    }
+
+    fn substitution(&self, state: &State) -> Option<Substitution> {
+        let [old, new] = Side::BOTH.map(|side| (&self.graphs[side as usize], state[side].at.position));
+        Substitution::between(old, new)
     }
 
     /// The change of plan that executes the callee at which BEFORE waits.
@@ -181,7 +188,22 @@ impl Simulation<'_> {
         {
             operands = self.pass(state, side, operands, contract)?;
         }
+        if let Some(name) = library_function((graph, position)).filter(|_| side == Side::Before) {
+            self.assume_accesses(state, name, &mut operands)?;
+        }
         Ok(operands)
+    }
+
+    /// It is UB to pass a library function a pointer without the bytes that it is sure to access.
+    fn assume_accesses(&mut self, state: &mut State, name: &str, operands: &mut [Data]) -> Proving {
+        let number = |index: usize| operands.get(index)?.first().filter(|own| own.poison.is_false())?.bits.as_u64();
+        for (index, size) in host::certain_accesses(name, &number) {
+            if let Some([pointer]) = operands.get_mut(index).map(|operand| &mut operand[..]) {
+                *pointer = self.define(state, Side::Before, pointer);
+                self.reach(state, Side::Before, pointer, (size, 1), Mode::empty(), None)?;
+            }
+        }
+        Ok(())
     }
 
     /// What BEFORE's event gives, as far as its callee promises.
@@ -254,7 +276,12 @@ impl Simulation<'_> {
                 }
             }
         }
-        let tags = self.check_event(state, &passed)?;
+        let (tags, substitution) = (self.check_event(state, &passed)?, self.substitution(state));
+        if substitution == Some(Substitution::CopyForMove)
+            && self.objects.may_meet((&new[0][0].object, &state.captured), (&new[1][0].object, &state.captured))
+        {
+            return Obstacle::Undefined.into();
+        }
         let captured = state.captured.clone();
         let is_hidden = |this: &Self, write: &Write| {
             let object = &write.place.object;
@@ -282,7 +309,7 @@ impl Simulation<'_> {
                 state.log.clear();
             }
         }
-        let mut next = Vec::from_iter(self.throw(state)?);
+        let mut next = Vec::from_iter(if substitution.is_some() { None } else { self.throw(state)? });
         if !limits.any(|own| own.noreturn) {
             let is_open = !limits.any(|own| own.result.needs_defined());
             let mut value = self.unknown_value(&op.shape, is_open, is_open);
@@ -293,10 +320,21 @@ impl Simulation<'_> {
                 state.facts.add(&is_made);
             }
             let value = self.answer(state, &limits, &op.shape, value)?;
-            Side::BOTH.into_iter().try_for_each(|side| self.complete(state, side, value.clone()))?;
+            self.complete(state, Side::Before, value.clone())?;
+            let value = if substitution == Some(Substitution::EqualityForOrder) { self.as_zero(value) } else { value };
+            self.complete(state, Side::After, value)?;
             next.push(std::mem::take(state));
         }
         Ok(next)
+    }
+
+    /// Any number that is zero just where this one is.
+    fn as_zero(&mut self, mut value: Data) -> Data {
+        for lane in &mut value {
+            let other = self.names.fresh(lane.bits.width());
+            lane.bits = lane.bits.is_zero().or(&other.is_zero()).select(&lane.bits, &other);
+        }
+        value
     }
 
     /// The state in which the call that both sides are at has unwound, unless that is UB or ends both alike.

@@ -15,6 +15,10 @@ use crate::solver::{Answer, Skeleton, Solver};
 const FACTS_IN_A_ROUND: usize = 6;
 /// How many facts are held against one solution.
 const CANDIDATES: usize = 150;
+/// How often the facts about the variables of other facts are looked at too.
+const WIDENINGS: u32 = 2;
+/// The address or the size of an object counts as so many new variables.
+const EXTENT_DISTANCE: u32 = 8;
 
 /// Conditions that hold for all elements of their sets.
 #[derive(Clone, Default)]
@@ -69,6 +73,9 @@ impl Facts {
 pub enum Effort {
     /// For a guess, or for what can be shown later.
     Light,
+    /// For a guess that looks right.
+    Likely,
+    /// For what the proof fails without.
     Full,
 }
 
@@ -137,6 +144,10 @@ impl Reasoner {
         self.solver.set_effort(Some(effort.conflicts()));
         // By variable, the round that brought it into the question.
         let mut known: FxHashMap<Variable, usize> = FxHashMap::default();
+        for claim in claims {
+            known.extend(names.variables(claim).iter().filter_map(canonical).map(|own| (own, 0)));
+        }
+        let mut widenings = if effort == Effort::Full { 0..WIDENINGS } else { 0..0 };
         for round in 0..effort.rounds() {
             let model = match self.solver.check(&question) {
                 Answer::Unsat => return true,
@@ -152,6 +163,9 @@ impl Reasoner {
                 for own in variables.iter().filter_map(canonical) {
                     match known.get(&own) {
                         Some(round) => rounds = Some(rounds.map_or(*round, |least: usize| least.min(*round))),
+                        // The bounds of an object are dear to reason about, and seldom bear on anything else.
+                        None if names.is_extent(own) && effort != Effort::Full => return None,
+                        None if names.is_extent(own) => new += EXTENT_DISTANCE,
                         None => new += 1,
                     }
                 }
@@ -166,7 +180,14 @@ impl Reasoner {
             let candidates: Vec<Term> = near.iter().map(|(_, at)| pool[*at].1.clone()).collect();
             let values = model.evaluate_all(&candidates);
             let broken: Vec<usize> = (0..near.len()).filter(|at| !values[*at].is_true()).collect();
-            let Some(&nearest) = broken.first() else { return false };
+            let Some(&nearest) = broken.first() else {
+                // A fact may hold only by a value of its other variables that further facts rule out.
+                let count = known.len();
+                for own in near.iter().flat_map(|(_, at)| pool[*at].0.iter().filter_map(canonical)) {
+                    known.entry(own).or_insert(round + 1);
+                }
+                if known.len() > count && widenings.next().is_some() { continue } else { return false }
+            };
             // Facts that bring no new variable cost little, so they all come before any that does.
             let is_closed = near[nearest].0.0 == 0;
             let chosen: Vec<usize> = match is_closed {

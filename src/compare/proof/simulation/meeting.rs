@@ -142,12 +142,14 @@ impl Simulation<'_> {
         self.pay_all(state).map_err(|failure| Box::new(Failure { remedy: unmatched.remedy, ..*failure }))
     }
 
-    /// Stores to two stack objects that do not stand for each other may be meant to.
     pub fn memory_differs(&self, state: &State) -> Box<Failure> {
+        Obstacle::Memory.unless(self.pairing_of_stores(state))
+    }
+
+    /// Stores to two stack objects that do not stand for each other may be meant to.
+    pub fn pairing_of_stores(&self, state: &State) -> Option<Remedy> {
         let [old, new] = Side::BOTH.map(|side| state[side].pending.iter().map(|write| &write.place.object));
-        let remedy =
-            old.flat_map(|old| new.clone().map(move |new| (old, new))).find_map(|(old, new)| self.pairing(old, new));
-        Obstacle::Memory.unless(remedy)
+        old.flat_map(|old| new.clone().map(move |new| (old, new))).find_map(|(old, new)| self.pairing(old, new))
     }
 
     /// The change of plan that makes two stack objects one.

@@ -16,6 +16,7 @@ mod meeting;
 mod memory;
 mod plan;
 mod state;
+mod substitution;
 mod values;
 
 use std::collections::BTreeMap;
@@ -26,7 +27,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use self::failure::Failure;
 pub use self::functions::Simulations;
 
-use self::execute::{Results, ScopeRegisters};
+use self::execute::{Results, Scopes};
 use self::facts::{Effort, Reasoner};
 use self::failure::{Obstacle, Piece, Proving};
 use self::graph::{Graph, Route};
@@ -60,7 +61,7 @@ struct Simulation<'a> {
     history: History,
     reasoner: Reasoner,
     results: Results,
-    scopes: [ScopeRegisters; 2],
+    scopes: Scopes,
     /// The operations among the choices that declare a scope.
     declarations: FxHashSet<u32>,
     /// The conditions that BEFORE has gone both ways on.
@@ -100,7 +101,7 @@ impl<'a> Simulation<'a> {
             history: History::default(),
             reasoner: Reasoner::new(question.options.budget),
             results: Results::default(),
-            scopes: graphs.each_ref().map(ScopeRegisters::of),
+            scopes: Scopes::of(graphs),
             declarations: FxHashSet::default(),
             forks: FxHashSet::default(),
             spellings: Default::default(),
@@ -278,7 +279,7 @@ impl<'a> Simulation<'a> {
         self.pay(state, Effort::Full);
         match (state.debts.is_empty(), state.owed.is_empty()) {
             (true, true) => Ok(()),
-            (true, false) => Obstacle::Access.into(),
+            (true, false) => Err(Obstacle::Access.unless(self.pairing_of_stores(state))),
             (false, _) => Obstacle::Undefined.into(),
         }
     }

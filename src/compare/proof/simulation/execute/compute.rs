@@ -99,6 +99,15 @@ impl Simulation<'_> {
         Datum::pointer(self.names.witness_of(&datum.bits), self.names.witness_of(&datum.object))
     }
 
+    /// Its witness, if it is known to have no other member.
+    fn settled(&mut self, state: &State, datum: &Datum) -> Datum {
+        let is_single = self.names.is_single(datum);
+        match self.reasoner.follows_by_form(&state.facts, &is_single) {
+            true => Datum { poison: datum.poison.clone(), ..self.names.witness(datum) },
+            false => datum.clone(),
+        }
+    }
+
     pub fn address_of(&mut self, object: &Term) -> Term {
         self.objects.extent(&mut self.names, &mut self.reasoner.axioms, object).0
     }
@@ -200,6 +209,7 @@ impl Simulation<'_> {
             }
             // Only one arm is used, so the two may share elements.
             Some(Computation::Select(_)) if op.shape.lanes.len() == 1 => {
+                operands[0][0] = self.settled(state, &operands[0][0]);
                 let mut uses = [operands.drain(1..).flatten().collect(), operands.remove(0)];
                 self.names.separate(&mut uses);
                 let [arms, condition] = uses;

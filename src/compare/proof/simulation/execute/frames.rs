@@ -1,94 +1,20 @@
-//! Stack objects and their lifetimes, scopes, built-in calls, and the calls that are laid out in BEFORE.
+//! Stack objects and their lifetimes, built-in calls, and the calls that are laid out in BEFORE.
 
 use std::rc::Rc;
-
-use indexmap::IndexMap;
 
 use crate::compare::pair::Side;
 use crate::compare::proof::simulation::Simulation;
 use crate::compare::proof::simulation::failure::{Proving, unsupported};
-use crate::compare::proof::simulation::graph::{Graph, Position, UNWOUND, Unwinding};
+use crate::compare::proof::simulation::graph::{Position, UNWOUND, Unwinding};
 use crate::compare::proof::simulation::memory::history::{Content, Write};
 use crate::compare::proof::simulation::memory::objects::{FIRST_LOCAL, id};
 use crate::compare::proof::simulation::memory::place::Place;
-use crate::compare::proof::simulation::memory::tags::Tags;
 use crate::compare::proof::simulation::state::{EXCEPTION, Location, State};
 use crate::compare::proof::simulation::values::{Data, Datum};
-use crate::ir::Metadata;
-use crate::lower::{Aliasing, Call, Callee, Contract, OpKind};
-use crate::rules::Tbaa;
+use crate::lower::{Call, Callee, Contract, OpKind};
 use crate::rules::intrinsic::Effect;
 
-/// The width of the terms that stand for scopes.
-pub const SCOPE_WIDTH: u32 = 31;
-const FIRST_SCOPE: u32 = 1 << 31;
-
-/// Each scope has a register that says which execution of its declaration is the last. They go by frame and scope.
-#[derive(Default)]
-pub struct ScopeRegisters(IndexMap<(u32, u32), ()>);
-
-impl ScopeRegisters {
-    pub fn of(graph: &Graph) -> Self {
-        let mut all = IndexMap::new();
-        for position in graph.positions() {
-            let (declared, aliasing) = match &graph.op(position).kind {
-                OpKind::Load(access) | OpKind::Store(access) => (&[][..], &access.aliasing),
-                OpKind::CmpXchg { access, .. } | OpKind::AtomicRmw { access, .. } => (&[][..], &access.aliasing),
-                OpKind::Call(call) => {
-                    (if let Callee::DeclareScopes(own) = &call.callee { &own[..] } else { &[] }, &call.aliasing)
-                }
-                _ => continue,
-            };
-            let used = aliasing.iter().flat_map(|own| own.scopes.iter().map(|(_, scope)| scope).chain(&own.excluded));
-            all.extend(declared.iter().chain(used).map(|scope| ((graph.frame_number(position), *scope), ())));
-        }
-        Self(all)
-    }
-
-    fn register(&self, frame: u32, scope: u32) -> u32 {
-        FIRST_SCOPE + self.0.get_index_of(&(frame, scope)).expect("each scope that is mentioned has a register") as u32
-    }
-
-    fn in_frame(&self, frame: u32) -> Vec<u32> {
-        self.0.keys().filter(|(own, _)| *own == frame).map(|(_, scope)| *scope).collect()
-    }
-}
-
 impl Simulation<'_> {
-    pub fn tags(&mut self, state: &State, side: Side, aliasing: Option<&Aliasing>) -> Rc<Tags> {
-        let Some(aliasing) = aliasing else { return Rc::default() };
-        let graph = &self.graphs[side as usize];
-        let frame = graph.frame_number(state[side].at.position);
-        let current =
-            |scope: &u32| state[side].registers[&self.scopes[side as usize].register(frame, *scope)][0].bits.clone();
-        let (scopes, excluded) = (
-            aliasing.scopes.iter().map(|(domain, scope)| (*domain, current(scope))).collect(),
-            aliasing.excluded.iter().map(current).collect(),
-        );
-        let typed = if self.options.semantics.tbaa == Tbaa::Ub { aliasing.typed.clone() } else { Vec::new() };
-        Rc::new(Tags { typed, scopes, excluded, is_invariant: aliasing.invariant })
-    }
-
-    /// A scope begins, and stands for the other side's next one of the same name.
-    fn declare(&mut self, state: &mut State, side: Side, frame: u32, scope: u32, is_implicit: bool) {
-        let module = self.graphs[side as usize].program.main_module();
-        let node = Metadata::Numbered(scope);
-        let name = module.tuple(&node).iter().find_map(Metadata::as_str);
-        let operation = self.results.number(format!("scope {name:?} {is_implicit}"));
-        self.declarations.insert(operation);
-        let (token, _) = self.choose(state, side, operation, Data::new(), |this| {
-            Data::from_iter([Datum::number(this.names.fresh(SCOPE_WIDTH))])
-        });
-        state[side].registers.insert(self.scopes[side as usize].register(frame, scope), token);
-    }
-
-    /// Until it is declared, a scope lasts for the call.
-    pub fn open_scopes(&mut self, state: &mut State, side: Side, frame: u32) {
-        for scope in self.scopes[side as usize].in_frame(frame) {
-            self.declare(state, side, frame, scope, true);
-        }
-    }
-
     pub fn allocate(&mut self, state: &mut State, side: Side) -> Proving<Data> {
         let position = state[side].at.position;
         let index = self.objects.locals.iter().position(|local| local.allocas[side as usize] == Some(position));

@@ -5,11 +5,12 @@
 mod accesses;
 mod compute;
 mod frames;
+mod scopes;
 
 use std::collections::BTreeMap;
 
 pub use compute::Results;
-pub use frames::ScopeRegisters;
+pub use scopes::Scopes;
 
 use super::Simulation;
 use super::facts::Effort;

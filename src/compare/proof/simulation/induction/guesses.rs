@@ -3,6 +3,7 @@
 use super::relation::{Guess, Limit, Relation, Slot};
 use crate::compare::pair::Side;
 use crate::compare::proof::simulation::Simulation;
+use crate::compare::proof::simulation::plan::Treatment;
 use crate::compare::proof::simulation::state::State;
 use crate::domain::{BitVec, Bits};
 use crate::ir::{CastOp, IntPredicate};
@@ -36,7 +37,9 @@ impl Simulation<'_> {
         }
         others.sort_by_key(|guess| matches!(guess, Guess::Scaled { .. }));
         if side == Side::Before {
-            others.clear();
+            // What a loop leaves behind once it is deleted is a multiple of its count.
+            let is_deleted = self.treatment(side, index) == Treatment::Alone;
+            others.retain(|guess| is_deleted && matches!(guess, Guess::Scaled { .. }));
         } else {
             others.push(Guess::Loaded);
         }
@@ -140,7 +143,7 @@ impl Simulation<'_> {
                         if first.is_none() || states.iter().any(|state| other.get(state, Side::Before) != first) {
                             continue;
                         }
-                        Limit::Initial(Side::Before, other)
+                        Limit::Every(other)
                     }
                     _ => continue,
                 };

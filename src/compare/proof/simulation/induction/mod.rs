@@ -110,6 +110,10 @@ impl Simulation<'_> {
         if Side::BOTH.iter().any(|side| back[*side].pending != entry[*side].pending) {
             return Err(self.memory_differs(back));
         }
+        // While AFTER waits, BEFORE does nothing that can be seen and has to come out. It can pay then.
+        if back[Side::After].moved == 0 {
+            return Ok(false);
+        }
         self.pay(back, Effort::Full);
         if !back.debts.is_empty() {
             return Obstacle::Undefined.into();

@@ -8,7 +8,7 @@ use crate::compare::proof::simulation::facts::Effort;
 use crate::compare::proof::simulation::failure::Proving;
 use crate::compare::proof::simulation::memory::history::{Answers, Query};
 use crate::compare::proof::simulation::state::State;
-use crate::compare::proof::simulation::values::Datum;
+use crate::compare::proof::simulation::values::{Data, Datum};
 use crate::domain::{BitVec, Bits, Term};
 use crate::ir::{Flags, IntPredicate};
 use crate::memory::ID_WIDTH;
@@ -74,6 +74,8 @@ pub enum Limit {
     Constant(BitVec),
     /// What a slot of BEFORE was before the first round.
     Initial(Side, Slot),
+    /// The same, whichever member of its set a use takes.
+    Every(Slot),
 }
 
 #[derive(Clone, Default)]
@@ -128,6 +130,11 @@ impl Simulation<'_> {
         let limit = match limit {
             Limit::Constant(constant) => constant.clone().into(),
             Limit::Initial(side, slot) => self.names.witness_of(&slot.get(entry, *side)?.bits),
+            Limit::Every(slot) => {
+                let mut uses = [value, slot.get(entry, Side::Before)?].map(|own| Data::from_iter([own.clone()]));
+                self.names.separate(&mut uses);
+                uses[1][0].bits.clone()
+            }
         };
         let [bits, limit] = [value.bits.clone(), limit].map(Scalar::defined);
         let fits = bits.bits.width() == limit.bits.width();
@@ -197,7 +204,7 @@ impl Simulation<'_> {
                 pairs.push((
                     state,
                     [own.clone(), guessed],
-                    if looks_alike || !matches!(guess, Guess::Unchanged) { Effort::Full } else { Effort::Light },
+                    if looks_alike || !matches!(guess, Guess::Unchanged) { Effort::Likely } else { Effort::Light },
                 ));
             }
         }

@@ -35,11 +35,13 @@ pub struct Access {
     pub seen: Option<(Moment, Cell)>,
     /// For a debt: whether it was run up before this round of a loop.
     pub is_inherited: bool,
+    /// Whether it is one of the places that the address of another access chooses among.
+    pub is_arm: bool,
 }
 
 impl Access {
     pub fn new(side: Side, place: Place, mode: Mode, align: u64, tags: Rc<Tags>) -> Self {
-        Self { side, place, mode, align, tags, guard: Term::truth(true), seen: None, is_inherited: false }
+        Self { side, place, mode, align, tags, guard: Term::truth(true), seen: None, is_inherited: false, is_arm: false }
     }
 
     pub fn guarded(&self, condition: &Term) -> Self {
@@ -70,8 +72,10 @@ impl Simulation<'_> {
     fn find_synonym(&mut self, state: &State, side: Side, place: &Place, mode: Mode) -> Option<Synonym> {
         let others = if side == Side::After { &state.log } else { &state.owed };
         let others = others.iter().filter(|other| other.side != side);
-        if others.clone().any(|other| other.place.overlaps(place) && other.guard.is_true())
-            || self.objects.local(&place.object).is_some() && place.base.depth() == 1
+        let same = others.clone().filter(|other| other.place.overlaps(place));
+        let is_made = same.fold(Term::truth(false), |any, other| any.or(&other.guard));
+        if self.objects.local(&place.object).is_some() && place.base.depth() == 1
+            || !is_made.is_false() && self.reasoner.follows_by_form(&state.facts, &is_made)
         {
             return None;
         }
@@ -85,7 +89,7 @@ impl Simulation<'_> {
         let is_met = others.clone().any(|other| other.place.overlaps(place));
         let (address, mut long_shots) = (self.names.sample(&place.base).low_u64() as i64, Vec::new());
         let mut tried = Vec::new();
-        for other in others.rev().filter(|other| !other.place.is_beside(place)) {
+        for other in others.rev().filter(|other| !other.place.is_beside(place) && !(is_met && other.is_arm)) {
             let shift = address.wrapping_sub(self.names.sample(&other.place.base).low_u64() as i64);
             let start = place.offset.wrapping_add(shift);
             if start < other.place.end()
@@ -93,7 +97,7 @@ impl Simulation<'_> {
                 && !tried.contains(&&other.place.base)
             {
                 tried.push(&other.place.base);
-                if self.are_synonyms(state, place, &other.place, shift, Effort::Full) {
+                if self.are_synonyms(state, place, &other.place, shift, Effort::Likely) {
                     return Some((other.place.object.clone(), other.place.base.clone(), shift));
                 }
             } else if !is_met && other.place.size == place.size && other.mode == mode && !is_claimed(other) {
@@ -127,7 +131,7 @@ impl Simulation<'_> {
         }
         if let Some((condition, arms)) = access.place.arms().filter(|_| access.side == Side::Before) {
             for (place, guard) in arms.into_iter().zip([condition.clone(), condition.not()]) {
-                self.record(state, Access { place, seen: None, ..access.guarded(&guard) });
+                self.record(state, Access { place, seen: None, is_arm: true, ..access.guarded(&guard) });
             }
         }
         if state.log.len() >= MAX_LOG {

@@ -87,6 +87,8 @@ pub struct History {
     /// The moment that a write leads to from another, so that it is the same for both sides.
     written: FxHashMap<(Moment, *const Write), Moment>,
     chunks: FxHashMap<(Moment, Term, Term), Vec<Chunk>>,
+    /// Whether a place lies in a stack object.
+    insides: FxHashMap<(Term, Place), Term>,
     /// The reads that took a loop to leave their bytes alone.
     pub passed: FxHashMap<Moment, Vec<Query>>,
 }
@@ -192,6 +194,9 @@ impl Simulation<'_> {
                     return self.forward(before, &write, query);
                 }
                 Change::Write(before, _) | Change::Event(before, _) if !self.may_change(moment, query) => before,
+                Change::Write(before, write) if matches!(write.content, Content::Blank { .. }) => {
+                    return self.past_lifetime_marker(before, &write, query, answers);
+                }
                 Change::Write(before, write) if self.stores_it_back(before, &write, query, answers) => before,
                 Change::Rounds { before, since, changes } if self.passes(moment, since, &changes, query) => before,
                 Change::Merge(selector, both) => {
@@ -213,6 +218,22 @@ impl Simulation<'_> {
                 }
             };
         }
+    }
+
+    /// A marker blanks all of one object, so it changes all that is read or nothing.
+    fn past_lifetime_marker(&mut self, before: Moment, write: &Write, query: &Query, answers: &mut Answers) -> Vec<Cell> {
+        let (place, is_poison) = (&query.place, write.content == Content::Blank { is_poison: true });
+        let born = self.names.birth(&place.base).max(self.names.birth(&place.object));
+        let is_inside = match write.place.object == place.object {
+            true => Term::truth(true),
+            false => {
+                let known = self.history.insides.entry((write.place.object.clone(), place.clone()));
+                known.or_insert_with(|| self.names.born_at(born, 1)).clone()
+            }
+        };
+        let older = self.read(before, query, answers);
+        let blank = cells::blank(&mut self.names, place.range(), query.ty, &Term::truth(is_poison));
+        cells::select(&mut self.names, &is_inside, &blank, &older)
     }
 
     /// Whether the write is of the one byte that the place holds, so that it makes no difference where it goes.
@@ -289,8 +310,7 @@ impl Simulation<'_> {
             let ty =
                 query.ty.filter(|ty| offset == place.offset && place.end() <= chunk.range.end && ty.width % 8 == 0);
             let (ty, low) = (ty.unwrap_or(BYTE), (offset - chunk.range.start) as u32);
-            let poison =
-                (0..ty.width / 8).fold(Term::truth(false), |any, byte| any.or(&chunk.poison.extract(low + byte, 1)));
+            let poison = chunk.poison.extract(low, ty.width / 8).is_zero().not();
             let object = match ty.kind {
                 LaneKind::Int | LaneKind::Float(_) => Term::zero(ID_WIDTH),
                 _ => chunk.objects.entry(offset).or_insert_with(|| self.names.born_at(chunk.born, ID_WIDTH)).clone(),

@@ -174,7 +174,8 @@ impl<'a> Objects<'a> {
             }
             _ => {
                 let born = names.birth(object);
-                let (base, mut size) = (names.born_at(born, 64), names.born_at(born, 63).zext(64));
+                let base = if object.is_constant() { names.born_at(born, 64) } else { names.extent(born, 64) };
+                let mut size = names.extent(born, 63).zext(64);
                 if let Some((least, align)) = self.layout(object) {
                     let is_open_ended = self.global(object).is_some_and(|(program, symbol)| {
                         !program.global(symbol).is_defined() || program.global(symbol).linkage.is_interposable()

@@ -19,6 +19,8 @@ struct Plain {
     born: u32,
     /// The source that `freeze` took it from.
     member_of: Option<u32>,
+    /// Whether it is the address or the size of an object that is known by nothing else.
+    is_extent: bool,
 }
 
 struct Source {
@@ -54,8 +56,18 @@ impl Names {
     }
 
     pub fn born_at(&mut self, born: u32, width: u32) -> Term {
-        self.plain.push(Plain { born, member_of: None });
+        self.plain.push(Plain { born, member_of: None, is_extent: false });
         Term::variable(Variable { kind: VariableKind::Fixed, id: self.plain.len() as u32 - 1, width })
+    }
+
+    pub fn extent(&mut self, born: u32, width: u32) -> Term {
+        let variable = self.born_at(born, width);
+        self.plain.last_mut().expect("one was just made").is_extent = true;
+        variable
+    }
+
+    pub fn is_extent(&self, variable: Variable) -> bool {
+        !variable.is_element() && self.plain[variable.id as usize].is_extent
     }
 
     /// An element of a new set that nothing is known about.
