@@ -126,6 +126,11 @@ impl Object {
     }
 
     #[inline(always)]
+    pub fn has_pass(&self) -> bool {
+        self.pass.keys[0] == self.tag
+    }
+
+    #[inline(always)]
     pub fn renew_pass(&mut self) {
         let is_open = self.is_ordinary() && !self.barred && self.access_log == 0;
         let key = |allowed| if allowed { self.tag } else { Pass::NO_KEY };

@@ -124,3 +124,51 @@ define void @one_block(i64 noundef %address) {
   store i8 0, ptr %last
   ret void
 }
+
+; That `inbounds` excuses no other access of AFTER.
+; check: compare --src-fn steps --tgt-fn steps_and_overruns => counterexample
+define void @steps(i64 noundef %address, ptr %other) {
+  %p = inttoptr i64 %address to ptr
+  %next = getelementptr inbounds i8, ptr %p, i64 1
+  store i8 0, ptr %next
+  store i8 0, ptr %other
+  ret void
+}
+define void @steps_and_overruns(i64 noundef %address, ptr %other) {
+  %p = inttoptr i64 %address to ptr
+  %next = getelementptr inbounds i8, ptr %p, i64 1
+  store i8 0, ptr %next
+  store i8 0, ptr %other
+  %wide = load i64, ptr %other, align 1
+  ret void
+}
+
+; An object gets out all the same when its address is stored as an integer.
+; check: compare --src-fn leaves_pointer --tgt-fn leaves_address => no-alarm
+declare ptr @malloc(i64)
+define void @leaves_pointer(ptr %out) {
+  %object = call ptr @malloc(i64 1)
+  store i8 7, ptr %object
+  store ptr %object, ptr %out
+  ret void
+}
+define void @leaves_address(ptr %out) {
+  %object = call ptr @malloc(i64 1)
+  store i8 7, ptr %object
+  %address = ptrtoint ptr %object to i64
+  store i64 %address, ptr %out
+  ret void
+}
+
+; Where null is valid, a string may lie there.
+; check: compare --src-fn tests_after_strlen --tgt-fn folds_after_strlen => no-proof
+declare i64 @strlen(ptr)
+define i1 @tests_after_strlen(ptr %p) null_pointer_is_valid {
+  %length = call i64 @strlen(ptr %p)
+  %is_null = icmp eq ptr %p, null
+  ret i1 %is_null
+}
+define i1 @folds_after_strlen(ptr %p) null_pointer_is_valid {
+  %length = call i64 @strlen(ptr %p)
+  ret i1 false
+}

@@ -69,12 +69,17 @@ impl Machine<'_> {
             let object = self.state.memory.get(tag);
             object.filter(|object| object.life == Life::Alive && has_bytes(object, pointer.bits, 1))
         };
+        if let found @ Some(_) = holding(self.fast.last_exposed.get()) {
+            return found;
+        }
         let remembered = self.fast.exposed.get_or_init(|| vec![Cell::new(Tag::NONE); REMEMBERED_ADDRESSES].into());
         let remembered = &remembered[(pointer.bits / 16) as usize % REMEMBERED_ADDRESSES];
-        holding(remembered.get()).or_else(|| {
+        let found = holding(remembered.get()).or_else(|| {
             remembered.set(self.state.memory.exposed_below(pointer.bits)?);
             holding(remembered.get())
-        })
+        });
+        self.fast.last_exposed.set(remembered.get());
+        found
     }
 
     /// What `locate` gives for a known address in an ordinary object. The library's functions mostly have those.
@@ -93,7 +98,7 @@ impl Machine<'_> {
         let object = self.object_at(pointer, size, align)?;
         require(!object.barred && (!writes || object.writable && !self.fast.watches_stores))?;
         let (start, rank, newest) = (pointer.bits - object.base, object.rank(), object.access_log);
-        let span = Span { object: object.tag, start, end: start + size };
+        let (span, has_pass) = (Span { object: object.tag, start, end: start + size }, object.has_pass());
         let loans = self.state.records.loans_mut();
         let loan = (pointer.tag != Tag::WILDCARD.0).then(|| loans.shorten(Tag(pointer.tag).loan()));
         if rank < loans.floor(loan.unwrap_or(0), Use::of(writes)) {
@@ -101,7 +106,9 @@ impl Machine<'_> {
         }
         let loans = self.state.records.loans_mut();
         if newest == 0 {
-            self.state.memory[span.object].renew_pass();
+            if !has_pass {
+                self.state.memory[span.object].renew_pass();
+            }
         } else if let Some(own) = loan.map(|loan| loans.log_of(loan)) {
             require(writes || loans.logs.shows(own, span))?;
             if loans.logs.is_sole(newest, own) {

@@ -53,7 +53,8 @@ impl<'a> Machine<'a> {
     #[inline(always)]
     fn callee_at(&mut self, at: Cursor<'a, '_>) -> Option<Callee<'a>> {
         let pointer = at.get(2);
-        let object = self.placed_object(pointer).filter(|object| object.base == pointer.bits)?;
+        let object = self.placed_object(pointer).or_else(|| self.exposed_at(pointer));
+        let object = object.filter(|object| object.base == pointer.bits)?;
         let (ObjectKind::Global(symbol), Detail::Call(plan)) = (object.kind, &at.detail) else { return None };
         if plan.fitted.load(Relaxed) != symbol.0 {
             let OpKind::Call(call) = &self.frame().code.ops[at.op as usize].kind else { return None };

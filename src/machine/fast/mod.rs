@@ -86,6 +86,7 @@ pub struct Context<'a> {
     globals: Vec<Slot>,
     /// By a hash of the address, the object that a pointer from `inttoptr` last reached.
     exposed: OnceCell<Box<[Cell<Tag>]>>,
+    last_exposed: Cell<Tag>,
 }
 
 impl Context<'_> {

@@ -47,6 +47,15 @@ impl Machine<'_> {
     /// Whether a load with a stamp that is not zero may read some bytes of an object.
     #[inline]
     pub(super) fn may_read(&mut self, object: Tag, bytes: std::ops::Range<usize>, loaded: TypeStamp) -> Option<()> {
+        let contents = &self.state.memory[object].contents;
+        let whole = match bytes.len() {
+            4 if bytes.start.is_multiple_of(4) => contents.stamp_of_number(bytes.start, 4),
+            8 if bytes.start.is_multiple_of(8) => contents.stamp_of_number(bytes.start, 8),
+            _ => None,
+        };
+        if whole.is_some_and(|stored| self.fast.agreements.has(stored, loaded)) {
+            return Some(());
+        }
         let mut checked = 0;
         for offset in bytes {
             let stored = self.state.memory[object].contents.stamp_at(offset);

@@ -84,8 +84,9 @@ impl<'a> Machine<'a> {
         let target = self.require_defined(target, Ub::UndefinedAddress)?;
         let mut leaf = self.resolve(&target.provenance)?;
         if self.world.is_none() && leaf.as_tag() == Some(crate::memory::Tag::WILDCARD) {
-            let found =
-                self.state.memory.exposed().find(|object| object.address().trunc(target.width()) == target.bits);
+            let near = self.state.memory.exposed_near(&target.bits);
+            let mut objects = near.into_iter().map(|tag| &self.state.memory[tag]);
+            let found = objects.find(|object| object.address().trunc(target.width()) == target.bits);
             leaf = found.map_or(leaf.clone(), |object| Provenance::Known(object.tag));
         }
         match self.symbol_behind(&leaf).filter(|symbol| self.program.function(*symbol).is_some()) {

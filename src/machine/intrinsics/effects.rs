@@ -138,12 +138,12 @@ impl Machine<'_> {
     }
 
     pub(in crate::machine) fn load_unaligned(&mut self, pointer: &Lane, shape: &Shape) -> Step<Value> {
-        let place = self.locate(pointer, Demand::read(shape.size))?;
+        let place = self.locate_argument(pointer, Demand::read(shape.size))?;
         self.read_value(&place, shape, &Promises::default())
     }
 
     pub(in crate::machine) fn store_unaligned(&mut self, pointer: &Lane, shape: &Shape, value: &[Lane]) -> Step {
-        let place = self.locate(pointer, Demand::write(shape.size))?;
+        let place = self.locate_argument(pointer, Demand::write(shape.size))?;
         self.write_value(&place, shape, value)
     }
 

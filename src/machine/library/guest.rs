@@ -24,7 +24,7 @@ impl Machine<'_> {
         if size == 0 {
             return Ok(Ok(Vec::new()));
         }
-        let place = self.locate(pointer, Demand::read(size))?;
+        let place = self.locate_argument(pointer, Demand::read(size))?;
         if let Some(plain) = self.plain_bytes(&place).map(<[u8]>::to_vec)
             && self.check_promises(&place, crate::ir::Access::READ)?.is_empty()
         {
@@ -125,7 +125,7 @@ impl Guest for Machine<'_> {
 
     fn look_ahead(&mut self, pointer: &Lane, most: u64) -> Step<Vec<u8>> {
         self.check_clock()?;
-        let mut place = self.locate(pointer, Demand::read(1))?;
+        let mut place = self.locate_argument(pointer, Demand::read(1))?;
         let (Holder::Local(tag), Some(offset)) = (&place.holder, place.offset.as_u64()) else { return Ok(Vec::new()) };
         let most = most.min(self.state.memory[*tag].size - offset);
         let plain = [256, 32, 4].into_iter().find_map(|size| {
@@ -151,12 +151,12 @@ impl Guest for Machine<'_> {
         if bytes.is_empty() {
             return Ok(());
         }
-        let place = self.locate(pointer, Demand::write(bytes.len() as u64))?;
+        let place = self.locate_argument(pointer, Demand::write(bytes.len() as u64))?;
         self.write_plain(&place, bytes)
     }
 
     fn write_own(&mut self, pointer: &Lane, bytes: &[u8]) -> Step {
-        let place = self.locate(pointer, Demand::write(bytes.len() as u64))?;
+        let place = self.locate_argument(pointer, Demand::write(bytes.len() as u64))?;
         self.poke(&place, &bytes.iter().copied().map(Byte::plain).collect::<Vec<_>>())
     }
 
@@ -169,7 +169,7 @@ impl Guest for Machine<'_> {
     }
 
     fn require_dereferenceable(&mut self, pointer: &Lane, size: u64) -> Step {
-        if size == 0 { Ok(()) } else { self.locate(pointer, Demand::probe(size)).map(drop) }
+        if size == 0 { Ok(()) } else { self.locate_argument(pointer, Demand::probe(size)).map(drop) }
     }
 
     fn allocation_fails(&mut self, size: u128) -> Step<bool> {

@@ -311,12 +311,19 @@ impl Machine<'_> {
         Ok(place)
     }
 
-    /// The bytes of an access that a built-in callee makes, under the metadata of its call.
+    /// The bytes of an access that a callee with no body makes. Null is valid there if it is in the caller.
+    pub(in crate::machine) fn locate_argument(&mut self, pointer: &Lane, demand: Demand) -> Step<Place> {
+        let kind = self.state.thread.frames().last().map(|frame| &frame.op().kind);
+        let null_is_valid = matches!(kind, Some(OpKind::Call(call)) if call.null_is_valid);
+        self.locate(pointer, Demand { null_is_valid, ..demand })
+    }
+
+    /// The same for a built-in callee, under the metadata of its call.
     pub(in crate::machine) fn locate_for_call(&mut self, pointer: &Lane, demand: Demand) -> Step<Place> {
+        let place = self.locate_argument(pointer, demand)?;
         let Some(OpKind::Call(call)) = self.state.thread.frames().last().map(|frame| &frame.op().kind) else {
-            return self.locate(pointer, demand);
+            return Ok(place);
         };
-        let place = self.locate(pointer, Demand { null_is_valid: call.null_is_valid, ..demand })?;
         self.note_plain_access(&place);
         self.check_metadata(&place, call.aliasing.as_ref(), demand.mode)?;
         Ok(place)

@@ -6,13 +6,12 @@
 use std::rc::Rc;
 
 use super::Simulation;
-use super::facts::Effort;
 use super::failure::{Obstacle, Proving, unsupported};
 use super::graph::Position;
 use super::memory::tags::Tags;
 use super::state::State;
 use crate::compare::pair::Side;
-use crate::domain::{Bits, Term};
+use crate::domain::Term;
 use crate::ir::{
     Attribute, Attributes, Call, Function, Marker, MemoryEffects, MetadataKind, Module, Operation, TailCall, TypeRole,
 };
@@ -201,7 +200,9 @@ impl<'a> Simulation<'a> {
     }
 
     /// Holds AFTER's event to BEFORE's, where it is passed these objects. It gives BEFORE's tags.
-    pub fn check_event(&mut self, state: &State, passed: &[Term]) -> Proving<Rc<Tags>> {
+    ///
+    /// `lent` are the objects of BEFORE's operands with their loans, and `stays_within` says that it accesses no others.
+    pub fn check_event(&mut self, state: &State, passed: &[Term], lent: &[Term], stays_within: bool) -> Proving<Rc<Tags>> {
         let [old, new] = Side::BOTH.map(|side| state[side].at.position);
         self.check_call(Some(old), new)?;
         let [before, after] = Side::BOTH.map(|side| self.graphs[side as usize].instruction(state[side].at.position));
@@ -225,7 +226,10 @@ impl<'a> Simulation<'a> {
                 OpKind::Call(call) => call.aliasing.as_deref(),
                 _ => None,
             };
-            self.tags(state, side, aliasing)
+            match stays_within {
+                true => self.tags(state, side, aliasing, lent),
+                false => self.tags_of_open_call(state, side, aliasing, lent),
+            }
         });
         let is_typed_alike = new.typed.iter().all(|part| {
             old.typed
@@ -233,9 +237,7 @@ impl<'a> Simulation<'a> {
                 .any(|own| (own.offset, own.size) == (part.offset, part.size) && part.path.generalizes(&own.path))
         });
         match is_typed_alike
-            && new.scopes_follow_from(&old, &mut |a, b| {
-                (a.depth() > 1 || b.depth() > 1) && self.proves(state, &a.equals(b), Effort::Light)
-            }) {
+            && new.scopes_follow_from(&old, &mut |a, b| self.is_same_scope(state, a, b, true)) {
             true => Ok(Rc::new(Tags { typed: Vec::new(), ..Tags::clone(&old) })),
             false => Obstacle::Attribute("AFTER says more about what a call does not alias".into()).into(),
         }

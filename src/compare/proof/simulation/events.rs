@@ -227,7 +227,7 @@ impl Simulation<'_> {
         let operands = self.event_operands(state, side)?;
         operands.iter().try_for_each(|operand| self.publish(state, operand))?;
         let moment = limits.memory().anywhere().contains(Mode::READ).then(|| self.present(state, side));
-        let key = (signature(graph, position), operands, moment);
+        let key = (signature(graph, position), operands.iter().map(|own| self.objects.plain_data(own)).collect(), moment);
         let (value, is_made) = self.pure_result(key, side, shape);
         self.require(state, side, &is_made);
         let value = limits
@@ -254,7 +254,8 @@ impl Simulation<'_> {
     pub fn happen(&mut self, state: &mut State) -> Proving<Vec<State>> {
         let positions = Side::BOTH.map(|side| state[side].at.position);
         let (limits, op) = (Limits::of(&self.graphs[0], positions[0]), self.graphs[0].op(positions[0]));
-        let (old, new) = (self.event_operands(state, Side::Before)?, self.event_operands(state, Side::After)?);
+        let (lent, new) = (self.event_operands(state, Side::Before)?, self.event_operands(state, Side::After)?);
+        let [old, new]: [Vec<Data>; 2] = [&lent, &new].map(|all| all.iter().map(|own| self.objects.plain_data(own)).collect());
         if state.facts.is_contradictory {
             return Ok(Vec::new());
         }
@@ -276,7 +277,12 @@ impl Simulation<'_> {
                 }
             }
         }
-        let (tags, substitution) = (self.check_event(state, &passed)?, self.substitution(state));
+        for (index, operand) in lent.iter().enumerate() {
+            operand.iter().filter(|_| limits.may_capture(index)).for_each(|lane| self.capture_loans(state, lane));
+        }
+        let objects: Vec<Term> = lent.iter().flatten().map(|lane| lane.object.clone()).collect();
+        let stays_within = limits.is_block || limits.memory().other.is_empty() && limits.memory().errno.is_empty();
+        let (tags, substitution) = (self.check_event(state, &passed, &objects, stays_within)?, self.substitution(state));
         if substitution == Some(Substitution::CopyForMove)
             && self.objects.may_meet((&new[0][0].object, &state.captured), (&new[1][0].object, &state.captured))
         {

@@ -115,6 +115,7 @@ impl Simulation<'_> {
             let graph = &self.graphs[side as usize];
             let (op, contract) = (graph.op(state[side].at.position), graph.frames[0].contract);
             let value = self.operands(state, side, &op.operands)?.pop().unwrap_or_default();
+            let value = self.objects.plain_data(&value);
             values.push(self.promise(state, side, value, &contract.result_shape, &contract.result)?);
         }
         if !state.facts.is_contradictory && !self.allows(state, &values[0], &values[1], Effort::Full) {
@@ -124,7 +125,7 @@ impl Simulation<'_> {
     }
 
     fn finish_unwinding(&mut self, state: &mut State) -> Proving {
-        let [old, new] = Side::BOTH.map(|side| state[side].registers[&super::state::EXCEPTION].clone());
+        let [old, new] = Side::BOTH.map(|side| self.objects.plain_data(&state[side].registers[&super::state::EXCEPTION]));
         if self.allows(state, &old, &new, Effort::Full) { self.hand_back(state) } else { Obstacle::Exception.into() }
     }
 

@@ -72,6 +72,8 @@ struct Simulation<'a> {
     hard_debts: FxHashSet<Term>,
     /// By private object, the metadata of AFTER's accesses to it.
     private_promises: FxHashMap<usize, Vec<(Range<i64>, Aliasing)>>,
+    /// For two shared stack objects, whether they are ever alive together in AFTER.
+    overlaps: FxHashMap<[usize; 2], Term>,
     /// The result of a call that only gives one, and whether BEFORE makes it.
     pure_calls: FxHashMap<events::PureCall, (Data, Term)>,
     /// What was left of the guesses when a pair of loops was last met.
@@ -107,6 +109,7 @@ impl<'a> Simulation<'a> {
             spellings: Default::default(),
             hard_debts: FxHashSet::default(),
             private_promises: FxHashMap::default(),
+            overlaps: FxHashMap::default(),
             pure_calls: FxHashMap::default(),
             relations: FxHashMap::default(),
             may_read_anything: may_read_written && loans().all(|loan| !loan.noalias && loan.initializes.is_empty()),

@@ -37,7 +37,8 @@ impl Simulation<'_> {
     pub fn publish(&mut self, state: &mut State, data: &[Datum]) -> Proving {
         for datum in data.iter().filter(|datum| !datum.object.is_false()) {
             self.require_shared(&datum.object)?;
-            for origin in self.objects.origins(&datum.object).iter() {
+            self.capture_loans(state, datum);
+            for origin in self.objects.origins(&self.objects.plain(&datum.object)).iter() {
                 if self.objects.is_guarded(origin) && !state.captured.contains(origin) {
                     Rc::make_mut(&mut state.captured).insert(origin.clone());
                 }
@@ -46,8 +47,14 @@ impl Simulation<'_> {
         Ok(())
     }
 
+    pub fn capture_loans(&self, state: &mut State, datum: &Datum) {
+        for loan in self.objects.loans_in(&datum.object) {
+            Rc::make_mut(&mut state.captured).insert(loan);
+        }
+    }
+
     pub fn require_shared(&mut self, object: &Term) -> Proving {
-        let origins = self.objects.origins(object);
+        let origins = self.objects.origins(&self.objects.plain(object));
         let Some(local) = origins.iter().filter_map(|origin| self.objects.local(origin)).find(|local| !local.is_shared)
         else {
             return Ok(());
@@ -67,7 +74,8 @@ impl Simulation<'_> {
         mode: Mode,
         aliasing: Option<&Aliasing>,
     ) -> Proving<Reached> {
-        let pointer = self.define(state, side, pointer);
+        let lent = self.define(state, side, pointer);
+        let pointer = self.objects.plain_datum(&lent);
         if size >> 48 != 0 || pointer.bits.width() != 64 {
             return Err(unsupported("an access of this size, or through a narrow pointer"));
         }
@@ -102,7 +110,8 @@ impl Simulation<'_> {
             self.adopt(state, side, &outcome, &Shape::default())?;
         }
         let place = self.place(state, side, &pointer, size, mode);
-        let access = Access::new(side, place, mode, align, self.tags(state, side, aliasing));
+        let tags = if mode.is_empty() { Rc::default() } else { self.tags(state, side, aliasing, &[lent.object]) };
+        let access = Access::new(side, place, mode, align, tags);
         if mode.is_empty() {
             self.record(state, access.clone());
         }
@@ -300,7 +309,8 @@ impl Simulation<'_> {
                 if side == Side::After {
                     self.require_lives(state, Some(&access.place), &[]);
                 }
-                let (place, cells) = (access.place.clone(), moved(access.place.offset));
+                let (place, mut cells) = (access.place.clone(), moved(access.place.offset));
+                cells.iter_mut().for_each(|cell| cell.datum = self.objects.plain_datum(&cell.datum));
                 let only = cells.first().filter(|_| cells.len() == 1).cloned();
                 let write = Write {
                     place,
@@ -358,7 +368,7 @@ impl Simulation<'_> {
             _ => (&op.operands[0], self.block_size(state, side)?.unwrap_or(0)),
         };
         let pointer = self.operand(state, side, target)?.remove(0);
-        let pointer = self.names.witness(&pointer);
+        let pointer = self.objects.plain_datum(&self.names.witness(&pointer));
         Ok(self.place(state, side, &pointer, size, Mode::WRITE))
     }
 
@@ -378,7 +388,7 @@ impl Simulation<'_> {
         };
         let target = self.reach(state, side, &arguments[0][0], (size, 1), Mode::WRITE, aliasing)?;
         if matches!(call.callee, Callee::Effect(Effect::Memcpy)) {
-            let [to, from] = [0, 1].map(|index| self.names.witness(&arguments[index][0]));
+            let [to, from] = [0, 1].map(|index| self.objects.plain_datum(&self.names.witness(&arguments[index][0])));
             if self.objects.may_meet((&to.object, &state.captured), (&from.object, &state.captured)) {
                 self.require(state, side, &is_overlapping_copy(&from.bits, &to.bits, size).not());
             }

@@ -225,9 +225,13 @@ impl Simulation<'_> {
             Some(Computation::Offset { .. }) => {
                 self.names.separate(&mut operands);
                 base = Some(operands[0][0].object.clone());
-                operands[0][0] = self.objects.tamed(&mut self.names, &operands[0][0]);
+                operands[0][0] = self.objects.tamed(&mut self.names, &self.objects.plain_datum(&operands[0][0]));
             }
             Some(Computation::PointerToInt { .. } | Computation::Bitcast(_)) => self.publish(state, &operands[0])?,
+            Some(Computation::ComparePointers(_)) => {
+                operands.iter_mut().for_each(|operand| *operand = self.objects.plain_data(operand));
+                self.names.separate(&mut operands);
+            }
             _ => self.names.separate(&mut operands),
         }
         let outcome = self.apply(graph.program, number, Action::Compute(op), operands.clone())?;
@@ -274,6 +278,7 @@ impl Simulation<'_> {
 
     /// The alignment of a pointer that is within a stack object or a global, and so is not null.
     fn known_alignment(&mut self, pointer: &Datum) -> Option<u64> {
+        let pointer = &self.objects.plain_datum(pointer);
         let ((size, align), place) = (self.objects.layout(&pointer.object)?, Place::new(pointer, 0));
         let is_inside =
             place.base == self.address_of(&pointer.object) && place.offset >= 0 && place.offset as u64 <= size;
@@ -372,9 +377,10 @@ impl Simulation<'_> {
         }
         if of_value != Promises::default() {
             let number = self.results.number(format!("{of_value:?} {:?}", shape.lanes));
-            let outcome =
-                self.apply(self.graphs[side as usize].program, number, Action::Promise(shape, &of_value), vec![value])?;
-            value = self.adopt(state, side, &outcome, shape)?;
+            let (action, plain) = (Action::Promise(shape, &of_value), self.objects.plain_data(&value));
+            let outcome = self.apply(self.graphs[side as usize].program, number, action, vec![plain])?;
+            let kept = self.adopt(state, side, &outcome, shape)?;
+            value = kept.into_iter().zip(value).map(|(kept, own)| Datum { object: own.object, ..kept }).collect();
         }
         for (lane, ty) in value.iter_mut().zip(&shape.lanes).filter(|_| promises.needs_defined()) {
             *lane = self.define(state, side, lane);

@@ -11,6 +11,7 @@ use crate::compare::proof::simulation::memory::objects::{FIRST_LOCAL, id};
 use crate::compare::proof::simulation::memory::place::Place;
 use crate::compare::proof::simulation::state::{EXCEPTION, Location, State};
 use crate::compare::proof::simulation::values::{Data, Datum};
+use crate::domain::Bits;
 use crate::lower::{Call, Callee, Contract, OpKind};
 use crate::rules::intrinsic::Effect;
 
@@ -38,10 +39,33 @@ impl Simulation<'_> {
         if !self.objects.locals[index].is_shared {
             return Ok(());
         }
+        if is_alive {
+            self.keep_apart(state, side, index);
+        }
         let object = id(FIRST_LOCAL + index as u32);
         let place = Place::new(&Datum::pointer(self.address_of(&object), object), self.objects.locals[index].size);
         let content = Content::Blank { is_poison: !is_alive || state[side].private.starts_as_poison };
         self.postpone(state, side, Write { place, content, tags: Rc::default(), captured: state.captured.clone() })
+    }
+
+    /// Objects that are alive together have other addresses. BEFORE takes AFTER's, so they have to be so there too.
+    fn keep_apart(&mut self, state: &mut State, side: Side, index: usize) {
+        let is_paired = |own: &usize| self.objects.locals[*own].allocas.iter().all(Option::is_some);
+        let paired: Vec<usize> = (0..self.objects.locals.len()).filter(is_paired).collect();
+        for &other in paired.iter().filter(|other| **other != index && paired.contains(&index)) {
+            let is_alive = state[side].private.is_alive(other);
+            if is_alive.is_false() {
+                continue;
+            }
+            let pair = [index.min(other), index.max(other)];
+            let in_after = self.overlaps.entry(pair).or_insert_with(|| self.names.born_at(0, 1)).clone();
+            if side == Side::After {
+                state.facts.add(&is_alive.implies(&in_after));
+            } else {
+                let [first, second] = pair.map(|own| state[Side::After].private.is_alive(own));
+                self.require(state, Side::After, &is_alive.implies(&in_after.or(&first.and(&second))));
+            }
+        }
     }
 
     pub fn call_builtin(&mut self, state: &mut State, side: Side, call: &Call) -> Proving<Data> {
@@ -121,7 +145,9 @@ impl Simulation<'_> {
         let callee = graph.entered(position).expect("the call is laid out");
         let arguments = self.operands(state, side, &graph.op(position).operands)?;
         let arguments = self.pass(state, side, arguments, &call.contract)?;
-        for (register, value) in callee.code.registers.iter().zip(self.pass(state, side, arguments, callee.contract)?) {
+        let mut arguments = self.pass(state, side, arguments, callee.contract)?;
+        self.lend_arguments(state, call, &mut arguments);
+        for (register, value) in callee.code.registers.iter().zip(arguments) {
             state[side].registers.extend((register.count > 0).then(|| (callee.register(*register), value)));
         }
         state[side].at.position = callee.first;
@@ -139,6 +165,7 @@ impl Simulation<'_> {
         self.end_frame(state, side, position)?;
         let call = frame.call.expect("the function's own return is a stop");
         state[side].registers.retain(|register, _| !frame.owns(*register));
+        self.end_loans(state, side, graph.frame_number(position));
         state[side].at.position = call;
         self.complete(state, side, value)
     }

@@ -89,7 +89,8 @@ impl Simulation<'_> {
         let op = graph.op(position);
         let write = |this: &mut Self, state: &mut State, target: usize| {
             let pointer = this.operand(state, side, &op.operands[target])?;
-            Ok(this.objects.local(&pointer[0].object).is_none_or(|local| local.is_shared).then_some(Stop::Write))
+            let object = this.objects.plain(&pointer[0].object);
+            Ok(this.objects.local(&object).is_none_or(|local| local.is_shared).then_some(Stop::Write))
         };
         match &op.kind {
             OpKind::Call(call) if !call.labels.is_empty() || call.forwards => {

@@ -8,12 +8,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::compare::pair::Side;
 use crate::compare::proof::simulation::Simulation;
-use crate::compare::proof::simulation::graph::Graph;
+use crate::compare::proof::simulation::facts::Effort;
+use crate::compare::proof::simulation::graph::{Graph, Position};
 use crate::compare::proof::simulation::memory::tags::Tags;
 use crate::compare::proof::simulation::state::State;
 use crate::compare::proof::simulation::values::{Data, Datum};
+use crate::domain::{Bits, Term};
 use crate::ir::Metadata;
-use crate::lower::{Aliasing, Callee, OpKind};
+use crate::lower::{Aliasing, Call, Callee, OpKind};
+use crate::memory::ID_WIDTH;
 use crate::rules::Tbaa;
 
 /// The width of the terms that stand for scopes.
@@ -21,12 +24,23 @@ const SCOPE_WIDTH: u32 = 31;
 /// How many scopes of one name are considered for a partner.
 const MAX_ALIKE: usize = 256;
 const FIRST_SCOPE: u32 = 1 << 31;
+/// The registers from here hold the loans of each frame.
+const FIRST_LOANS: u32 = 3 << 30;
 
 pub struct Scopes {
     /// By side, each frame and scope. Its register says which execution of its declaration is the last.
     registers: [IndexSet<(u32, u32)>; 2],
     /// For a scope of AFTER, the one of BEFORE that it seems to be, or to be a copy of. This is not trusted.
     pairs: FxHashMap<u32, u32>,
+    /// The scopes of AFTER that set some accesses apart.
+    binding: FxHashSet<u32>,
+    /// Whether any of those has no pair.
+    has_inlined: bool,
+    /// The executions of such a scope's declaration: with the scope, and once it is tied to a loan, with that.
+    unbound: FxHashMap<Term, u32>,
+    bound: FxHashMap<Term, Term>,
+    /// By loan, the scope that has been tied to it.
+    claims: FxHashMap<Term, u32>,
 }
 
 /// What tells a scope from the others, as its number does not.
@@ -36,6 +50,8 @@ struct Mentions<'a> {
     name: String,
     /// The names of the blocks and of the results where it occurs.
     places: FxHashSet<&'a str>,
+    has_members: bool,
+    is_excluded: bool,
 }
 
 impl Scopes {
@@ -58,7 +74,11 @@ impl Scopes {
                 }
             }
         }
-        Self { registers: [old_registers, new_registers], pairs }
+        let binding: FxHashSet<u32> =
+            new.iter().filter(|(_, own)| own.has_members && own.is_excluded).map(|(scope, _)| *scope).collect();
+        let has_inlined = binding.iter().any(|own| !pairs.contains_key(own));
+        let (unbound, bound, claims) = Default::default();
+        Self { registers: [old_registers, new_registers], pairs, binding, has_inlined, unbound, bound, claims }
     }
 
     fn in_before(&self, side: Side, scope: u32) -> Option<u32> {
@@ -93,7 +113,10 @@ fn mentions<'a>(graph: &Graph<'a>) -> (IndexSet<(u32, u32)>, IndexMap<u32, Menti
         for &scope in declared.iter().chain(used) {
             registers.insert((graph.frame_number(position), scope));
             let named = || Mentions { name: name_of(graph, scope), ..Mentions::default() };
-            all.entry(scope).or_insert_with(named).places.extend(places.clone());
+            let own = all.entry(scope).or_insert_with(named);
+            own.places.extend(places.clone());
+            own.has_members |= aliasing.iter().flat_map(|own| &own.scopes).any(|(_, member)| *member == scope);
+            own.is_excluded |= aliasing.iter().any(|own| own.excluded.contains(&scope));
         }
     }
     (registers, all)
@@ -108,18 +131,113 @@ fn name_of(graph: &Graph, scope: u32) -> String {
 }
 
 impl Simulation<'_> {
-    pub fn tags(&mut self, state: &State, side: Side, aliasing: Option<&Aliasing>) -> Rc<Tags> {
-        let Some(aliasing) = aliasing else { return Rc::default() };
+    /// Of what the side is at. It accesses the `objects` and no others.
+    pub fn tags(&mut self, state: &State, side: Side, aliasing: Option<&Aliasing>, objects: &[Term]) -> Rc<Tags> {
+        let mut tags = self.stated_tags(state, side, aliasing);
+        for (frame, loans) in self.running_loans(state, side) {
+            let may_use = |loan: &Term| objects.iter().any(|own| self.objects.may_be_based_on(own, loan, &state.captured));
+            let (used, unused): (Vec<Term>, Vec<Term>) = loans.into_iter().partition(may_use);
+            if objects.iter().all(|own| self.objects.is_based_on_any(own, &used)) {
+                tags.scopes.extend(used.into_iter().map(|loan| (u32::MAX - frame, loan)));
+            }
+            tags.excluded.extend(unused);
+        }
+        Rc::new(tags)
+    }
+
+    /// Of a call that is passed the `objects`, and may access all that has been captured.
+    pub fn tags_of_open_call(&mut self, state: &State, side: Side, aliasing: Option<&Aliasing>, objects: &[Term]) -> Rc<Tags> {
+        let mut tags = self.stated_tags(state, side, aliasing);
+        for loan in self.running_loans(state, side).into_iter().flat_map(|(_, loans)| loans) {
+            let is_passed = objects.iter().any(|own| self.objects.may_be_based_on(own, &loan, &state.captured));
+            tags.excluded.extend((!is_passed && !state.captured.contains(&loan)).then_some(loan));
+        }
+        Rc::new(tags)
+    }
+
+    /// What its own metadata says, and that of the calls that it is within.
+    fn stated_tags(&self, state: &State, side: Side, aliasing: Option<&Aliasing>) -> Tags {
+        let (graph, position) = (&self.graphs[side as usize], state[side].at.position);
+        let mut tags = Tags { is_invariant: aliasing.is_some_and(|own| own.invariant), ..Tags::default() };
+        if let Some(aliasing) = aliasing.filter(|_| self.options.semantics.tbaa == Tbaa::Ub) {
+            tags.typed = aliasing.typed.clone();
+        }
+        let of_calls = graph.calls_around(position).map(|at| (at, graph.call(at).and_then(|call| call.aliasing.as_deref())));
+        for (position, aliasing) in [(position, aliasing)].into_iter().chain(of_calls) {
+            let Some(aliasing) = aliasing else { continue };
+            let current = |scope: &u32| {
+                let term = &state[side].registers[&self.scopes.register(side, graph.frame_number(position), *scope)][0].bits;
+                self.scopes.bound.get(term).unwrap_or(term).clone()
+            };
+            // What AFTER says of a scope binds nothing unless it has both members and accesses that keep out of it.
+            let binds = |scope: &u32| side == Side::Before || self.scopes.binding.contains(scope);
+            let is_whole = |domain: u32| aliasing.scopes.iter().all(|(own, scope)| *own != domain || binds(scope));
+            let scopes = aliasing.scopes.iter().filter(|(domain, _)| is_whole(*domain));
+            tags.scopes.extend(scopes.map(|(domain, scope)| (*domain, current(scope))));
+            tags.excluded.extend(aliasing.excluded.iter().filter(|scope| binds(scope)).map(current));
+        }
+        tags
+    }
+
+    /// For each callee that the side is within, its frame and the loans of it that are still known.
+    fn running_loans(&self, state: &State, side: Side) -> Vec<(u32, Vec<Term>)> {
         let graph = &self.graphs[side as usize];
-        let frame = graph.frame_number(state[side].at.position);
-        let current =
-            |scope: &u32| state[side].registers[&self.scopes.register(side, frame, *scope)][0].bits.clone();
-        let (scopes, excluded) = (
-            aliasing.scopes.iter().map(|(domain, scope)| (*domain, current(scope))).collect(),
-            aliasing.excluded.iter().map(current).collect(),
-        );
-        let typed = if self.options.semantics.tbaa == Tbaa::Ub { aliasing.typed.clone() } else { Vec::new() };
-        Rc::new(Tags { typed, scopes, excluded, is_invariant: aliasing.invariant })
+        let of_call = |call: Position| {
+            let frame = graph.frame_number(graph.entered(call)?.first);
+            let all = state[side].registers.get(&(FIRST_LOANS + frame))?.iter().map(|own| own.bits.clone());
+            Some((frame, all.filter(|own| self.objects.loans.contains_key(own)).collect()))
+        };
+        graph.calls_around(state[side].at.position).filter_map(of_call).collect()
+    }
+
+    /// For the call that BEFORE is about to execute in place.
+    pub fn lend_arguments(&mut self, state: &mut State, call: &Call, arguments: &mut [Data]) {
+        let graph = &self.graphs[0];
+        let callee = graph.entered(state[Side::Before].at.position).expect("the call is laid out");
+        let running: Vec<Term> = self.running_loans(state, Side::Before).into_iter().flat_map(|(_, own)| own).collect();
+        let mut loans = Data::new();
+        for (index, argument) in arguments.iter_mut().enumerate().filter(|_| self.scopes.has_inlined) {
+            let is_noalias = [&call.contract, callee.contract].iter().any(|own| own.parameters[index].loan.noalias);
+            let ([pointer], true) = (&mut argument[..], is_noalias) else { continue };
+            if pointer.object.has_element() {
+                continue;
+            }
+            let (function, own) = (&graph.program.global(callee.symbol).name, &callee.function.locals[index].name);
+            let name = match own.parse::<u32>() {
+                Ok(_) => format!("{function}: argument {index}"),
+                Err(_) => format!("{function}: %{own}"),
+            };
+            let loan = self.names.fresh(ID_WIDTH);
+            self.objects.lend(&loan, name, &pointer.object, &running, &state.captured);
+            pointer.object = loan.clone();
+            loans.push(Datum::number(loan));
+        }
+        if !loans.is_empty() {
+            state[Side::Before].registers.insert(FIRST_LOANS + graph.frame_number(callee.first), loans);
+        }
+    }
+
+    pub fn end_loans(&self, state: &mut State, side: Side, frame: u32) {
+        state[side].registers.remove(&(FIRST_LOANS + frame));
+    }
+
+    /// Whether AFTER's scope stands for BEFORE's. One that inlining has made is tied to the first loan that fits it.
+    pub fn is_same_scope(&mut self, state: &State, first: &Term, second: &Term, asks_solver: bool) -> bool {
+        let (loan, scope) = if self.objects.loans.contains_key(first) { (first, second) } else { (second, first) };
+        let Some(own) = self.objects.loans.get(loan) else {
+            let may_be_equal = first.width() == second.width() && (first.depth() > 1 || second.depth() > 1);
+            return asks_solver && may_be_equal && self.proves(state, &first.equals(second), Effort::Light);
+        };
+        // A loan that is younger may be another in each round of a loop.
+        if let Some(&number) = self.scopes.unbound.get(scope)
+            && name_of(&self.graphs[1], number) == own.name
+            && self.names.birth(loan) <= self.names.birth(scope)
+            && *self.scopes.claims.entry(loan.clone()).or_insert(number) == number
+        {
+            self.scopes.unbound.remove(scope);
+            self.scopes.bound.insert(scope.clone(), loan.clone());
+        }
+        self.scopes.bound.get(scope) == Some(loan)
     }
 
     /// A scope begins, and stands for the other side's next one that it is paired with.
@@ -129,6 +247,9 @@ impl Simulation<'_> {
         let (token, _) = self.choose(state, side, operation, Data::new(), |this| {
             Data::from_iter([Datum::number(this.names.fresh(SCOPE_WIDTH))])
         });
+        if self.scopes.in_before(side, scope).is_none() {
+            self.scopes.unbound.insert(token[0].bits.clone(), scope);
+        }
         state[side].registers.insert(self.scopes.register(side, frame, scope), token);
     }
 

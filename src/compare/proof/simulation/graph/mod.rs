@@ -142,6 +142,11 @@ impl<'a> Graph<'a> {
         self.owners[position as usize].1.map(|frame| &self.frames[frame as usize])
     }
 
+    /// The calls that are laid out and lead to it, the innermost first.
+    pub fn calls_around(&self, position: Position) -> impl Iterator<Item = Position> {
+        std::iter::successors(self.frame(position).call, |call| self.frame(*call).call)
+    }
+
     pub fn op(&self, position: Position) -> &'a Op {
         let frame = self.frame(position);
         &frame.code.ops[(position - frame.first) as usize]

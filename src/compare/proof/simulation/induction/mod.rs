@@ -33,7 +33,7 @@ impl Simulation<'_> {
     pub fn induct(&mut self, mut entry: State, index: usize, heads: &mut Vec<Head>) -> Proving<Vec<State>> {
         let (at, is_alone) = (entry.locations(), self.treatment(Side::Before, index) == Treatment::Alone);
         let mut enclosing = self.graphs[1].loops.iter().filter(|own| own.body.contains(&at[1].position));
-        if !self.graphs[0].loops[index].must_progress && enclosing.any(|own| own.must_progress) {
+        if !self.has_to_end(index) && enclosing.any(|own| own.must_progress) {
             return Obstacle::Termination.into();
         }
         if heads.len() == MAX_NESTING {
@@ -88,6 +88,17 @@ impl Simulation<'_> {
         Obstacle::Loops.into()
     }
 
+    /// Whether it is UB for BEFORE to come to the cut for ever with no effect. It may come by way of a loop with no cut.
+    fn has_to_end(&self, index: usize) -> bool {
+        let loops = &self.graphs[0].loops;
+        let leads_back = |other: usize| {
+            other == index
+                || loops[other].body.contains(&loops[index].header)
+                    && self.treatment(Side::Before, other) == Treatment::Unrolled
+        };
+        (0..loops.len()).filter(|other| leads_back(*other)).all(|other| loops[other].must_progress)
+    }
+
     /// The state at the start of any round, if the relation holds.
     fn any_round(&mut self, relation: &Relation, entry: &State, memory: Moment) -> State {
         let mut state = State { memory, log: Vec::new(), passed_cuts: 0, ..entry.clone() };
@@ -103,7 +114,7 @@ impl Simulation<'_> {
     /// Checks what has to hold at the end of a round besides the relation, and says whether `entry` now owes more.
     fn close_round(&mut self, entry: &mut State, back: &mut State, index: usize, since: u32) -> Proving<bool> {
         // A side may wait only for a loop that has to end.
-        if back[Side::Before].moved == 0 || back[Side::After].moved == 0 && !self.graphs[0].loops[index].must_progress {
+        if back[Side::Before].moved == 0 || back[Side::After].moved == 0 && !self.has_to_end(index) {
             return Obstacle::Termination.into();
         }
         self.settle(back, &|_, write| entry.halves.iter().any(|half| half.pending.iter().any(|own| **own == *write)))?;

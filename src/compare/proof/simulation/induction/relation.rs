@@ -149,7 +149,8 @@ impl Simulation<'_> {
             Guess::Unchanged => initial.clone(),
             Guess::Like { slot, is_signed } => {
                 let other = slot.get(state, Side::Before)?;
-                Datum { bits: other.bits.resize(width, *is_signed), ..other.clone() }
+                let other = if side == Side::After { self.objects.plain_datum(other) } else { other.clone() };
+                Datum { bits: other.bits.resize(width, *is_signed), ..other }
             }
             Guess::Scaled { slot, is_signed, factor } if factor.width() == width => {
                 let (other, start) =

@@ -156,9 +156,7 @@ impl Simulation<'_> {
         let (is_harmless, may_read_written) = (self.may_speculate(debt), self.may_read_written);
         let mut candidates: Vec<&Access> = Vec::new();
         for own in state.log.iter().filter(|own| own.side == Side::Before && own.place.overlaps(place)) {
-            let mut same = |a: &Term, b: &Term| {
-                effort.is_some() && (a.depth() > 1 || b.depth() > 1) && self.proves(state, &a.equals(b), Effort::Light)
-            };
+            let mut same = |a: &Term, b: &Term| self.is_same_scope(state, a, b, effort.is_some());
             let is_as_strong = own.mode.contains(Mode::WRITE) || own.mode.contains(debt.mode) || is_harmless;
             let is_readable = may_read_written || own.mode.contains(debt.mode) || is_harmless;
             if is_as_strong && is_readable && debt.tags.scopes_follow_from(&own.tags, &mut same) {

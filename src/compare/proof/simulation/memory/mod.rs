@@ -8,6 +8,7 @@
 pub mod access;
 pub mod cells;
 pub mod history;
+pub mod loans;
 pub mod objects;
 pub mod pending;
 pub mod place;

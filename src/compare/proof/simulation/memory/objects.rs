@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::loans::Loans;
 use crate::compare::proof::simulation::graph::Position;
 use crate::compare::proof::simulation::values::{Datum, Names};
 use crate::domain::{Bits, Op, Term};
@@ -51,6 +52,7 @@ pub struct Objects<'a> {
     pub locals: Vec<Local>,
     pub arguments: FxHashMap<Term, Argument>,
     pub fresh: FxHashSet<Term>,
+    pub loans: Loans,
     extents: FxHashMap<Term, (Term, Term)>,
     origins: FxHashMap<Term, Rc<[Term]>>,
     /// By address, the object that a pointer from `inttoptr` is in.
@@ -63,8 +65,8 @@ pub fn id(number: u32) -> Term {
 
 impl<'a> Objects<'a> {
     pub fn new(programs: [&'a Program; 2], locals: Vec<Local>) -> Self {
-        let (arguments, fresh, extents, origins, wild) = Default::default();
-        Self { programs, locals, arguments, fresh, extents, origins, wild }
+        let (arguments, fresh, loans, extents, origins, wild) = Default::default();
+        Self { programs, locals, arguments, fresh, loans, extents, origins, wild }
     }
 
     /// BEFORE's globals come first, and then those that only AFTER has.
@@ -127,6 +129,10 @@ impl<'a> Objects<'a> {
         }
     }
 
+    pub fn is_unknown(&self, origin: &Term) -> bool {
+        self.kind(origin) == Kind::Unknown
+    }
+
     /// Whether other pointers can lead to it only once it is captured.
     pub fn is_guarded(&self, origin: &Term) -> bool {
         matches!(self.kind(origin), Kind::Own | Kind::NoAlias)
@@ -163,6 +169,7 @@ impl<'a> Objects<'a> {
 
     /// Its address and size. What is true of them goes to `axioms`.
     pub fn extent(&mut self, names: &mut Names, axioms: &mut Vec<Term>, object: &Term) -> (Term, Term) {
+        let object = &self.plain(object);
         if let Some(known) = self.extents.get(object) {
             return known.clone();
         }
