@@ -8,6 +8,7 @@ import { build } from "esbuild";
 
 import { readChapters } from "./chapters.js";
 import { readCourse } from "./lessons.js";
+import { licences } from "./licences.js";
 
 /**
  * @typedef {object} Content
@@ -44,19 +45,6 @@ function page() {
   return readFileSync(source("src/index.html"), "utf8").replace("<!-- content -->", () => filling);
 }
 
-/**
- * Those of the packages in the bundle, which ask to be passed on with it.
- * @param {string[]} inputs
- */
-function licences(inputs) {
-  const packages = new Set(inputs.flatMap((input) => input.match(/node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []));
-  const files = [...packages].flatMap((folder) =>
-    readdirSync(source(folder)).filter((file) => /^licen[cs]e/i.test(file)).map((file) => `${folder}/${file}`),
-  );
-  const texts = files.map((file) => `${file.replace("node_modules/", "")}\n\n${readFileSync(source(file), "utf8")}`);
-  return [`mayhap\n\n${readFileSync(source("../LICENSE-MIT"), "utf8")}`, ...texts].join("\n\n");
-}
-
 const [folder] = process.argv.slice(2);
 mkdirSync(folder, { recursive: true });
 if (!isOurs(folder)) {
@@ -72,4 +60,4 @@ const { metafile } = await build({
   metafile: true,
   logLevel: "warning",
 });
-writeFileSync(join(folder, "licences.txt"), licences(Object.keys(metafile.inputs)));
+writeFileSync(join(folder, "licences.txt"), licences(source(""), Object.keys(metafile.inputs)));
