@@ -62,6 +62,7 @@ enum Table {
     Exhaustive,
     Counterexamples,
     Growth,
+    Threads,
 }
 
 /// What one process did and took.
@@ -93,6 +94,7 @@ fn main() -> Result<()> {
             Table::Exhaustive => bench.exhaustive(),
             Table::Counterexamples => bench.counterexamples(),
             Table::Growth => bench.growth(),
+            Table::Threads => bench.threads(),
         }?;
         println!();
     }
@@ -323,6 +325,19 @@ impl Bench {
         {
             let found = times.iter().filter(|time| time.is_finite()).count();
             println!("| {name} | {found} of {} | {} |", times.len(), or_dash(median(times).map(time)));
+        }
+        Ok(())
+    }
+
+    fn threads(&self) -> Result<()> {
+        heading(&["Threads", "Times that each takes the lock", "Time to list every outcome"]);
+        for (threads, rounds) in [(3, 3), (4, 2), (4, 3)] {
+            let flags = [format!("-DTHREADS={threads}"), format!("-DROUNDS={rounds}")];
+            let [ir, _] = self.compile(&own("locks.c"), 2, &[&flags[0], &flags[1]])?;
+            let mut list = self.mayhap("outcomes", &ir);
+            let run = self.measure(list.args(["--timeout", "600", "--max-paths", "1000000", "--format", "json"]))?;
+            let is_complete = serde_json::from_str::<serde_json::Value>(&run.output)?["complete"] == true;
+            println!("| {threads} | {rounds} | {} |", or_dash(is_complete.then(|| time(run.cpu))));
         }
         Ok(())
     }

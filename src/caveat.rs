@@ -82,6 +82,7 @@ caveats! {
     InvariantCall: Both, "`!invariant.load` on a call";
     InvariantStart: Both, "what unknown code does under `llvm.invariant.start`";
     InvariantGroup: Both, "`!invariant.group`";
+    NewType: Both, "AFTER gives bytes a `!tbaa` tag that BEFORE does not, and other code may access them as another type";
     ConstantTbaa: Both, "a `!tbaa` tag for constant memory";
     MissingMetadata: Both, "a promise whose metadata is missing from the text";
     CapturesMetadata: Both, "`!captures`";

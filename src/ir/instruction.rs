@@ -312,19 +312,19 @@ impl Operation {
     pub fn only_computes(&self) -> bool {
         matches!(
             self,
-Self::Binary { .. }
-            | Self::FNeg(_)
-            | Self::Freeze(_)
-            | Self::Cast { .. }
-            | Self::ICmp { .. }
-            | Self::FCmp { .. }
-            | Self::Select { .. }
-            | Self::ExtractElement { .. }
-            | Self::InsertElement { .. }
-            | Self::ShuffleVector { .. }
-            | Self::ExtractValue { .. }
-            | Self::InsertValue { .. }
-            | Self::GetElementPtr { .. }
+            Self::Binary { .. }
+                | Self::FNeg(_)
+                | Self::Freeze(_)
+                | Self::Cast { .. }
+                | Self::ICmp { .. }
+                | Self::FCmp { .. }
+                | Self::Select { .. }
+                | Self::ExtractElement { .. }
+                | Self::InsertElement { .. }
+                | Self::ShuffleVector { .. }
+                | Self::ExtractValue { .. }
+                | Self::InsertValue { .. }
+                | Self::GetElementPtr { .. }
         )
     }
 

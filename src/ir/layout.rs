@@ -95,6 +95,12 @@ impl DataLayout {
         Self { text: None, ..Self::parse(usual).unwrap_or_default() }
     }
 
+    /// Whether the two are written alike, or one spells out what the other takes from its triple.
+    pub fn agrees_with(&self, other: &Self) -> bool {
+        let unwritten = |layout: &Self| Self { text: None, ..layout.clone() };
+        self == other || *self == unwritten(other) || unwritten(self) == *other
+    }
+
     /// An address space that the layout does not mention is like address space 0.
     pub fn pointer(&self, address_space: u32) -> PointerLayout {
         *self.pointers.get(&address_space).unwrap_or_else(|| &self.pointers[&0])

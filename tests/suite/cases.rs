@@ -109,9 +109,8 @@ fn compare() {
     });
 }
 
-/// No small file is known whose verdict rests on one of these.
-const WITHOUT_CASE: [&str; 5] =
-    ["choice-in-question", "local-on-input", "long-dead-address", "many-scopes", "unknown-aliasing"];
+/// No small file is known whose verdict rests on one of these. `compare::reports` generates a large one for the scopes.
+const WITHOUT_CASE: [&str; 4] = ["choice-in-question", "local-on-input", "many-scopes", "unknown-aliasing"];
 
 #[test]
 fn each_caveat_has_a_case() {

@@ -25,8 +25,7 @@ pub fn share_a_language(before: &Module, after: &Module) -> bool {
         named.collect()
     };
     let known = structs(before);
-    let same_layout = before.layout.text == after.layout.text;
-    same_layout
+    before.layout.agrees_with(&after.layout)
         && before.triple == after.triple
         && structs(after).iter().all(|(name, body)| known.get(name).is_none_or(|other| other == body))
 }

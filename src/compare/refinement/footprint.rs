@@ -14,7 +14,7 @@ use crate::machine::{Grain, SharedAccess, Traffic};
 use crate::memory::{Trait, World};
 
 /// The most pairs of a symbolic byte and an access that are compared.
-const MAX_PAIRS: usize = 1 << 14;
+pub(super) const MAX_PAIRS: usize = 1 << 14;
 
 impl SharedAccess {
     pub(super) fn offsets(&self) -> impl Iterator<Item = Term> {
@@ -47,14 +47,14 @@ fn section(traffic: &Traffic, access: &SharedAccess) -> (u32, u32) {
 
 /// BEFORE's accesses, by the bytes that they may include.
 #[derive(Default)]
-struct Index<'t> {
+pub(super) struct Index<'t> {
     known: FxHashMap<(u64, u64), Vec<&'t SharedAccess>>,
     symbolic: Vec<&'t SharedAccess>,
     all: Vec<&'t SharedAccess>,
 }
 
 impl<'t> Index<'t> {
-    fn new(accesses: impl Iterator<Item = &'t SharedAccess>) -> Self {
+    pub(super) fn new(accesses: impl Iterator<Item = &'t SharedAccess>) -> Self {
         let mut index = Self { all: accesses.collect(), ..Self::default() };
         for access in &index.all {
             let Some((object, start)) = access.object.as_u64().zip(access.offset.as_u64()) else {
@@ -72,7 +72,7 @@ impl<'t> Index<'t> {
         index
     }
 
-    fn near(&self, object: &Term, offset: &Term) -> Vec<&'t SharedAccess> {
+    pub(super) fn near(&self, object: &Term, offset: &Term) -> Vec<&'t SharedAccess> {
         let Some(byte) = object.as_u64().zip(offset.as_u64()) else { return self.all.clone() };
         self.known.get(&byte).into_iter().flatten().chain(&self.symbolic).copied().collect()
     }

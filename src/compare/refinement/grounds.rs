@@ -77,3 +77,38 @@ impl Disproof {
         *self.0
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use strum::IntoEnumIterator;
+
+    use super::*;
+    use crate::machine::{Ending, Record};
+
+    fn trap(caveat: Option<Caveat>) -> Execution {
+        let mut record = Record::default();
+        record.caveats.extend(caveat);
+        Execution { ending: Ending::Trap, stack: Vec::new(), record, memory: None, steps: 0 }
+    }
+
+    #[test]
+    fn each_caveat_blocks_what_it_says_wherever_it_is_noted() {
+        for caveat in Caveat::iter() {
+            let proof = Proof::new(Method::EveryPath, &Caveats::from_iter([caveat]));
+            assert_eq!(proof.err(), caveat.blocks_proof().then_some(caveat));
+            for [in_before, in_after, in_world] in
+                [[Some(caveat), None, None], [None, Some(caveat), None], [None, None, Some(caveat)]]
+            {
+                let disproof = Disproof::new(Difference {
+                    input: &Input::default(),
+                    before: &Enumeration { executions: vec![trap(None), trap(in_before)], incomplete: None },
+                    after: &trap(in_after),
+                    choices: &Witness::default(),
+                    caveats: Caveats::from_iter(in_world),
+                    granted: &[],
+                });
+                assert_eq!(disproof.err(), caveat.blocks_counterexample().then_some(Doubt::Caveat(caveat)));
+            }
+        }
+    }
+}

@@ -53,7 +53,8 @@ impl<'a> Matcher<'a> {
     /// It looks no further than `respect`. With the condition comes the first excuse that may apply.
     pub fn allows(mut self, before: &Execution, after: &Execution, respect: Mismatch) -> (Term, Option<Excuse>) {
         let (old, new) = (&before.record.traffic, &after.record.traffic);
-        self.has_exposed = [Caveat::ExposedToCaller, Caveat::ExposedToUnknown].iter().any(|own| after.record.caveats.has(*own));
+        self.has_exposed =
+            [Caveat::ExposedToCaller, Caveat::ExposedToUnknown].iter().any(|own| after.record.caveats.has(*own));
         self.grant_races(old, new);
         if respect >= Mismatch::Events {
             self.events(before, after);
@@ -62,6 +63,7 @@ impl<'a> Matcher<'a> {
             self.agreement.site = None;
             self.operations(old, new);
             self.footprint(old, new);
+            self.types(old, new);
         }
         if respect >= Mismatch::Ending && !self.agreement.is_settled() {
             self.agreement.site = after.stack.last().copied();

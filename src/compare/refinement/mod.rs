@@ -13,3 +13,4 @@ mod memory;
 pub mod mismatch;
 pub mod order;
 mod ordering;
+mod types;

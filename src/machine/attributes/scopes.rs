@@ -2,6 +2,7 @@
 
 use super::byte_set::{Accesses, Region};
 use crate::caveat::Caveat;
+use crate::domain::Term;
 use crate::lower::ones;
 use crate::machine::Machine;
 use crate::machine::memory::access::Place;
@@ -134,17 +135,30 @@ impl ScopeLog {
 impl Machine<'_> {
     /// LangRef does not say whether scopes with no declaration reach from one iteration to another.
     pub(in crate::machine) fn check_scopes(&mut self, place: &Place, writes: bool) -> Step {
+        for (conflict, in_loop) in self.scope_conflicts(place, writes) {
+            if in_loop { self.state.path.doubt(conflict) } else { self.ub_if(&conflict, Ub::AliasScope)? }
+        }
+        Ok(())
+    }
+
+    /// Nor does it say that freeing an object writes it, which the optimizer takes it to.
+    pub(in crate::machine) fn doubt_scopes_of_free(&mut self, start: &Place) {
+        if self.world.is_some() {
+            let conflicts = self.scope_conflicts(&Place { size: i64::MAX as u64, ..start.clone() }, true);
+            conflicts.into_iter().for_each(|(conflict, _)| self.state.path.doubt(conflict));
+        }
+    }
+
+    /// Enters an access. With each conflict comes whether a loop has repeated either side.
+    fn scope_conflicts(&mut self, place: &Place, writes: bool) -> Vec<(Term, bool)> {
         let (frame, mut conflicts) = (*self.frame(), Vec::new());
         if frame.code.scopes.is_partial {
             self.note(Caveat::ManyScopes);
         }
-        let Some(member) = frame.code.scopes.row_number(frame.pc) else { return Ok(()) };
+        let Some(member) = frame.code.scopes.row_number(frame.pc) else { return conflicts };
         let visit = Visit { member, step: self.state.steps, region: place, writes, minds_loops: !self.options.plain };
         self.state.thread.visit_scopes(visit, |conflict, in_loop| conflicts.push((conflict, in_loop)));
-        for (conflict, in_loop) in conflicts {
-            if in_loop { self.state.path.doubt(conflict) } else { self.ub_if(&conflict, Ub::AliasScope)? }
-        }
-        Ok(())
+        conflicts
     }
 
     pub(in crate::machine) fn declare_scopes(&mut self) {

@@ -8,10 +8,12 @@ use rustc_hash::FxHashMap;
 
 use super::Records;
 use super::byte_set::Accesses;
+use crate::caveat::Caveat;
+use crate::domain::{Bits, Term};
 use crate::lower::{Access, Program, Site, TypePath, TypeStamp, TypedPart};
-use crate::machine::Machine;
 use crate::machine::memory::access::{Holder, Place};
-use crate::memory::{Life, Tag};
+use crate::machine::{Machine, SharedAccess};
+use crate::memory::{ID_WIDTH, Life, Tag};
 use crate::rules::{Tbaa, Ub};
 use crate::stop::{Step, Stop};
 
@@ -24,6 +26,16 @@ pub struct TypeLog {
     /// Those hold until this event, in which unknown code may store to anything.
     until: u32,
     conflict: Option<TypeConflict>,
+    /// In a comparison, the tagged accesses to each object that has not got out yet.
+    private: FxHashMap<Tag, Vec<TypedAccess>>,
+}
+
+#[derive(Clone)]
+struct TypedAccess {
+    path: TypePath,
+    place: Place,
+    writes: bool,
+    site: Site,
 }
 
 /// The two sides of a broken `!tbaa`. The load is the operation at which the machine has stopped.
@@ -129,13 +141,44 @@ impl Machine<'_> {
         if self.options.semantics.tbaa == Tbaa::Ignore {
             return;
         }
-        let accessed = &mut self.state.records.types.accessed;
         for part in parts.iter().filter(|part| part.offset < place.size) {
             let place = Place { size: part.size.min(place.size - part.offset), ..place.byte(part.offset) };
+            let accessed = &mut self.state.records.types.accessed;
             for (_, others) in accessed.iter().filter(|(other, _)| !other.may_alias(&part.path)) {
                 self.state.path.doubt(others.conflicts(&place, writes));
             }
             accessed.entry(part.path.clone()).or_default().insert(&place, writes);
+            if self.world.is_some() && self.has_room_for_type() {
+                self.note_typed_access(TypedAccess { path: part.path.clone(), place, writes, site: self.site() });
+            }
         }
+    }
+
+    fn has_room_for_type(&mut self) -> bool {
+        let traffic = self.state.path.traffic_mut();
+        traffic.typed_count += 1;
+        let has_room = traffic.has_all_types();
+        if !has_room {
+            self.note(Caveat::MuchTraffic);
+        }
+        has_room
+    }
+
+    fn note_typed_access(&mut self, access: TypedAccess) {
+        let object = match &access.place.holder {
+            Holder::Outside(id) => id.clone(),
+            Holder::Local(tag) => match self.state.memory[*tag].escaped {
+                Some(id) => Term::constant(ID_WIDTH, id.into()),
+                None => return self.state.records.types.private.entry(*tag).or_default().push(access),
+            },
+        };
+        let shared = SharedAccess::timeless(object, &access.place, access.writes);
+        self.state.path.traffic_mut().typed.entry(access.path).or_default().entry(shared).or_insert(access.site);
+    }
+
+    /// For an object that has just got out.
+    pub(in crate::machine) fn publish_types(&mut self, object: Tag) {
+        let earlier = self.state.records.types.private.remove(&object);
+        earlier.into_iter().flatten().for_each(|access| self.note_typed_access(access));
     }
 }

@@ -18,7 +18,11 @@ use crate::rules::float;
 #[derive(Clone, PartialEq)]
 pub enum Guard {
     /// Wrapping ranges, each with its start and its length, of which the value is in one.
-    Ranges { width: u32, ranges: Vec<(u64, u64)>, passes_poison: bool },
+    Ranges {
+        width: u32,
+        ranges: Vec<(u64, u64)>,
+        passes_poison: bool,
+    },
     Outside(FloatFormat, FloatClasses),
     Pointer(PointerGuard),
 }

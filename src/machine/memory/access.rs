@@ -1,9 +1,11 @@
 //! Loads, stores and block operations, with the checks that each makes.
 
+use std::sync::Arc;
+
 use crate::budget::Cap;
 use crate::domain::{Bits, Term};
 use crate::ir::Access as Mode;
-use crate::lower::{Access, LaneKind, OpKind, Promises, Shape};
+use crate::lower::{Access, Aliasing, LaneKind, OpKind, Promises, Shape};
 use crate::machine::Machine;
 use crate::memory::Contents;
 use crate::memory::{
@@ -65,7 +67,7 @@ pub struct Place {
     pub loan: Option<u32>,
 }
 
-impl Machine<'_> {
+impl<'p> Machine<'p> {
     /// LangRef, "Pointer Aliasing Rules" and "Object Lifetime".
     pub(in crate::machine) fn locate(&mut self, pointer: &Lane, demand: Demand) -> Step<Place> {
         if let Some(place) = self.locate_quickly(pointer, demand) {
@@ -311,22 +313,31 @@ impl Machine<'_> {
         Ok(place)
     }
 
-    /// The bytes of an access that a callee with no body makes. Null is valid there if it is in the caller.
+    /// The bytes of an access that the library makes. The metadata of its call matters only in a comparison.
     pub(in crate::machine) fn locate_argument(&mut self, pointer: &Lane, demand: Demand) -> Step<Place> {
-        let kind = self.state.thread.frames().last().map(|frame| &frame.op().kind);
-        let null_is_valid = matches!(kind, Some(OpKind::Call(call)) if call.null_is_valid);
-        self.locate(pointer, Demand { null_is_valid, ..demand })
+        let (place, aliasing) = self.locate_within_call(pointer, demand)?;
+        if self.world.is_some() && !demand.mode.is_empty() {
+            self.check_metadata(&place, aliasing, demand.mode)?;
+        }
+        Ok(place)
     }
 
     /// The same for a built-in callee, under the metadata of its call.
     pub(in crate::machine) fn locate_for_call(&mut self, pointer: &Lane, demand: Demand) -> Step<Place> {
-        let place = self.locate_argument(pointer, demand)?;
-        let Some(OpKind::Call(call)) = self.state.thread.frames().last().map(|frame| &frame.op().kind) else {
-            return Ok(place);
-        };
+        let (place, aliasing) = self.locate_within_call(pointer, demand)?;
         self.note_plain_access(&place);
-        self.check_metadata(&place, call.aliasing.as_ref(), demand.mode)?;
+        self.check_metadata(&place, aliasing, demand.mode)?;
         Ok(place)
+    }
+
+    /// With the metadata of the call. Null is valid in a callee with no body if it is in the caller.
+    fn locate_within_call(&mut self, pointer: &Lane, demand: Demand) -> Step<(Place, Option<&'p Arc<Aliasing>>)> {
+        let call = match self.state.thread.frames().last().map(|frame| &frame.op().kind) {
+            Some(OpKind::Call(call)) => Some(call),
+            _ => None,
+        };
+        let null_is_valid = call.is_some_and(|call| call.null_is_valid);
+        Ok((self.locate(pointer, Demand { null_is_valid, ..demand })?, call.and_then(|call| call.aliasing.as_ref())))
     }
 
     /// LangRef, `load`.

@@ -242,6 +242,7 @@ impl Machine<'_> {
         }
         let (place, _) = self.freeable(pointer, kind)?;
         self.check_free(&place)?;
+        self.doubt_scopes_of_free(&place);
         self.state.memory.count_store();
         match place.holder {
             Holder::Local(tag) => {

@@ -183,6 +183,7 @@ impl<'a> Machine<'a> {
                 view.bytes.write(&Term::constant(ID_WIDTH, id.into()), &Term::constant(64, offset as u128), &[byte]);
             }
         }
+        self.publish_types(tag);
         Ok(id)
     }
 

@@ -10,7 +10,7 @@ use rustc_hash::FxBuildHasher;
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
 use crate::ir::{Access as Mode, AtomicOrdering, Operation};
-use crate::lower::{Access, Callee, OpKind, Site};
+use crate::lower::{Access, Callee, OpKind, Site, TypePath};
 use crate::machine::memory::access::{Demand, Holder, Place};
 use crate::machine::{Machine, View, is_constant};
 use crate::memory::{self, Bytes, FIRST_ESCAPED, ID_WIDTH, Lane, Question, Reach, Trait, encode};
@@ -28,8 +28,14 @@ pub struct Traffic {
     pub has_rivals: Option<Term>,
     pub operations: Vec<Ordered>,
     /// Each with where it was first made.
-    pub accesses: IndexMap<SharedAccess, Site, FxBuildHasher>,
+    pub accesses: SharedAccesses,
+    /// Those with a `!tbaa` tag, which binds the accesses of the caller and of unknown code too.
+    pub typed: IndexMap<TypePath, SharedAccesses, FxBuildHasher>,
+    /// How many tagged accesses there were, to any object.
+    pub typed_count: usize,
 }
+
+pub type SharedAccesses = IndexMap<SharedAccess, Site, FxBuildHasher>;
 
 /// An ordered atomic access, or a fence.
 #[derive(Clone, Debug)]
@@ -81,6 +87,24 @@ pub enum Grain {
     Elements,
 }
 
+impl SharedAccess {
+    /// One of which only the bytes and the direction matter.
+    pub(in crate::machine) fn timeless(object: Term, place: &Place, writes: bool) -> Self {
+        let (offset, size, is_shared) = (place.offset.clone(), place.size, Term::truth(true));
+        Self {
+            object,
+            offset,
+            size,
+            writes,
+            grain: Grain::Plain,
+            is_shared,
+            is_exclusive: false,
+            operations: 0,
+            events: 0,
+        }
+    }
+}
+
 impl Traffic {
     pub fn has_all_operations(&self) -> bool {
         self.operations.len() < MAX_OPERATIONS
@@ -88,6 +112,10 @@ impl Traffic {
 
     pub fn has_all_accesses(&self) -> bool {
         self.accesses.len() < MAX_ACCESSES
+    }
+
+    pub fn has_all_types(&self) -> bool {
+        self.typed_count < MAX_ACCESSES
     }
 
     fn next_moment(&self, events: u32, is_fence: bool) -> u32 {

@@ -1,4 +1,4 @@
-//! BatSat, which is plain Rust and so runs in a browser.
+//! BatSat, which is quick on small questions. As it is plain Rust, it gets all of them in a browser.
 
 use batsat::{ClauseKind, Lit, SolverInterface, Var, lbool};
 

@@ -122,3 +122,28 @@ fn a_library_function_may_gain_attributes_by_its_name() {
     let status = |name| compare_files(&module(name, ""), &module(name, "noundef"), "--max-inputs 200").status;
     assert_eq!(["malloc", "my_malloc"].map(status), [Some(0), Some(1)]);
 }
+
+#[test]
+fn a_loop_is_proved_where_only_one_side_spells_out_the_layout_of_the_triple() {
+    let module = |layout: &str, step: &str| {
+        format!(
+            "{layout}target triple = \"x86_64-unknown-linux-gnu\"
+            declare i1 @more(i32)
+            define void @f() {{
+            entry:
+              br label %loop
+            loop:
+              %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+              %next = {step}
+              %more = call i1 @more(i32 %next)
+              br i1 %more, label %loop, label %exit
+            exit:
+              ret void
+            }}"
+        )
+    };
+    let layout =
+        "target datalayout = \"e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128\"\n";
+    let report = compare_files(&module("", "sub i32 %i, -1"), &module(layout, "add i32 %i, 1"), "").stdout;
+    assert_says(&report, &["refines"]);
+}

@@ -268,3 +268,14 @@ fn inconclusive_names_the_limit() {
     assert_eq!(finished.status, Some(3));
     assert_says(&finished.stdout, &["inconclusive", "--max-steps", "of BEFORE", "3 undecided"]);
 }
+
+#[test]
+fn scopes_that_are_not_all_checked_give_no_proof() {
+    let once = "store i8 1, ptr %p, !alias.scope !2\n";
+    let (before, after) =
+        (format!("{once}ret void"), format!("{once}ret void\ndead:\n{}ret void", once.repeat(1 << 14)));
+    // The simulation, which reads scopes itself, leaves big-endian targets alone.
+    let rest = "target datalayout = \"E\"\n!0 = distinct !{!0}\n!1 = distinct !{!1, !0}\n!2 = !{!1}\n";
+    let report = compare(&format!("{rest}{}", pair("void @(ptr %p)", &before, &after)), "--max-inputs 3").stdout;
+    assert_says(&report, &["tested", "no proof: `!alias.scope` on very many instructions"]);
+}

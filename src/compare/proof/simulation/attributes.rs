@@ -202,7 +202,13 @@ impl<'a> Simulation<'a> {
     /// Holds AFTER's event to BEFORE's, where it is passed these objects. It gives BEFORE's tags.
     ///
     /// `lent` are the objects of BEFORE's operands with their loans, and `stays_within` says that it accesses no others.
-    pub fn check_event(&mut self, state: &State, passed: &[Term], lent: &[Term], stays_within: bool) -> Proving<Rc<Tags>> {
+    pub fn check_event(
+        &mut self,
+        state: &State,
+        passed: &[Term],
+        lent: &[Term],
+        stays_within: bool,
+    ) -> Proving<Rc<Tags>> {
         let [old, new] = Side::BOTH.map(|side| state[side].at.position);
         self.check_call(Some(old), new)?;
         let [before, after] = Side::BOTH.map(|side| self.graphs[side as usize].instruction(state[side].at.position));
@@ -236,8 +242,7 @@ impl<'a> Simulation<'a> {
                 .iter()
                 .any(|own| (own.offset, own.size) == (part.offset, part.size) && part.path.generalizes(&own.path))
         });
-        match is_typed_alike
-            && new.scopes_follow_from(&old, &mut |a, b| self.is_same_scope(state, a, b, true)) {
+        match is_typed_alike && new.scopes_follow_from(&old, &mut |a, b| self.is_same_scope(state, a, b, true)) {
             true => Ok(Rc::new(Tags { typed: Vec::new(), ..Tags::clone(&old) })),
             false => Obstacle::Attribute("AFTER says more about what a call does not alias".into()).into(),
         }

@@ -227,7 +227,8 @@ impl Simulation<'_> {
         let operands = self.event_operands(state, side)?;
         operands.iter().try_for_each(|operand| self.publish(state, operand))?;
         let moment = limits.memory().anywhere().contains(Mode::READ).then(|| self.present(state, side));
-        let key = (signature(graph, position), operands.iter().map(|own| self.objects.plain_data(own)).collect(), moment);
+        let key =
+            (signature(graph, position), operands.iter().map(|own| self.objects.plain_data(own)).collect(), moment);
         let (value, is_made) = self.pure_result(key, side, shape);
         self.require(state, side, &is_made);
         let value = limits
@@ -255,7 +256,8 @@ impl Simulation<'_> {
         let positions = Side::BOTH.map(|side| state[side].at.position);
         let (limits, op) = (Limits::of(&self.graphs[0], positions[0]), self.graphs[0].op(positions[0]));
         let (lent, new) = (self.event_operands(state, Side::Before)?, self.event_operands(state, Side::After)?);
-        let [old, new]: [Vec<Data>; 2] = [&lent, &new].map(|all| all.iter().map(|own| self.objects.plain_data(own)).collect());
+        let [old, new]: [Vec<Data>; 2] =
+            [&lent, &new].map(|all| all.iter().map(|own| self.objects.plain_data(own)).collect());
         if state.facts.is_contradictory {
             return Ok(Vec::new());
         }
@@ -282,7 +284,8 @@ impl Simulation<'_> {
         }
         let objects: Vec<Term> = lent.iter().flatten().map(|lane| lane.object.clone()).collect();
         let stays_within = limits.is_block || limits.memory().other.is_empty() && limits.memory().errno.is_empty();
-        let (tags, substitution) = (self.check_event(state, &passed, &objects, stays_within)?, self.substitution(state));
+        let (tags, substitution) =
+            (self.check_event(state, &passed, &objects, stays_within)?, self.substitution(state));
         if substitution == Some(Substitution::CopyForMove)
             && self.objects.may_meet((&new[0][0].object, &state.captured), (&new[1][0].object, &state.captured))
         {

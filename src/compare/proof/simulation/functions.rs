@@ -215,7 +215,7 @@ fn check_setting(programs: [&Program; 2], semantics: &Semantics) -> Proving {
         return Err(unsupported("a proof by pieces with another meaning of poison or undef"));
     }
     let [old, new] = programs.map(|program| &program.main_module().layout);
-    if old.text != new.text || old.big_endian || (old.pointer(0).width, old.pointer(0).index_width) != (64, 64) {
+    if !old.agrees_with(new) || old.big_endian || (old.pointer(0).width, old.pointer(0).index_width) != (64, 64) {
         return Err(unsupported("a proof by pieces under this data layout"));
     }
     Ok(())

@@ -125,7 +125,8 @@ impl Simulation<'_> {
     }
 
     fn finish_unwinding(&mut self, state: &mut State) -> Proving {
-        let [old, new] = Side::BOTH.map(|side| self.objects.plain_data(&state[side].registers[&super::state::EXCEPTION]));
+        let [old, new] =
+            Side::BOTH.map(|side| self.objects.plain_data(&state[side].registers[&super::state::EXCEPTION]));
         if self.allows(state, &old, &new, Effort::Full) { self.hand_back(state) } else { Obstacle::Exception.into() }
     }
 

@@ -5,6 +5,7 @@
 mod accesses;
 mod compute;
 mod frames;
+mod lending;
 mod scopes;
 
 use std::collections::BTreeMap;

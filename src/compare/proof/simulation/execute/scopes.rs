@@ -9,14 +9,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::compare::pair::Side;
 use crate::compare::proof::simulation::Simulation;
 use crate::compare::proof::simulation::facts::Effort;
-use crate::compare::proof::simulation::graph::{Graph, Position};
+use crate::compare::proof::simulation::graph::Graph;
 use crate::compare::proof::simulation::memory::tags::Tags;
 use crate::compare::proof::simulation::state::State;
 use crate::compare::proof::simulation::values::{Data, Datum};
 use crate::domain::{Bits, Term};
 use crate::ir::Metadata;
-use crate::lower::{Aliasing, Call, Callee, OpKind};
-use crate::memory::ID_WIDTH;
+use crate::lower::{Aliasing, Callee, OpKind};
 use crate::rules::Tbaa;
 
 /// The width of the terms that stand for scopes.
@@ -24,8 +23,6 @@ const SCOPE_WIDTH: u32 = 31;
 /// How many scopes of one name are considered for a partner.
 const MAX_ALIKE: usize = 256;
 const FIRST_SCOPE: u32 = 1 << 31;
-/// The registers from here hold the loans of each frame.
-const FIRST_LOANS: u32 = 3 << 30;
 
 pub struct Scopes {
     /// By side, each frame and scope. Its register says which execution of its declaration is the last.
@@ -35,7 +32,7 @@ pub struct Scopes {
     /// The scopes of AFTER that set some accesses apart.
     binding: FxHashSet<u32>,
     /// Whether any of those has no pair.
-    has_inlined: bool,
+    pub(super) has_inlined: bool,
     /// The executions of such a scope's declaration: with the scope, and once it is tied to a loan, with that.
     unbound: FxHashMap<Term, u32>,
     bound: FxHashMap<Term, Term>,
@@ -135,7 +132,8 @@ impl Simulation<'_> {
     pub fn tags(&mut self, state: &State, side: Side, aliasing: Option<&Aliasing>, objects: &[Term]) -> Rc<Tags> {
         let mut tags = self.stated_tags(state, side, aliasing);
         for (frame, loans) in self.running_loans(state, side) {
-            let may_use = |loan: &Term| objects.iter().any(|own| self.objects.may_be_based_on(own, loan, &state.captured));
+            let may_use =
+                |loan: &Term| objects.iter().any(|own| self.objects.may_be_based_on(own, loan, &state.captured));
             let (used, unused): (Vec<Term>, Vec<Term>) = loans.into_iter().partition(may_use);
             if objects.iter().all(|own| self.objects.is_based_on_any(own, &used)) {
                 tags.scopes.extend(used.into_iter().map(|loan| (u32::MAX - frame, loan)));
@@ -146,7 +144,13 @@ impl Simulation<'_> {
     }
 
     /// Of a call that is passed the `objects`, and may access all that has been captured.
-    pub fn tags_of_open_call(&mut self, state: &State, side: Side, aliasing: Option<&Aliasing>, objects: &[Term]) -> Rc<Tags> {
+    pub fn tags_of_open_call(
+        &mut self,
+        state: &State,
+        side: Side,
+        aliasing: Option<&Aliasing>,
+        objects: &[Term],
+    ) -> Rc<Tags> {
         let mut tags = self.stated_tags(state, side, aliasing);
         for loan in self.running_loans(state, side).into_iter().flat_map(|(_, loans)| loans) {
             let is_passed = objects.iter().any(|own| self.objects.may_be_based_on(own, &loan, &state.captured));
@@ -162,11 +166,13 @@ impl Simulation<'_> {
         if let Some(aliasing) = aliasing.filter(|_| self.options.semantics.tbaa == Tbaa::Ub) {
             tags.typed = aliasing.typed.clone();
         }
-        let of_calls = graph.calls_around(position).map(|at| (at, graph.call(at).and_then(|call| call.aliasing.as_deref())));
+        let of_calls =
+            graph.calls_around(position).map(|at| (at, graph.call(at).and_then(|call| call.aliasing.as_deref())));
         for (position, aliasing) in [(position, aliasing)].into_iter().chain(of_calls) {
             let Some(aliasing) = aliasing else { continue };
             let current = |scope: &u32| {
-                let term = &state[side].registers[&self.scopes.register(side, graph.frame_number(position), *scope)][0].bits;
+                let term =
+                    &state[side].registers[&self.scopes.register(side, graph.frame_number(position), *scope)][0].bits;
                 self.scopes.bound.get(term).unwrap_or(term).clone()
             };
             // What AFTER says of a scope binds nothing unless it has both members and accesses that keep out of it.
@@ -177,48 +183,6 @@ impl Simulation<'_> {
             tags.excluded.extend(aliasing.excluded.iter().filter(|scope| binds(scope)).map(current));
         }
         tags
-    }
-
-    /// For each callee that the side is within, its frame and the loans of it that are still known.
-    fn running_loans(&self, state: &State, side: Side) -> Vec<(u32, Vec<Term>)> {
-        let graph = &self.graphs[side as usize];
-        let of_call = |call: Position| {
-            let frame = graph.frame_number(graph.entered(call)?.first);
-            let all = state[side].registers.get(&(FIRST_LOANS + frame))?.iter().map(|own| own.bits.clone());
-            Some((frame, all.filter(|own| self.objects.loans.contains_key(own)).collect()))
-        };
-        graph.calls_around(state[side].at.position).filter_map(of_call).collect()
-    }
-
-    /// For the call that BEFORE is about to execute in place.
-    pub fn lend_arguments(&mut self, state: &mut State, call: &Call, arguments: &mut [Data]) {
-        let graph = &self.graphs[0];
-        let callee = graph.entered(state[Side::Before].at.position).expect("the call is laid out");
-        let running: Vec<Term> = self.running_loans(state, Side::Before).into_iter().flat_map(|(_, own)| own).collect();
-        let mut loans = Data::new();
-        for (index, argument) in arguments.iter_mut().enumerate().filter(|_| self.scopes.has_inlined) {
-            let is_noalias = [&call.contract, callee.contract].iter().any(|own| own.parameters[index].loan.noalias);
-            let ([pointer], true) = (&mut argument[..], is_noalias) else { continue };
-            if pointer.object.has_element() {
-                continue;
-            }
-            let (function, own) = (&graph.program.global(callee.symbol).name, &callee.function.locals[index].name);
-            let name = match own.parse::<u32>() {
-                Ok(_) => format!("{function}: argument {index}"),
-                Err(_) => format!("{function}: %{own}"),
-            };
-            let loan = self.names.fresh(ID_WIDTH);
-            self.objects.lend(&loan, name, &pointer.object, &running, &state.captured);
-            pointer.object = loan.clone();
-            loans.push(Datum::number(loan));
-        }
-        if !loans.is_empty() {
-            state[Side::Before].registers.insert(FIRST_LOANS + graph.frame_number(callee.first), loans);
-        }
-    }
-
-    pub fn end_loans(&self, state: &mut State, side: Side, frame: u32) {
-        state[side].registers.remove(&(FIRST_LOANS + frame));
     }
 
     /// Whether AFTER's scope stands for BEFORE's. One that inlining has made is tied to the first loan that fits it.

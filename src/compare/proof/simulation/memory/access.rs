@@ -41,7 +41,17 @@ pub struct Access {
 
 impl Access {
     pub fn new(side: Side, place: Place, mode: Mode, align: u64, tags: Rc<Tags>) -> Self {
-        Self { side, place, mode, align, tags, guard: Term::truth(true), seen: None, is_inherited: false, is_arm: false }
+        Self {
+            side,
+            place,
+            mode,
+            align,
+            tags,
+            guard: Term::truth(true),
+            seen: None,
+            is_inherited: false,
+            is_arm: false,
+        }
     }
 
     pub fn guarded(&self, condition: &Term) -> Self {
@@ -89,7 +99,7 @@ impl Simulation<'_> {
         let is_met = others.clone().any(|other| other.place.overlaps(place));
         let (address, mut long_shots) = (self.names.sample(&place.base).low_u64() as i64, Vec::new());
         let mut tried = Vec::new();
-        for other in others.rev().filter(|other| !other.place.is_beside(place) && !(is_met && other.is_arm)) {
+        for other in others.rev().filter(|other| !(other.place.is_beside(place) || is_met && other.is_arm)) {
             let shift = address.wrapping_sub(self.names.sample(&other.place.base).low_u64() as i64);
             let start = place.offset.wrapping_add(shift);
             if start < other.place.end()

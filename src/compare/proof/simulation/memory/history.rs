@@ -221,7 +221,13 @@ impl Simulation<'_> {
     }
 
     /// A marker blanks all of one object, so it changes all that is read or nothing.
-    fn past_lifetime_marker(&mut self, before: Moment, write: &Write, query: &Query, answers: &mut Answers) -> Vec<Cell> {
+    fn past_lifetime_marker(
+        &mut self,
+        before: Moment,
+        write: &Write,
+        query: &Query,
+        answers: &mut Answers,
+    ) -> Vec<Cell> {
         let (place, is_poison) = (&query.place, write.content == Content::Blank { is_poison: true });
         let born = self.names.birth(&place.base).max(self.names.birth(&place.object));
         let is_inside = match write.place.object == place.object {

@@ -60,9 +60,12 @@ impl Objects<'_> {
 
     /// Whether a pointer that has an object at all is based on one of these.
     pub fn is_based_on_any(&mut self, object: &Term, loans: &[Term]) -> bool {
-        let is_among = |origin: &Term, own: &Loan| loans.contains(origin) || own.certain.iter().any(|own| loans.contains(own));
+        let is_among =
+            |origin: &Term, own: &Loan| loans.contains(origin) || own.certain.iter().any(|own| loans.contains(own));
         let origins = self.origins(object);
-        origins.iter().all(|origin| origin.is_false() || self.loans.get(origin).is_some_and(|own| is_among(origin, own)))
+        origins
+            .iter()
+            .all(|origin| origin.is_false() || self.loans.get(origin).is_some_and(|own| is_among(origin, own)))
     }
 
     /// All the loans that are captured with a pointer.
