@@ -7,7 +7,9 @@ use rustc_hash::FxHashMap;
 use super::constant::Constants;
 use super::tbaa::Stamps;
 use super::{Code, Contract, Initializer, Lowered, Op, Shape};
-use crate::ir::{Function, Global, GlobalId, Instruction, Linkage, Module, Name, Operand, Span};
+use crate::ir::{
+    AtomicOrdering, Function, Global, GlobalId, Instruction, Linkage, Module, Name, Operand, Operation, Span,
+};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct SymbolId(pub u32);
@@ -66,6 +68,7 @@ pub struct Program {
     resolved: Vec<Vec<SymbolId>>,
     exported: FxHashMap<Name, SymbolId>,
     pub(super) stamps: Stamps,
+    has_unordered_loads: OnceLock<bool>,
 }
 
 impl Program {
@@ -78,6 +81,7 @@ impl Program {
             resolved: Vec::new(),
             exported: FxHashMap::default(),
             stamps: Stamps::default(),
+            has_unordered_loads: OnceLock::new(),
         };
         for (index, module) in program.modules.clone().iter().enumerate() {
             let essentials = |module: &Module| (module.layout.big_endian, module.layout.pointer(0).width);
@@ -124,6 +128,12 @@ impl Program {
             _ => {}
         }
         Ok(id)
+    }
+
+    pub fn has_unordered_loads(&self) -> bool {
+        let is_one = |instruction: &Instruction| matches!(&instruction.operation, Operation::Load { access, .. } if access.ordering == Some(AtomicOrdering::Unordered));
+        let mut functions = self.modules.iter().flat_map(|module| module.defined_functions());
+        *self.has_unordered_loads.get_or_init(|| functions.any(|(_, _, function)| function.instructions().any(is_one)))
     }
 
     pub fn main_module(&self) -> &Module {

@@ -22,6 +22,7 @@ pub use choices::chooser::{ChoicePoint, Chooser, Need, Turn};
 pub use fast::{Detour, Detours, Executable};
 pub use memory::globals::{global_layout, has_known_contents, is_constant};
 pub use open::shared::{Grain, Ordered, SharedAccess, Traffic};
+pub use open::unordered::UnorderedStore;
 pub use state::execution::*;
 pub use state::options::Options;
 pub use state::trace::Trace;

@@ -1,6 +1,6 @@
 //! Whether AFTER can race with a thread that BEFORE cannot race with.
 //!
-//! Each byte that it stores, BEFORE must store too, and no less atomically. An access may move down past an acquire
+//! Each byte that it stores, BEFORE must store too, between the same calls and no less atomically. An access may move down past an acquire
 //! and up past a release, and not the other way. A load of a byte that BEFORE leaves alone is harmless, since all
 //! that a race can do is to make undef of it.
 
@@ -10,7 +10,7 @@ use super::matching::Matcher;
 use super::ordering::excuse;
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
-use crate::machine::{Grain, SharedAccess, Traffic};
+use crate::machine::{Event, Grain, Record, SharedAccess, Traffic};
 use crate::memory::{Trait, World};
 
 /// The most pairs of a symbolic byte and an access that are compared.
@@ -38,11 +38,15 @@ impl SharedAccess {
 }
 
 /// The moments of the last acquire before an access, and of the first release after it.
-fn section(traffic: &Traffic, access: &SharedAccess) -> (u32, u32) {
+pub(super) fn section(traffic: &Traffic, access: &SharedAccess) -> (u32, u32) {
     let (earlier, later) = traffic.operations.split_at(access.operations);
     let acquire = earlier.iter().rfind(|operation| operation.acquires());
     let release = later.iter().find(|operation| operation.releases());
     (acquire.map_or(0, |own| own.moment), release.map_or(u32::MAX, |own| own.moment))
+}
+
+pub(super) fn is_within((start, end): (u32, u32), (outer_start, outer_end): (u32, u32)) -> bool {
+    outer_start <= start && end <= outer_end
 }
 
 /// BEFORE's accesses, by the bytes that they may include.
@@ -63,7 +67,9 @@ impl<'t> Index<'t> {
             };
             for offset in start..start + access.size {
                 let known = index.known.entry((object, offset)).or_default();
-                let kind = |own: &SharedAccess| (own.writes, own.grain, own.is_exclusive, own.operations, own.size);
+                let kind = |own: &SharedAccess| {
+                    (own.writes, own.grain, own.is_exclusive, own.operations, own.events, own.size)
+                };
                 if known.iter().all(|other| kind(other) != kind(access)) {
                     known.push(access);
                 }
@@ -79,7 +85,27 @@ impl<'t> Index<'t> {
 }
 
 impl Matcher<'_> {
-    pub(super) fn footprint(&mut self, before: &Traffic, after: &Traffic) {
+    /// Whether a call that writes the object lies between two stores. It may have handed the object to another thread.
+    pub(super) fn is_parted(&mut self, before: &Record, old: &SharedAccess, new: &SharedAccess) -> Term {
+        // Where a promise keeps the call from the object, BEFORE may have broken it.
+        if old.is_exclusive || !before.doubts.is_empty() && !self.world.is_symbolic() {
+            return Term::truth(false);
+        }
+        let between =
+            before.events.iter().take(old.events.max(new.events) as usize).skip(old.events.min(new.events) as usize);
+        let mut is_parted = Term::truth(false);
+        for event in between {
+            match event {
+                _ if is_parted.is_true() => break,
+                Event::Call(call) => is_parted = is_parted.or(&call.writes.includes(self.world, &new.object)),
+                _ => {}
+            }
+        }
+        is_parted
+    }
+
+    pub(super) fn footprint(&mut self, record: &Record, after: &Traffic) {
+        let before = &record.traffic;
         let has_atomics = !before.operations.is_empty() || before.accesses.keys().any(|own| own.grain != Grain::Plain);
         let matters = |access: &SharedAccess| has_atomics || access.writes;
         let is_kept = |access: &SharedAccess| before.operations.is_empty() && before.accesses.contains_key(access);
@@ -94,14 +120,22 @@ impl Matcher<'_> {
             let is_private = <dyn World>::has(self.world, &new.object, Trait::ReadOnly)
                 .or(&Term::truth(self.world.is_unreachable(&new.object)));
             let is_shared = new.is_shared.and(&is_private.not());
-            let (start, end) = section(after, new);
+            let during = section(after, new);
             for offset in new.offsets().filter(|_| !is_shared.is_false()) {
                 let [mut is_made, mut is_as_atomic, mut is_in_place] = [(); 3].map(|()| Term::truth(false));
-                for old in index.near(&new.object, &offset).into_iter().filter(|old| old.writes || !new.writes) {
-                    let (has, (old_start, old_end)) = (old.has(&new.object, &offset), section(before, old));
+                let mut near = index.near(&new.object, &offset);
+                near.sort_by_key(|old| old.events.abs_diff(new.events));
+                for old in near.into_iter().filter(|old| old.writes || !new.writes) {
+                    if is_in_place.is_true() {
+                        break;
+                    }
+                    let mut has = old.has(&new.object, &offset);
+                    if new.writes && !has.is_false() {
+                        has = has.and(&self.is_parted(record, old, new).not());
+                    }
                     pairs += usize::from(!has.is_constant());
                     let serves = has.and(&new.keeps_grain_of(old));
-                    if old.is_exclusive || !has_sections || old_start <= start && end <= old_end {
+                    if old.is_exclusive || !has_sections || is_within(during, section(before, old)) {
                         is_in_place = is_in_place.or(&serves);
                     }
                     (is_made, is_as_atomic) = (is_made.or(&has), is_as_atomic.or(&serves));

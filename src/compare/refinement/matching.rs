@@ -62,7 +62,8 @@ impl<'a> Matcher<'a> {
         if respect == Mismatch::Memory && !self.agreement.is_settled() {
             self.agreement.site = None;
             self.operations(old, new);
-            self.footprint(old, new);
+            self.footprint(&before.record, new);
+            self.unordered_stores(&before.record, &after.record);
             self.types(old, new);
         }
         if respect >= Mismatch::Ending && !self.agreement.is_settled() {

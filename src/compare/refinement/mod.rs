@@ -14,3 +14,4 @@ pub mod mismatch;
 pub mod order;
 mod ordering;
 mod types;
+mod unordered;

@@ -88,6 +88,9 @@ impl Matcher<'_> {
                 }
             });
         }
+        if old.acquires() {
+            self.outlives_acquire(old, new, has_rivals);
+        }
         if !old.releases() {
             return;
         }
@@ -113,10 +116,26 @@ impl Matcher<'_> {
 
     /// Where there are other threads, what `compare` requires is needed for a proof only.
     fn unless(&mut self, has_rivals: &Term, excuse: Excuse, compare: impl FnOnce(&mut Self)) {
+        let holds = self.condition_of(compare);
+        self.agreement.waive(&has_rivals.and(&holds.not()), excuse);
+    }
+
+    /// All that `compare` requires for a proof.
+    pub(super) fn condition_of(&mut self, compare: impl FnOnce(&mut Self)) -> Term {
         let outer = std::mem::replace(&mut self.agreement, Agreement::new(Purpose::Prove));
         compare(self);
-        let (holds, _) = std::mem::replace(&mut self.agreement, outer).finish();
-        self.agreement.waive(&has_rivals.and(&holds.not()), excuse);
+        std::mem::replace(&mut self.agreement, outer).finish().0
+    }
+
+    /// What other threads did to an object before an acquire has to happen before the object's end.
+    fn outlives_acquire(&mut self, old: &Ordered, new: &Ordered, has_rivals: &Term) {
+        let locals = old.memory.escaped.iter().zip(&new.memory.escaped).filter(|(old, new)| old.alive && !new.alive);
+        let mut is_gone = locals.fold(Term::truth(false), |any, (old, _)| any.or(&old.kept));
+        for object in &new.memory.freed {
+            is_gone = is_gone.or(&old.memory.is_freed(self.world, object).not());
+        }
+        let detail = "AFTER ends an object before an acquire, where another thread could still use it".into();
+        self.agreement.waive(&has_rivals.and(&is_gone), excuse(Caveat::MovedAccess, new.site, Some(detail)));
     }
 }
 

@@ -353,7 +353,9 @@ impl<'p> Machine<'p> {
         } else {
             let place = self.locate_access(pointer, access, Mode::READ)?;
             self.check_type(&place, access)?;
-            self.read_value(&place, &access.shape, &access.promises)?
+            let value = self.read_value(&place, &access.shape, &access.promises)?;
+            let may_race = access.atomic && !access.order.is_ordered() && self.world.is_some();
+            if may_race { self.or_racing_value(&place, access, value)? } else { value }
         };
         self.keep_promises(value, &access.shape, &access.promises, access.null_is_valid)
     }

@@ -6,6 +6,7 @@ pub mod escape;
 pub mod pure_call;
 pub mod shared;
 pub mod unknown;
+pub mod unordered;
 mod volatile;
 
 use crate::domain::Term;

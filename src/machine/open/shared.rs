@@ -7,6 +7,7 @@
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
+use super::unordered::UnorderedStore;
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
 use crate::ir::{Access as Mode, AtomicOrdering, Operation};
@@ -33,6 +34,7 @@ pub struct Traffic {
     pub typed: IndexMap<TypePath, SharedAccesses, FxBuildHasher>,
     /// How many tagged accesses there were, to any object.
     pub typed_count: usize,
+    pub unordered_stores: Vec<UnorderedStore>,
 }
 
 pub type SharedAccesses = IndexMap<SharedAccess, Site, FxBuildHasher>;
@@ -126,7 +128,7 @@ impl Traffic {
 
 impl Machine<'_> {
     /// The world's name for the object, and whether another thread may have a pointer to it.
-    fn sharing(&self, place: &Place) -> Option<(Term, Term)> {
+    pub(super) fn sharing(&self, place: &Place) -> Option<(Term, Term)> {
         match &place.holder {
             Holder::Outside(id) => Some((id.clone(), Term::truth(true))),
             Holder::Local(tag) => {
@@ -138,34 +140,36 @@ impl Machine<'_> {
     }
 
     pub(in crate::machine) fn note_shared_access(&mut self, place: &Place, writes: bool) {
-        if let Some((object, is_shared)) = self.sharing(place) {
-            let (grain, is_invariant) = self.grain();
-            let is_exclusive = is_invariant || self.is_through_noalias_argument(place);
-            self.enter_access(place, (object, is_shared), writes, grain, is_exclusive);
+        if let Some(sharing) = self.sharing(place) {
+            self.enter_access(self.shared_access(place, sharing, writes));
         }
     }
 
     /// LangRef, `writable`: it is as if the bytes were stored on entry.
     pub(in crate::machine) fn note_writable(&mut self, place: &Place, is_noalias: bool) {
         if let Some(sharing) = self.sharing(place) {
-            self.enter_access(place, sharing, true, Grain::Plain, is_noalias && self.state.thread.depth() == 0);
+            let is_exclusive = is_noalias && self.state.thread.depth() == 0;
+            self.enter_access(SharedAccess { is_exclusive, ..self.plain_access(place, sharing, true) });
         }
     }
 
-    fn enter_access(
-        &mut self,
-        place: &Place,
-        (object, is_shared): (Term, Term),
-        writes: bool,
-        grain: Grain,
-        is_exclusive: bool,
-    ) {
-        let (site, events, traffic) = (self.site(), self.state.path.next_event(), self.state.path.traffic_mut());
+    /// That of the current instruction.
+    pub(super) fn shared_access(&self, place: &Place, sharing: (Term, Term), writes: bool) -> SharedAccess {
+        let (grain, is_invariant) = self.grain();
+        let is_exclusive = is_invariant || self.is_through_noalias_argument(place);
+        SharedAccess { grain, is_exclusive, ..self.plain_access(place, sharing, writes) }
+    }
+
+    fn plain_access(&self, place: &Place, (object, is_shared): (Term, Term), writes: bool) -> SharedAccess {
+        let (operations, events) = (self.state.path.record().traffic.operations.len(), self.state.path.next_event());
+        SharedAccess { is_shared, operations, events, ..SharedAccess::timeless(object, place, writes) }
+    }
+
+    fn enter_access(&mut self, access: SharedAccess) {
+        let (site, traffic) = (self.site(), self.state.path.traffic_mut());
         if !traffic.has_all_accesses() {
             return self.note(Caveat::MuchTraffic);
         }
-        let (offset, size, operations) = (place.offset.clone(), place.size, traffic.operations.len());
-        let access = SharedAccess { object, offset, size, writes, grain, is_shared, is_exclusive, operations, events };
         traffic.accesses.entry(access).or_insert(site);
     }
 
@@ -208,7 +212,7 @@ impl Machine<'_> {
     }
 
     /// The condition that there are other threads, unless there are none or enough has been recorded.
-    fn rivals(&mut self) -> Option<Term> {
+    pub(super) fn rivals(&mut self) -> Option<Term> {
         let has_rivals = self.world().ask(Question::OtherThreads, &[], 1);
         let traffic = self.state.path.traffic_mut();
         traffic.has_rivals = Some(has_rivals.clone());
@@ -274,9 +278,15 @@ impl Machine<'_> {
         reads: bool,
         instruction: impl FnOnce(&mut Self) -> Step<T>,
     ) -> Step<T> {
-        let Some(has_rivals) = access.order.is_ordered().then(|| self.rivals()).flatten() else {
-            return instruction(self);
-        };
+        if !access.order.is_ordered() {
+            let result = instruction(self)?;
+            if !reads && !access.volatile {
+                let place = self.locate(pointer, Demand::of(access, Mode::empty()))?;
+                self.note_unordered_store(&place)?;
+            }
+            return Ok(result);
+        }
+        let Some(has_rivals) = self.rivals() else { return instruction(self) };
         self.publish_pointers()?;
         let is_memory = !(access.volatile && self.is_device(access, pointer)?);
         let place = is_memory.then(|| self.locate(pointer, Demand::of(access, Mode::empty()))).transpose()?;

@@ -310,8 +310,9 @@ impl<'a> Machine<'a> {
 
     /// Finds the thread for the next step.
     pub(super) fn schedule(&mut self) -> Step {
-        let threads = self.threads();
-        if threads.are_joined() {
+        let (program, threads) = (self.program, self.threads());
+        // An `unordered` load goes on choosing between the stores that raced, so those have to be kept.
+        if threads.are_joined() && !program.has_unordered_loads() {
             let (members, thread_locals) =
                 (std::mem::take(&mut threads.members), std::mem::take(&mut threads.thread_locals));
             *threads = Threads { members, thread_locals, living: vec![0], ..Threads::default() };

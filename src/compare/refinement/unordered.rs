@@ -1,0 +1,47 @@
+//! Whether another thread can read a value from AFTER's `unordered` stores that it cannot from BEFORE's.
+
+use super::footprint::{is_within, section};
+use super::matching::Matcher;
+use super::ordering::excuse;
+use crate::caveat::Caveat;
+use crate::domain::{Bits, Term};
+use crate::machine::{Grain, Record, UnorderedStore};
+
+impl Matcher<'_> {
+    pub(super) fn unordered_stores(&mut self, before: &Record, after: &Record) {
+        let traffic = &before.traffic;
+        for new in after.traffic.unordered_stores.iter().filter(|_| traffic.has_all_unordered_stores()) {
+            // A load that races with a plain store gives undef, which allows any value. So may a block that is atomic
+            // element by element, as far as is known here.
+            let others = traffic.accesses.keys().filter(|old| old.writes && old.grain != Grain::Atomic);
+            let is_spoilt = |offset: Term| {
+                others.clone().fold(Term::truth(false), |any, old| any.or(&old.has(&new.access.object, &offset)))
+            };
+            let mut is_allowed = new.access.offsets().map(is_spoilt).fold(Term::truth(true), |all, one| all.and(&one));
+            let during = section(&after.traffic, &new.access);
+            for old in &traffic.unordered_stores {
+                if !is_allowed.is_true()
+                    && (old.access.is_exclusive || is_within(during, section(traffic, &old.access)))
+                {
+                    is_allowed = is_allowed.or(&self.stores_the_same(before, old, new));
+                }
+            }
+            self.agreement
+                .waive(&new.access.is_shared.and(&is_allowed.not()), excuse(Caveat::OtherAtomics, new.site, None));
+        }
+    }
+
+    fn stores_the_same(&mut self, before: &Record, old: &UnorderedStore, new: &UnorderedStore) -> Term {
+        let (place, other) = (&old.access, &new.access);
+        let is_same_place = place.object.equals(&other.object).and(&place.offset.equals(&other.offset));
+        if place.size != other.size || is_same_place.is_false() {
+            return Term::truth(false);
+        }
+        let is_same_value = self.condition_of(|matcher| {
+            for (own, theirs) in old.bytes.iter().zip(&new.bytes) {
+                matcher.byte(&Term::truth(true), own, theirs, [&old.escaped[..], &new.escaped[..]]);
+            }
+        });
+        is_same_place.and(&is_same_value).and(&self.is_parted(before, place, other).not())
+    }
+}
