@@ -53,9 +53,13 @@ impl Machine<'_> {
         let object = if kind == ObjectKind::Stack {
             let is_variable = !self.fast.keeps_variables
                 && thread.frames().last().is_some_and(|frame| frame.code.variable(site.op).is_some());
-            thread
-                .stack_mut()
-                .push(size, align, is_variable, |base| memory.objects.allocate(kind, base, size, align, site))?
+            thread.stack_mut().push(
+                size,
+                align,
+                is_variable,
+                #[inline(always)]
+                |base| memory.objects.allocate(kind, base, size, align, site),
+            )?
         } else {
             memory.objects.allocate(kind, memory.heap.pick(size, align)?, size, align, site)?
         };
