@@ -118,6 +118,7 @@ caveats! {
     MismatchedCall: Counterexample, "a call does not fit its callee's declaration, and may fit its definition or not";
     AttachedCall: Counterexample, "a bundle stands for a call of the Objective-C runtime";
     ReturnsTwice: Proof, "a call may return twice";
+    PartlyUndefText: Counterexample, "a library function reads a byte that is partly undef, which it may not mind";
     LibraryVaries: Counterexample, "a library function may give other results";
 
     // Unknown code that writes nothing

@@ -43,7 +43,7 @@ impl Doubt {
             Self::Cut(_, Cut::Infeasible | Cut::Limit(Limit::Time | Limit::Interrupted), _)
                 | Self::Caveat(
                     BarePointer | UnexposedObject | ChoiceInQuestion | CrowdedGlobals | LocalOnInput | UndefNotCaptured
-                    | AnnotatedLibrary | BrokenPromise | UnknownAliasing | BusyKnownCallee | ForeignProvenanceCall
+                    | PartlyUndefText | AnnotatedLibrary | BrokenPromise | UnknownAliasing | BusyKnownCallee | ForeignProvenanceCall
                     // The inputs on which the callee is quiet judge it.
                     | RemovedCall
                 )

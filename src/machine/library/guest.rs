@@ -64,6 +64,9 @@ impl Guest for Machine<'_> {
     }
 
     fn defined(&mut self, lane: &Lane) -> Step<Term> {
+        // A loop that the optimizer turns into `strlen` is defined on a byte of which only some bits are undef.
+        let is_partly_undef = lane.bits.has_loose() && lane.bits.as_variable().is_none() && lane.poison.is_false();
+        self.note_in_comparison((lane.width() == 8 && is_partly_undef).then_some(Caveat::PartlyUndefText));
         Ok(self.require_defined(lane, Ub::Noundef)?.bits)
     }
 
