@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::closure::Closure;
 use crate::caveat::Caveat;
-use crate::ir::{AtomicOrdering, Operation};
+use crate::ir::Operation;
 use crate::machine::Execution;
 use crate::syntax::print_constant;
 
@@ -19,9 +19,7 @@ impl TargetOnlyChanges {
     pub fn new(before: &Closure, after: &Closure) -> Self {
         let has_pads = after.instructions().any(|own| matches!(own.operation, Operation::LandingPad { .. }));
         Self {
-            always: (has_pads && clauses(before) != clauses(after))
-                .then_some(Caveat::OtherClauses)
-                .or((unordered_loads(after) > unordered_loads(before)).then_some(Caveat::LessAtomic)),
+            always: (has_pads && clauses(before) != clauses(after)).then_some(Caveat::OtherClauses),
             retypes_fractions: !fractions(before, true).is_subset(&fractions(after, true))
                 || !fractions(after, false).is_subset(&fractions(before, false)),
         }
@@ -31,12 +29,6 @@ impl TargetOnlyChanges {
         let stores = || after.memory.as_ref().is_none_or(|own| own.bytes.stores().next().is_some());
         self.always.or((self.retypes_fractions && stores()).then_some(Caveat::RetypedFraction))
     }
-}
-
-/// Two of these may see different stores, where one sees one.
-fn unordered_loads(closure: &Closure) -> usize {
-    let is_unordered = |operation: &Operation| matches!(operation, Operation::Load { access, .. } if access.ordering == Some(AtomicOrdering::Unordered));
-    closure.instructions().filter(|instruction| is_unordered(&instruction.operation)).count()
 }
 
 /// An exception from unknown code has no type here, and lands at every pad.
