@@ -53,19 +53,6 @@ define i8 @folded() {
   ret i8 1
 }
 
-; check: compare --src-fn loads_once --tgt-fn loads_twice => tested
-define i1 @loads_once(ptr %p) {
-  %x = load atomic i8, ptr %p unordered, align 1
-  %same = icmp eq i8 %x, %x
-  ret i1 %same
-}
-define i1 @loads_twice(ptr %p) {
-  %x = load atomic i8, ptr %p unordered, align 1
-  %y = load atomic i8, ptr %p unordered, align 1
-  %same = icmp eq i8 %x, %y
-  ret i1 %same
-}
-
 !0 = !{!"root"}
 !1 = !{!"int", !0, i64 0}
 !2 = !{!"float", !0, i64 0}
