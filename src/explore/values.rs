@@ -20,6 +20,8 @@ const MAX_APART: usize = 16;
 const MAX_OPEN_BITS: u64 = 1 << 13;
 /// How many operations to evaluate at random in the hope of showing that a set is large.
 const SAMPLING_WORK: usize = 1 << 18;
+/// The solver finds the plainest choices, and is slower with each value. After so many, most are found by chance.
+const ASKED_ONE_BY_ONE: usize = 16;
 
 /// A constant for each scalar, or nothing for poison.
 pub type Concrete = Vec<Option<BitVec>>;
@@ -175,7 +177,8 @@ impl Collector<'_> {
                     Values::One(value) => Some(alternative.is(value).not()),
                     Values::Many(_) => None,
                 }));
-                while let Some(model) = self.satisfy(&conditions) {
+                let (known, mut drawn) = (self.found.len(), Vec::new());
+                while let Some(model) = drawn.pop().or_else(|| self.satisfy(&conditions)) {
                     if self.found.len() == most {
                         return false;
                     }
@@ -187,6 +190,9 @@ impl Collector<'_> {
                         execution: alternative.execution,
                         model,
                     });
+                    if self.found.len() == known + ASKED_ONE_BY_ONE {
+                        drawn = draw(alternative, &conditions);
+                    }
                 }
             }
         }
@@ -203,15 +209,22 @@ fn in_signed_order(values: &Values) -> Concrete {
 
 /// Whether random choices already give more values than are listed.
 fn is_plainly_large(alternative: &Alternative) -> bool {
-    if alternative.terms().iter().all(Term::is_constant) {
-        return false;
-    }
-    let terms = [alternative.path.clone(), alternative.terms()].concat();
+    !alternative.terms().iter().all(Term::is_constant) && draw(alternative, &alternative.path).len() > MAX_LISTED
+}
+
+/// Random choices that meet the conditions and each give another value, up to one more than are listed.
+fn draw(alternative: &Alternative, conditions: &[Term]) -> Vec<Model> {
+    let terms = [conditions, &alternative.terms()].concat();
     let (mut tape, mut random, mut seen) = (Tape::new(&terms), Xoshiro256PlusPlus::seed_from_u64(0), BTreeSet::new());
     let draws = (SAMPLING_WORK / tape.terms().len()).clamp(2 * MAX_LISTED, 8 * MAX_LISTED);
-    (0..draws).any(|_| {
-        let values: Vec<_> = tape.run(|leaf, _| BitVec::sample(leaf.width(), &mut random)).cloned().collect();
-        let (path, value) = values.split_at(alternative.path.len());
-        path.iter().all(BitVec::is_true) && seen.insert(concrete(value)) && seen.len() > MAX_LISTED
-    })
+    let attempt = |_| {
+        let mut model = Model::default();
+        let values: Vec<_> = tape
+            .run(|leaf, arguments| model.assign(leaf, arguments, || BitVec::sample(leaf.width(), &mut random)))
+            .cloned()
+            .collect();
+        let (held, value) = values.split_at(conditions.len());
+        (held.iter().all(BitVec::is_true) && seen.insert(concrete(value))).then_some(model)
+    };
+    (0..draws).filter_map(attempt).take(MAX_LISTED + 1).collect()
 }
