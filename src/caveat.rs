@@ -99,6 +99,7 @@ caveats! {
     LoadBuffering: Both, "a load could see a store that depends on it, and load buffering is not generated";
     OldStores: Both, "old stores are not read after many atomic operations, or by an access of another size";
     OtherThreads: Counterexample, "the two differ once another thread stores at an atomic operation or before an acquire";
+    RacingLoad: Counterexample, "the two differ once a plain load races with another thread's store, and gives undef";
     WeakerOrdering: Both, "AFTER orders memory less, which other threads could see";
     OtherAtomics: Both, "an atomic operation has another address or value, which other threads could see";
     OtherRelease: Both, "memory differs at a release, which other threads could see";

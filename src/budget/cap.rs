@@ -1,4 +1,4 @@
-//! The fixed limits at which an execution is given up. `docs/limits.md` has a table that is made from this one.
+//! The fixed limits at which an execution or its record ends. `docs/limits.md` has a table that is made from this one.
 
 macro_rules! caps {
     ($($name:ident = $value:expr, $counts:literal;)*) => {
@@ -38,6 +38,9 @@ caps! {
     EscapedBytes = 1 << 20, "bytes in a local object that unknown code or the caller can see";
     Threads = 1 << 12, "threads in one execution";
     AtomicHistory = 256, "atomic operations, after which each thread sees the last store to each place";
+    OrderedOperations = 256, "ordered atomic operations and fences in a function that is compared by itself";
+    UnorderedStores = 256, "`unordered` stores in such a function";
+    SharedAccesses = 1 << 16, "accesses of such a function to memory that others can see, or with a `!tbaa` tag";
     FormattedBytes = 1 << 28, "bytes from one formatted write";
     FileBytes = 1 << 28, "bytes in a program's files together";
     StringRepeats = 1 << 30, "copies of one character in a C++ string";

@@ -131,7 +131,10 @@ impl Program {
     }
 
     pub fn has_unordered_loads(&self) -> bool {
-        let is_one = |instruction: &Instruction| matches!(&instruction.operation, Operation::Load { access, .. } if access.ordering == Some(AtomicOrdering::Unordered));
+        let is_one = |instruction: &Instruction| match &instruction.operation {
+            Operation::Load { access, .. } => access.ordering == Some(AtomicOrdering::Unordered),
+            _ => false,
+        };
         let mut functions = self.modules.iter().flat_map(|module| module.defined_functions());
         *self.has_unordered_loads.get_or_init(|| functions.any(|(_, _, function)| function.instructions().any(is_one)))
     }

@@ -21,6 +21,7 @@ pub use attributes::types::TypeConflict;
 pub use choices::chooser::{ChoicePoint, Chooser, Need, Turn};
 pub use fast::{Detour, Detours, Executable};
 pub use memory::globals::{global_layout, has_known_contents, is_constant};
+pub use open::racing::is_raced_for;
 pub use open::shared::{Grain, Ordered, SharedAccess, Traffic};
 pub use open::unordered::UnorderedStore;
 pub use state::execution::*;

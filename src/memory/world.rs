@@ -149,6 +149,9 @@ pub enum Question {
     Interferes {
         event: u32,
     },
+    /// Where a race with the function's plain loads starts, and where it ends. Zero for nowhere.
+    RaceStart,
+    RaceEnd,
 }
 
 /// An answer past the end of either stands for its last.
@@ -157,11 +160,12 @@ pub const ROUNDING_MODES: [Rounding; 5] =
 pub const DENORMAL_MODES: [Denormals; 3] = [Denormals::Ieee, Denormals::PreserveSign, Denormals::PositiveZero];
 
 impl Question {
-    /// Of the answer, if that is a yes or a no, or a mode.
+    /// Of the answer, if that is a yes or a no, a mode or a moment.
     pub fn fact_width(self) -> u32 {
         match self {
             Self::RoundingMode { .. } => 3,
             Self::DenormalMode { .. } => 2,
+            Self::RaceStart | Self::RaceEnd => 32,
             _ => 1,
         }
     }
@@ -181,7 +185,7 @@ bitflags::bitflags! {
         const UNWINDS = 1 << 7;
         const NEVER_RETURNS = 1 << 8;
         const IS_UB = 1 << 9;
- const WRITES_ERRNO = 1 << 10;
+        const WRITES_ERRNO = 1 << 10;
     }
 }
 

@@ -2,6 +2,7 @@
 ; check: compare --src-fn stores_twice --tgt-fn stores_once => refines
 ; check: compare --src-fn stores_once --tgt-fn stores_twice --max-inputs 300 => inconclusive
 ; check: compare --src-fn stores_twice --tgt-fn stores_another --max-inputs 300 => inconclusive
+; check: compare --src-fn clears_first --tgt-fn clears_and_invents --max-inputs 300 => inconclusive
 ; check: compare --src-fn reloads --tgt-fn forwards => refines
 ; check: compare --src-fn forwards --tgt-fn reloads --max-inputs 300 => inconclusive
 ; check: compare --src-fn loads_twice --tgt-fn loads_once => refines
@@ -31,6 +32,21 @@ define i8 @stores_once(ptr %p) {
 
 define i8 @stores_another(ptr %p) {
   store atomic i8 3, ptr %p unordered, align 1
+  store atomic i8 1, ptr %p unordered, align 1
+  ret i8 0
+}
+
+define i8 @clears_first(ptr %p) {
+  store i8 0, ptr %p
+  store atomic i8 1, ptr @flag release, align 1
+  store atomic i8 1, ptr %p unordered, align 1
+  ret i8 0
+}
+
+define i8 @clears_and_invents(ptr %p) {
+  store i8 0, ptr %p
+  store atomic i8 1, ptr @flag release, align 1
+  store atomic i8 2, ptr %p unordered, align 1
   store atomic i8 1, ptr %p unordered, align 1
   ret i8 0
 }

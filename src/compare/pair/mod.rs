@@ -14,7 +14,7 @@ use crate::compare::analysis::floats::Floats;
 use crate::compare::analysis::promises::Unchecked;
 use crate::compare::analysis::{interface, obligations};
 use crate::domain::Variable;
-use crate::ir::{Marker, Type};
+use crate::ir::{Instruction, Marker, Operation, Type};
 use crate::lower::{Program, SymbolId};
 use crate::machine::Executable;
 use crate::machine::{BrokenPromise, Chooser, Execution, Machine, Options, Trace};
@@ -116,7 +116,7 @@ impl Pair {
             call_sites: CallSites::new(closures),
             versions,
             is_whole_program,
-            options,
+            options: Options { has_atomics: closures.iter().flat_map(Closure::instructions).any(is_atomic), ..options },
         }
     }
 
@@ -191,6 +191,14 @@ impl Pair {
         let mut machine = self.start(side, options, chooser, solver, world);
         trace.into_iter().for_each(|trace| machine.trace_into(trace));
         machine.finish()
+    }
+}
+
+fn is_atomic(instruction: &Instruction) -> bool {
+    match &instruction.operation {
+        Operation::Load { access, .. } | Operation::Store { access, .. } => access.ordering.is_some(),
+        Operation::CmpXchg { .. } | Operation::AtomicRmw { .. } | Operation::Fence { .. } => true,
+        _ => false,
     }
 }
 

@@ -1,8 +1,8 @@
 //! Whether AFTER can race with a thread that BEFORE cannot race with.
 //!
-//! Each byte that it stores, BEFORE must store too, between the same calls and no less atomically. An access may move down past an acquire
-//! and up past a release, and not the other way. A load of a byte that BEFORE leaves alone is harmless, since all
-//! that a race can do is to make undef of it.
+//! Each byte that it stores, BEFORE must store too, between the same calls and no less atomically. An access may move
+//! down past an acquire and up past a release, and not the other way. A load of a byte that BEFORE leaves alone is
+//! harmless, since all that a race can do is to make undef of it.
 
 use rustc_hash::FxHashMap;
 
@@ -78,9 +78,15 @@ impl<'t> Index<'t> {
         index
     }
 
-    pub(super) fn near(&self, object: &Term, offset: &Term) -> Vec<&'t SharedAccess> {
-        let Some(byte) = object.as_u64().zip(offset.as_u64()) else { return self.all.clone() };
-        self.known.get(&byte).into_iter().flatten().chain(&self.symbolic).copied().collect()
+    /// Those that may stand for one byte of `new`, the nearest in time first. Only a store stands for a store.
+    pub(super) fn candidates(&self, new: &SharedAccess, offset: &Term) -> Vec<&'t SharedAccess> {
+        let mut near = match new.object.as_u64().zip(offset.as_u64()) {
+            Some(byte) => self.known.get(&byte).into_iter().flatten().chain(&self.symbolic).copied().collect(),
+            None => self.all.clone(),
+        };
+        near.retain(|old| old.writes || !new.writes);
+        near.sort_by_key(|old| old.events.abs_diff(new.events));
+        near
     }
 }
 
@@ -123,9 +129,7 @@ impl Matcher<'_> {
             let during = section(after, new);
             for offset in new.offsets().filter(|_| !is_shared.is_false()) {
                 let [mut is_made, mut is_as_atomic, mut is_in_place] = [(); 3].map(|()| Term::truth(false));
-                let mut near = index.near(&new.object, &offset);
-                near.sort_by_key(|old| old.events.abs_diff(new.events));
-                for old in near.into_iter().filter(|old| old.writes || !new.writes) {
+                for old in index.candidates(new, &offset) {
                     if is_in_place.is_true() {
                         break;
                     }

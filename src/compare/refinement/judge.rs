@@ -190,7 +190,9 @@ impl<'a> Judge<'a> {
         let site = excuse.as_ref().and_then(|excuse| excuse.site).or(after.stack.last().copied());
         let finding = match (self.disproof(world, before, after, &choices), excuse) {
             (Ok(disproof), None) => Ok(Finding::Refuted(disproof)),
-            (Ok(_) | Err(Doubt::Caveat(Caveat::OtherThreads)), Some(excuse)) => self.despite(excuse, world, unmatched),
+            (Ok(_) | Err(Doubt::Caveat(Caveat::OtherThreads | Caveat::RacingLoad)), Some(excuse)) => {
+                self.despite(excuse, world, unmatched)
+            }
             (Err(doubt), _) => Err(doubt),
         };
         finding.unwrap_or_else(|doubt| match doubt.is_about_input() {

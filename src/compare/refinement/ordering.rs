@@ -7,7 +7,7 @@ use super::matching::Matcher;
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
 use crate::lower::Site;
-use crate::machine::{Grain, Ordered, SharedAccess, Traffic};
+use crate::machine::{Grain, Ordered, SharedAccess, Traffic, is_raced_for};
 use crate::memory::{Byte, Question};
 use crate::rules::atomic::{Order, Scope};
 
@@ -30,6 +30,7 @@ impl Matcher<'_> {
         for (_, reach) in after.operations.iter().filter(is_new).filter_map(|own| own.changes.as_ref()) {
             self.agreement.grant(&reach.others);
         }
+        self.grant_racing_loads(before, after);
         for (index, acquire) in before.operations.iter().enumerate() {
             let Some((event, reach)) = acquire.changes.as_ref().filter(|(_, reach)| !reach.others.is_false()) else {
                 continue;
@@ -51,6 +52,22 @@ impl Matcher<'_> {
                     let races = reach.includes(self.world, &access.object).and(&is_stored);
                     self.agreement.grant(&races.and(&is_read_again.not()));
                 }
+            }
+        }
+    }
+
+    /// A race that BEFORE cannot have: from a release that only AFTER makes, or on bytes that a promise keeps others off.
+    fn grant_racing_loads(&mut self, before: &Traffic, after: &Traffic) {
+        let releases = |traffic: &Traffic| traffic.operations.iter().filter(|own| own.releases()).count();
+        if releases(after) > releases(before) {
+            self.agreement.grant(&before.lacks_start_of_race(self.world));
+        }
+        if before.has_rivals.is_none() && after.has_rivals.is_none() {
+            return;
+        }
+        for access in before.accesses.keys().filter(is_plain_and_small).filter(|own| own.is_exclusive) {
+            for offset in access.offsets() {
+                self.agreement.grant(&is_raced_for(self.world, &access.object, &offset));
             }
         }
     }

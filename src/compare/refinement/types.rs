@@ -25,7 +25,7 @@ impl Matcher<'_> {
                 let is_constant = <dyn World>::has(self.world, &new.object, Trait::ReadOnly);
                 for offset in new.offsets() {
                     let mut is_bound = is_constant.clone();
-                    for old in index.near(&new.object, &offset).into_iter().filter(|old| old.writes || !new.writes) {
+                    for old in index.candidates(new, &offset) {
                         let has = old.has(&new.object, &offset);
                         pairs += usize::from(!has.is_constant());
                         is_bound = is_bound.or(&has);

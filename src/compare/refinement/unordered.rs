@@ -5,24 +5,26 @@ use super::matching::Matcher;
 use super::ordering::excuse;
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
-use crate::machine::{Grain, Record, UnorderedStore};
+use crate::machine::{Grain, Record, SharedAccess, UnorderedStore};
 
 impl Matcher<'_> {
     pub(super) fn unordered_stores(&mut self, before: &Record, after: &Record) {
         let traffic = &before.traffic;
         for new in after.traffic.unordered_stores.iter().filter(|_| traffic.has_all_unordered_stores()) {
+            let during = section(&after.traffic, &new.access);
+            let is_beside = |old: &SharedAccess| old.is_exclusive || is_within(during, section(traffic, old));
             // A load that races with a plain store gives undef, which allows any value. So may a block that is atomic
             // element by element, as far as is known here.
-            let others = traffic.accesses.keys().filter(|old| old.writes && old.grain != Grain::Atomic);
+            let plain =
+                traffic.accesses.keys().filter(|old| old.writes && old.grain != Grain::Atomic && is_beside(old));
+            let plain: Vec<_> = plain.map(|old| (old, self.is_parted(before, old, &new.access).not())).collect();
             let is_spoilt = |offset: Term| {
-                others.clone().fold(Term::truth(false), |any, old| any.or(&old.has(&new.access.object, &offset)))
+                let spoils = plain.iter().map(|(old, is_near)| is_near.and(&old.has(&new.access.object, &offset)));
+                spoils.fold(Term::truth(false), |any, one| any.or(&one))
             };
             let mut is_allowed = new.access.offsets().map(is_spoilt).fold(Term::truth(true), |all, one| all.and(&one));
-            let during = section(&after.traffic, &new.access);
             for old in &traffic.unordered_stores {
-                if !is_allowed.is_true()
-                    && (old.access.is_exclusive || is_within(during, section(traffic, &old.access)))
-                {
+                if !is_allowed.is_true() && is_beside(&old.access) {
                     is_allowed = is_allowed.or(&self.stores_the_same(before, old, new));
                 }
             }

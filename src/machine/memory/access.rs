@@ -148,7 +148,8 @@ impl<'p> Machine<'p> {
             self.observe_object(tag)?;
         }
         self.check_alignment(if demand.align > align { address } else { &offset }, demand)?;
-        let has_types = !offset.is_constant() && self.world.is_none() && self.state.memory[tag].contents.has_stamps();
+        let has_types =
+            !offset.is_constant() && self.world.is_none() && self.state.memory[tag].contents.has_stamps();
         if size > MAX_SYMBOLIC_OBJECT
             || has_types
             || self.state.memory[tag].escaped.is_some() && !self.world().is_symbolic()
@@ -259,6 +260,8 @@ impl<'p> Machine<'p> {
         self.check_invariant_read(place, &bytes);
         if self.state.has_threads() {
             self.blur_racing_bytes(place, &mut bytes)?;
+        } else if self.options.has_atomics {
+            self.blur_for_rivals(place, &mut bytes)?;
         }
         for (byte, hidden) in bytes.iter_mut().zip(&hidden) {
             *byte = Byte::select(hidden, &Byte::Poison, byte, &mut |width| self.state.names.loose(width));

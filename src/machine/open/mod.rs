@@ -4,6 +4,7 @@ mod callback;
 pub mod errno;
 pub mod escape;
 pub mod pure_call;
+pub mod racing;
 pub mod shared;
 pub mod unknown;
 pub mod unordered;

@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::unordered::UnorderedStore;
+use crate::budget::Cap;
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
 use crate::ir::{Access as Mode, AtomicOrdering, Operation};
@@ -19,8 +20,6 @@ use crate::rules::atomic::Order;
 use crate::stop::Step;
 
 const FIRST_EVENT: u32 = 1 << 30;
-const MAX_OPERATIONS: usize = 256;
-const MAX_ACCESSES: usize = 1 << 16;
 
 /// What an execution has done that other threads could tell.
 #[derive(Clone, Debug, Default)]
@@ -109,15 +108,15 @@ impl SharedAccess {
 
 impl Traffic {
     pub fn has_all_operations(&self) -> bool {
-        self.operations.len() < MAX_OPERATIONS
+        self.operations.len() < Cap::OrderedOperations.count()
     }
 
     pub fn has_all_accesses(&self) -> bool {
-        self.accesses.len() < MAX_ACCESSES
+        self.accesses.len() < Cap::SharedAccesses.count()
     }
 
     pub fn has_all_types(&self) -> bool {
-        self.typed_count < MAX_ACCESSES
+        self.typed_count < Cap::SharedAccesses.count()
     }
 
     fn next_moment(&self, events: u32, is_fence: bool) -> u32 {
@@ -174,7 +173,7 @@ impl Machine<'_> {
     }
 
     /// That of the current instruction, and whether it promises that the memory never changes.
-    fn grain(&self) -> (Grain, bool) {
+    pub(super) fn grain(&self) -> (Grain, bool) {
         match self.state.thread.frames().last().map(|frame| &frame.op().kind) {
             Some(
                 OpKind::Load(access)

@@ -1,5 +1,6 @@
 //! `unordered` accesses beside threads that are not known. They order nothing, and a race on one gives a value.
 
+use crate::budget::Cap;
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
 use crate::lower::{Access, Site};
@@ -11,10 +12,9 @@ use crate::stop::Step;
 
 /// The stores of other threads that race with these loads are asked of the input as this event, and their values as
 /// the results of this callee.
-const RACING: u32 = 1 << 29;
+pub(super) const RACING: u32 = 1 << 29;
 /// How many bits number the values that a load may choose from: for a proof, and on one input.
 const CHOICE_WIDTHS: (u32, u32) = (8, 1);
-const MAX_STORES: usize = 256;
 
 /// A store whose value another thread may read, even where it is overwritten at once.
 #[derive(Clone, Debug)]
@@ -27,7 +27,7 @@ pub struct UnorderedStore {
 
 impl crate::machine::Traffic {
     pub fn has_all_unordered_stores(&self) -> bool {
-        self.unordered_stores.len() < MAX_STORES
+        self.unordered_stores.len() < Cap::UnorderedStores.count()
     }
 }
 

@@ -34,6 +34,8 @@ pub struct Options {
     pub floats: FloatOptions,
     /// Whether mutable globals hold their initializers although there is a world.
     pub starts_program: bool,
+    /// Whether either side of a comparison has an atomic operation. LangRef lets code without any ignore racing loads.
+    pub has_atomics: bool,
     /// The number of the first variable, so that two executions can share none.
     pub first_variable: u32,
     pub setup: Arc<Setup>,
@@ -75,6 +77,7 @@ impl Default for Options {
             broken_promises: Arc::new([]),
             floats: FloatOptions::default(),
             starts_program: false,
+            has_atomics: false,
             first_variable: 0,
             setup: Arc::default(),
         }

@@ -1,0 +1,88 @@
+; Which plain loads can race with a store of another thread.
+; check: compare --src-fn gives_constant --tgt-fn gives_reload --max-inputs 300 => inconclusive
+; check: compare --src-fn gives_reload --tgt-fn gives_constant => refines
+; check: compare --src-fn gives_atomic --tgt-fn gives_plain --max-inputs 300 => inconclusive
+; check: compare --src-fn before_release --tgt-fn after_release --max-inputs 300 => inconclusive
+; check: compare --src-fn after_release --tgt-fn before_release => refines
+; check: compare --src-fn before_relaxed --tgt-fn before_release => refines
+; check: compare --src-fn after_relaxed --tgt-fn after_release => refines
+; check: compare --src-fn before_acquire --tgt-fn after_acquire => refines
+; check: compare --src-fn own_before_release --tgt-fn own_after_release => refines
+@flag = global i8 0
+@data = global i8 0
+
+define i8 @gives_constant(ptr %p) {
+  store atomic i8 1, ptr %p unordered, align 1
+  %late = load i8, ptr %p
+  ret i8 1
+}
+
+define i8 @gives_reload(ptr %p) {
+  store atomic i8 1, ptr %p unordered, align 1
+  %late = load i8, ptr %p
+  ret i8 %late
+}
+
+define i8 @gives_atomic(ptr %p) {
+  %atomic = load atomic i8, ptr %p monotonic, align 1
+  %late = load i8, ptr %p
+  ret i8 %atomic
+}
+
+define i8 @gives_plain(ptr %p) {
+  %atomic = load atomic i8, ptr %p monotonic, align 1
+  %late = load i8, ptr %p
+  ret i8 %late
+}
+
+define i8 @before_release() {
+  %early = load i8, ptr @data
+  store atomic i8 1, ptr @flag release, align 1
+  %late = load i8, ptr @data
+  ret i8 %early
+}
+
+define i8 @after_release() {
+  %early = load i8, ptr @data
+  store atomic i8 1, ptr @flag release, align 1
+  %late = load i8, ptr @data
+  ret i8 %late
+}
+
+define i8 @before_relaxed() {
+  %early = load i8, ptr @data
+  store atomic i8 1, ptr @flag monotonic, align 1
+  %late = load i8, ptr @data
+  ret i8 %early
+}
+
+define i8 @after_relaxed() {
+  %early = load i8, ptr @data
+  store atomic i8 1, ptr @flag monotonic, align 1
+  %late = load i8, ptr @data
+  ret i8 %late
+}
+
+define i8 @before_acquire() {
+  %early = load i8, ptr @data
+  %ready = load atomic i8, ptr @flag acquire, align 1
+  ret i8 %early
+}
+
+define i8 @after_acquire() {
+  %ready = load atomic i8, ptr @flag acquire, align 1
+  %late = load i8, ptr @data
+  ret i8 %late
+}
+
+define i8 @own_before_release(ptr noalias %p) {
+  %early = load i8, ptr %p
+  store atomic i8 1, ptr @flag release, align 1
+  ret i8 %early
+}
+
+define i8 @own_after_release(ptr noalias %p) {
+  store atomic i8 1, ptr @flag release, align 1
+  %late = load i8, ptr %p
+  ret i8 %late
+}
