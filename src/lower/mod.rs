@@ -26,7 +26,7 @@ pub use metadata::loop_must_progress;
 pub use program::{LinkError, Program, Site, SymbolId, Target};
 pub use scopes::{Scopes, ones};
 pub use shape::{LaneKind, LaneType, Piece, Shape};
-pub use tbaa::{TypePath, TypedPart};
+pub use tbaa::{StoreStamp, TypePath, TypedPart};
 
 /// Says what cannot be executed.
 type Lowered<T> = Result<T, String>;

@@ -8,6 +8,7 @@ use std::sync::Arc;
 pub(super) use self::descriptor::Descriptors;
 use self::descriptor::{Descriptor, identity_of};
 pub(super) use self::stamps::Stamps;
+pub use self::stamps::StoreStamp;
 use super::constant::Constants;
 use crate::ir::{Instruction, Metadata, MetadataKind, Module, Name, Operation};
 

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use super::{Byte, Tag};
 use crate::domain::{Bits, Term};
-use crate::lower::TypeStamp;
+use crate::lower::{StoreStamp, TypeStamp};
 
 mod cost;
 mod stamps;
@@ -28,11 +28,13 @@ pub struct Contents {
     plain: Vec<u8>,
     /// One tag for each word. It stays empty until a pointer is stored.
     pointers: Vec<u64>,
-    /// For each byte, the type that it was last stored with. It stays empty until a store has one.
-    stamps: Vec<[TypeStamp; WORD]>,
-    others: BTreeMap<usize, Byte>,
+    /// The types that bytes were last stored with. It stays empty until a store has one.
+    stamps: Vec<[TypeStamp; 2]>,
     size: usize,
+    /// That of all the typed stores so far. Zero for none, and the last stamp for several.
+    only_type: TypeStamp,
     blank_is_poison: bool,
+    others: BTreeMap<usize, Byte>,
 }
 
 impl PartialEq for Contents {
@@ -49,14 +51,14 @@ impl Contents {
     /// Makes it `size` bytes of undef or poison. Large contents stay untouched zero pages.
     #[inline(always)]
     pub fn reset(&mut self, size: usize, poison: bool) {
-        (self.size, self.blank_is_poison) = (size, poison);
+        (self.size, self.only_type, self.blank_is_poison) = (size, 0, poison);
         if let ([plain], 1..=WORD, true) = (&mut self.plain[..], size, self.others.is_empty()) {
             *plain = 0;
             if let Some(tag) = self.pointers.first_mut() {
                 *tag = 0;
             }
             if let Some(stamps) = self.stamps.first_mut() {
-                *stamps = [0; WORD];
+                *stamps = [0; 2];
             }
         } else {
             self.clear();
@@ -165,7 +167,7 @@ impl Contents {
     }
 
     pub fn write(&mut self, offset: usize, bytes: &[Byte]) {
-        self.stamp(offset..offset + bytes.len(), 0);
+        self.stamp(offset..offset + bytes.len(), StoreStamp::NONE);
         let mut done = 0;
         while done < bytes.len() {
             match whole_pointer(&bytes[done..]).filter(|_| (offset + done).is_multiple_of(WORD)) {
@@ -183,7 +185,7 @@ impl Contents {
     }
 
     pub fn fill(&mut self, range: Range<usize>, byte: &Byte) {
-        self.stamp(range.clone(), 0);
+        self.stamp(range.clone(), StoreStamp::NONE);
         if let Byte::Known(value, Tag::NONE) = byte {
             self.mark_plain(range.clone());
             return self.data.as_flattened_mut()[range].fill(*value);
@@ -234,7 +236,7 @@ impl Contents {
     #[inline]
     pub fn write_plain(&mut self, offset: usize, bytes: &[u8]) {
         let range = offset..offset + bytes.len();
-        self.stamp(range.clone(), 0);
+        self.stamp(range.clone(), StoreStamp::NONE);
         self.mark_plain(range.clone());
         self.data.as_flattened_mut()[range].copy_from_slice(bytes);
     }
@@ -251,7 +253,7 @@ impl Contents {
         if let Some(bytes) = source.plain(range.clone()) {
             return self.write_plain(offset, bytes);
         }
-        self.stamp(offset..offset + range.len(), 0);
+        self.stamp(offset..offset + range.len(), StoreStamp::NONE);
         let is_simple = source.blank_is_poison == self.blank_is_poison
             && (source.others.is_empty() || source.others.range(range.clone()).next().is_none());
         let (mut from, mut to) = (range.start, offset);
@@ -269,7 +271,7 @@ impl Contents {
     /// The same within these contents, by way of `buffer` so that the ranges may overlap.
     pub fn copy_within(&mut self, offset: usize, range: Range<usize>, buffer: &mut Self) {
         if self.plain(range.clone()).is_some() {
-            self.stamp(offset..offset + range.len(), 0);
+            self.stamp(offset..offset + range.len(), StoreStamp::NONE);
             self.mark_plain(offset..offset + range.len());
             return self.data.as_flattened_mut().copy_within(range, offset);
         }
@@ -301,7 +303,7 @@ impl Contents {
 
     pub fn set_at(&mut self, offset: &Term, byte: &Byte, fresh: &mut dyn FnMut(u32) -> Term) {
         for (position, here) in self.positions(offset) {
-            self.stamp(position..position + 1, 0);
+            self.stamp(position..position + 1, StoreStamp::NONE);
             self.set(position, &Byte::select(&here, byte, &self.get(position), fresh));
         }
     }

@@ -163,7 +163,7 @@ fn a_loop_that_changes_only_a_variable_is_not_taken_to_repeat() {
 
 #[test]
 fn the_statistics_name_what_left_the_fast_path() {
-    let body = "%wide = zext i32 %i to i128  %c = call i32 @toupper(i32 97)";
+    let body = "%wide = uitofp i32 %i to fp128  %c = call i32 @toupper(i32 97)";
     let text = looping("declare i32 @toupper(i32)", "", 5000, body, "ret i32 0");
     let report = mayhap_on("run - --format json --stats", &text).json();
     let causes = report["stats"]["causes"].as_array().unwrap();

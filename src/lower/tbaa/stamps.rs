@@ -23,12 +23,34 @@ impl Stamps {
     }
 }
 
+/// What a store leaves on its bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StoreStamp {
+    /// It also tells where the store is.
+    pub stamp: TypeStamp,
+    /// That of a load with the same tag.
+    pub ty: TypeStamp,
+}
+
+impl StoreStamp {
+    pub const NONE: Self = Self { stamp: 0, ty: 0 };
+}
+
 impl Program {
-    /// The stamp for a tag, which for a `store` also tells where that is. Nothing, if the numbers have run out.
-    pub fn stamp(&self, tag: &TypePath, store: Option<Site>) -> Option<TypeStamp> {
+    /// Nothing, if the numbers have run out.
+    pub fn load_stamp(&self, tag: &TypePath) -> Option<TypeStamp> {
+        self.stamp(tag, None)
+    }
+
+    pub fn store_stamp(&self, tag: &TypePath, site: Site) -> Option<StoreStamp> {
+        Some(StoreStamp { stamp: self.stamp(tag, Some(site))?, ty: self.load_stamp(tag)? })
+    }
+
+    /// The last number is left for memory's own use.
+    fn stamp(&self, tag: &TypePath, store: Option<Site>) -> Option<TypeStamp> {
         let mut all = self.stamps.lock();
         let store = store.filter(|_| all.len() < MAX_SITES || all.contains(&(tag.clone(), store)));
-        (all.insert_full((tag.clone(), store)).0 + 1).try_into().ok()
+        (all.insert_full((tag.clone(), store)).0 + 1).try_into().ok().filter(|stamp| *stamp < TypeStamp::MAX)
     }
 
     /// The tag and the store that a stamp stands for.

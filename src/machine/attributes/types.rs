@@ -99,17 +99,17 @@ impl Machine<'_> {
         // In a comparison, the doubts stand in for a stamp that has no known place.
         let offset = if self.world.is_none() { self.concretize(&place.offset)?.into() } else { place.offset.clone() };
         let Some(span) = Place { offset, ..place.clone() }.span() else { return Ok(()) };
-        let stamp = self.program.stamp(tag, Some(self.site()));
-        let stamp = stamp.ok_or_else(|| Stop::unsupported("a program with so many `!tbaa` tags"))?;
+        let store = self.program.store_stamp(tag, self.site());
+        let store = store.ok_or_else(|| Stop::unsupported("a program with so many `!tbaa` tags"))?;
         match place.holder {
             Holder::Local(object) => self
                 .state
                 .memory
                 .objects_mut()
                 .contents_mut(object)
-                .stamp(span.start as usize..span.end as usize, stamp),
+                .stamp(span.start as usize..span.end as usize, store),
             Holder::Outside(_) => {
-                self.outside_stamps().extend((span.start..span.end).map(|offset| ((span.object, offset), stamp)))
+                self.outside_stamps().extend((span.start..span.end).map(|offset| ((span.object, offset), store.stamp)))
             }
         }
         Ok(())

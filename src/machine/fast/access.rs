@@ -24,12 +24,14 @@ pub enum Address {
     /// The result of a step from any pointer, or from a global. The handler is the step's, and executes both.
     Indexed,
     IndexedGlobal,
+    /// The same for a constant step from any pointer.
+    Field,
 }
 
 impl Address {
     #[inline(always)]
     pub fn is_indexed(self) -> bool {
-        matches!(self, Self::Indexed | Self::IndexedGlobal)
+        matches!(self, Self::Indexed | Self::IndexedGlobal | Self::Field)
     }
 
     /// The load or the store, for a handler that was called `at` an instruction.
@@ -75,7 +77,7 @@ impl Builder<'_> {
                 specialize! {
                     // No number has this size.
                     SIZE: usize = if transfer.is_pointer { 0 } else { transfer.size.into() }, in [0, 1, 2, 4, 8];
-                    ADDRESS: Address = address, in [Address::Indexed, Address::IndexedGlobal];
+                    ADDRESS: Address = address, in [Address::Indexed, Address::IndexedGlobal, Address::Field];
                     => indexed!(|machine, at| match SIZE {
                         0 => load_pointer(machine, at, ADDRESS),
                         _ => load_number(machine, at, SIZE, ADDRESS),
@@ -83,8 +85,8 @@ impl Builder<'_> {
                 }
                 .filter(|_| access.shape.pieces.len() == 1)
             });
-            let stamp = if piece.offset == 0 { self.stamp(access, false)? } else { 0 };
-            self.emit_transfer(handler, any_load, lanes, pointer, piece, transfer).stamp = stamp;
+            let ty = if piece.offset == 0 { self.load_stamp(access)? } else { 0 };
+            self.emit_transfer(handler, any_load, lanes, pointer, piece, transfer).stamp.ty = ty;
             lanes = lanes.plus(piece.count as usize);
         }
         self.guard_value(guards, result, is_strict);
@@ -95,7 +97,7 @@ impl Builder<'_> {
         require(access.promises.caveat.is_none())?;
         let value = self.lanes(&op.operands[0])?;
         let (pointer, address) = self.prepare_access(access, &op.operands[1], true)?;
-        let (mut rest, stamp) = (&value[..], self.stamp(access, true)?);
+        let (mut rest, stamp) = (&value[..], self.store_stamp(access)?);
         for piece in &access.shape.pieces {
             let (transfer, lanes) = (transfer(access, piece)?, rest.split_off(..piece.count as usize)?);
             let number = if let &[Operand::Number(number)] = lanes { Some(number) } else { None };
@@ -110,7 +112,7 @@ impl Builder<'_> {
             self.fuse_with_step(pointer, handler, |address| {
                 specialize! {
                     SIZE: usize = usize::from(transfer.size), in [1, 2, 4, 8];
-                    ADDRESS: Address = address, in [Address::Indexed, Address::IndexedGlobal];
+                    ADDRESS: Address = address, in [Address::Indexed, Address::IndexedGlobal, Address::Field];
                     => indexed!(|machine, at| store(machine, at, SIZE, ADDRESS, at.next().is_immediate))
                 }
                 .filter(|_| access.shape.pieces.len() == 1)
@@ -199,7 +201,12 @@ impl Builder<'_> {
             && pointer == Operand::Slot(last.slots[0])
             && (if last.is_immediate { last.immediate } else { last.stride.into() }) <= MAX_FACTOR
         {
-            let address = if step.is_from_global { Address::IndexedGlobal } else { Address::Indexed };
+            let address = match (step.is_from_global, last.is_immediate) {
+                (false, false) => Address::Indexed,
+                (true, false) => Address::IndexedGlobal,
+                (false, true) => Address::Field,
+                (true, true) => return,
+            };
             last.handler = fused(address).unwrap_or(last.handler);
         }
     }

@@ -37,10 +37,14 @@ impl Machine<'_> {
         if address == Address::Alloca {
             return Some((state.memory.objects_mut().admit(tag, writes, 0)?.1, 0));
         }
-        if address.is_indexed() {
-            let index = if at.is_immediate { Slot::number(at.immediate) } else { at.get(2) };
+        if address == Address::Field {
+            bits = bits.wrapping_add(at.immediate);
+        } else if address.is_indexed() {
+            let index = at.get(2);
             require(index.tag == 0 && index.bits <= MAX_FACTOR)?;
             bits = bits.wrapping_add(index.bits * u64::from(at.stride));
+        }
+        if address.is_indexed() {
             at.set(0, Slot { bits, ..origin });
         }
         let (object, loan) = if is_global { (tag, 0) } else { (tag.with_loan(0), tag.loan()) };

@@ -137,7 +137,9 @@ impl<'p> Builder<'p> {
             return self.variable(op, variable);
         }
         match &op.kind {
-            OpKind::Compute(computation) => self.compute(op, computation, self.result(op)),
+            OpKind::Compute(computation) => self
+                .attempt(|builder| builder.compute(op, computation, builder.result(op)))
+                .or_else(|| self.wide(op, computation)),
             &OpKind::Alloca { size, align, starts_dormant } => self.alloca(op, size, align, starts_dormant),
             OpKind::Load(access) => self.load(op, access),
             OpKind::Store(access) => self.store(op, access),
@@ -222,7 +224,7 @@ impl<'p> Builder<'p> {
         self.rests[self.op as usize]
     }
 
-    fn place(&self, value: Register) -> Local {
+    pub fn place(&self, value: Register) -> Local {
         self.shortcuts.as_ref().map_or(Local::first_of(value), |shortcuts| shortcuts.place(value))
     }
 

@@ -2,10 +2,10 @@
 
 use super::builder::{Builder, Label, Operand, global};
 use super::cursor::{Cursor, Position};
-use super::handler::{Handler, decline, require};
+use super::handler::{Handler, decline, rarely, require};
 use super::instruction::{Detail, GlobalAddress, Local};
 use crate::domain::{BitVec, Bits};
-use crate::lower::{Edge, Source};
+use crate::lower::{Edge, Register, Source};
 use crate::machine::Machine;
 use crate::machine::state::registers::Slot;
 
@@ -88,8 +88,29 @@ impl Builder<'_> {
         }
         let index = self.instructions.len();
         self.emit(branch, &[condition]);
-        edges.iter().enumerate().for_each(|(way, edge)| self.link_edge(index, way, edge));
+        // An edge that goes back is the likelier one.
+        let ways = if edges[1].target <= self.op { [1, 0] } else { [0, 1] };
+        let moving = ways.into_iter().find_map(|way| Some((way, self.few_moves(&edges[way])?)));
+        for (way, edge) in edges.iter().enumerate() {
+            let Some((_, moves)) = moving.filter(|(own, _)| *own == way) else {
+                self.link_edge(index, way, edge);
+                continue;
+            };
+            self.instructions[index].slots[2..].copy_from_slice(moves.as_flattened());
+            self.instructions[index].moves[way] = true;
+            self.link(index, way, Label::Op(edge.target));
+        }
         Some(())
+    }
+
+    /// The moves of an edge that has two between scalar registers, or has one and then makes that twice.
+    fn few_moves(&self, edge: &Edge) -> Option<[[Local; 2]; 2]> {
+        let slots = |(target, source): &(Register, Source)| match *source {
+            Source::Register(source) if source.count == 1 => Some([Local::first_of(*target), self.place(source)]),
+            _ => None,
+        };
+        require(edge.moves.len() <= 2)?;
+        Some([slots(edge.moves.first()?)?, slots(edge.moves.last()?)?])
     }
 
     pub fn switch(&mut self, value: &Source, cases: &[(BitVec, Edge)], default: &Edge) -> Option<()> {
@@ -224,11 +245,25 @@ pub fn branch_on<'a, const MOVED: usize>(
     condition: u64,
 ) -> Position<'a> {
     if condition == 0 {
-        return at.take(machine, 1);
+        return follow(machine, at, 1);
     }
     // Were the two ways merged into a conditional move, all that follows would wait for the condition.
     std::hint::black_box(());
-    at.take(machine, 0)
+    follow(machine, at, 0)
+}
+
+#[inline(always)]
+fn follow<'a, const MOVED: usize>(machine: &mut Machine<'a>, at: Cursor<'a, '_, MOVED>, way: usize) -> Position<'a> {
+    if at.moves[way] {
+        let (first, second) = (at.get(3), at.get(5));
+        if first.tag == Slot::BOXED || second.tag == Slot::BOXED {
+            rarely();
+            return at.pause();
+        }
+        at.set(2, first);
+        at.set(4, second);
+    }
+    at.take(machine, way)
 }
 
 fn switch<'a>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {

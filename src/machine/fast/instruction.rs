@@ -8,7 +8,7 @@ use super::guard::Guard;
 use super::handler::Handler;
 use super::variables::Deferred;
 use crate::ir::{BinaryOp, BlockId, CastOp, Flags, IntPredicate};
-use crate::lower::{Computation, Register, SymbolId, TypeStamp};
+use crate::lower::{Computation, Register, StoreStamp, SymbolId};
 use crate::machine::state::registers::Slot;
 use crate::memory::Allocator;
 use crate::rules::intrinsic::Pure;
@@ -59,11 +59,13 @@ pub struct Instruction {
     pub stride: u32,
     /// The bits that a quick handler needs clear in an address, and in its offset.
     pub align_mask: u32,
-    /// For the `!tbaa` tag of a load or a store.
-    pub stamp: TypeStamp,
+    /// For the `!tbaa` tag of a store. A load has only its type.
+    pub stamp: StoreStamp,
     /// Where it may jump, and the fuel that each way costs.
     pub ways: [i32; 2],
     pub costs: [u8; 2],
+    /// For a branch: whether a way makes the two moves that its last four slots name, each a target and a source.
+    pub moves: [bool; 2],
     /// The operation that it is part of, and the steps from that one to the end of its run.
     pub op: u32,
     pub rest: u8,
@@ -174,9 +176,10 @@ impl Instruction {
             global: GlobalAddress::default(),
             stride: 1,
             align_mask: 0,
-            stamp: 0,
+            stamp: StoreStamp::NONE,
             ways: [0; 2],
             costs: [0; 2],
+            moves: [false; 2],
             op,
             rest,
             table: 0,

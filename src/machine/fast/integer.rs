@@ -72,7 +72,11 @@ impl Builder<'_> {
         }
         let handler = match op {
             CastOp::Trunc => handlers!(CastOp::Trunc, from, [8, 32, 64], to, [1, 8, 16, 32]),
-            CastOp::ZExt => handlers!(CastOp::ZExt, from, [1, 8, 16, 32], 64, [64]),
+            // Its flag would be tested after the value, by a branch that cannot be predicted.
+            CastOp::ZExt if from == 1 && flags.is_empty() => Some(
+                quick!(|machine, at| resize(machine, at, CastOp::ZExt, 64, Form::quick(1, Flags::empty(), false)), else any_resize),
+            ),
+            CastOp::ZExt => handlers!(CastOp::ZExt, from, [8, 16, 32], 64, [64]),
             _ => handlers!(CastOp::SExt, from, [8, 16, 32], to, [32, 64]),
         };
         let operand = self.slot(operand);

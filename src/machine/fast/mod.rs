@@ -34,6 +34,7 @@ mod terms;
 mod transfer;
 mod types;
 mod variables;
+mod wide;
 mod words;
 
 use std::cell::{Cell, OnceCell};

@@ -44,9 +44,9 @@ fn load(
 ) -> Option<()> {
     let (contents, offset) = machine.admit(at, false, address)?;
     let (slot, at) = (read(contents, offset)?, address.transfer(at));
-    if at.stamp != 0 {
+    if at.stamp.ty != 0 && !contents.has_only(at.stamp.ty) {
         let stored = contents.stamp_of_number(offset, size)?;
-        require(machine.fast.agreements.has(stored, at.stamp))?;
+        require(machine.fast.agreements.has(stored, at.stamp.ty))?;
     }
     at.set(0, slot);
     Some(())
@@ -65,8 +65,8 @@ fn stored(at: Cursor<'_, '_, 1>, is_immediate: bool) -> Slot {
 #[inline(always)]
 pub fn store(machine: &mut Machine, at: Cursor, size: usize, address: Address, is_immediate: bool) -> Option<()> {
     let (contents, offset) = machine.admit(at, true, address)?;
-    contents.stamp_number(offset, size, address.transfer(at).stamp)?;
-    store_aligned(contents, offset, size, stored(address.transfer(at), is_immediate))
+    store_aligned(contents, offset, size, stored(address.transfer(at), is_immediate))?;
+    contents.stamp_number(offset, size, address.transfer(at).stamp)
 }
 
 #[inline(always)]
@@ -108,8 +108,8 @@ thorough! {
         let Detail::Transfer(transfer @ Transfer { count, size, align_log2, .. }) = at.detail else { return None };
         let (count, size) = (usize::from(count), usize::from(size));
         let (object, start) = machine.reach(at.get(1), (count * size) as u64, 1 << align_log2, false)?;
-        if at.stamp != 0 {
-            machine.may_read(object, start..start + size, at.stamp)?;
+        if at.stamp.ty != 0 {
+            machine.may_read(object, start..start + size, at.stamp.ty)?;
         }
         for lane in 0..count {
             let (contents, offset) = (&machine.state.memory[object].contents, start + lane * size);

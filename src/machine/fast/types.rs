@@ -2,7 +2,7 @@
 
 use super::builder::Builder;
 use super::handler::require;
-use crate::lower::{Access, Site, TypeStamp};
+use crate::lower::{Access, Site, StoreStamp, TypeStamp};
 use crate::machine::Machine;
 use crate::machine::attributes::types::TypeConflict;
 use crate::memory::Tag;
@@ -37,9 +37,13 @@ impl Agreements {
 }
 
 impl Builder<'_> {
-    pub fn stamp(&self, access: &Access, writes: bool) -> Option<TypeStamp> {
-        let store = writes.then_some(Site { symbol: self.code.symbol, op: self.op });
-        access.tag().map_or(Some(0), |tag| self.program.stamp(tag, store))
+    pub fn load_stamp(&self, access: &Access) -> Option<TypeStamp> {
+        access.tag().map_or(Some(0), |tag| self.program.load_stamp(tag))
+    }
+
+    pub fn store_stamp(&self, access: &Access) -> Option<StoreStamp> {
+        let site = Site { symbol: self.code.symbol, op: self.op };
+        access.tag().map_or(Some(StoreStamp::NONE), |tag| self.program.store_stamp(tag, site))
     }
 }
 
@@ -53,7 +57,7 @@ impl Machine<'_> {
             8 if bytes.start.is_multiple_of(8) => contents.stamp_of_number(bytes.start, 8),
             _ => None,
         };
-        if whole.is_some_and(|stored| self.fast.agreements.has(stored, loaded)) {
+        if contents.has_only(loaded) || whole.is_some_and(|stored| self.fast.agreements.has(stored, loaded)) {
             return Some(());
         }
         let mut checked = 0;

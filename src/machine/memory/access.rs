@@ -149,7 +149,7 @@ impl<'p> Machine<'p> {
         }
         self.check_alignment(if demand.align > align { address } else { &offset }, demand)?;
         let has_types =
-            !offset.is_constant() && self.world.is_none() && self.state.memory[tag].contents.has_stamps();
+            !offset.is_constant() && self.world.is_none() && self.state.memory[tag].contents.has_had_stamps();
         if size > MAX_SYMBOLIC_OBJECT
             || has_types
             || self.state.memory[tag].escaped.is_some() && !self.world().is_symbolic()

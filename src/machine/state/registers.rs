@@ -101,14 +101,7 @@ impl Registers {
     fn lane(&self, frame: &Frame, slot: usize) -> Lane {
         let (index, width) = (frame.base as usize + slot, frame.code.slots[slot].width);
         match self.slots[index].get() {
-            // A slot that has not been written yet may hold anything that an earlier frame left.
-            Slot { tag: Slot::BOXED, .. } => self
-                .boxed
-                .get(index)
-                .cloned()
-                .flatten()
-                .filter(|lane| lane.width() == width)
-                .unwrap_or_else(|| Lane::poison(width)),
+            Slot { tag: Slot::BOXED, .. } => self.boxed(index, width).cloned().unwrap_or_else(|| Lane::poison(width)),
             Slot { tag: Slot::POISON, .. } => Lane::poison(width),
             // Each use renames it, so its name only has to differ from those of the other lanes.
             Slot { tag: Slot::UNDEF, .. } => {
@@ -134,7 +127,12 @@ impl Registers {
         }
     }
 
-    fn set_boxed(&mut self, index: usize, lane: Option<Lane>) {
+    /// What is beside a slot. One that has not been written yet may hold anything that an earlier frame left.
+    pub fn boxed(&self, index: usize, width: u32) -> Option<&Lane> {
+        self.boxed.get(index)?.as_ref().filter(|lane| lane.width() == width)
+    }
+
+    pub fn set_boxed(&mut self, index: usize, lane: Option<Lane>) {
         if self.boxed.len() <= index {
             self.boxed.resize(index + 1, None);
         }

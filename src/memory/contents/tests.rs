@@ -105,3 +105,31 @@ fn behaves_as_a_vector_of_bytes() {
         std::mem::swap(&mut a, &mut b);
     }
 }
+
+#[test]
+fn each_byte_has_the_stamp_of_its_last_store() {
+    let random = &mut StdRng::seed_from_u64(1);
+    let (mut contents, mut naive, mut types) = (Contents::zeroed(19), vec![0; 19], Vec::new());
+    for _ in 0..40_000 {
+        if random.random_ratio(1, 12) {
+            contents.reset(random.random_range(1..=30), false);
+            (naive, types) = (vec![0; contents.len()], Vec::new());
+        }
+        let stamp = random.random_range(0..5);
+        let store = StoreStamp { stamp, ty: stamp.div_ceil(2) };
+        let (size, start) = (1 << random.random_range(0..4), random.random_range(0..naive.len()));
+        let is_number = start % size == 0 && start + size <= naive.len();
+        let range = start..if is_number { start + size } else { random.random_range(start..=naive.len()) };
+        if !is_number || contents.stamp_number(start, size, store).is_none() {
+            contents.stamp(range.clone(), store);
+        }
+        naive[range].fill(stamp);
+        types.extend((stamp != 0).then_some(store.ty));
+        assert_eq!((0..naive.len()).map(|offset| contents.stamp_at(offset)).collect::<Vec<_>>(), naive);
+        assert_eq!(contents.has_only(1), !types.is_empty() && types.iter().all(|ty| *ty == 1));
+        for (index, bytes) in naive.chunks_exact(size).enumerate() {
+            let found = contents.stamp_of_number(index * size, size);
+            assert!(found.is_none_or(|found| bytes.iter().all(|own| *own == found)));
+        }
+    }
+}
