@@ -149,7 +149,7 @@ pub enum Question {
     Interferes {
         event: u32,
     },
-    /// Where a race with the function's plain loads starts, and where it ends. Zero for nowhere.
+    /// Where a race with the function's plain and `unordered` loads starts, and where it ends. Zero for nowhere.
     RaceStart,
     RaceEnd,
 }

@@ -1,4 +1,4 @@
-; Which plain loads can race with a store of another thread.
+; Which loads can race with a store of another thread.
 ; check: compare --src-fn gives_constant --tgt-fn gives_reload --max-inputs 300 => inconclusive
 ; check: compare --src-fn gives_reload --tgt-fn gives_constant => refines
 ; check: compare --src-fn gives_atomic --tgt-fn gives_plain --max-inputs 300 => inconclusive
@@ -8,6 +8,10 @@
 ; check: compare --src-fn after_relaxed --tgt-fn after_release => refines
 ; check: compare --src-fn before_acquire --tgt-fn after_acquire => refines
 ; check: compare --src-fn own_before_release --tgt-fn own_after_release => refines
+; check: compare --src-fn unordered_before --tgt-fn unordered_after --max-inputs 300 => inconclusive
+; check: compare --src-fn unordered_after --tgt-fn unordered_before => refines
+; check: compare --src-fn fills_and_publishes --tgt-fn publishes_and_fills --max-inputs 300 => inconclusive
+@shown = global ptr null
 @flag = global i8 0
 @data = global i8 0
 
@@ -85,4 +89,30 @@ define i8 @own_after_release(ptr noalias %p) {
   store atomic i8 1, ptr @flag release, align 1
   %late = load i8, ptr %p
   ret i8 %late
+}
+
+define i8 @unordered_before() {
+  %early = load atomic i8, ptr @data unordered, align 1
+  store atomic i8 1, ptr @flag release, align 1
+  %late = load atomic i8, ptr @data unordered, align 1
+  ret i8 %early
+}
+
+define i8 @unordered_after() {
+  %early = load atomic i8, ptr @data unordered, align 1
+  store atomic i8 1, ptr @flag release, align 1
+  %late = load atomic i8, ptr @data unordered, align 1
+  ret i8 %late
+}
+
+define i8 @fills_and_publishes(ptr noalias %p) {
+  store i8 1, ptr %p
+  store atomic ptr %p, ptr @shown release, align 8
+  ret i8 0
+}
+
+define i8 @publishes_and_fills(ptr noalias %p) {
+  store atomic ptr %p, ptr @shown release, align 8
+  store i8 1, ptr %p
+  ret i8 0
 }

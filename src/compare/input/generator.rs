@@ -422,8 +422,10 @@ impl<'a> Generator<'a> {
         match question {
             Question::IsQuiet { .. } => (self.phase == Phase::Discovery && self.salt.is_multiple_of(3)).into(),
             Question::OtherThreads | Question::Interferes { .. } => self.values.chance(0.5).into(),
-            Question::RaceStart if self.mood != Mood::Any || self.values.chance(0.8) => 0,
-            Question::RaceStart | Question::RaceEnd => self.values.random.random_range(0..6),
+            Question::RaceStart if self.mood != Mood::Any || self.values.chance(0.6) => 0,
+            Question::RaceStart if self.values.chance(0.5) => 1,
+            Question::RaceEnd if self.values.chance(0.5) => 0,
+            Question::RaceStart | Question::RaceEnd => self.values.random.random_range(2..8),
             Question::IsAbsent => self.values.chance(0.3).into(),
             Question::Has(Trait::Refuses(_)) => (self.phase == Phase::After && self.values.chance(0.7)).into(),
             Question::Has(Trait::ReadOnly) => (self.phase == Phase::After && self.values.chance(0.7)).into(),

@@ -1,8 +1,7 @@
-//! Plain loads beside threads that are not known. One that races with a store gives undef.
+//! Which loads race with the stores of threads that are not known. A plain one then gives undef.
 //!
 //! The input has one race: some bytes, and a stretch of time from the start or a release up to an acquire or the end.
 
-use super::unordered::RACING;
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
 use crate::machine::memory::access::Place;
@@ -10,6 +9,8 @@ use crate::machine::{Grain, Machine, Ordered, Traffic};
 use crate::memory::{Byte, Bytes, Question, Trait, World};
 use crate::stop::Step;
 
+/// The stores of the race are asked of the input as this event, and their values as the results of this callee.
+pub(super) const RACING: u32 = 1 << 29;
 /// The answer to [`Question::RaceStart`] for a race that no release leads to. Zero is for no race.
 const FROM_THE_START: u32 = 1;
 
@@ -54,26 +55,40 @@ pub fn is_raced_for(world: &mut dyn World, object: &Term, offset: &Term) -> Term
     has_race.and(&world.ask(Question::Overwrites { event: RACING }, &[object.clone(), offset.clone()], 1))
 }
 
+/// How a load is caught in the race.
+pub(super) struct Race {
+    /// The object and the offset.
+    pub at: [Term; 2],
+    /// For each byte, whether it races.
+    pub bytes: Vec<Term>,
+    /// Whether the other threads may store poison.
+    pub has_poison: Term,
+}
+
 impl Machine<'_> {
-    /// LangRef, "Memory Model for Concurrent Operations".
-    pub(in crate::machine) fn blur_for_rivals(&mut self, place: &Place, bytes: &mut Bytes) -> Step {
-        let is_plain = self.grain().0 == Grain::Plain;
-        let Some((object, is_shared)) = self.sharing(place).filter(|_| is_plain) else { return Ok(()) };
+    pub(super) fn race(&mut self, place: &Place) -> Step<Option<Race>> {
+        let Some((object, is_shared)) = self.sharing(place) else { return Ok(None) };
         let world = self.world.as_deref_mut().expect("only a world has shared objects");
         let is_on = self.state.path.record().traffic.is_in_race(world);
         if is_on.is_false() {
-            return Ok(());
+            return Ok(None);
         }
-        let (object, start) = (self.askable(&object)?, self.askable(&place.offset)?);
-        let is_open = is_on.and(&is_shared).and(&self.world().has(&object, Trait::ReadOnly).not());
-        for (index, byte) in (0..).zip(bytes) {
-            let races = is_open.and(&is_raced_for(self.world(), &object, &start.add(&start.like(index))));
-            if !races.is_false() {
-                self.note(Caveat::RacingLoad);
-                // Poison stays, or no load could move to where it does not race.
-                let own = byte.parts(|| self.state.names.loose(8));
-                *byte = Byte::new(races.select(&self.state.names.loose(8), &own.bits), own.poison, own.provenance);
-            }
+        let (object, start, world) = (self.askable(&object)?, self.askable(&place.offset)?, self.world());
+        let is_open = is_on.and(&is_shared).and(&world.has(&object, Trait::ReadOnly).not());
+        let offsets = (0..place.size).map(|index| start.add(&start.like(index.into())));
+        let bytes = offsets.map(|offset| is_open.and(&is_raced_for(world, &object, &offset))).collect();
+        Ok(Some(Race { at: [object, start], bytes, has_poison: ask(world, Question::Interferes { event: RACING }) }))
+    }
+
+    /// LangRef, "Memory Model for Concurrent Operations".
+    pub(in crate::machine) fn blur_for_rivals(&mut self, place: &Place, bytes: &mut Bytes) -> Step {
+        let Some(race) = (if self.grain().0 == Grain::Plain { self.race(place)? } else { None }) else { return Ok(()) };
+        for (byte, races) in bytes.iter_mut().zip(&race.bytes).filter(|(_, races)| !races.is_false()) {
+            self.note(Caveat::RacingLoad);
+            // Poison is kept, or no such load could become one that sees a single store.
+            let own = byte.parts(|| self.state.names.loose(8));
+            let poison = own.poison.or(&races.and(&race.has_poison).sext(8));
+            *byte = Byte::new(races.select(&self.state.names.loose(8), &own.bits), poison, own.provenance);
         }
         Ok(())
     }

@@ -226,13 +226,21 @@ impl Machine<'_> {
         self.escape_reachable(&|machine, id| machine.state.view().is_usable(machine.world(), id)).map(drop)
     }
 
-    /// What other threads can get at where `condition` holds. They run the module's code, and so reach all its globals.
+    /// What other threads can get at where `condition` holds. They run the module's code, and so reach all its globals,
+    /// and whatever the function has stored a pointer to.
     fn reach_of_rivals(&mut self, condition: Term) -> Reach {
         let (program, world) = (self.program, self.world());
         let globals = (1..).map_while(|id| Some((id, program.named(world.global_name(id)?))));
         let is_private = |global: &crate::ir::Global| global.linkage.is_local() && !is_constant(global);
         let private = globals.filter(|(_, symbol)| symbol.is_some_and(|symbol| is_private(program.global(symbol))));
-        let passed = private.map(|(id, _)| (Term::constant(ID_WIDTH, id.into()), condition.clone())).collect();
+        let mut objects: Vec<Term> = private.map(|(id, _)| Term::constant(ID_WIDTH, id.into())).collect();
+        // Only a concrete input hides objects, such as that of a `noalias` argument.
+        for (.., byte) in
+            self.state.open.view.bytes.stores().filter(|_| !self.world.as_ref().is_some_and(|own| own.is_symbolic()))
+        {
+            objects.extend(byte.provenance().outside_id().filter(|id| !objects.contains(id)));
+        }
+        let passed = objects.into_iter().map(|id| (id, condition.clone())).collect();
         let kept = self.state.open.view.escaped.iter().map(|escaped| escaped.kept.clone()).collect();
         Reach { passed, others: condition, kept }
     }

@@ -1,18 +1,16 @@
 //! `unordered` accesses beside threads that are not known. They order nothing, and a race on one gives a value.
 
+use super::racing::RACING;
 use crate::budget::Cap;
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
 use crate::lower::{Access, Site};
 use crate::machine::memory::access::Place;
 use crate::machine::{Escaped, Machine, SharedAccess};
-use crate::memory::{self, Bytes, Lane, Question, Trait, Value};
+use crate::memory::{self, Bytes, Lane, Value};
 use crate::rules::{Choice, Domain};
 use crate::stop::Step;
 
-/// The stores of other threads that race with these loads are asked of the input as this event, and their values as
-/// the results of this callee.
-pub(super) const RACING: u32 = 1 << 29;
 /// How many bits number the values that a load may choose from: for a proof, and on one input.
 const CHOICE_WIDTHS: (u32, u32) = (8, 1);
 
@@ -34,23 +32,22 @@ impl crate::machine::Traffic {
 impl Machine<'_> {
     /// Each load chooses afresh between `own`, which this thread sees in memory, and what others store there.
     pub(in crate::machine) fn or_racing_value(&mut self, place: &Place, access: &Access, own: Value) -> Step<Value> {
-        let Some((object, is_shared)) = self.sharing(place) else { return Ok(own) };
-        let Some(has_rivals) = self.rivals() else { return Ok(own) };
-        let at = [self.askable(&object)?, self.askable(&place.offset)?];
-        let world = self.world();
-        let is_writable = world.has(&object, Trait::ReadOnly).not().and(&is_shared);
-        let is_racing = has_rivals.and(&is_writable).and(&world.ask(Question::Overwrites { event: RACING }, &at, 1));
+        let Some(has_rivals) = self.sharing(place).and_then(|_| self.rivals()) else { return Ok(own) };
+        let Some(race) = self.race(place)? else { return Ok(own) };
+        let is_racing = race.bytes.iter().fold(has_rivals, |all, one| all.and(one));
         if is_racing.is_false() {
             return Ok(own);
         }
-        let width = if world.is_symbolic() { CHOICE_WIDTHS.0 } else { CHOICE_WIDTHS.1 };
+        let width = if self.world().is_symbolic() { CHOICE_WIDTHS.0 } else { CHOICE_WIDTHS.1 };
         self.note(Caveat::OtherThreads);
         let choice = self.choose(Choice::AtomicRead, width, &Term::truth(true))?;
         let choice = self.askable(&choice)?;
         let is_theirs = is_racing.and(&choice.is_zero().not());
         let origin = |lane| memory::Place::Pure { callee: RACING.into(), lane };
-        let theirs = self.value_from_world(origin, &[&at[..], &[choice]].concat(), &access.shape, &access.promises)?;
-        Ok(theirs.iter().zip(&own).map(|(theirs, own)| Lane::select(&is_theirs, theirs, own)).collect())
+        let theirs =
+            self.value_from_world(origin, &[&race.at[..], &[choice]].concat(), &access.shape, &access.promises)?;
+        let theirs = theirs.into_iter().map(|lane| Lane { poison: lane.poison.and(&race.has_poison), ..lane });
+        Ok(theirs.zip(&own).map(|(theirs, own)| Lane::select(&is_theirs, &theirs, own)).collect())
     }
 
     /// After the store.
