@@ -173,6 +173,13 @@ pub struct MemoryEffects {
 }
 
 impl MemoryEffects {
+    /// For a comparison that is inlined, as the derived one is not.
+    #[inline(always)]
+    pub fn bits(self) -> [u8; 6] {
+        let Self { argument, inaccessible, errno, target: [first, second], other } = self;
+        [argument.bits(), inaccessible.bits(), errno.bits(), first.bits(), second.bits(), other.bits()]
+    }
+
     pub const ANY: Self = Self::everywhere(Access::all());
     pub const NONE: Self = Self::everywhere(Access::empty());
 

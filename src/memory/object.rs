@@ -53,27 +53,29 @@ pub struct Object {
     pub life: Life,
     /// Whether the address was put to the chooser.
     pub chosen: bool,
-    pub kind: ObjectKind,
-    /// The address, where it is a choice that has not been made.
-    pub open_base: Option<Term>,
-    pub align: u64,
     pub writable: bool,
     /// Whether a pointer from `inttoptr` may access it.
     pub exposed: bool,
-    /// The world's name for it, once unknown code has seen it. Its bytes then lie with the world's.
-    pub escaped: Option<u32>,
-    /// How many objects were allocated before it.
-    pub serial: u64,
-    pub site: Site,
     /// Whether it is a global that is only declared.
     pub missing: bool,
     /// Whether it is a mapping with pages that are unmapped or protected. That ends before it is freed.
     pub guarded: bool,
     /// Whether its frame is in a `tail` call, whose callee may not access it.
     pub barred: bool,
+    pub kind: ObjectKind,
+    /// The address, where it is a choice that has not been made.
+    pub open_base: Option<Box<Term>>,
+    pub align: u64,
+    /// The world's name for it, once unknown code has seen it. Its bytes then lie with the world's.
+    pub escaped: Option<u32>,
+    /// How many objects were allocated before it.
+    pub serial: u64,
+    pub site: Site,
     /// The number of the newest `AccessLog` of it, or zero.
     pub access_log: u32,
 }
+
+const _: () = assert!(size_of::<Object>() <= 256);
 
 /// A summary of the other fields, so that the fast path has one thing to test.
 ///
@@ -101,7 +103,7 @@ impl Eq for Pass {}
 impl Object {
     /// 64 bits wide.
     pub fn address(&self) -> Term {
-        self.open_base.clone().unwrap_or_else(|| Term::constant(64, self.base.into()))
+        self.open_base.as_deref().cloned().unwrap_or_else(|| Term::constant(64, self.base.into()))
     }
 
     /// The rank of what was there before any call.

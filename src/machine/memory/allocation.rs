@@ -115,7 +115,7 @@ impl Machine<'_> {
             Some(base) if valid.is_true() && has_room => self.state.memory[tag].base = base,
             Some(_) => self.state.path.assume(self.state.memory.is_apart(tag, &self.state.memory[tag].address()))?,
             None if has_room => {
-                (self.state.memory[tag].base, self.state.memory[tag].open_base) = (0, Some(address));
+                (self.state.memory[tag].base, self.state.memory[tag].open_base) = (0, Some(address.into()));
                 self.state.path.assume(valid)?;
             }
             None => return Err(Cap::OpenAddresses.into()),

@@ -112,3 +112,38 @@ fn atomic_updates_and_computed_jumps_keep_their_checks() {
     ];
     check(DECLARATIONS, &cases);
 }
+
+#[test]
+fn wide_integers_keep_their_checks() {
+    let with = |rest: &str| {
+        format!(
+            "%n = zext i32 %i to i128  %high = shl i128 %n, 100  %one = zext i1 %last to i128  {rest}
+             %low = trunc i128 %w to i32  %odd = trunc i32 %low to i1  br i1 %odd, label %end, label %end
+             end: %r = and i32 %low, 127"
+        )
+    };
+    let bodies = [
+        (with("%w = lshr i128 %high, 102"), "124"),
+        (with("%m = sub i128 0, %high  %q = sdiv i128 %m, 499  %w = ashr i128 %q, 98"), "124"),
+        (with("%d = sub i128 1, %one  %w = udiv i128 %high, %d"), "division-by-zero"),
+        (with("%s = shl i128 %one, 28  %w = mul nuw i128 %high, %s"), "branch-on-undefined"),
+        (with("%m = sub i128 0, %high  %less = icmp slt i128 %m, %n  %w = sext i1 %less to i128"), "127"),
+        (with("%u = select i1 %last, i128 undef, i128 2  %w = add i128 %u, %high"), "branch-on-undefined"),
+    ];
+    check("", &bodies.each_ref().map(|(body, expected)| (body.as_str(), *expected)));
+}
+
+#[test]
+fn a_branch_makes_its_moves_at_once() {
+    let swapping = |ty: &str| {
+        format!(
+            "%start = and i32 %i, 1  br label %spin
+             spin:
+             %a = phi {ty} [1, %loop], [%b, %turn]  %b = phi {ty} [2, %loop], [%a, %turn]
+             %is_first = icmp eq {ty} %a, 1  br label %turn
+             turn: br i1 %is_first, label %spin, label %end
+             end: %low = trunc {ty} %b to i32  %r = add i32 %low, %start"
+        )
+    };
+    check("", &[(&swapping("i64"), "2"), (&swapping("i128"), "2")]);
+}

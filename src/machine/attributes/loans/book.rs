@@ -103,7 +103,7 @@ impl Scope {
     #[inline(always)]
     pub fn is_like(&self, memory: MemoryEffects, nofree: bool, first_rank: u64) -> bool {
         let is_uniform = memory.argument == memory.other && memory.other != Mode::WRITE;
-        is_uniform && self.first_rank == first_rank && self.nofree == nofree && self.memory == memory
+        is_uniform && self.first_rank == first_rank && self.nofree == nofree && self.memory.bits() == memory.bits()
     }
 }
 
