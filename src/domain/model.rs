@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::inverse::Evaluated;
 use super::walk::{rewrite, subterms_where};
 use super::{BitVec, Bits, Op, Term, Variable};
 
@@ -105,16 +106,66 @@ impl<'a> Tape<'a> {
 
     /// The roots' values, given that of each variable, and of each input for its arguments.
     pub fn run(&mut self, mut leaf: impl FnMut(&Term, &[&BitVec]) -> BitVec) -> impl Iterator<Item = &BitVec> {
-        for (position, (term, operands)) in self.steps.iter().enumerate() {
-            let value = {
-                let operands: SmallVec<[_; 4]> = operands.iter().map(|&slot| &self.slots[slot as usize]).collect();
-                match term.op() {
-                    Op::Variable(_) | Op::Input(_) => leaf(term, &operands),
-                    op => op.evaluate(term.width(), &operands),
-                }
-            };
-            self.slots[position] = value;
+        for position in 0..self.steps.len() {
+            self.slots[position] = self.evaluate(position, &mut leaf);
         }
         self.roots.iter().map(|&slot| &self.slots[slot as usize])
+    }
+
+    #[inline]
+    fn evaluate(&self, position: usize, leaf: &mut impl FnMut(&Term, &[&BitVec]) -> BitVec) -> BitVec {
+        let (term, operands) = &self.steps[position];
+        let operands: SmallVec<[_; 4]> = operands.iter().map(|&slot| &self.slots[slot as usize]).collect();
+        match term.op() {
+            Op::Variable(_) | Op::Input(_) => leaf(term, &operands),
+            op => op.evaluate(term.width(), &operands),
+        }
+    }
+
+    /// After a run: gives the variable or the input in a slot another value, in the model too, and evaluates what depends
+    /// on that. It says how many operations those were.
+    pub fn change(&mut self, slot: usize, value: BitVec, model: &mut Model) -> usize {
+        let (symbol, mut count) = (self.steps[slot].0.op(), 0);
+        let first = match symbol {
+            Op::Input(name) => {
+                model.inputs.insert((name, self.operation(slot).operands.into_iter().cloned().collect()), value);
+                0
+            }
+            _ => {
+                model.variables.extend(self.steps[slot].0.as_variable().map(|variable| (variable, value)));
+                slot
+            }
+        };
+        let mut has_changed = vec![false; self.slots.len()];
+        for position in first..self.steps.len() {
+            let (term, operands) = &self.steps[position];
+            let is_source = position == slot || first == 0 && term.op() == symbol;
+            if is_source || operands.iter().any(|own| has_changed[*own as usize]) {
+                let value = self.evaluate(position, &mut |leaf, arguments| model.value_of(leaf, arguments));
+                has_changed[position] = std::mem::replace(&mut self.slots[position], value) != self.slots[position];
+                count += 1;
+            }
+        }
+        count
+    }
+
+    /// The slots of the roots that were zero in the last run.
+    pub fn false_roots(&self) -> impl Iterator<Item = usize> {
+        self.roots.iter().map(|slot| *slot as usize).filter(|slot| !self.slots[*slot].is_true())
+    }
+
+    /// That in a slot, as of the last run.
+    pub fn operation(&self, slot: usize) -> Evaluated<'_> {
+        let (op, operands) = self.steps.get(slot).map_or((Op::Constant, &[][..]), |(term, own)| (term.op(), own));
+        Evaluated {
+            op,
+            now: &self.slots[slot],
+            operands: operands.iter().map(|own| &self.slots[*own as usize]).collect(),
+            are_free: operands.iter().map(|own| (*own as usize) < self.steps.len()).collect(),
+        }
+    }
+
+    pub fn operand_slot(&self, slot: usize, index: usize) -> usize {
+        self.steps[slot].1[index] as usize
     }
 }

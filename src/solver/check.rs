@@ -32,6 +32,8 @@ pub struct Solver {
     /// The variables and inputs in each conjunct.
     symbols: FxHashMap<Term, Rc<[Op]>>,
     answers: FxHashMap<Vec<Term>, Answer>,
+    /// With the effort that was not enough.
+    too_hard: FxHashMap<Vec<Term>, u64>,
     cached: usize,
     circuitry: Option<Box<Circuitry>>,
 }
@@ -70,7 +72,7 @@ impl Solver {
         self.calls += 1;
         let Some(conjuncts) = conjuncts(conditions) else { return Answer::Unsat };
         if self.cached > MAX_CACHED {
-            (self.symbols, self.answers, self.cached) = Default::default();
+            (self.symbols, self.answers, self.too_hard, self.cached) = Default::default();
         }
         let mut whole = Some(Model::default());
         for part in self.independent_parts(conjuncts) {
@@ -130,10 +132,15 @@ impl Solver {
         if let Some(answer) = self.answers.get(&part) {
             return answer.clone();
         }
+        if self.effort.is_some_and(|effort| self.too_hard.get(&part).is_some_and(|spent| effort <= *spent)) {
+            return Answer::Unknown;
+        }
         let answer = self.decide(&part);
+        self.cached += part.len();
         if answer != Answer::Unknown {
-            self.cached += part.len();
             self.answers.insert(part, answer.clone());
+        } else if let Some(effort) = self.effort.filter(|_| !self.budget.is_late()) {
+            self.too_hard.insert(part, effort);
         }
         answer
     }
@@ -151,7 +158,9 @@ impl Solver {
         {
             exhaust(part, 1, self.budget)
         } else {
-            probe.guess(self.recent.front().unwrap_or(&zeros)).map_or_else(|| self.search(part, cost), Answer::Sat)
+            let near = self.recent.front().unwrap_or(&zeros);
+            let found = probe.repair(near).or_else(|| probe.guess(near));
+            found.map_or_else(|| self.search(part, cost), Answer::Sat)
         };
         if let Answer::Sat(model) = answer { Answer::Sat(probe.prefer_zeros(model)) } else { answer }
     }

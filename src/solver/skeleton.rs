@@ -10,12 +10,14 @@ use crate::budget::Budget;
 use crate::domain::{Bits, Op, Term, subterms_where};
 
 const CONFLICTS: u64 = 500;
+const QUESTIONS_PER_LOOK: u64 = 8;
 
 #[derive(Default)]
 pub struct Skeleton {
     gates: Gates,
     wires: FxHashMap<Term, Wire>,
     instance: Instance,
+    questions: u64,
 }
 
 fn is_connective(term: &Term) -> bool {
@@ -26,6 +28,12 @@ impl Skeleton {
     /// Whether the conditions contradict each other by their form alone.
     pub fn refutes<'t>(&mut self, conditions: impl Iterator<Item = &'t Term>, budget: Budget) -> bool {
         let wires: Vec<Wire> = conditions.map(|condition| self.wire(condition)).collect();
+        // A solution gives every gate a value, so those of conditions that are no longer asked about have to go.
+        self.questions += 1;
+        if self.questions.is_multiple_of(QUESTIONS_PER_LOOK) && self.instance.size() > 2 * self.gates.cone_size(&wires)
+        {
+            self.instance = Instance::default();
+        }
         self.instance.include(&self.gates, &wires, budget).is_ok()
             && self.instance.solve(&wires, Some(CONFLICTS), budget) == Some(false)
     }

@@ -13,8 +13,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rustc_hash::FxBuildHasher;
 
 use super::graph::{Graph, NodeId};
-use super::invert::{other_than, small};
-use crate::domain::{BitVec, Bits, Term};
+use crate::domain::{BitVec, Bits, Term, other_than, small};
 use crate::machine::Need;
 use crate::solver::{Answer, Solver};
 
