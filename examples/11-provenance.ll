@@ -37,12 +37,12 @@ read:
 
 ; $ mayhap outcomes examples/11-provenance.ll --function through_b
 ; @through_b can do exactly this:
-;   return i8 0  --replay w1-a1.0-a1.1-1.0.7fe0000000000000-1.0.80000000000000
-;   return i8 1  --replay w1-a1.0-a1.1-1.0.8000000000000000-1.0.8000000000000001
+;   return i8 0  --replay w1-a1.0-a1.1-1.0.1-1.0.3
+;   return i8 1  --replay w1-a1.0-a1.1-1.0.2-1.0.3
 ; $ mayhap outcomes examples/11-provenance.ll --function through_past
 ; @through_past can do exactly this:
-;   return i8 0        --replay w1-a0.0-a0.1-1.0.7fe0000000000000-1.0.80000000000000
-;   ub: out-of-bounds  --replay w1-a0.0-a0.1-1.0.8000000000000000-1.0.8000000000000001
+;   return i8 0        --replay w1-a0.0-a0.1-1.0.1-1.0.3
+;   ub: out-of-bounds  --replay w1-a0.0-a0.1-1.0.2-1.0.3
 ;       at examples/11-provenance.ll:14 in @through_past: store i8 1, ptr %past
 ; For more on this rule: mayhap explain out-of-bounds
 

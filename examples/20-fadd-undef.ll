@@ -33,7 +33,7 @@ define half @unreachable() {
 ;
 ; AFTER can do this, which BEFORE does not allow:
 ;   return half undef
-;   (a use of this result can see half 0xH8000)
+;   (a use of this result can see half 0xHBC01)
 ;
 ; Where it begins in AFTER:
 ;   examples/20-fadd-undef.ll:13 in @undef: ret half undef

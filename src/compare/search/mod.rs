@@ -105,19 +105,27 @@ impl<'a> Search<'a> {
         self.inputs_with_choices > 0
     }
 
-    /// Those of AFTER with changed blocks that are not checked.
-    pub fn unchecked_callees(&self) -> Vec<SymbolId> {
-        let wanted = self.maps[Side::After as usize].places.iter().filter(|place| place.is_wanted() && !place.is_own);
-        let mut callees: Vec<SymbolId> = wanted.map(|place| place.function).collect();
-        callees.dedup();
-        callees
+    /// Of AFTER, with its callees.
+    pub fn blocks(&self) -> usize {
+        self.maps[Side::After as usize].places.len()
     }
 
-    /// For a callee of AFTER that was proved. Its blocks count as checked, and the search aims at others.
-    pub fn note_proved(&mut self, callee: SymbolId) {
-        let old = self.pair.program(Side::Before).named(&self.pair.program(Side::After).global(callee).name);
+    /// Those of AFTER with changed blocks that are not checked, the smallest first.
+    pub fn unchecked_functions(&self) -> Vec<SymbolId> {
+        let mut all: Vec<_> =
+            self.maps[Side::After as usize].places.chunk_by(|a, b| a.function == b.function).collect();
+        all.retain(|places| places.iter().any(|place| place.is_wanted()));
+        all.sort_by_key(|places| places.len());
+        all.into_iter().map(|places| places[0].function).collect()
+    }
+
+    /// For a function of AFTER that was proved by itself. Its blocks count as checked, and the search aims at others.
+    pub fn note_proved(&mut self, function: SymbolId) {
+        let [before, after] = Side::BOTH.map(|side| self.pair.version(side));
+        let named = || before.program.named(&after.program.global(function).name);
+        let old = if function == after.function { Some(before.function) } else { named() };
         old.into_iter().for_each(|old| self.maps[Side::Before as usize].note_proved(old));
-        self.maps[Side::After as usize].note_proved(callee);
+        self.maps[Side::After as usize].note_proved(function);
     }
 
     /// Tries an input like the one that the symbolic search has found.

@@ -8,7 +8,7 @@ use crate::caveat::Caveats;
 use crate::compare::Settings;
 use crate::compare::analysis::closure::Closure;
 use crate::compare::pair::{Pair, Side};
-use crate::compare::proof::simulation::{Failure, Simulations};
+use crate::compare::proof::simulation::{Failure, Simulations, Unfinished};
 use crate::compare::refinement::grounds::{Method, Proof};
 use crate::compare::search::Search;
 use crate::ir::{Global, Name};
@@ -23,6 +23,7 @@ pub struct Pieces<'a> {
     /// Of the last turn.
     failure: Option<Box<Failure>>,
     is_worth_trying: bool,
+    unfinished: Unfinished,
     /// The most rounds of each loop that it is proved for.
     pub rounds: u32,
 }
@@ -36,13 +37,21 @@ impl<'a> Pieces<'a> {
     ) -> Self {
         let is_judged = pairs.iter().all(|pair| pair.unchecked.opaque_change.is_none());
         let is_worth_trying = settings.proves && is_exhaustive && is_judged;
-        Self { simulations, pairs, settings, failure: None, is_worth_trying, rounds: 0 }
+        Self {
+            simulations,
+            pairs,
+            settings,
+            failure: None,
+            is_worth_trying,
+            unfinished: Unfinished::default(),
+            rounds: 0,
+        }
     }
 
     fn attempt(&self, budget: Budget, bound: Option<u32>) -> Result<Option<Proof>, Box<Failure>> {
         let mut all = Caveats::default();
         for pair in self.pairs {
-            all.extend(self.simulations.prove(pair, self.settings, budget, bound)?.iter());
+            all.extend(self.simulations.prove(pair, self.settings, budget, bound, &self.unfinished)?.iter());
         }
         Ok(Proof::new(Method::EveryPath, &all).ok())
     }
@@ -54,12 +63,19 @@ impl<'a> Pieces<'a> {
         attempt.map_err(|failure| self.failure = Some(failure)).ok().flatten()
     }
 
-    /// Proves the callees whose changed blocks the search has not checked, so that it can turn to the others.
-    pub fn prove_callees(&self, searches: &mut [Search], budget: Budget) {
+    /// Proves the functions whose changed blocks the search has not checked, so that it can turn to the others.
+    pub fn prove_unchecked(&self, searches: &mut [Search], budget: Budget) {
+        let name = &self.pairs[0].program(Side::Before).global(self.pairs[0].version(Side::Before).function).name;
+        let fails_itself = self.failure.as_ref().is_none_or(|failure| failure.global.as_ref() == Some(name));
+        // Where the function itself is right, there is less to be had from the search.
+        let budget = budget.share(if fails_itself { 0.3 } else { 0.6 });
         for (pair, search) in self.pairs.iter().zip(searches).filter(|_| self.settings.proves) {
-            for callee in search.unchecked_callees() {
-                if self.simulations.proves_callee(pair, callee, budget.share(0.3)) {
-                    search.note_proved(callee);
+            for function in search.unchecked_functions() {
+                let is_own = function == pair.version(Side::After).function;
+                if !(is_own && fails_itself)
+                    && self.simulations.proves_alone(pair, self.settings, function, budget.share(0.3), &self.unfinished)
+                {
+                    search.note_proved(function);
                 }
             }
         }

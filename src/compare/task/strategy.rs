@@ -14,6 +14,8 @@ use crate::compare::{Coverage, Settings};
 /// A whole program that makes choices is run again while it has taken fewer steps than this in all.
 const PROGRAM_STEPS: u64 = 1 << 20;
 const PROGRAM_RUNS: u64 = 8;
+/// With more blocks, following every path seldom comes to an end, and the time is better spent on inputs.
+const MANY_BLOCKS: usize = 100;
 
 pub enum Conclusion {
     Proved(Proof),
@@ -86,12 +88,14 @@ impl<'a> Strategy<'a> {
             self.simulate(0.15)?;
         }
         let is_stalled = self.searches.iter().all(Search::is_stalled);
-        let brief = self.budget.within(timeout / if is_stalled { 20 } else { 8 });
+        let is_large = self.searches[0].blocks() > MANY_BLOCKS;
+        let brief = self.budget.within(timeout / if is_stalled || is_large { 20 } else { 8 });
         self.prove(Effort { budget: brief.search_paths(16).search_steps(2_000), conflicts: Some(3_000) })?;
         self.search_in(self.budget.share(0.25), Search::go_on)?;
         self.simulate(0.65)?;
-        self.pieces.prove_callees(&mut self.searches, self.budget.share(0.3));
-        self.prove(Effort { budget: self.budget.share(0.4).search_paths(200).search_steps(20_000), conflicts: None })?;
+        self.pieces.prove_unchecked(&mut self.searches, self.budget);
+        let longer = self.budget.share(if is_large { 0.1 } else { 0.4 });
+        self.prove(Effort { budget: longer.search_paths(200).search_steps(20_000), conflicts: None })?;
         self.pieces.prove_bounded(self.budget);
         self.search_in(self.budget, Search::finish)
     }

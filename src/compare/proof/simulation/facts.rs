@@ -7,7 +7,6 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::values::Names;
-use crate::budget::Budget;
 use crate::domain::{Bits, Op, Term, Variable, replace_elements, rewrite, substitute};
 use crate::solver::{Answer, Skeleton, Solver};
 
@@ -89,16 +88,16 @@ impl Effort {
     }
 }
 
-pub struct Reasoner {
+pub struct Reasoner<'a> {
     skeleton: Skeleton,
-    solver: Solver,
+    solver: &'a mut Solver,
     /// What is true of the addresses and sizes of objects.
     pub axioms: Vec<Term>,
 }
 
-impl Reasoner {
-    pub fn new(budget: Budget) -> Self {
-        Self { skeleton: Skeleton::default(), solver: Solver::new(budget), axioms: Vec::new() }
+impl<'a> Reasoner<'a> {
+    pub fn new(solver: &'a mut Solver) -> Self {
+        Self { skeleton: Skeleton::default(), solver, axioms: Vec::new() }
     }
 
     pub fn follows_by_form(&mut self, facts: &Facts, goal: &Term) -> bool {

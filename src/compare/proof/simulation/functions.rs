@@ -2,6 +2,8 @@
 //!
 //! That is sound for recursion too, as both sides make each assumed call together.
 
+use std::cell::RefCell;
+use std::cmp::Reverse;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use indexmap::IndexSet;
@@ -20,6 +22,7 @@ use crate::ir::{Global, Marker, Name};
 use crate::lower::{Program, SymbolId};
 use crate::machine::Options;
 use crate::rules::{BranchOnUndefined, IcmpUndef, PoisonMode, Semantics, UndefMode};
+use crate::solver::Solver;
 use crate::syntax::{print_constant, print_type};
 
 /// All that the proof of one global depends on, besides the modules.
@@ -31,6 +34,24 @@ struct Key {
     undef_inputs: bool,
     poison_inputs: bool,
     bound: Option<u32>,
+}
+
+impl Key {
+    fn of_pair(pair: &Pair, settings: &Settings, semantics: Semantics) -> Self {
+        Self {
+            symbols: Side::BOTH.map(|side| pair.version(side).function),
+            semantics,
+            vscale: pair.vscale(),
+            undef_inputs: settings.undef_inputs,
+            poison_inputs: settings.poison_inputs,
+            bound: None,
+        }
+    }
+
+    /// A callee may be passed anything, whatever the inputs of its caller are.
+    fn of_callee(&self, symbols: [SymbolId; 2]) -> Self {
+        Self { symbols, undef_inputs: true, poison_inputs: true, ..self.clone() }
+    }
 }
 
 /// AFTER's global refines BEFORE's, if those with these names do.
@@ -46,78 +67,97 @@ pub struct Simulations {
     share_a_language: std::sync::OnceLock<bool>,
 }
 
+/// The solver of each proof that has run out of time, with its answers, for a later turn to go on from.
+#[derive(Default)]
+pub struct Unfinished(RefCell<FxHashMap<Key, Solver>>);
+
 impl Simulations {
     /// The caveats of a proof of the pair. With a `bound`, it holds only where no loop goes round more often, in the
     /// functions for which induction fails.
-    pub fn prove(&self, pair: &Pair, settings: &Settings, budget: Budget, bound: Option<u32>) -> Proving<Caveats> {
+    pub fn prove(
+        &self,
+        pair: &Pair,
+        settings: &Settings,
+        budget: Budget,
+        bound: Option<u32>,
+        unfinished: &Unfinished,
+    ) -> Proving<Caveats> {
         let programs = Side::BOTH.map(|side| pair.program(side));
         let options = Options { budget, ..pair.options(Side::Before) };
         check_setting(programs, &options.semantics)?;
-        let root = Key {
-            symbols: Side::BOTH.map(|side| pair.version(side).function),
-            semantics: options.semantics,
-            vscale: pair.vscale(),
-            undef_inputs: settings.undef_inputs,
-            poison_inputs: settings.poison_inputs,
-            bound: None,
-        };
-        let (mut keys, mut next, mut caveats) = (IndexSet::from([root.clone()]), 0, Caveats::default());
-        while let Some(key) = keys.get_index(next).cloned() {
-            let mut verified = self.verified(programs, &key, &options);
+        let root = Key::of_pair(pair, settings, options.semantics);
+        let (mut keys, mut pending, mut caveats) =
+            (IndexSet::from([root.clone()]), vec![root.clone()], Caveats::default());
+        while let Some(key) = pending.pop() {
+            let mut verified = self.verified(programs, &key, &options, unfinished);
             if verified.is_err() && bound.is_some() {
-                verified = self.verified(programs, &Key { bound, ..key }, &options);
+                verified = self.verified(programs, &Key { bound, ..key }, &options, unfinished);
             }
             let verified = verified?;
             caveats.extend(verified.caveats.iter());
+            let known = keys.len();
             for name in &verified.assumes {
                 match programs.map(|program| program.named(name)) {
-                    [Some(old), Some(new)] => {
-                        _ = keys.insert(Key {
-                            symbols: [old, new],
-                            undef_inputs: true,
-                            poison_inputs: true,
-                            ..root.clone()
-                        })
-                    }
+                    [Some(old), Some(new)] => _ = keys.insert(root.of_callee([old, new])),
                     // Nothing of BEFORE can stand for it, so it is only ever read or called on the spot.
                     [None, Some(new)] => keys.extend(added(programs, new, &root)?),
                     [_, None] => {}
                 }
             }
-            next += 1;
+            // The small ones first, so that a large one that runs out of time leaves them proved.
+            pending.extend(keys[known..].iter().cloned());
+            pending.sort_by_key(|key| Reverse(size(programs[1], key.symbols[1])));
         }
         Ok(caveats)
     }
 
-    /// Whether a callee of AFTER refines BEFORE's function of that name, if what it calls does in turn.
-    pub fn proves_callee(&self, pair: &Pair, callee: SymbolId, budget: Budget) -> bool {
+    /// Whether a function of AFTER refines its like in BEFORE, if what it calls does in turn.
+    pub fn proves_alone(
+        &self,
+        pair: &Pair,
+        settings: &Settings,
+        function: SymbolId,
+        budget: Budget,
+        unfinished: &Unfinished,
+    ) -> bool {
         let programs = Side::BOTH.map(|side| pair.program(side));
         let options = Options { budget, ..pair.options(Side::Before) };
-        let Some(old) = programs[0].named(&programs[1].global(callee).name) else { return false };
-        let (semantics, vscale) = (options.semantics, pair.vscale());
-        let key =
-            Key { symbols: [old, callee], semantics, vscale, undef_inputs: true, poison_inputs: true, bound: None };
-        let verified = check_setting(programs, &semantics).and_then(|_| self.verified(programs, &key, &options));
+        let mut key = Key::of_pair(pair, settings, options.semantics);
+        if function != key.symbols[1] {
+            let Some(old) = programs[0].named(&programs[1].global(function).name) else { return false };
+            key = key.of_callee([old, function]);
+        }
+        let verified =
+            check_setting(programs, &key.semantics).and_then(|_| self.verified(programs, &key, &options, unfinished));
         verified.is_ok_and(|own| !own.caveats.iter().any(|caveat| caveat.blocks_proof()))
     }
 
-    fn verified(&self, programs: [&Program; 2], key: &Key, options: &Options) -> Proving<Arc<Verified>> {
+    fn verified(
+        &self,
+        programs: [&Program; 2],
+        key: &Key,
+        options: &Options,
+        unfinished: &Unfinished,
+    ) -> Proving<Arc<Verified>> {
         let known = || self.known.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(result) = known().get(key) {
             return result.clone();
         }
         let name = programs[0].global(key.symbols[0]).name.clone();
+        let mut solver = unfinished.0.borrow_mut().remove(key).unwrap_or_default();
         let result = self
-            .verify(programs, key, options)
+            .verify(programs, key, options, &mut solver)
             .map_err(|failure| Box::new(Failure { global: Some(name), ..*failure }))
             .map(Arc::new);
-        if !options.budget.is_late() {
+        if options.budget.is_late() {
+            unfinished.0.borrow_mut().insert(key.clone(), solver);
+        } else {
             known().insert(key.clone(), result.clone());
         }
         result
     }
 
-    fn verify(&self, programs: [&Program; 2], key: &Key, options: &Options) -> Proving<Verified> {
+    fn verify(&self, programs: [&Program; 2], key: &Key, options: &Options, solver: &mut Solver) -> Proving<Verified> {
         options.budget.check_time()?;
         let modules = programs.map(Program::main_module);
         let [old, new] = [0, 1].map(|side| programs[side].global(key.symbols[side]));
@@ -166,14 +206,10 @@ impl Simulations {
             return Err(unsupported("`null_pointer_is_valid` or `naked`"));
         }
         let Key { symbols: functions, undef_inputs, poison_inputs, bound, .. } = *key;
-        let grounds = plan::prove(&Question {
-            programs,
-            functions,
-            options: options.clone(),
-            undef_inputs,
-            poison_inputs,
-            bound,
-        })?;
+        let grounds = plan::prove(
+            &Question { programs, functions, options: options.clone(), undef_inputs, poison_inputs, bound },
+            solver,
+        )?;
         // What BEFORE knows of a variable has to be true of AFTER's, whichever side mentions it.
         let is_variable =
             |name: &Name| programs[0].named(name).is_some_and(|symbol| programs[0].function(symbol).is_none());
@@ -186,6 +222,10 @@ impl Simulations {
         );
         Ok(Verified { assumes, caveats: grounds.caveats })
     }
+}
+
+fn size(program: &Program, symbol: SymbolId) -> usize {
+    program.function(symbol).map_or(0, |function| function.blocks.len())
 }
 
 fn mentions(program: &Program, global: &Global) -> Vec<Name> {
@@ -201,10 +241,7 @@ fn added(programs: [&Program; 2], symbol: SymbolId, root: &Key) -> Proving<Vec<K
     if global.is_defined() && !global.as_variable().is_some_and(|variable| variable.constant) {
         return Err(differs());
     }
-    let key = |name: &Name| {
-        let symbols = [programs[0].named(name)?, programs[1].named(name)?];
-        Some(Key { symbols, undef_inputs: true, poison_inputs: true, ..root.clone() })
-    };
+    let key = |name: &Name| Some(root.of_callee([programs[0].named(name)?, programs[1].named(name)?]));
     mentions(programs[1], global).iter().map(|name| key(name).ok_or_else(differs)).collect()
 }
 

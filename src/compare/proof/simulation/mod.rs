@@ -25,7 +25,7 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::failure::Failure;
-pub use self::functions::Simulations;
+pub use self::functions::{Simulations, Unfinished};
 
 use self::execute::{Results, Scopes};
 use self::facts::{Effort, Reasoner};
@@ -46,6 +46,7 @@ use crate::lower::{Aliasing, LaneKind, Shape};
 use crate::machine::Options;
 use crate::memory::ID_WIDTH;
 use crate::rules::Uninitialized;
+use crate::solver::Solver;
 
 /// The machine names its choices from here, apart from the variables of the proof.
 const FIRST_CHOICE: u32 = 1 << 30;
@@ -59,7 +60,7 @@ struct Simulation<'a> {
     names: Names,
     objects: Objects<'a>,
     history: History,
-    reasoner: Reasoner,
+    reasoner: Reasoner<'a>,
     results: Results,
     scopes: Scopes,
     /// The operations among the choices that declare a scope.
@@ -88,7 +89,7 @@ struct Simulation<'a> {
 }
 
 impl<'a> Simulation<'a> {
-    fn new(graphs: &'a [Graph<'a>; 2], plan: &'a Plan, question: &Question) -> Proving<Self> {
+    fn new(graphs: &'a [Graph<'a>; 2], plan: &'a Plan, question: &Question, solver: &'a mut Solver) -> Proving<Self> {
         let contract = graphs[1].frames[0].contract;
         let readable = contract.memory.argument & contract.memory.other;
         let loans = || contract.parameters.iter().map(|parameter| &parameter.loan);
@@ -101,7 +102,7 @@ impl<'a> Simulation<'a> {
             names: Names::default(),
             objects: Objects::new([graphs[0].program, graphs[1].program], plan.locals(graphs)?),
             history: History::default(),
-            reasoner: Reasoner::new(question.options.budget),
+            reasoner: Reasoner::new(solver),
             results: Results::default(),
             scopes: Scopes::of(graphs),
             declarations: FxHashSet::default(),

@@ -15,6 +15,7 @@ use crate::ir::{BlockId, Name, Operation, Type};
 use crate::lower::{Callee, Computation, OpKind, Program, Source, SymbolId};
 use crate::machine::Options;
 use crate::rules::intrinsic::Effect;
+use crate::solver::Solver;
 
 const MAX_ATTEMPTS: usize = 200;
 
@@ -63,7 +64,10 @@ pub struct Grounds {
 }
 
 /// Tries plans until one gives a proof. If none does, the failure is that of the one which got furthest.
-pub fn prove(question: &Question) -> Proving<Grounds> {
+///
+/// Attempts name their variables alike, so one asks much of what `solver` has answered for the last.
+pub fn prove(question: &Question, solver: &mut Solver) -> Proving<Grounds> {
+    solver.set_budget(question.options.budget);
     let mut plan = Plan { bound: question.bound, ..Plan::default() };
     let mut tried: Vec<(Route, Treatment)> = Vec::new();
     let mut fallback: Option<(Plan, Box<Failure>)> = None;
@@ -75,7 +79,7 @@ pub fn prove(question: &Question) -> Proving<Grounds> {
         plan.guesses_ranges |= wide_counters(&graphs[0]) < wide_counters(&graphs[1])
             && !plan.is_rotated
             && allocas(&graphs[0]).len() == allocas(&graphs[1]).len();
-        let failure = match Simulation::new(&graphs, &plan, question)?.run(question) {
+        let failure = match Simulation::new(&graphs, &plan, question, solver)?.run(question) {
             Ok(caveats) => {
                 return Ok(Grounds { caveats, executed: graphs[0].frames.iter().map(|frame| frame.symbol).collect() });
             }
