@@ -1,6 +1,8 @@
 ; Which loads can race with a store of another thread.
 ; check: compare --src-fn gives_constant --tgt-fn gives_reload --max-inputs 300 => inconclusive
 ; check: compare --src-fn gives_reload --tgt-fn gives_constant => refines
+; check: compare --src-fn stores_plainly --tgt-fn reloads_plainly --max-inputs 300 => inconclusive
+; check: compare --src-fn reloads_plainly --tgt-fn stores_plainly => refines
 ; check: compare --src-fn gives_atomic --tgt-fn gives_plain --max-inputs 300 => inconclusive
 ; check: compare --src-fn before_release --tgt-fn after_release --max-inputs 300 => inconclusive
 ; check: compare --src-fn after_release --tgt-fn before_release => refines
@@ -115,4 +117,17 @@ define i8 @publishes_and_fills(ptr noalias %p) {
   store atomic ptr %p, ptr @shown release, align 8
   store i8 1, ptr %p
   ret i8 0
+}
+
+define i8 @stores_plainly() {
+  store atomic i8 1, ptr @flag monotonic, align 1
+  store i8 1, ptr @data
+  ret i8 1
+}
+
+define i8 @reloads_plainly() {
+  store atomic i8 1, ptr @flag monotonic, align 1
+  store i8 1, ptr @data
+  %again = load i8, ptr @data
+  ret i8 %again
 }

@@ -194,7 +194,7 @@ impl Pair {
     }
 }
 
-fn is_atomic(instruction: &Instruction) -> bool {
+pub(in crate::compare) fn is_atomic(instruction: &Instruction) -> bool {
     match &instruction.operation {
         Operation::Load { access, .. } | Operation::Store { access, .. } => access.ordering.is_some(),
         Operation::CmpXchg { .. } | Operation::AtomicRmw { .. } | Operation::Fence { .. } => true,

@@ -39,7 +39,7 @@ use self::state::{Location, Selector, State};
 use self::values::{Data, Datum, Names};
 use crate::budget::Budget;
 use crate::caveat::Caveats;
-use crate::compare::pair::Side;
+use crate::compare::pair::{Side, is_atomic};
 use crate::domain::{Bits, Term};
 use crate::ir::Access as Mode;
 use crate::lower::{Aliasing, LaneKind, Shape};
@@ -83,6 +83,8 @@ struct Simulation<'a> {
     may_read_anything: bool,
     /// Whether none forbids it to read what it may write.
     may_read_written: bool,
+    /// Whether either side has an atomic operation, so that a race may give undef for what it has just stored.
+    has_atomics: bool,
     caveats: Caveats,
     piece: Piece,
     last_loop: Option<Route>,
@@ -115,6 +117,11 @@ impl<'a> Simulation<'a> {
             relations: FxHashMap::default(),
             may_read_anything: may_read_written && loans().all(|loan| !loan.noalias && loan.initializes.is_empty()),
             may_read_written,
+            has_atomics: graphs
+                .iter()
+                .flat_map(|own| &own.frames)
+                .flat_map(|own| own.function.instructions())
+                .any(is_atomic),
             caveats: Caveats::default(),
             piece: Piece::default(),
             last_loop: None,

@@ -115,7 +115,18 @@ impl Simulation<'_> {
         if mode.is_empty() {
             self.record(state, access.clone());
         }
+        if side == Side::After && mode == Mode::READ && self.has_atomics && self.is_reload(state, &access) {
+            return Err(unsupported("a plain load of what was stored, in a function with atomic operations"));
+        }
         Ok(Reached::Shared(access))
+    }
+
+    /// Whether AFTER reads its own store from where other threads can store too.
+    fn is_reload(&mut self, state: &State, access: &Access) -> bool {
+        let (place, captured) = (access.place.clone(), state.captured.clone());
+        let is_open = !self.objects.is_guarded(&place.object) || captured.contains(&place.object);
+        let moment = self.present(state, Side::After);
+        is_open && self.finds_write(moment, &Query { place, ty: None, tags: access.tags.clone(), captured })
     }
 
     /// No access of BEFORE stands for one to a private object, so AFTER's metadata may set none of those apart.

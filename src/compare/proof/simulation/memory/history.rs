@@ -89,6 +89,8 @@ pub struct History {
     chunks: FxHashMap<(Moment, Term, Term), Vec<Chunk>>,
     /// Whether a place lies in a stack object.
     insides: FxHashMap<(Term, Place), Term>,
+    /// How often a read has found a write.
+    forwards: u64,
     /// The reads that took a loop to leave their bytes alone.
     pub passed: FxHashMap<Moment, Vec<Query>>,
 }
@@ -178,6 +180,13 @@ impl Simulation<'_> {
         cells
     }
 
+    /// Whether a read may give what the function itself has written.
+    pub fn finds_write(&mut self, start: Moment, query: &Query) -> bool {
+        let earlier = self.history.forwards;
+        self.read(start, query, &mut Answers::default());
+        self.history.forwards > earlier
+    }
+
     fn walk(&mut self, mut moment: Moment, query: &Query, answers: &mut Answers) -> Vec<Cell> {
         let (place, mut key) = (&query.place, (0, query.place.object.clone(), query.place.base.clone()));
         loop {
@@ -191,6 +200,7 @@ impl Simulation<'_> {
             }
             moment = match self.history.changes[moment as usize].0.clone() {
                 Change::Write(before, write) if write.place.overlaps(place) => {
+                    self.history.forwards += 1;
                     return self.forward(before, &write, query);
                 }
                 Change::Write(before, _) | Change::Event(before, _) if !self.may_change(moment, query) => before,
