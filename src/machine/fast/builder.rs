@@ -58,6 +58,8 @@ pub struct Builder<'p> {
     pub branching: Option<Handler>,
     /// The size and alignment of the allocas with no count, by their slots.
     pub allocas: FxHashMap<u32, (u64, u64)>,
+    /// Whether some alloca makes an object, and is no variable in a register.
+    pub has_objects: bool,
     /// Present where variables are kept in registers.
     shortcuts: Option<Shortcuts>,
     /// Whether the fast path can take over at the current operation.
@@ -85,6 +87,9 @@ impl<'p> Builder<'p> {
             jumps: Vec::new(),
             branching: None,
             allocas: code.ops.iter().filter_map(alloca).collect(),
+            has_objects: (0..).zip(&code.ops).any(|(index, op)| {
+                matches!(op.kind, OpKind::Alloca { .. }) && !(keeps_variables && code.variable(index).is_some())
+            }),
         };
         let entries: Vec<_> = (0..).zip(&code.ops).map(|(index, op)| builder.add(index, op)).collect();
         for (index, way, label) in builder.jumps {

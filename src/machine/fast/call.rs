@@ -30,10 +30,15 @@ pub struct Callee<'a> {
 impl<'a> Machine<'a> {
     #[inline(always)]
     fn callee(&mut self, symbol: SymbolId) -> Option<Callee<'a>> {
-        match self.fast.callees.get(symbol.0 as usize) {
-            Some(Some(callee)) => Some(*callee),
-            _ => self.find_callee(symbol),
+        match self.known_callee(symbol) {
+            None => self.find_callee(symbol),
+            known => known,
         }
+    }
+
+    #[inline(always)]
+    fn known_callee(&self, symbol: SymbolId) -> Option<Callee<'a>> {
+        *self.fast.callees.get(symbol.0 as usize)?
     }
 
     #[cold]
@@ -101,30 +106,37 @@ impl<'a> Machine<'a> {
     }
 
     /// Makes the call, and gives the start of the callee, whose first run is paid for.
+    ///
+    /// With `BARE` it makes only a call that has nothing to record, and so needs no help from another function.
     #[inline(always)]
-    fn enter<'s, const COUNT: usize>(&mut self, at: Cursor<'a, 's>, callee: Callee<'a>) -> Option<Cursor<'a, 's>> {
+    fn enter<'s, const COUNT: usize, const BARE: bool>(
+        &mut self,
+        at: Cursor<'a, 's>,
+        callee: Callee<'a>,
+    ) -> Option<Cursor<'a, 's>> {
         let Detail::Call(plan) = &at.position().instruction().detail else { return None };
         self.pass_arguments::<COUNT>(at, plan, callee.entrance)?;
         let (base, symbol) = (self.state.thread.frames().last()?.base + at.slots[1].index() as u32, callee.code.symbol);
         let start = at.in_frame(callee.start, self.state.thread.registers().slots(), base)?;
         require(self.state.thread.limit_on_frame(base + callee.code.frame_size, &self.options.budget).is_none())?;
-        require(!callee.entrance.norecurse || !self.state.thread.is_running(symbol))?;
+        require(BARE || !callee.entrance.norecurse || !self.state.thread.is_running(symbol))?;
+        require(!BARE || self.state.thread.has_room_for_frame())?;
         let (stack_objects, scopes) = (self.state.thread.stack().len(), self.state.records.loans().scopes.len() as u32);
         if COUNT == ANY && !callee.entrance.copies.is_empty() {
             self.pass_copies(at, callee.entrance)?;
         }
 
         let state = &mut self.state;
-        if callee.entrance.norecurse {
+        if !BARE && callee.entrance.norecurse {
             state.thread.mark_running(symbol);
         }
-        if plan.is_tail {
+        if !BARE && plan.is_tail {
             state.open_tail_scope(stack_objects);
         }
         if COUNT == ANY {
             state.keep_terms(&plan.entrance, at);
             state.keep_terms(callee.entrance, at);
-        } else if let Some((memory, nofree)) = callee.entrance.scope {
+        } else if !BARE && let Some((memory, nofree)) = callee.entrance.scope {
             state.open_bare_scope(memory, nofree);
         }
         let (born, caller) = (self.fast.steps_at(at.position()) + 1, plan.resumes.then_some(at.position()));
@@ -135,12 +147,17 @@ impl<'a> Machine<'a> {
         Some(start)
     }
 
-    /// Returns `COUNT` lanes, and gives the call that has ended.
+    /// Returns `COUNT` lanes, and gives the call that has ended. `BARE` is as for `enter`.
     #[inline(always)]
-    fn leave_quietly<'s, const COUNT: usize>(&mut self, at: Cursor<'a, 's>) -> Option<Cursor<'a, 's>> {
+    fn leave_quietly<'s, const COUNT: usize, const BARE: bool>(
+        &mut self,
+        at: Cursor<'a, 's>,
+    ) -> Option<Cursor<'a, 's>> {
         let &[.., Frame { base, .. }, Frame { caller: Some(call), scopes, .. }] = self.state.thread.frames() else {
             return None;
         };
+        let has_scopes = self.state.records.loans().scopes.len() > scopes as usize;
+        require(!BARE || !has_scopes)?;
         let Detail::Call(plan) = &call.instruction().detail else { return None };
         let (first, count) = (at.slots[0], if COUNT == ANY { at.lanes() } else { COUNT });
         let (call, mut all) = (at.in_frame(call, self.state.thread.registers().slots(), base)?, Slot::default());
@@ -152,11 +169,12 @@ impl<'a> Machine<'a> {
         }
         if !all.is_defined() || !plan.result.others.is_empty() || self.state.thread.expected_results().next().is_some()
         {
-            require(self.accepts_result(at, plan))?;
+            require(!BARE && self.accepts_result(at, plan))?;
         }
-        if self.state.records.loans().scopes.len() > scopes as usize {
+        if has_scopes {
             self.state.end_scopes(scopes as usize, call, count)?;
         }
+        require(!BARE || self.state.thread.has_bare_frame())?;
         self.state.pop_frame();
         Some(call)
     }
@@ -173,13 +191,32 @@ impl<'a> Machine<'a> {
     }
 }
 
+/// For a quick call that is no `tail` call, to a callee with no scope and no `norecurse`.
+pub fn call_barely<'a, const COUNT: usize>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {
+    let Some(callee) = machine.known_callee(at.global.symbol) else { return call_directly::<COUNT>(machine, at) };
+    match machine.enter::<COUNT, true>(at, callee) {
+        Some(start) => start.begin(machine),
+        None => call_directly::<COUNT>(machine, at),
+    }
+}
+
+/// For a function that is likely to leave nothing but its frame.
+pub fn leave_barely<'a, const COUNT: usize>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {
+    match machine.leave_quietly::<COUNT, true>(at) {
+        Some(call) => call.take(machine, 0),
+        None => leave::<COUNT>(machine, at),
+    }
+}
+
 // The bodies have stack frames of their own, so that going on stays a jump.
 
+#[inline(never)]
 pub fn call_directly<'a, const COUNT: usize>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {
     #[inline(never)]
     fn body<'a, 's, const COUNT: usize>(machine: &mut Machine<'a>, at: Cursor<'a, 's>) -> Option<Cursor<'a, 's>> {
-        let callee = machine.callee(at.global.symbol)?;
-        machine.enter::<COUNT>(at, callee)
+        let callee =
+            if COUNT == ANY { machine.callee(at.global.symbol) } else { machine.known_callee(at.global.symbol) };
+        machine.enter::<COUNT, false>(at, callee?)
     }
     match body::<COUNT>(machine, at) {
         Some(start) => start.begin(machine),
@@ -192,7 +229,7 @@ pub fn call_indirectly<'a>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Pos
     #[inline(never)]
     fn body<'a, 's>(machine: &mut Machine<'a>, at: Cursor<'a, 's>) -> Option<Cursor<'a, 's>> {
         let callee = machine.callee_at(at)?;
-        machine.enter::<ANY>(at, callee)
+        machine.enter::<ANY, false>(at, callee)
     }
     match body(machine, at) {
         Some(start) => start.begin(machine),
@@ -200,10 +237,11 @@ pub fn call_indirectly<'a>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Pos
     }
 }
 
+#[inline(never)]
 pub fn leave<'a, const COUNT: usize>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {
     #[inline(never)]
     fn body<'a, 's, const COUNT: usize>(machine: &mut Machine<'a>, at: Cursor<'a, 's>) -> Option<Cursor<'a, 's>> {
-        machine.leave_quietly::<COUNT>(at)
+        machine.leave_quietly::<COUNT, false>(at)
     }
     match body::<COUNT>(machine, at) {
         Some(call) => call.take(machine, 0),

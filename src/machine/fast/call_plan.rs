@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicU32;
 use smallvec::smallvec;
 
 use super::builder::{Builder, Label, Operand};
-use super::call::{ANY, QUICK_ARGUMENTS, call_directly, call_indirectly, leave};
+use super::call::{ANY, QUICK_ARGUMENTS, call_barely, call_directly, call_indirectly, leave, leave_barely};
 use super::cursor::{Cursor, Position};
 use super::guard::Guards;
 use super::handler::{Handler, decline, require};
@@ -130,8 +130,12 @@ impl Builder<'_> {
                 && entrance.scope.is_none()
                 && callee.is_simple()
                 && moves.len() <= QUICK_ARGUMENTS;
-            let handlers =
-                [call_directly::<0>, call_directly::<1>, call_directly::<2>, call_directly::<3>, call_directly::<4>];
+            let handlers: [Handler; _] = match call.tail || callee.scope.is_some() || callee.norecurse {
+                true => {
+                    [call_directly::<0>, call_directly::<1>, call_directly::<2>, call_directly::<3>, call_directly::<4>]
+                }
+                false => [call_barely::<0>, call_barely::<1>, call_barely::<2>, call_barely::<3>, call_barely::<4>],
+            };
             let sources = moves.iter().take(QUICK_ARGUMENTS).map(|[_, source]| *source);
             let slots: Vec<Local> = [result_slot, frame].into_iter().chain(sources).collect();
             let instruction = self.emit(if is_quick { handlers[moves.len()] } else { call_directly::<ANY> }, &slots);
@@ -192,7 +196,9 @@ impl Builder<'_> {
         for lane in (0..lanes.len()).filter(|_| self.contract.result.reaches_memory()) {
             self.emit(quick!(|machine, at| require(!machine.may_be_in_frame(at.get(0)))), &[first.plus(lane)]);
         }
-        let handler = [leave::<0>, leave::<1>].get(lanes.len()).copied().unwrap_or(leave::<ANY>);
+        let handlers: [Handler; _] =
+            if self.has_objects { [leave::<0>, leave::<1>] } else { [leave_barely::<0>, leave_barely::<1>] };
+        let handler = handlers.get(lanes.len()).copied().unwrap_or(leave::<ANY>);
         self.emit(handler, &[first]).detail = Detail::Lanes(lanes.len());
         Some(())
     }

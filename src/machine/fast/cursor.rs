@@ -109,8 +109,10 @@ impl<'a, 's> Cursor<'a, 's> {
     #[inline(always)]
     pub fn in_frame(self, position: Position<'a>, slots: &Slots, base: u32) -> Option<Self> {
         // Live allocations do not overlap, so these are then the cells that are borrowed for `'s`.
-        let is_same = slots.as_ptr_range().contains(&self.frame.as_ptr().cast_const());
-        let frame = Cursor::new(position, slots, base).filter(|_| is_same)?.frame;
+        if self.frame.as_ptr().addr().wrapping_sub(slots.as_ptr().addr()) >= size_of_val(&slots[..]) {
+            return None;
+        }
+        let frame = Cursor::new(position, slots, base)?.frame;
         Some(Self { position, frame, borrow: PhantomData })
     }
 

@@ -130,6 +130,19 @@ impl<'a> Thread<'a> {
         self.frames.push(frame);
     }
 
+    /// Whether another frame needs no allocation.
+    #[inline(always)]
+    pub fn has_room_for_frame(&self) -> bool {
+        self.frames.len() != self.frames.capacity()
+    }
+
+    /// Whether nothing ends with the innermost frame but itself.
+    #[inline(always)]
+    pub fn has_bare_frame(&self) -> bool {
+        let has_no_objects = self.frames.last().is_some_and(|frame| self.stack.len() <= frame.stack_objects as usize);
+        has_no_objects && self.variadic.is_empty() && self.returned.is_empty()
+    }
+
     /// Ends the innermost frame, with its stack objects and all that was kept for it.
     #[inline(always)]
     pub fn pop_frame(&mut self, memory: &mut Memory) {
