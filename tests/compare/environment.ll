@@ -40,7 +40,7 @@ define void @gives_up() {
   unreachable
 }
 
-; check: compare --src-fn passes_first --tgt-fn passes_copy => no-alarm
+; check: compare --src-fn passes_first --tgt-fn passes_copy => refines
 ; check: compare --src-fn passes_first --tgt-fn passes_other => counterexample
 define void @passes_first() {
   call void @take(ptr @first)
@@ -82,7 +82,7 @@ define ptr @poisons(ptr captures(none) %p) {
 }
 
 ; The same holds for undef, and for a store.
-; check: compare --src-fn publishes --tgt-fn publishes_poison => no-alarm
+; check: compare --src-fn publishes --tgt-fn publishes_poison => refines
 @published = global ptr null
 define void @publishes(ptr captures(none) %p) {
   store ptr %p, ptr @published
@@ -142,7 +142,7 @@ define void @asks_then_private() {
 }
 
 ; Reading a constant is no effect, for unknown code too.
-; check: compare --src-fn lends_constant --tgt-fn lends_constant_purely => no-alarm
+; check: compare --src-fn lends_constant --tgt-fn lends_constant_purely => refines
 ; check: compare --src-fn lends_variable --tgt-fn lends_variable_purely => counterexample
 define void @lends_constant() {
   call void @touch(ptr @first)

@@ -46,7 +46,7 @@ declare void @unknown()
 
 ; The caller sees the mode that is left.
 ; check: compare --src-fn sets --tgt-fn leaves => counterexample
-; check: compare --src-fn restores --tgt-fn leaves => holds
+; check: compare --src-fn restores --tgt-fn leaves => refines
 define void @sets() strictfp {
   call void @llvm.set.rounding(i32 2) strictfp
   ret void
@@ -64,9 +64,9 @@ define void @restores() strictfp {
 ; A strict exception stays, one that may trap can go, and none is added. Their number does not count.
 ; check: compare --src-fn strict --tgt-fn nothing => counterexample
 ; check: compare --src-fn strict --tgt-fn ignored => counterexample
-; check: compare --src-fn may_trap --tgt-fn nothing => holds
+; check: compare --src-fn may_trap --tgt-fn nothing => refines
 ; check: compare --src-fn nothing --tgt-fn may_trap => counterexample
-; check: compare --src-fn twice --tgt-fn strict => holds
+; check: compare --src-fn twice --tgt-fn strict => refines
 ; check: compare --src-fn exact --tgt-fn nothing => refines
 ; check: compare --src-fn signals --tgt-fn quiet => counterexample
 ; check: compare --src-fn raises_early --tgt-fn raises_late => counterexample

@@ -1,8 +1,8 @@
 ; why: what LangRef leaves open in a vector intrinsic is a choice, within what it fixes.
 
 ; The total of a partial reduction is fixed, and its lanes are not.
-; check: compare --src-fn partial --tgt-fn whole => holds
-; check: compare --src-fn whole --tgt-fn partial => holds
+; check: compare --src-fn partial --tgt-fn whole => refines
+; check: compare --src-fn whole --tgt-fn partial => refines
 ; check: compare --src-fn partial --tgt-fn first_operand => counterexample
 ; check: compare --src-fn first_in_order --tgt-fn first_lane => counterexample
 define i8 @partial(<2 x i8> noundef %a, <4 x i8> noundef %b) {

@@ -52,7 +52,7 @@ define i8 @ignores_volatile(ptr %p) {
 }
 
 ; A trip through memory gives a pointer no object that it did not have.
-; check: compare --src-fn spills --tgt-fn promoted => holds
+; check: compare --src-fn spills --tgt-fn promoted => refines
 define void @spills(ptr %p) {
   %slot = alloca ptr
   store ptr %p, ptr %slot

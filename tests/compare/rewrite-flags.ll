@@ -7,7 +7,7 @@
 ; check: compare --src-fn half_flagged --tgt-fn regrouped => counterexample
 ; check: compare --src-fn strict_sum --tgt-fn sum => no-pass
 ; check: compare --src-fn half_flagged --tgt-fn sum => no-pass
-; check: compare --src-fn sum --tgt-fn commuted => holds
+; check: compare --src-fn sum --tgt-fn commuted => refines
 ; check: compare --src-fn sum --tgt-fn strict_sum => refines
 define float @sum(float noundef %x, float noundef %y, float noundef %z) {
   %a = fadd reassoc nsz float %x, %y
@@ -351,7 +351,7 @@ define double @by_strict_constant(double noundef %x) {
 }
 
 ; A function attribute is its flag on each operation.
-; check: compare --src-fn minus_itself --tgt-fn zero => holds
+; check: compare --src-fn minus_itself --tgt-fn zero => refines
 ; check: compare --src-fn minus_itself --tgt-fn two => counterexample
 define double @minus_itself(double noundef %x) "no-nans-fp-math"="true" {
   %r = fsub double %x, %x

@@ -53,7 +53,7 @@ second:
 }
 
 ; Where unknown assembly goes is the same on both sides.
-; check: compare --src-fn labels --tgt-fn labels_merged => holds
+; check: compare --src-fn labels --tgt-fn labels_merged => refines
 ; check: compare --src-fn labels --tgt-fn labels_swapped => counterexample
 ; check: compare --src-fn labels --tgt-fn output_lost => counterexample
 define i32 @labels() {

@@ -58,7 +58,7 @@ nor_here:
   unreachable
 }
 
-; check: compare --src-fn catches --tgt-fn catches_alike => holds
+; check: compare --src-fn catches --tgt-fn catches_alike => refines
 ; check: compare --src-fn catches --tgt-fn catches_another_type => counterexample
 ; check: compare --src-fn catches --tgt-fn catches_everything => counterexample
 ; check: compare --src-fn catches --tgt-fn forgets_the_object => counterexample

@@ -162,7 +162,7 @@ declare void @unknown(ptr readonly) memory(argmem: readwrite)
 declare void @writes(ptr) memory(argmem: readwrite)
 
 ; Unknown code that breaks its attributes is UB, so they may be relied on.
-; check: compare --src-fn reloads --tgt-fn remembers => holds
+; check: compare --src-fn reloads --tgt-fn remembers => refines
 ; check: compare --src-fn reloads_written --tgt-fn remembers_written => counterexample
 define i8 @reloads() {
   store i8 4, ptr @byte

@@ -1,6 +1,6 @@
 ; why: a difference that an unchecked promise could explain is no counterexample, and one that it could not still is.
 
-; check: compare --src-fn int_then_float --tgt-fn forwarded => no-alarm
+; check: compare --src-fn int_then_float --tgt-fn forwarded => refines
 ; check: compare --src-fn int_then_char --tgt-fn forwarded => counterexample
 ; check: compare --src-fn int_then_field --tgt-fn forwarded => counterexample
 ; check: compare --src-fn int_then_copy --tgt-fn forwarded => no-alarm

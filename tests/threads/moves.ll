@@ -148,7 +148,7 @@ define i32 @tgt_merged() {
 }
 
 ; No other thread can have the argument.
-; check: compare --src-fn src_writable --tgt-fn tgt_writable => holds
+; check: compare --src-fn src_writable --tgt-fn tgt_writable => refines
 define void @src_writable(ptr noalias writable dereferenceable(4) align 4 %p) {
   fence release
   ret void

@@ -1,5 +1,5 @@
 ; Each value of an undef operand has its own NaN, so BEFORE's set holds NaNs of both signs.
-; check: compare --src-fn src --tgt-fn tgt => holds
+; check: compare --src-fn src --tgt-fn tgt => refines
 ; A defined operand has one NaN for all uses.
 ; check: compare --src-fn once --tgt-fn twice => counterexample
 define half @src(half %x) {
