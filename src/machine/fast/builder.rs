@@ -8,6 +8,7 @@ use super::call_plan::Entrance;
 use super::cursor::{Cursor, Position, Threaded};
 use super::handler::{Handler, decline, require};
 use super::instruction::{Detail, GlobalAddress, Instruction, Local, Routine};
+use super::integer::fuse_shifts;
 use super::variables::Shortcuts;
 use crate::domain::Bits;
 use crate::lower::{Call, Callee, Code, Computation, Contract, Op, OpKind, Program, Register, Source, SymbolId};
@@ -54,8 +55,8 @@ pub struct Builder<'p> {
     extent: Local,
     /// An instruction, one of its ways, and where that leads.
     jumps: Vec<(usize, usize, Label)>,
-    /// A handler for the last instruction that also executes a branch on its result.
-    pub branching: Option<Handler>,
+    /// Handlers for the last instruction that also execute a branch on its result: one without moves, and one with.
+    pub branching: Option<[Handler; 2]>,
     /// The size and alignment of the allocas with no count, by their slots.
     pub allocas: FxHashMap<u32, (u64, u64)>,
     /// Whether some alloca makes an object, and is no variable in a register.
@@ -92,6 +93,7 @@ impl<'p> Builder<'p> {
             }),
         };
         let entries: Vec<_> = (0..).zip(&code.ops).map(|(index, op)| builder.add(index, op)).collect();
+        fuse_shifts(&mut builder.instructions);
         for (index, way, label) in builder.jumps {
             let instruction = &mut builder.instructions[index];
             (instruction.ways[way], instruction.costs[way]) = match label {

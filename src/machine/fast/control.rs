@@ -81,16 +81,16 @@ impl Builder<'_> {
 
     pub fn branch(&mut self, condition: &Source, edges: &[Edge; 2]) -> Option<()> {
         let condition = self.slot_of(condition)?;
-        if let (Some(branching), Some(last)) = (self.branching, self.instructions.last_mut())
-            && last.slots[0] == condition
-        {
-            last.handler = branching;
-        }
-        let index = self.instructions.len();
-        self.emit(branch, &[condition]);
         // An edge that goes back is the likelier one.
         let ways = if edges[1].target <= self.op { [1, 0] } else { [0, 1] };
         let moving = ways.into_iter().find_map(|way| Some((way, self.few_moves(&edges[way])?)));
+        if let (Some(branching), Some(last)) = (self.branching, self.instructions.last_mut())
+            && last.slots[0] == condition
+        {
+            last.handler = branching[usize::from(moving.is_some())];
+        }
+        let index = self.instructions.len();
+        self.emit(if moving.is_some() { branch::<true> } else { branch::<false> }, &[condition]);
         for (way, edge) in edges.iter().enumerate() {
             let Some((_, moves)) = moving.filter(|(own, _)| *own == way) else {
                 self.link_edge(index, way, edge);
@@ -106,7 +106,9 @@ impl Builder<'_> {
     /// The moves of an edge that has two between scalar registers, or has one and then makes that twice.
     fn few_moves(&self, edge: &Edge) -> Option<[[Local; 2]; 2]> {
         let slots = |(target, source): &(Register, Source)| match *source {
-            Source::Register(source) if source.count == 1 => Some([Local::first_of(*target), self.place(source)]),
+            Source::Register(source) if source.count == 1 && self.code.slots[source.first as usize].width <= 64 => {
+                Some([Local::first_of(*target), self.place(source)])
+            }
             _ => None,
         };
         require(edge.moves.len() <= 2)?;
@@ -231,9 +233,9 @@ fn jump<'a, const COUNT: usize>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -
     }
 }
 
-fn branch<'a>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {
+fn branch<'a, const MOVES: bool>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {
     match at.get(0) {
-        Slot { bits, tag: 0 } => branch_on(machine, at, bits),
+        Slot { bits, tag: 0 } => branch_on(machine, at, bits, MOVES),
         _ => decline(machine, at),
     }
 }
@@ -243,18 +245,24 @@ pub fn branch_on<'a, const MOVED: usize>(
     machine: &mut Machine<'a>,
     at: Cursor<'a, '_, MOVED>,
     condition: u64,
+    has_moves: bool,
 ) -> Position<'a> {
     if condition == 0 {
-        return follow(machine, at, 1);
+        return follow(machine, at, 1, has_moves);
     }
     // Were the two ways merged into a conditional move, all that follows would wait for the condition.
     std::hint::black_box(());
-    follow(machine, at, 0)
+    follow(machine, at, 0, has_moves)
 }
 
 #[inline(always)]
-fn follow<'a, const MOVED: usize>(machine: &mut Machine<'a>, at: Cursor<'a, '_, MOVED>, way: usize) -> Position<'a> {
-    if at.moves[way] {
+fn follow<'a, const MOVED: usize>(
+    machine: &mut Machine<'a>,
+    at: Cursor<'a, '_, MOVED>,
+    way: usize,
+    has_moves: bool,
+) -> Position<'a> {
+    if has_moves && at.moves[way] {
         let (first, second) = (at.get(3), at.get(5));
         if first.tag == Slot::BOXED || second.tag == Slot::BOXED {
             rarely();

@@ -66,17 +66,17 @@ macro_rules! quick {
     }};
 }
 
-/// Two quick handlers for a `body` that gives its result. The second also executes the branch that follows.
+/// A quick handler for a `body` that gives its result, and two that also execute the branch that follows.
 macro_rules! condition {
     (|$machine:ident, $at:ident| $body:expr, else $otherwise:path) => {{
-        fn branching<'a>($machine: &mut Machine<'a>, $at: Cursor<'a, '_>) -> Position<'a> {
+        fn branching<'a, const MOVES: bool>($machine: &mut Machine<'a>, $at: Cursor<'a, '_>) -> Position<'a> {
             if let Some(result) = $body {
-                return $crate::machine::fast::control::branch_on($machine, $at.next(), result);
+                return $crate::machine::fast::control::branch_on($machine, $at.next(), result, MOVES);
             }
             $crate::machine::fast::handler::rarely();
             $otherwise($machine, $at)
         }
-        [quick!(|$machine, $at| $body, else $otherwise), branching as Handler]
+        (quick!(|$machine, $at| $body, else $otherwise), [branching::<false> as Handler, branching::<true>])
     }};
 }
 

@@ -2,12 +2,13 @@
 
 use super::builder::{Builder, Operand};
 use super::cursor::{Cursor, Position};
-use super::handler::Handler;
-use super::instruction::{Detail, Local};
-use super::words::{Form, Words};
+use super::handler::{Handler, rarely};
+use super::instruction::{Detail, Instruction, Local};
+use super::words::{Form, Words, wide};
 use crate::ir::{BinaryOp, CastOp, Flags, IntPredicate};
 use crate::machine::Machine;
-use crate::rules::integer;
+use crate::machine::state::registers::Slot;
+use crate::rules::{Scalar, integer};
 
 const NO_WRAP: Flags = Flags::NUW.union(Flags::NSW);
 
@@ -54,10 +55,10 @@ impl Builder<'_> {
                 else any_compare
             )
         };
-        let handler = handlers.map_or(any_compare as Handler, |[alone, _]| alone);
+        let handler = handlers.map_or(any_compare as Handler, |(alone, _)| alone);
         let instruction = self.emit_binary(handler, result, operands[0], operands[1]);
         (instruction.width, instruction.flags, instruction.detail) = (width as u8, flags, Detail::Compare(predicate));
-        self.branching = handlers.map(|[_, branching]| branching);
+        self.branching = handlers.map(|(_, branching)| branching);
     }
 
     pub fn resize(&mut self, op: CastOp, flags: Flags, [from, to]: [u32; 2], result: Local, operand: Operand) {
@@ -84,6 +85,53 @@ impl Builder<'_> {
         (instruction.width, instruction.result_width) = (from as u8, to as u8);
         (instruction.flags, instruction.detail) = (flags, Detail::Resize(op));
     }
+}
+
+/// Lets a shift by a constant also execute the bitwise operation that takes its result, as in hashes and bit-fields.
+pub fn fuse_shifts(instructions: &mut [Instruction]) {
+    use BinaryOp::{And, LShr, Or, Shl, Xor};
+    for index in 1..instructions.len() {
+        let [shift, next] = &mut instructions[index - 1..=index] else { continue };
+        let (&Detail::Binary(first), &Detail::Binary(second)) = (&shift.detail, &next.detail) else { continue };
+        let operands = &mut next.slots[1..if next.is_immediate { 2 } else { 3 }];
+        let place = operands.iter().position(|operand| *operand == shift.slots[0]);
+        let handler = specialize! {
+            SHIFT: BinaryOp = first, in [Shl, LShr];
+            WIDTH: u32 = u32::from(shift.width), in [32, 64];
+            OP: BinaryOp = second, in [And, Or, Xor];
+            IMMEDIATE: bool = next.is_immediate, in [false, true];
+            => (|machine, at| shift_and_combine(machine, at, [SHIFT, OP], WIDTH, IMMEDIATE)) as Handler
+        };
+        if let (Some(handler), Some(place), true) = (handler, place, shift.is_immediate && shift.flags.is_empty()) {
+            operands.swap(0, place);
+            shift.handler = handler;
+        }
+    }
+}
+
+#[inline(always)]
+fn shift_and_combine<'a>(
+    machine: &mut Machine<'a>,
+    at: Cursor<'a, '_>,
+    [shift, op]: [BinaryOp; 2],
+    width: u32,
+    is_immediate: bool,
+) -> Position<'a> {
+    let Some(shifted) = binary(machine, at, shift, Form::quick(width, Flags::empty(), true)) else {
+        rarely();
+        return any_binary(machine, at);
+    };
+    let next = at.next();
+    let other = if is_immediate { Slot::number(next.immediate) } else { next.get(2) };
+    let [a, b] = [shifted, other.bits].map(|bits| Scalar::defined(wide(bits)));
+    if other.tag == 0
+        && let Ok(result) = integer::binary(&mut Words::new(machine), op, next.flags, &a, &b)
+        && Form::quick(64, next.flags, is_immediate).give(&machine.fast, next, result).is_some()
+    {
+        return next.next().run(machine);
+    }
+    rarely();
+    next.run(machine)
 }
 
 #[inline(always)]

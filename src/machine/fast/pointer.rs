@@ -131,10 +131,10 @@ impl Builder<'_> {
             => condition!(|machine, at| compare_plainly(machine, at, PREDICATE, IMMEDIATE), else any_comparison)
         }
         .filter(|_| flags.is_empty());
-        let handler = handlers.map_or(any_comparison as Handler, |[alone, _]| alone);
+        let handler = handlers.map_or(any_comparison as Handler, |(alone, _)| alone);
         let instruction = self.emit_binary(handler, result, operands[0], operands[1]);
         (instruction.flags, instruction.detail) = (flags, Detail::Compare(predicate));
-        self.branching = handlers.map(|[_, branching]| branching);
+        self.branching = handlers.map(|(_, branching)| branching);
     }
 
     pub fn pointer_to_int(&mut self, width: u32, result: Local, pointer: Operand) {

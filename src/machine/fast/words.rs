@@ -150,7 +150,7 @@ impl Form {
 
     /// Writes the result, and gives its bits.
     #[inline(always)]
-    pub fn give(self, context: &Context, at: Cursor, result: Scalar<Word>) -> Option<u64> {
+    pub fn give<const MOVED: usize>(self, context: &Context, at: Cursor<MOVED>, result: Scalar<Word>) -> Option<u64> {
         let slot = context.slot(result).filter(|_| self.takes_poison || result.poison.value() == 0)?;
         at.set(0, slot);
         Some(slot.bits)
