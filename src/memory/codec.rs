@@ -47,8 +47,7 @@ pub fn decode(shape: &Shape, bytes: &[Byte], big_endian: bool, fresh: &mut dyn F
         if width % 8 == 0 {
             for source in source.chunks(width as usize / 8) {
                 let (bits, poison) = glue(source, big_endian, &mut renaming);
-                let provenance =
-                    provenance(piece, source, &bits).map(&mut |term| renaming.term(term), &mut Provenance::clone);
+                let provenance = provenance(piece, source, &bits).map_loose(&mut |term| renaming.term(term));
                 lanes.push(Lane { bits, poison: poison.is_zero().not(), provenance });
             }
             continue;

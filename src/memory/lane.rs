@@ -92,7 +92,7 @@ impl<F: FnMut(u32) -> Term> Renaming<F> {
         Lane {
             bits: self.term(&lane.bits),
             poison: self.term(&lane.poison),
-            provenance: lane.provenance.map(&mut |condition| self.term(condition), &mut Provenance::clone),
+            provenance: lane.provenance.map_loose(&mut |term| self.term(term)),
         }
     }
 

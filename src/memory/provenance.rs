@@ -118,17 +118,29 @@ impl Provenance {
     }
 
     pub fn with_loan(&self, loan: u32) -> Self {
-        self.map(&mut Term::clone, &mut |leaf| match leaf {
+        self.map(&mut |leaf| match leaf {
             Self::Known(tag) => Self::Known(tag.with_loan(loan)),
             Self::Outside(outside) => Self::Outside(Rc::new((outside.0.clone(), loan))),
             Self::Either(_) => leaf.clone(),
         })
     }
 
-    /// Rewrites each condition and each leaf.
-    pub fn map(&self, condition: &mut dyn FnMut(&Term) -> Term, leaf: &mut dyn FnMut(&Self) -> Self) -> Self {
+    /// Rewrites each leaf.
+    pub fn map(&self, leaf: &mut dyn FnMut(&Self) -> Self) -> Self {
         let Self::Either(either) = self else { return leaf(self) };
-        Self::select(&condition(&either.0), &either.1.map(condition, leaf), &either.2.map(condition, leaf))
+        Self::select(&either.0, &either.1.map(leaf), &either.2.map(leaf))
+    }
+
+    /// Rewrites each condition, and each name of an object, that has undef in it.
+    pub fn map_loose(&self, rewrite: &mut dyn FnMut(&Term) -> Term) -> Self {
+        match self {
+            Self::Either(either) => {
+                let condition = if either.0.has_loose() { rewrite(&either.0) } else { either.0.clone() };
+                Self::select(&condition, &either.1.map_loose(rewrite), &either.2.map_loose(rewrite))
+            }
+            Self::Outside(outside) if outside.0.has_loose() => Self::outside(rewrite(&outside.0)).with_loan(outside.1),
+            _ => self.clone(),
+        }
     }
 
     /// What `leaf` gives for the leaf that the conditions pick.
@@ -153,8 +165,14 @@ impl Provenance {
     pub fn has_loose(&self) -> bool {
         match self {
             Self::Either(either) => either.0.has_loose() || either.1.has_loose() || either.2.has_loose(),
-            _ => false,
+            Self::Outside(outside) => outside.0.has_loose(),
+            Self::Known(_) => false,
         }
+    }
+
+    /// Whether undef picks the leaf.
+    pub fn has_loose_fork(&self) -> bool {
+        matches!(self, Self::Either(either) if either.0.has_loose() || either.1.has_loose_fork() || either.2.has_loose_fork())
     }
 
     /// How many leaves it has, counted no further than `limit`.

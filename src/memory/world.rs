@@ -63,6 +63,7 @@ pub enum Part {
     Poison,
     /// Whether it is a set of two or more values, of which each use takes one.
     Undef,
+    /// With one more argument, that of a member of the set.
     Object,
     /// How a member of that set differs from its bits, by exclusive or. A last argument says which member.
     Member,
@@ -280,6 +281,13 @@ pub trait World {
     }
 }
 
+/// What one use takes of a lane that may be a set.
+pub struct Member {
+    is_undef: Term,
+    /// Those of the lane, and then the variable that picks the member.
+    arguments: Vec<Term>,
+}
+
 impl dyn World + '_ {
     pub fn base(&mut self, object: &Term) -> Term {
         self.geometry(Question::Base, object)
@@ -290,7 +298,13 @@ impl dyn World + '_ {
     }
 
     fn geometry(&mut self, question: Question, object: &Term) -> Term {
-        if object.as_u64() == Some(0) { Term::zero(64) } else { self.ask(question, std::slice::from_ref(object), 64) }
+        match object.as_select().filter(|_| object.has_loose()) {
+            Some((condition, then, otherwise)) => {
+                condition.select(&self.geometry(question, &then), &self.geometry(question, &otherwise))
+            }
+            None if object.as_u64() == Some(0) => Term::zero(64),
+            None => self.ask(question, std::slice::from_ref(object), 64),
+        }
     }
 
     pub fn has(&mut self, object: &Term, question: Trait) -> Term {
@@ -307,23 +321,40 @@ impl dyn World + '_ {
     }
 
     /// The bits of a lane, which depend on a variable from `fresh` where the lane is undef.
-    pub fn bits(&mut self, place: Place, arguments: &[Term], width: u32, fresh: &mut dyn FnMut(u32) -> Term) -> Term {
+    pub fn bits(
+        &mut self,
+        place: Place,
+        arguments: &[Term],
+        width: u32,
+        fresh: &mut dyn FnMut(u32) -> Term,
+    ) -> (Term, Option<Member>) {
         let bits = self.ask(Question::Lane(place, Part::Bits), arguments, width);
         let is_undef = self.ask(Question::Lane(place, Part::Undef), arguments, 1);
         if is_undef.is_false() {
-            return bits;
+            return (bits, None);
         }
-        let difference = self.ask(Question::Lane(place, Part::Member), &[arguments, &[fresh(width)]].concat(), width);
-        is_undef.select(&bits.xor(&difference), &bits)
+        let arguments = [arguments, &[fresh(width)]].concat();
+        let difference = self.ask(Question::Lane(place, Part::Member), &arguments, width);
+        (is_undef.select(&bits.xor(&difference), &bits), Some(Member { is_undef, arguments }))
+    }
+
+    /// For a pointer with this object where it is well defined. Each member of a set may have its own, though all those
+    /// of a concrete input have the same.
+    pub fn provenance(&mut self, place: Place, object: Term, member: Option<Member>) -> Provenance {
+        Provenance::outside(match member.filter(|_| self.is_symbolic()) {
+            Some(Member { is_undef, arguments }) => is_undef.select(&self.object(place, &arguments), &object),
+            None => object,
+        })
     }
 
     pub fn byte(&mut self, epoch: u32, object: &Term, offset: &Term, fresh: &mut dyn FnMut(u32) -> Term) -> Byte {
         let (place, arguments) = (Place::Memory { epoch }, [object.clone(), offset.clone()]);
-        let bits = self.bits(place, &arguments, 8, fresh);
+        let (bits, member) = self.bits(place, &arguments, 8, fresh);
         if bits.has_loose() && bits.as_variable().is_some() {
             return Byte::Undef;
         }
         let poison = self.ask(Question::Lane(place, Part::Poison), &arguments, 1);
-        Byte::new(bits, poison.sext(8), Provenance::outside(self.object(place, &arguments)))
+        let object = self.object(place, &arguments);
+        Byte::new(bits, poison.sext(8), self.provenance(place, object, member))
     }
 }

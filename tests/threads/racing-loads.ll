@@ -13,6 +13,10 @@
 ; check: compare --src-fn unordered_before --tgt-fn unordered_after --max-inputs 300 => inconclusive
 ; check: compare --src-fn unordered_after --tgt-fn unordered_before => refines
 ; check: compare --src-fn fills_and_publishes --tgt-fn publishes_and_fills --max-inputs 300 => inconclusive
+; check: compare --src-fn loads_and_publishes --tgt-fn publishes_and_loads --max-inputs 300 => no-proof
+; check: compare --src-fn publishes_and_loads --tgt-fn loads_and_publishes => refines
+; check: compare --src-fn loads_and_shows_address --tgt-fn shows_address_and_loads --max-inputs 300 => no-proof
+; check: compare --src-fn fills_and_publishes --tgt-fn fills_twice --max-inputs 300 => inconclusive
 @shown = global ptr null
 @flag = global i8 0
 @data = global i8 0
@@ -130,4 +134,41 @@ define i8 @reloads_plainly() {
   store i8 1, ptr @data
   %again = load i8, ptr @data
   ret i8 %again
+}
+
+define i8 @fills_twice(ptr noalias %p) {
+  store i8 1, ptr %p
+  store atomic ptr %p, ptr @shown release, align 8
+  store i8 1, ptr %p
+  ret i8 0
+}
+
+define i8 @loads_and_publishes(ptr noalias %p) {
+  %early = load i8, ptr %p
+  store atomic ptr %p, ptr @shown release, align 8
+  %late = load i8, ptr %p
+  ret i8 %early
+}
+
+define i8 @publishes_and_loads(ptr noalias %p) {
+  %early = load i8, ptr %p
+  store atomic ptr %p, ptr @shown release, align 8
+  %late = load i8, ptr %p
+  ret i8 %late
+}
+
+define i8 @loads_and_shows_address(ptr noalias %p) {
+  %early = load i8, ptr %p
+  %address = ptrtoint ptr %p to i64
+  store atomic i64 %address, ptr @shown release, align 8
+  %late = load i8, ptr %p
+  ret i8 %early
+}
+
+define i8 @shows_address_and_loads(ptr noalias %p) {
+  %early = load i8, ptr %p
+  %address = ptrtoint ptr %p to i64
+  store atomic i64 %address, ptr @shown release, align 8
+  %late = load i8, ptr %p
+  ret i8 %late
 }

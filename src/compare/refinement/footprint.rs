@@ -25,6 +25,11 @@ impl SharedAccess {
         self.object.equals(object).and(&offset.sub(&self.offset).ult(&offset.like(self.size.into())))
     }
 
+    /// Whether the promise that it is made under still holds where AFTER makes `new`.
+    pub(super) fn keeps_others_from(&self, new: &Self) -> bool {
+        self.is_exclusive && new.is_exclusive
+    }
+
     /// Whether it is as atomic as `old` for the bytes that they share.
     fn keeps_grain_of(&self, old: &Self) -> Term {
         match (self.grain, old.grain) {
@@ -94,7 +99,7 @@ impl Matcher<'_> {
     /// Whether a call that writes the object lies between two stores. It may have handed the object to another thread.
     pub(super) fn is_parted(&mut self, before: &Record, old: &SharedAccess, new: &SharedAccess) -> Term {
         // Where a promise keeps the call from the object, BEFORE may have broken it.
-        if old.is_exclusive || !before.doubts.is_empty() && !self.world.is_symbolic() {
+        if old.keeps_others_from(new) || !before.doubts.is_empty() && !self.world.is_symbolic() {
             return Term::truth(false);
         }
         let between =
@@ -139,7 +144,7 @@ impl Matcher<'_> {
                     }
                     pairs += usize::from(!has.is_constant());
                     let serves = has.and(&new.keeps_grain_of(old));
-                    if old.is_exclusive || !has_sections || is_within(during, section(before, old)) {
+                    if old.keeps_others_from(new) || !has_sections || is_within(during, section(before, old)) {
                         is_in_place = is_in_place.or(&serves);
                     }
                     (is_made, is_as_atomic) = (is_made.or(&has), is_as_atomic.or(&serves));

@@ -12,7 +12,8 @@ impl Matcher<'_> {
         let traffic = &before.traffic;
         for new in after.traffic.unordered_stores.iter().filter(|_| traffic.has_all_unordered_stores()) {
             let during = section(&after.traffic, &new.access);
-            let is_beside = |old: &SharedAccess| old.is_exclusive || is_within(during, section(traffic, old));
+            let is_beside =
+                |old: &SharedAccess| old.keeps_others_from(&new.access) || is_within(during, section(traffic, old));
             // A load that races with a plain store gives undef, which allows any value. So may a block that is atomic
             // element by element, as far as is known here.
             let plain =

@@ -118,6 +118,16 @@ impl<'a> Symbolic<'a> {
         }
     }
 
+    /// No axiom can speak of every member of a set, so what they say of one object is built into these terms.
+    fn extent_of_member(&self, id: &Term) -> Extent {
+        let [base, size] = [Question::Base, Question::Size].map(|question| self.about_any(question, id));
+        let is_null = base.is_zero().and(&Term::truth(!self.pair.space.null_is_valid));
+        let base = is_null.select(&base.like(1), &base);
+        let room = Term::ones(self.pair.space.pointer_width).resize(64, false).sub(&base);
+        let size = size.ule(&room).select(&size, &room);
+        [base, size].map(|own| id.is_zero().select(&own.like(0), &own)).into()
+    }
+
     fn spare(&self) -> Term {
         let any = unknown(Question::SpareAddress, &[], self.pair.space.pointer_width).resize(64, false);
         any.and(&any.like((SPARE_SIZE - 1).into()).not())
@@ -131,6 +141,8 @@ impl<'a> Symbolic<'a> {
 impl World for Symbolic<'_> {
     fn ask(&mut self, question: Question, arguments: &[Term], width: u32) -> Term {
         match (question, arguments) {
+            (Question::Base, [id]) if id.has_loose() => return self.extent_of_member(id).0,
+            (Question::Size, [id]) if id.has_loose() => return self.extent_of_member(id).1,
             (Question::Base | Question::Size | Question::Has(_), [id]) => {
                 let global = id.as_u64().and_then(|id| self.pair.globals.get(id as u32));
                 if global.is_some_and(|global| global.is_altered && global.state == State::Shared) {

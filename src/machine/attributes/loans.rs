@@ -13,6 +13,7 @@ use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
 use crate::ir::{Access as Mode, MemoryEffects};
 use crate::lower::{Contract, LoanTerms};
+use crate::machine::choices::undef::one_object;
 use crate::machine::memory::access::{Holder, Place};
 use crate::machine::{Machine, State};
 use crate::memory::{Behaviour, Byte, Lane, Life, Object, Provenance, Trait, Value};
@@ -162,8 +163,8 @@ impl<'a> Machine<'a> {
         if pointer.provenance.is_none() || pointer.poison.is_true() {
             return Ok(());
         }
-        let leaf = if pointer.provenance.has_loose() { Provenance::NONE } else { self.resolve(&pointer.provenance)? };
-        let found = match (leaf.outside_id(), leaf.as_tag()) {
+        let leaf = self.resolve_apart_from_locals(&pointer.provenance)?.unwrap_or(Provenance::NONE);
+        let found = match (one_object(&leaf).outside_id(), leaf.as_tag()) {
             (Some(id), _) => Some((self.outside_extent(&id).0, self.outside_holder(id)?)),
             (_, Some(tag)) => self.state.memory.get(tag).map(|object| (object.address(), Holder::Local(object.tag))),
             _ => None,
@@ -208,7 +209,7 @@ impl<'a> Machine<'a> {
             return self.ub_if(&returned.and(&lane.poison.not()), Ub::Captures);
         }
         let mut free = |leaf: &Provenance| leaf.with_loan(loans.after_return(leaf.loan(), loan));
-        lane.provenance = lane.provenance.map(&mut Term::clone, &mut free);
+        lane.provenance = lane.provenance.map(&mut free);
         Ok(())
     }
 

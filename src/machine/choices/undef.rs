@@ -29,6 +29,14 @@ pub fn without_undef(term: &Term) -> Term {
     known_variation(term).map_or_else(|| with_loose(term, |variable| Term::zero(variable.width)), |(_, value)| value)
 }
 
+/// One of the objects that a pointer may have. For a pointer from the input, it is the one that it has if it is no set.
+pub fn one_object(provenance: &Provenance) -> Provenance {
+    provenance.map_loose(&mut |term| match term.width() {
+        1 => with_loose(term, |variable| Term::zero(variable.width)),
+        _ => without_undef(term),
+    })
+}
+
 /// Whether undef can change the term, and what it is where it cannot, if its form shows that.
 fn known_variation(term: &Term) -> Option<(Term, Term)> {
     if !term.has_loose() {
@@ -166,8 +174,7 @@ impl Machine<'_> {
         }
         let (varies, bits) = self.variation(&lane.bits)?;
         self.ub_if(&varies, rule)?;
-        let mut settle = |condition: &Term| with_loose(condition, |variable| Term::zero(variable.width));
-        Ok(Lane::pointer(bits, lane.provenance.map(&mut settle, &mut Provenance::clone)))
+        Ok(Lane::pointer(bits, one_object(&lane.provenance)))
     }
 
     /// A size or the like, which has to be well defined and known.
@@ -201,7 +208,7 @@ impl Machine<'_> {
                 }),
                 Some(_) => with_loose(term, |own| value_in(example, own)),
             };
-            let (mut bits, mut provenance) = (fix(&lane.bits), lane.provenance.map(&mut fix, &mut Provenance::clone));
+            let (mut bits, mut provenance) = (fix(&lane.bits), lane.provenance.map_loose(&mut fix));
             if let Some(wish) = wish.as_ref().filter(|_| lane.bits.has_loose() && !poison.is_true()) {
                 if let Some((known, mask)) = lane.bits.undef_mask().filter(|_| is_alone) {
                     bits = wish.and(&mask.into()).or(&known.into());
@@ -218,7 +225,7 @@ impl Machine<'_> {
                         *example = spread(&lane.bits, wish);
                     }
                     let mut fix = |term: &Term| with_loose(term, |own| value_in(example, own));
-                    (bits, provenance) = (fix(&lane.bits), lane.provenance.map(&mut fix, &mut Provenance::clone));
+                    (bits, provenance) = (fix(&lane.bits), lane.provenance.map_loose(&mut fix));
                     granted.push(lane.bits.equals(&bits));
                 }
             }

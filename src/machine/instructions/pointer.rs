@@ -88,6 +88,7 @@ impl Machine<'_> {
         if provenance.is_none() {
             return Ok(());
         }
+        self.note_shared_pointer(provenance);
         for tag in local_tags(provenance) {
             self.observe_object(tag)?;
             self.state.memory.expose(tag);

@@ -10,6 +10,7 @@ use crate::host::{Guest, Setup, State, Stream};
 use crate::lower::OpKind;
 use crate::lower::{LaneType, Program, Shape, SymbolId};
 use crate::machine::Machine;
+use crate::machine::choices::undef::one_object;
 use crate::machine::instructions::pointer::advanced;
 use crate::machine::memory::access::{Demand, Holder};
 use crate::memory::{Allocator, Behaviour, Byte, Lane, ObjectKind, Question, Renaming, Tag, Value};
@@ -254,7 +255,7 @@ impl Guest for Machine<'_> {
     }
 
     fn touch_stream(&mut self, file: &Lane) {
-        file.provenance.outside_id().into_iter().for_each(|object| self.state.open.touch_stream(object));
+        one_object(&file.provenance).outside_id().into_iter().for_each(|object| self.state.open.touch_stream(object));
     }
 
     fn set_callers_errno(&mut self, code: i64) -> Step {

@@ -103,6 +103,19 @@ impl<'p> Machine<'p> {
         self.resolve(if holds { &either.1 } else { &either.2 })
     }
 
+    /// The same for a pointer that may be undef. The world keeps all its objects alike, so undef may pick among those.
+    pub(in crate::machine) fn resolve_apart_from_locals(
+        &mut self,
+        provenance: &Provenance,
+    ) -> Step<Option<Provenance>> {
+        if provenance.has_loose_fork() {
+            return Ok(None);
+        }
+        let leaf = self.resolve(provenance)?;
+        let may_be_local = leaf.outside_id().is_some_and(|id| id.has_loose() && !id.sign_bit().is_false());
+        Ok(Some(leaf).filter(|_| !may_be_local || self.state.view().escaped.is_empty()))
+    }
+
     /// The exposed object that a pointer from `inttoptr` reaches.
     fn holder_at(&mut self, address: &Term, demand: Demand) -> Step<Holder> {
         for tag in self.state.memory.exposed_near(address) {
@@ -272,6 +285,9 @@ impl<'p> Machine<'p> {
     pub(in crate::machine) fn write_bytes(&mut self, place: &Place, bytes: &[Byte]) -> Step {
         self.check_promises(place, Mode::WRITE)?;
         self.check_invariant_write(place, bytes)?;
+        if self.keeper(place).is_some() {
+            bytes.iter().for_each(|byte| self.note_shared_pointer(&byte.provenance()));
+        }
         self.poke(place, bytes)
     }
 

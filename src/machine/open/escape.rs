@@ -6,7 +6,7 @@ use crate::budget::Cap;
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
 use crate::lower::{Contract, LaneType, Promises, Shape};
-use crate::machine::choices::undef::without_undef;
+use crate::machine::choices::undef::{one_object, without_undef};
 use crate::machine::instructions::pointer::local_tags;
 use crate::machine::memory::access::Holder;
 use crate::machine::{Escaped, Machine, View};
@@ -80,7 +80,7 @@ impl<'a> Machine<'a> {
     /// A lane that is never poison or undef.
     pub(in crate::machine) fn defined_from_world(&mut self, place: Place, ty: LaneType) -> Step<Lane> {
         let lane = self.lane_from_world(place, &[], ty, &Promises { noundef: true, ..Promises::default() })?;
-        Ok(Lane::pointer(without_undef(&lane.bits), lane.provenance))
+        Ok(Lane::pointer(without_undef(&lane.bits), one_object(&lane.provenance)))
     }
 
     pub(in crate::machine) fn lane_from_world(
@@ -93,7 +93,8 @@ impl<'a> Machine<'a> {
         let escaped = self.state.open.view.escaped.iter().take_while(|escaped| escaped.kept.is_true()).count() as u32;
         self.world().prepare(Preparation::Lane { place, arguments, ty, promises, escaped });
         let (world, names) = (self.world.as_deref_mut().expect("a lane comes from a world"), &mut self.state.names);
-        let mut lane = Lane::defined(world.bits(place, arguments, ty.width, &mut |width| names.loose(width)));
+        let (bits, member) = world.bits(place, arguments, ty.width, &mut |width| names.loose(width));
+        let mut lane = Lane::defined(bits);
         let poison = world.ask(Question::Lane(place, Part::Poison), arguments, 1);
         if ty.is_pointer() {
             let id = self.world().object(place, arguments);
@@ -104,7 +105,8 @@ impl<'a> Machine<'a> {
                     .pinned
                     .extend((promises.dereferenceable + promises.dereferenceable_or_null > 0).then(|| id.clone()));
             }
-            lane = self.outside_pointer(id, &lane.bits)?;
+            lane = self.outside_pointer(id.clone(), &lane.bits)?;
+            lane.provenance = self.world().provenance(place, id, member);
         }
         Ok(lane.poison_if(&poison))
     }
@@ -177,12 +179,15 @@ impl<'a> Machine<'a> {
         });
         let blank = object.contents.blank();
         view.bytes.reset(id, blank.clone());
+        let mut held = Vec::new();
         for offset in (0..object.contents.len()).filter(|_| object.life == Life::Alive) {
             let byte = object.contents.get(offset);
             if byte != blank {
+                held.extend(Some(byte.provenance()).filter(|own| !own.is_none() && held.last() != Some(own)));
                 view.bytes.write(&Term::constant(ID_WIDTH, id.into()), &Term::constant(64, offset as u128), &[byte]);
             }
         }
+        held.iter().for_each(|provenance| self.note_shared_pointer(provenance));
         self.publish_types(tag);
         Ok(id)
     }

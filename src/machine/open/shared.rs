@@ -15,7 +15,7 @@ use crate::ir::{Access as Mode, AtomicOrdering, Operation};
 use crate::lower::{Access, Callee, OpKind, Site, TypePath};
 use crate::machine::memory::access::{Demand, Holder, Place};
 use crate::machine::{Machine, View, is_constant};
-use crate::memory::{self, Bytes, FIRST_ESCAPED, ID_WIDTH, Lane, Question, Reach, Trait, encode};
+use crate::memory::{self, Bytes, FIRST_ESCAPED, ID_WIDTH, Lane, Provenance, Question, Reach, Trait, encode};
 use crate::rules::atomic::Order;
 use crate::stop::Step;
 
@@ -34,6 +34,8 @@ pub struct Traffic {
     /// How many tagged accesses there were, to any object.
     pub typed_count: usize,
     pub unordered_stores: Vec<UnorderedStore>,
+    /// Whether a `noalias` argument may have got to another thread, whose accesses through it break no promise.
+    pub has_shared_argument: bool,
 }
 
 pub type SharedAccesses = IndexMap<SharedAccess, Site, FxBuildHasher>;
@@ -73,7 +75,7 @@ pub struct SharedAccess {
     pub grain: Grain,
     /// Whether other threads can get at the object.
     pub is_shared: Term,
-    /// Whether a promise keeps them off these bytes for the whole call.
+    /// Whether a promise has kept them off these bytes so far.
     pub is_exclusive: bool,
     /// How many ordered operations and other events came before it.
     pub operations: usize,
@@ -155,7 +157,8 @@ impl Machine<'_> {
     /// That of the current instruction.
     pub(super) fn shared_access(&self, place: &Place, sharing: (Term, Term), writes: bool) -> SharedAccess {
         let (grain, is_invariant) = self.grain();
-        let is_exclusive = is_invariant || self.is_through_noalias_argument(place);
+        let is_unshared = !self.state.path.record().traffic.has_shared_argument;
+        let is_exclusive = is_invariant || is_unshared && self.is_of_noalias_argument(place.loan.unwrap_or(0));
         SharedAccess { grain, is_exclusive, ..self.plain_access(place, sharing, writes) }
     }
 
@@ -204,10 +207,18 @@ impl Machine<'_> {
         }
     }
 
-    fn is_through_noalias_argument(&self, place: &Place) -> bool {
-        let mut lenders = self.state.records.loans().lenders(place.loan.unwrap_or(0));
-        lenders.any(|loan| loan.depth == 1 && loan.terms.noalias)
+    fn is_of_noalias_argument(&self, loan: u32) -> bool {
+        self.state.records.loans().lenders(loan).any(|loan| loan.depth == 1 && loan.terms.noalias)
             && self.contract(self.state.thread.entry()).is_ok_and(|contract| contract.restricts_memory)
+    }
+
+    /// For a pointer that goes where another thread could get it.
+    pub(in crate::machine) fn note_shared_pointer(&mut self, provenance: &Provenance) {
+        let mut is_argument =
+            |leaf: &Provenance| Term::truth(leaf.loan() != 0 && self.is_of_noalias_argument(leaf.loan()));
+        if self.world.is_some() && !provenance.fold(&mut is_argument).is_false() {
+            self.state.path.traffic_mut().has_shared_argument = true;
+        }
     }
 
     /// The condition that there are other threads, unless there are none or enough has been recorded.

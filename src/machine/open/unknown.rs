@@ -13,6 +13,7 @@ use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
 use crate::ir::{Access as Mode, Captures, MemoryEffects};
 use crate::lower::{Call, Contract, Parameter, Promises};
+use crate::machine::choices::undef::{one_object, reads_undef};
 use crate::machine::instructions::pointer::{advanced, local_tags};
 use crate::machine::memory::access::{Demand, Holder};
 use crate::machine::{Event, Liberty, Machine, UnknownCall};
@@ -109,6 +110,8 @@ impl<'c> Terms<'c> {
 /// One pointer that the callee is given.
 struct Passed {
     id: Term,
+    /// Whether it is a set, whose members may be to any objects.
+    has_other_objects: Term,
     treatment: Term,
     is_noalias: bool,
     /// Whether the optimizer may know better than the world what the callee leaves in the object.
@@ -185,8 +188,11 @@ impl Machine<'_> {
         let passed = self.pass_pointers(event, call, terms, arguments)?;
         let carried =
             copied.iter().map(Byte::provenance).chain(bundled.iter().flatten().map(|lane| lane.provenance.clone()));
-        for tag in carried.flat_map(|provenance| local_tags(&provenance)).collect::<Vec<_>>() {
-            self.give_out(tag)?.kept = Term::truth(true);
+        for provenance in carried {
+            self.note_shared_pointer(&provenance);
+            for tag in local_tags(&provenance) {
+                self.give_out(tag)?.kept = Term::truth(true);
+            }
         }
 
         let (required, mut forbidden) = terms.endings();
@@ -198,7 +204,9 @@ impl Machine<'_> {
             |action: Behaviour| if forbidden.contains(action) { Term::truth(false) } else { action.within(&behaviour) };
         let reach = |machine: &Self, action: Behaviour| Reach {
             passed: passed.iter().map(|passed| (passed.id.clone(), action.within(&passed.treatment))).collect(),
-            others: does(action),
+            others: passed
+                .iter()
+                .fold(does(action), |any, own| any.or(&own.has_other_objects.and(&action.within(&own.treatment)))),
             kept: machine.state.open.view.escaped.iter().map(|escaped| escaped.kept.clone()).collect(),
         };
 
@@ -333,6 +341,9 @@ impl Machine<'_> {
                 {
                     self.note(Caveat::PartlyCaptured);
                 }
+                if terms.may_capture(index) {
+                    self.note_shared_pointer(&pointer.provenance);
+                }
                 let mut own = self.pass_pointer(question, pointer, forbidden, call.tail)?;
                 own.is_noalias = terms.parameters(index).any(|parameter| parameter.loan.noalias);
                 own.is_forgotten |= terms.is_known && !forbidden.contains(Behaviour::WRITES);
@@ -352,11 +363,11 @@ impl Machine<'_> {
         const CHANGES: Behaviour = Behaviour::WRITES.union(Behaviour::FREES);
         const USES: Behaviour = CHANGES.union(Behaviour::READS);
         let (varies, _) = self.variation(&pointer.bits)?;
-        if pointer.provenance.has_loose() {
+        let Some(leaf) = self.resolve_apart_from_locals(&pointer.provenance)? else {
             return Err(Stop::unsupported("a pointer to either of two objects, by undef, passed to unknown code"));
-        }
-        let leaf = self.resolve(&pointer.provenance)?;
-        let holder = match (leaf.outside_id(), leaf.as_tag()) {
+        };
+        let has_other_objects = leaf.outside_id().map_or(Term::truth(false), |id| reads_undef(&id));
+        let holder = match (one_object(&leaf).outside_id(), leaf.as_tag()) {
             (Some(id), _) => Some(self.outside_holder(id)?),
             (_, Some(tag)) => tag.is_local().then_some(Holder::Local(tag.with_loan(0))),
             _ => None,
@@ -387,11 +398,15 @@ impl Machine<'_> {
             }
         }
         // Nothing can be done through a pointer to no object, and a constant cannot be written or freed.
-        let is_invalid = pointer.poison.or(&varies).or(&id.is_zero().and(&Term::truth(!is_wildcard)));
+        let is_empty = pointer.poison.or(&id.is_zero().and(&Term::truth(!is_wildcard)).and(&has_other_objects.not()));
+        let is_invalid = is_empty.or(&varies);
+        // A callee may freeze a pointer that is undef, and a proof has to cover that.
+        let is_useless = if self.world().is_symbolic() { &is_empty } else { &is_invalid };
         let mut hint = forbidden | if is_invalid.is_true() { Behaviour::all() } else { Behaviour::empty() };
         hint |= if is_read_only.is_true() { CHANGES } else { Behaviour::empty() };
         let treatment = self.ask_behaviour(question, &[], Behaviour::empty(), hint);
-        let misuses = is_invalid.and(&USES.within(&treatment)).or(&is_read_only.and(&CHANGES.within(&treatment)));
+        let is_constant = is_read_only.and(&has_other_objects.not());
+        let misuses = is_useless.and(&USES.within(&treatment)).or(&is_constant.and(&CHANGES.within(&treatment)));
         self.ub_if(&misuses.or(&forbidden.within(&treatment).and(&is_invalid.not())), Ub::UnknownCallee)?;
 
         let treatment = treatment.and(&treatment.like(forbidden.complement().bits().into()));
@@ -402,7 +417,7 @@ impl Machine<'_> {
             escaped.kept = escaped.kept.or(&Behaviour::KEEPS_POINTER.within(&treatment));
             escaped.lent &= forbidden.contains(Behaviour::KEEPS_POINTER);
         }
-        Ok(Passed { id, treatment, is_noalias: false, is_forgotten })
+        Ok(Passed { id, has_other_objects, treatment, is_noalias: false, is_forgotten })
     }
 
     /// LangRef, `initializes`: the callee cannot read what was there, and does not leave it there.

@@ -209,7 +209,7 @@ impl Simulation<'_> {
     /// What BEFORE's event gives, as far as its callee promises.
     fn answer(&mut self, state: &mut State, limits: &Limits, shape: &Shape, value: Data) -> Proving<Data> {
         if let ([pointer], true) = (&value[..], limits.any(|own| own.result.fresh)) {
-            self.objects.fresh.insert(pointer.object.clone());
+            self.objects.fresh.insert(self.names.witness_of(&pointer.object));
         }
         limits
             .contracts

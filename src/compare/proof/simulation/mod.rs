@@ -83,7 +83,7 @@ struct Simulation<'a> {
     may_read_anything: bool,
     /// Whether none forbids it to read what it may write.
     may_read_written: bool,
-    /// Whether either side has an atomic operation, so that a race may give undef for what it has just stored.
+    /// Whether the code that either side runs here has an atomic operation, so that a race may give undef for what it has just stored.
     has_atomics: bool,
     caveats: Caveats,
     piece: Piece,
@@ -165,7 +165,7 @@ impl<'a> Simulation<'a> {
                     is_noalias: parameter.loan.noalias,
                     is_read_only: !parameter.loan.access.contains(Mode::WRITE) && parameter.byval.is_none(),
                 };
-                self.objects.arguments.insert(pointer.object.clone(), argument);
+                self.objects.arguments.insert(self.names.witness_of(&pointer.object), argument);
             }
             arguments.push(value);
         }
@@ -192,14 +192,12 @@ impl<'a> Simulation<'a> {
     /// Any value of the type.
     fn unknown_value(&mut self, shape: &Shape, may_be_undef: bool, may_be_poison: bool) -> Data {
         let names = &mut self.names;
-        let lane = |ty: &crate::lower::LaneType| Datum {
-            bits: if may_be_undef { names.set(names.clock, ty.width) } else { names.fresh(ty.width) },
-            poison: if may_be_poison { names.fresh(1) } else { Term::truth(false) },
-            object: if matches!(ty.kind, LaneKind::Int | LaneKind::Float(_)) {
-                Term::zero(ID_WIDTH)
-            } else {
-                names.fresh(ID_WIDTH)
-            },
+        let lane = |ty: &crate::lower::LaneType| {
+            let bits = if may_be_undef { names.set(names.clock, ty.width) } else { names.fresh(ty.width) };
+            let poison = if may_be_poison { names.fresh(1) } else { Term::truth(false) };
+            let is_number = matches!(ty.kind, LaneKind::Int | LaneKind::Float(_));
+            let origin = if is_number { Term::zero(ID_WIDTH) } else { names.fresh(ID_WIDTH) };
+            Datum { object: names.object_of_member(origin, &bits), bits, poison }
         };
         shape.lanes.iter().map(lane).collect()
     }

@@ -4,8 +4,9 @@ use crate::compare::pair::Side;
 use crate::compare::proof::simulation::Simulation;
 use crate::compare::proof::simulation::graph::Position;
 use crate::compare::proof::simulation::state::State;
+use crate::compare::proof::simulation::values::members::without_members;
 use crate::compare::proof::simulation::values::{Data, Datum};
-use crate::domain::Term;
+use crate::domain::{Term, Variable, substitute};
 use crate::lower::Call;
 use crate::memory::ID_WIDTH;
 
@@ -33,7 +34,9 @@ impl Simulation<'_> {
         for (index, argument) in arguments.iter_mut().enumerate().filter(|_| self.scopes.has_inlined) {
             let is_noalias = [&call.contract, callee.contract].iter().any(|own| own.parameters[index].loan.noalias);
             let ([pointer], true) = (&mut argument[..], is_noalias) else { continue };
-            if pointer.object.has_element() {
+            let is_set = pointer.object.has_element();
+            let origin = if is_set { without_members(&pointer.object) } else { pointer.object.clone() };
+            if is_set && origin.as_variable().is_none_or(Variable::is_element) {
                 continue;
             }
             let (function, own) = (&graph.program.global(callee.symbol).name, &callee.function.locals[index].name);
@@ -42,8 +45,9 @@ impl Simulation<'_> {
                 Err(_) => format!("{function}: %{own}"),
             };
             let loan = self.names.fresh(ID_WIDTH);
-            self.objects.lend(&loan, name, &pointer.object, &running, &state.captured);
-            pointer.object = loan.clone();
+            self.objects.lend(&loan, name, &origin, &running, &state.captured);
+            let lent = &mut |own| (Some(own) == origin.as_variable()).then(|| loan.clone());
+            pointer.object = if is_set { substitute(&[pointer.object.clone()], lent).remove(0) } else { loan.clone() };
             loans.push(Datum::number(loan));
         }
         if !loans.is_empty() {

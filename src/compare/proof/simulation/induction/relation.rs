@@ -8,6 +8,7 @@ use crate::compare::proof::simulation::facts::Effort;
 use crate::compare::proof::simulation::failure::Proving;
 use crate::compare::proof::simulation::memory::history::{Answers, Query};
 use crate::compare::proof::simulation::state::State;
+use crate::compare::proof::simulation::values::members::without_members;
 use crate::compare::proof::simulation::values::{Data, Datum};
 use crate::domain::{BitVec, Bits, Term};
 use crate::ir::{Flags, IntPredicate};
@@ -114,11 +115,10 @@ impl Simulation<'_> {
 
     fn any_value(&mut self, track: &Track, initial: &Datum, entry: &State, state: &mut State) -> Datum {
         let (names, width) = (&mut self.names, initial.bits.width());
-        let value = Datum {
-            bits: if track.may_be_undef { names.set(names.clock, width) } else { names.fresh(width) },
-            poison: if track.may_be_poison { names.fresh(1) } else { Term::truth(false) },
-            object: if track.changes_object { names.fresh(ID_WIDTH) } else { names.witness_of(&initial.object) },
-        };
+        let bits = if track.may_be_undef { names.set(names.clock, width) } else { names.fresh(width) };
+        let poison = if track.may_be_poison { names.fresh(1) } else { Term::truth(false) };
+        let origin = if track.changes_object { names.fresh(ID_WIDTH) } else { names.witness_of(&initial.object) };
+        let value = Datum { object: names.object_of_member(origin, &bits), bits, poison };
         for bound in &track.bounds {
             let holds = self.bound(bound, &value, entry);
             self.assume(state, &holds.expect("the bound held at the entry"));
@@ -284,10 +284,12 @@ impl Simulation<'_> {
                 return crate::compare::proof::simulation::failure::Obstacle::Loops.into();
             };
             let is_single = value.bits.equals(&self.names.witness_of(&value.bits));
+            let has_origin = without_members(&value.object).equals(&without_members(object));
+            let keeps_object = has_origin.and(&self.names.witness_of(&value.object).equals(object));
             let mut fails = |is_dropped: bool, goal: Term| is_dropped || !self.proves(state, &goal, Effort::Light);
             track.may_be_poison = fails(track.may_be_poison, value.poison.not());
             track.may_be_undef = fails(track.may_be_undef, value.poison.or(&is_single));
-            track.changes_object = fails(track.changes_object, value.poison.or(&value.object.equals(object)));
+            track.changes_object = fails(track.changes_object, value.poison.or(&keeps_object));
             track.bounds.retain(|bound| {
                 self.bound(bound, value, states[0]).is_some_and(|goal| self.proves(state, &goal, Effort::Light))
             });

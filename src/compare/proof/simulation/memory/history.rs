@@ -329,7 +329,12 @@ impl Simulation<'_> {
             let poison = chunk.poison.extract(low, ty.width / 8).is_zero().not();
             let object = match ty.kind {
                 LaneKind::Int | LaneKind::Float(_) => Term::zero(ID_WIDTH),
-                _ => chunk.objects.entry(offset).or_insert_with(|| self.names.born_at(chunk.born, ID_WIDTH)).clone(),
+                _ => {
+                    let origin =
+                        chunk.objects.entry(offset).or_insert_with(|| self.names.born_at(chunk.born, ID_WIDTH));
+                    let address = chunk.bits.extract(8 * low, (chunk.bits.width() - 8 * low).min(64));
+                    self.names.object_of_member(origin.clone(), &address)
+                }
             };
             cells.push(Cell {
                 offset,

@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::loans::Loans;
 use crate::compare::proof::simulation::graph::Position;
+use crate::compare::proof::simulation::values::members::{as_member, extent_of_member};
 use crate::compare::proof::simulation::values::{Datum, Names};
 use crate::domain::{Bits, Op, Term};
 use crate::lower::{Program, SymbolId};
@@ -107,7 +108,10 @@ impl<'a> Objects<'a> {
                     self.origins(otherwise).iter().filter(|own| !all.contains(own)).cloned().collect();
                 all.extend(others);
             }
-            _ => all.push(object.clone()),
+            _ => match as_member(object) {
+                Some((origin, _)) => all.extend(self.origins(origin).iter().cloned()),
+                None => all.push(object.clone()),
+            },
         }
         self.origins.entry(object.clone()).or_insert(all.into()).clone()
     }
@@ -181,8 +185,11 @@ impl<'a> Objects<'a> {
             }
             _ => {
                 let born = names.birth(object);
-                let base = if object.is_constant() { names.born_at(born, 64) } else { names.extent(born, 64) };
-                let mut size = names.extent(born, 63).zext(64);
+                let (base, mut size) = match as_member(object) {
+                    Some((origin, address)) => extent_of_member(&self.extent(names, axioms, origin).0, address),
+                    None if object.is_constant() => (names.born_at(born, 64), names.extent(born, 63).zext(64)),
+                    None => (names.extent(born, 64), names.extent(born, 63).zext(64)),
+                };
                 if let Some((least, align)) = self.layout(object) {
                     let is_open_ended = self.global(object).is_some_and(|(program, symbol)| {
                         !program.global(symbol).is_defined() || program.global(symbol).linkage.is_interposable()

@@ -5,8 +5,9 @@ use std::rc::Rc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use super::members::without_members;
 use super::{Data, Datum, rewritten};
-use crate::domain::{BitVec, Bits, Term, Variable, VariableKind, replace_elements, subterms_where, variables};
+use crate::domain::{BitVec, Bits, Op, Term, Variable, VariableKind, replace_elements, subterms_where, variables};
 
 /// The low bits of an element's name tell it from the others of its source.
 const COPY_BITS: u32 = 8;
@@ -125,7 +126,7 @@ impl Names {
             |samples: &FxHashMap<Term, BitVec>, own: &Term| own.as_constant().unwrap_or_else(|| &samples[own]).clone();
         for own in subterms_where(&witness, |own| !self.samples.contains_key(own)) {
             let operands: Vec<BitVec> = own.operands().iter().map(|operand| known(&self.samples, operand)).collect();
-            let sample = if operands.is_empty() {
+            let sample = if operands.is_empty() || matches!(own.op(), Op::Input(_)) {
                 value(own)
             } else {
                 own.op().evaluate(own.width(), &operands.iter().collect::<Vec<_>>())
@@ -186,7 +187,7 @@ impl Names {
     /// The condition, for all elements, that no use of the value sees other bits than another.
     pub fn is_single(&mut self, datum: &Datum) -> Term {
         let one = self.witness(datum);
-        datum.bits.equals(&one.bits).and(&datum.object.equals(&one.object))
+        datum.bits.equals(&one.bits).and(&without_members(&datum.object).equals(&without_members(&one.object)))
     }
 
     /// Makes the values independent uses, so that no two share an element.
