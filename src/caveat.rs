@@ -113,6 +113,7 @@ caveats! {
     ObjectSize: Both, "the optimizer decides what `llvm.objectsize` gives";
     LoadRelative: Both, "the linker keeps the target of `llvm.load.relative` within reach";
     ForeignIntrinsic: Proof, "a target's intrinsic is taken for unknown code";
+    ForeignResult: Counterexample, "AFTER has UB after a target's intrinsic, which may never give that result";
     AnnotatedLibrary: Counterexample, "the optimizer adds attributes to a library function";
     KnownCallee: Counterexample, "the optimizer may know what a library function that is not modelled does";
     BusyKnownCallee: Counterexample, "a library function that is not modelled does what the optimizer may know it not to";
@@ -139,7 +140,7 @@ caveats! {
 
     // Differences that the optimizer may make
     MovedCall: Both, "a call whose memory effects are limited may be moved or removed";
-    RemovedCall: Both, "a call that only writes through its arguments has been removed";
+    RemovedCall: Both, "a call that writes through its arguments at most has been removed";
     LostPurity: Both, "a call that writes nothing has lost its attributes";
     OtherObjectLent: Both, "a call is lent another object";
     ForwardedCopy: Proof, "a call reads an original in place of its copy";

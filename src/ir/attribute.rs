@@ -187,6 +187,17 @@ impl MemoryEffects {
         Self { argument: access, inaccessible: access, errno: access, target: [access; 2], other: access }
     }
 
+    /// These, and that access to any memory.
+    pub fn and_everywhere(self, access: Access) -> Self {
+        Self {
+            argument: self.argument | access,
+            inaccessible: self.inaccessible | access,
+            errno: self.errno | access,
+            target: self.target.map(|own| own | access),
+            other: self.other | access,
+        }
+    }
+
     /// What both allow.
     pub fn intersection(self, with: Self) -> Self {
         Self {

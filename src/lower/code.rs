@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Contract, LaneType, Promises, Scopes, Shape, SymbolId};
-use crate::domain::BitVec;
+use crate::domain::{BitVec, Bits};
 use crate::ir::{BinaryOp, BlockId, CastOp, Flags, FloatPredicate, IntPredicate, LocalId, Name, RmwOp};
 use crate::rules::Ub;
 use crate::rules::atomic::Order;
@@ -76,6 +76,16 @@ pub struct Op {
 }
 
 impl Op {
+    /// For `llvm.memcpy.element.unordered.atomic` and its kin, whose last operand is that and no volatile flag.
+    pub fn atomic_element_size(&self) -> Option<u64> {
+        let OpKind::Call(call) = &self.kind else { return None };
+        let is_block = matches!(call.callee, Callee::Effect(Effect::Memcpy | Effect::Memmove | Effect::Memset));
+        match self.operands.get(3) {
+            Some(Source::Bits(size)) if is_block && size.width() > 1 => size.to_u64(),
+            _ => None,
+        }
+    }
+
     pub fn edges(&self) -> impl Iterator<Item = &Edge> {
         let (cases, edges): (&[_], &[Edge]) = match &self.kind {
             OpKind::Jump(edge) => (&[], std::slice::from_ref(edge)),

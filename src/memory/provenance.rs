@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use smallvec::{SmallVec, smallvec};
+
 use super::ID_WIDTH;
 use crate::domain::{Bits, Term};
 
@@ -148,6 +150,13 @@ impl Provenance {
         match self {
             Self::Either(either) => either.0.select(&either.1.fold(leaf), &either.2.fold(leaf)),
             _ => leaf(self),
+        }
+    }
+
+    pub fn all_leaves(&self) -> SmallVec<[&Self; 2]> {
+        match self {
+            Self::Either(either) => either.1.all_leaves().into_iter().chain(either.2.all_leaves()).collect(),
+            _ => smallvec![self],
         }
     }
 

@@ -21,7 +21,7 @@ mod tests;
 
 pub use check::Solver;
 pub use exhaust::{exhaust, exhaust_cost};
-pub use skeleton::Skeleton;
+pub use skeleton::{Formula, Skeleton};
 
 use crate::domain::Model;
 

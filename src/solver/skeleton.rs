@@ -20,14 +20,18 @@ pub struct Skeleton {
     questions: u64,
 }
 
+/// A condition, as one skeleton knows it.
+#[derive(Clone, Copy)]
+pub struct Formula(Wire);
+
 fn is_connective(term: &Term) -> bool {
     term.width() == 1 && matches!(term.op(), Op::And | Op::Or | Op::Xor | Op::Not | Op::Select)
 }
 
 impl Skeleton {
     /// Whether the conditions contradict each other by their form alone.
-    pub fn refutes<'t>(&mut self, conditions: impl Iterator<Item = &'t Term>, budget: Budget) -> bool {
-        let wires: Vec<Wire> = conditions.map(|condition| self.wire(condition)).collect();
+    pub fn refutes(&mut self, conditions: &[Formula], budget: Budget) -> bool {
+        let wires: Vec<Wire> = conditions.iter().map(|formula| formula.0).collect();
         // A solution gives every gate a value, so those of conditions that are no longer asked about have to go.
         self.questions += 1;
         if self.questions.is_multiple_of(QUESTIONS_PER_LOOK) && self.instance.size() > 2 * self.gates.cone_size(&wires)
@@ -36,6 +40,17 @@ impl Skeleton {
         }
         self.instance.include(&self.gates, &wires, budget).is_ok()
             && self.instance.solve(&wires, Some(CONFLICTS), budget) == Some(false)
+    }
+
+    pub fn formula(&mut self, condition: &Term) -> Formula {
+        Formula(self.wire(condition))
+    }
+
+    /// That all the parts hold if the guard does.
+    pub fn implication(&mut self, guard: &Term, parts: &[Formula]) -> Formula {
+        let all = parts.iter().fold(Wire::constant(true), |all, part| self.gates.and(all, part.0));
+        let guard = self.wire(guard);
+        Formula(self.gates.or(!guard, all))
     }
 
     fn wire(&mut self, condition: &Term) -> Wire {

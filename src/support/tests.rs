@@ -187,7 +187,9 @@ fn the_manual_lists_each_row() {
     let mut table = String::from("| Kind | Subjects | Meaning | Safe in any code |\n|---|---|---|---|\n");
     for kind in Kind::iter() {
         for group in rows::of(kind) {
-            let names: Vec<_> = group.names().map(|name| format!("`{name}`")).collect();
+            let mut names: Vec<_> = group.names().map(|name| format!("`{name}`")).collect();
+            // One name may be both a keyword and a string.
+            names.dedup();
             table += &format!("| {kind} | {} | {} | {} |\n", names.join(", "), group.row.meaning, group.row.safe);
         }
     }

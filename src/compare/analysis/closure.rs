@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 
-use crate::ir::{Constant, Function, Global, GlobalId, Instruction, Module, Operand};
+use crate::ir::{Constant, Function, Global, GlobalId, Instruction, Module, Operand, Operation};
 
 pub struct Closure<'a> {
     pub module: &'a Module,
@@ -31,6 +31,21 @@ impl<'a> Closure<'a> {
 
     pub fn instructions(&self) -> impl Iterator<Item = &'a Instruction> {
         self.functions().flat_map(Function::instructions)
+    }
+
+    pub fn has_atomics(&self) -> bool {
+        self.instructions().any(|own| is_atomic(self.module, own))
+    }
+}
+
+pub fn is_atomic(module: &Module, instruction: &Instruction) -> bool {
+    match &instruction.operation {
+        Operation::Load { access, .. } | Operation::Store { access, .. } => access.ordering.is_some(),
+        Operation::CmpXchg { .. } | Operation::AtomicRmw { .. } | Operation::Fence { .. } => true,
+        operation => {
+            let callee = operation.call().and_then(|call| call.callee.as_global()).map(|callee| module.global(callee));
+            callee.is_some_and(|callee| callee.is_intrinsic() && callee.name.contains(".unordered.atomic"))
+        }
     }
 }
 

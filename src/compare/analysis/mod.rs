@@ -5,6 +5,7 @@ pub mod callers;
 mod captures;
 pub mod changes;
 pub mod closure;
+mod exposure;
 pub mod facts;
 pub mod floats;
 pub mod hints;

@@ -5,6 +5,7 @@
 use rustc_hash::FxHashSet;
 
 use super::captures::{Captured, Flow};
+use super::closure::Closure;
 use super::facts::Facts;
 use super::sites::is_convergent;
 use crate::ir::{
@@ -30,13 +31,13 @@ pub fn first_unmet(facts: &Facts, id: GlobalId, earlier: Option<&Function>) -> O
     if let Some(convergent) = subject.lost_convergence() {
         return Some(convergent.into());
     }
-    let of_parameter = |index| Some((subject.unmet_of_parameter(index)?, format!("argument {} of ", index + 1)));
+    let of_parameter = |index| Some((subject.unmet_of_parameter(index)?, format!(" argument {} of", index + 1)));
     let (promise, part) = (subject.unmet_of_function().map(|promise| (promise, String::new())))
         .or_else(|| {
-            (subject.adds_fresh_result() && !subject.returns_fresh()).then(|| ("noalias", "the result of ".into()))
+            (subject.adds_fresh_result() && !subject.returns_fresh()).then(|| ("noalias", " the result of".into()))
         })
         .or_else(|| (0..subject.function.parameters.len()).find_map(of_parameter))?;
-    Some(format!("AFTER adds `{promise}`, which was not shown to hold, to {part}"))
+    Some(format!("AFTER adds `{promise}`, which was not shown to hold, to{part}"))
 }
 
 /// The instructions at which a promise that was added is certainly broken, if their pointer is to an object.
@@ -157,6 +158,11 @@ impl<'a> Subject<'a> {
             || !self.calls().all(is_quiet)
     }
 
+    /// Whether it has atomic operations, by which other threads may share its memory while it runs.
+    fn meets_other_threads(&self) -> bool {
+        Closure::of(self.module, [self.id]).has_atomics()
+    }
+
     fn may_recurse(&self) -> bool {
         let is_safe = |call @ (_, callee): (&Call, Option<&Global>)| {
             let is_itself = callee.is_some_and(|callee| std::ptr::eq(callee, self.module.global(self.id)));
@@ -204,11 +210,19 @@ impl<'a> Subject<'a> {
         let exceeds =
             |own: MemoryEffects| (0..3).any(|at| (unseen(own)[at] & earlier_places[at]).intersects(!places[at]));
         let hides_own_state = !allowed.inaccessible.contains(earlier.inaccessible);
+        // A call that only reads may be dropped, and accesses to what it leaves alone may move across it.
+        let hides_ordering = |instruction: &Instruction| match &instruction.operation {
+            Operation::Fence { .. } => !allowed.other.contains(earlier.other),
+            Operation::Load { access, .. } if access.ordering.is_some_and(|own| own != AtomicOrdering::Unordered) => {
+                earlier.anywhere().contains(Access::WRITE) && !allowed.anywhere().contains(Access::WRITE)
+            }
+            _ => false,
+        };
         let (mut seen, mut pending) = (FxHashSet::from_iter([self.id]), vec![self.function]);
         while let Some(function) = pending.pop().filter(|_| allowed != earlier) {
             for instruction in function.instructions() {
                 let Some(call) = instruction.operation.call().filter(|_| !is_volatile(self.module, instruction)) else {
-                    if hides_own_state && is_volatile(self.module, instruction) {
+                    if hides_own_state && is_volatile(self.module, instruction) || hides_ordering(instruction) {
                         return true;
                     }
                     continue;
@@ -257,7 +271,7 @@ impl<'a> Subject<'a> {
         let may_free =
             || self.calls().any(|call| effects(call).other.contains(Access::WRITE) && !promises(call, Marker::NoFree));
         let unmet = [
-            (Marker::NoAlias, reaches(Access::all())),
+            (Marker::NoAlias, reaches(Access::all()) || adds(Marker::NoAlias) && self.meets_other_threads()),
             (Marker::ReadNone, is_let_out && reaches(Access::all())),
             (Marker::ReadOnly, is_let_out && reaches(Access::WRITE)),
             (Marker::WriteOnly, is_let_out && reaches(Access::READ)),

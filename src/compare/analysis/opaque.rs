@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::closure::Closure;
 use super::facts::Facts;
 use super::sites::Sites;
-use super::{in_place, interface, obligations, roots};
+use super::{exposure, in_place, interface, obligations, roots};
 use crate::host;
 use crate::ir::{Global, GlobalId};
 use crate::support::{self, Change, Marks, Safe};
@@ -20,7 +20,11 @@ pub fn first_change(facts: &[Facts; 2], closures: &[Closure; 2]) -> Option<Strin
     let changed: Vec<_> =
         [(Some(roots[0]), roots[1])].into_iter().chain(others.map(|&id| (counterpart(id), id))).collect();
     let of_globals = changed.iter().find_map(|&(old, new)| of_global(facts, &closures[0], old, new));
-    of_globals.or_else(|| of_sites(facts, closures, &changed))
+    let of_addresses = || {
+        exposure::may_lose_exposure(closures)
+            .then(|| "AFTER lets out an address from `ptrtoaddr`, and BEFORE has `ptrtoint`, which exposes".into())
+    };
+    of_globals.or_else(|| of_sites(facts, closures, &changed)).or_else(of_addresses)
 }
 
 fn of_global(facts: &[Facts; 2], closure: &Closure, old: Option<GlobalId>, new: GlobalId) -> Option<String> {

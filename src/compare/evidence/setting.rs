@@ -113,7 +113,7 @@ impl<'a> Setting<'a> {
                         Given::Pointer { object: 0, .. } => "null".into(),
                         Given::Pointer { .. } => "a pointer".into(),
                         Given::Poison => "poison".into(),
-                        Given::Undef | Given::Among(_) => "undef".into(),
+                        Given::Undef | Given::Among(_) | Given::AmongOffsets { .. } => "undef".into(),
                     });
                 Some(format!("event {} calls {}({})", event + 1, name(*answer)?, passed.collect::<Vec<_>>().join(", ")))
             }
@@ -160,9 +160,13 @@ impl Watcher<'_> {
     }
 
     fn rebased(&self, value: &Given) -> Given {
-        let &Given::Pointer { object, offset } = value else { return value.clone() };
-        let object = if object == NOTHING { 0 } else { object };
-        Given::Pointer { object, offset: offset.wrapping_sub(self.world.input.region(object).start) }
+        let object = Some(value.object()).filter(|own| *own != NOTHING).unwrap_or(0);
+        let moved = |offset: i64| offset.wrapping_sub(self.world.input.region(object).start);
+        match *value {
+            Given::Pointer { offset, .. } => Given::Pointer { object, offset: moved(offset) },
+            Given::AmongOffsets { offsets, .. } => Given::AmongOffsets { object, offsets: offsets.map(moved) },
+            _ => value.clone(),
+        }
     }
 
     fn value(&self, place: impl Fn(u32) -> Place, types: &[LaneType]) -> Vec<Given> {
@@ -292,7 +296,7 @@ impl Watcher<'_> {
 
 fn type_of(datum: &Datum) -> LaneType {
     match (&datum.value, datum.float.filter(|format| format.width() == datum.width)) {
-        (Given::Pointer { .. }, _) => LaneType::pointer(datum.width),
+        (Given::Pointer { .. } | Given::AmongOffsets { .. }, _) => LaneType::pointer(datum.width),
         (_, Some(format)) => LaneType::float(format),
         (_, None) => LaneType::int(datum.width),
     }

@@ -206,6 +206,16 @@ impl<'a> Generator<'a> {
         Given::Among(vec![first.and(&bit.not()), first.or(&bit)])
     }
 
+    /// Two places in a new object, both as aligned as any access asks for.
+    fn pointer_set(&mut self, input: &mut Input, promises: &Promises) -> Given {
+        let (object, align) = (self.new_object(input, promises), self.hints.alignments.last().map_or(1, |own| *own));
+        let (origin, step) = (input.region(object).origin, align.max(if self.values.chance(0.7) { 1 } else { 0x40 }));
+        if object == 0 || step > 0x80 {
+            return Given::Undef;
+        }
+        Given::AmongOffsets { object, offsets: [0, (origin ^ step).wrapping_sub(origin) as i64] }
+    }
+
     /// The model's object, unless no real input could have it here.
     fn adopt(&mut self, input: &mut Input, place: Place, object: u32, promises: &Promises) -> u32 {
         let must_be_new = promises.fresh && !matches!(place, Place::Argument { .. });
@@ -243,6 +253,9 @@ impl<'a> Generator<'a> {
         };
         if self.values.chance(chance) {
             if self.settings.undef_inputs && self.values.chance(0.5) {
+                if ty.is_pointer() && self.values.chance(0.5) {
+                    return self.pointer_set(input, promises);
+                }
                 return self.undef(ty, promises, is_argument);
             }
             if self.settings.poison_inputs {

@@ -105,6 +105,11 @@ pub enum Given {
     },
     /// Undef in part: each use takes one of these, of which there are two or more. In memory each byte does so by itself.
     Among(#[serde(with = "witness::members")] Vec<BitVec>),
+    /// The same for a pointer, whose offsets differ in the lowest byte of the address.
+    AmongOffsets {
+        object: u32,
+        offsets: [i64; 2],
+    },
 }
 
 impl Given {
@@ -115,7 +120,7 @@ impl Given {
     }
 
     pub fn object(&self) -> u32 {
-        if let Self::Pointer { object, .. } = self { *object } else { 0 }
+        if let Self::Pointer { object, .. } | Self::AmongOffsets { object, .. } = self { *object } else { 0 }
     }
 }
 
@@ -217,7 +222,7 @@ impl Input {
             let value = match &datum.value {
                 Given::Bits(bits) => Passed::Bits(bits.clone()),
                 null if *null == Given::NULL => Passed::Null,
-                other if other.object() != 0 => Passed::Object,
+                Given::Pointer { object: 1.., .. } => Passed::Object,
                 _ => Passed::Odd,
             };
             Some((index as usize, value))

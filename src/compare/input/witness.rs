@@ -108,6 +108,9 @@ fn is_possible(pair: &Pair, input: &Input) -> bool {
         Given::Bits(ref bits) => bits.width() == width,
         Given::Pointer { object, .. } => object == 0 || object >= FIRST_ESCAPED || input.regions.contains_key(&object),
         Given::Among(ref members) => members.len() > 1 && members.iter().all(|bits| bits.width() == width),
+        Given::AmongOffsets { object, offsets } => {
+            input.regions.contains_key(&object) && offsets[0] != offsets[1] && width <= 128
+        }
         Given::Poison | Given::Undef => true,
     };
     has_room

@@ -3,10 +3,12 @@
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::compare::analysis::closure::Closure;
+use crate::compare::analysis::closure::{Closure, operands};
 use crate::compare::analysis::facts::Facts;
 use crate::compare::analysis::variables::KnownStores;
-use crate::ir::{Access, Function, Global, GlobalId, GlobalKind, Name, Operand, Operation, TypeRole, UnnamedAddr};
+use crate::ir::{
+    Access, Constant, Function, Global, GlobalId, GlobalKind, Name, Operand, Operation, TypeRole, UnnamedAddr,
+};
 use crate::lower::Program;
 use crate::machine::{global_layout, has_known_contents, is_constant};
 use crate::memory::{ERRNO, FIRST_ESCAPED};
@@ -30,7 +32,7 @@ pub struct Shared {
     /// Whether it is a constant whose contents or alignment AFTER has changed.
     pub is_altered: bool,
     pub state: State,
-    /// Whether it is a function that jumps to the addresses of its blocks.
+    /// Whether it is a function that has the address of a block taken.
     pub has_labels: bool,
     /// What an internal variable may hold, if a pass can know that.
     pub known_stores: Option<KnownStores>,
@@ -89,12 +91,22 @@ impl Globals {
         }
         let errno = Shared { size: 4, align: 4, is_public: may_point_to_errno(&closures[0]), ..Shared::default() };
         globals.bystanders.insert(ERRNO.into(), errno);
+        closures.iter().for_each(|closure| globals.note_labels(closure));
         globals.match_constants(closures);
         globals.add_callbacks(sources, closures);
         globals
     }
 
-    /// How many the functions mention.
+    fn note_labels(&mut self, closure: &Closure) {
+        for operand in closure.members().flat_map(operands) {
+            operand.for_each_constant(&mut |_, constant| {
+                if let Constant::BlockAddress(function, _) = constant {
+                    self.mentioned[&closure.module.global(*function).name].has_labels = true;
+                }
+            });
+        }
+    }
+
     /// If not, the object is an internal variable whose stores the optimizer knows.
     pub fn may_hold_anything(&self, id: u32) -> bool {
         self.get(id).is_none_or(|global| global.known_stores.is_none())
@@ -108,6 +120,7 @@ impl Globals {
         self.get(id).map_or(&[], |global| &global.twins)
     }
 
+    /// How many the functions mention.
     pub fn count(&self) -> u32 {
         self.mentioned.len() as u32
     }
@@ -204,12 +217,6 @@ impl Globals {
     }
 }
 
-fn has_labels(global: &Global) -> bool {
-    let mut ends =
-        global.as_function().into_iter().flat_map(|own| &own.blocks).filter_map(|block| block.instructions.last());
-    ends.any(|last| matches!(last.operation, Operation::IndirectBr { .. }))
-}
-
 fn is_callback(global: &Global) -> bool {
     let is_plain = |function: &Function| {
         !function.variadic && function.parameters.iter().all(|own| own.attributes.typed(TypeRole::ByVal).is_none())
@@ -301,7 +308,7 @@ fn shared(sources: Sources, name: &str) -> Shared {
         is_local,
         is_altered: is_refilled || is_reshaped && !is_mutable || after.align < before.align,
         state,
-        has_labels: any(has_labels),
+        has_labels: false,
         known_stores: uses.and_then(|uses| uses.known_stores().cloned()),
         twins: Vec::new(),
         is_present,

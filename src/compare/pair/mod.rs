@@ -14,7 +14,7 @@ use crate::compare::analysis::floats::Floats;
 use crate::compare::analysis::promises::Unchecked;
 use crate::compare::analysis::{interface, obligations};
 use crate::domain::Variable;
-use crate::ir::{Instruction, Marker, Operation, Type};
+use crate::ir::{Marker, Type};
 use crate::lower::{Program, SymbolId};
 use crate::machine::Executable;
 use crate::machine::{BrokenPromise, Chooser, Execution, Machine, Options, Trace};
@@ -33,6 +33,10 @@ impl Side {
     pub const BOTH: [Self; 2] = [Self::Before, Self::After];
     /// How many variables each side may name.
     pub(in crate::compare) const VARIABLES: u32 = 1 << 30;
+
+    pub(in crate::compare) fn other(self) -> Self {
+        if self == Self::Before { Self::After } else { Self::Before }
+    }
 
     pub(in crate::compare) fn first_variable(self) -> u32 {
         self as u32 * Self::VARIABLES
@@ -116,7 +120,7 @@ impl Pair {
             call_sites: CallSites::new(closures),
             versions,
             is_whole_program,
-            options: Options { has_atomics: closures.iter().flat_map(Closure::instructions).any(is_atomic), ..options },
+            options: Options { has_atomics: closures.iter().any(Closure::has_atomics), ..options },
         }
     }
 
@@ -191,14 +195,6 @@ impl Pair {
         let mut machine = self.start(side, options, chooser, solver, world);
         trace.into_iter().for_each(|trace| machine.trace_into(trace));
         machine.finish()
-    }
-}
-
-pub(in crate::compare) fn is_atomic(instruction: &Instruction) -> bool {
-    match &instruction.operation {
-        Operation::Load { access, .. } | Operation::Store { access, .. } => access.ordering.is_some(),
-        Operation::CmpXchg { .. } | Operation::AtomicRmw { .. } | Operation::Fence { .. } => true,
-        _ => false,
     }
 }
 

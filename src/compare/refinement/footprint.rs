@@ -33,7 +33,10 @@ impl SharedAccess {
     /// Whether it is as atomic as `old` for the bytes that they share.
     fn keeps_grain_of(&self, old: &Self) -> Term {
         match (self.grain, old.grain) {
-            (_, Grain::Plain) | (Grain::Elements, _) | (Grain::Atomic, Grain::Elements) => Term::truth(true),
+            (_, Grain::Plain) => Term::truth(true),
+            (Grain::Elements(size), Grain::Elements(least)) => Term::truth(size >= least),
+            (Grain::Elements(size), Grain::Atomic) => Term::truth(size >= old.size),
+            (Grain::Atomic, Grain::Elements(least)) => Term::truth(self.size >= least),
             (Grain::Atomic, Grain::Atomic) if self.size >= old.size => {
                 old.offset.sub(&self.offset).ule(&old.offset.like((self.size - old.size).into()))
             }

@@ -5,6 +5,8 @@
 
 mod fast_math;
 
+use std::time::Duration;
+
 use self::fast_math::Unmatched;
 use super::claim::Claims;
 use super::doubt::Doubt;
@@ -89,7 +91,13 @@ impl<'a> Judge<'a> {
         self.options[1].budget = self.budget.search_steps(steps.saturating_mul(3));
     }
 
-    /// For the solver. The machine keeps the time that the judge was made with.
+    /// The same for a part of the time, as one step can take long.
+    pub fn allow_steps_within(&mut self, steps: u64, time: Duration) {
+        self.allow_steps(steps);
+        self.options.iter_mut().for_each(|options| options.budget = options.budget.within(time));
+    }
+
+    /// For the solver alone.
     pub fn allow_solver(&mut self, budget: Budget) {
         self.solver_budget = budget;
         self.solver.set_budget(budget);
@@ -247,6 +255,9 @@ impl<'a> Judge<'a> {
         let may_stray = |own: &Execution| own.record.caveats.has(Caveat::InboundsOfInteger);
         let overruns = after.ending == Ending::Ub(Ub::OutOfBounds) && before.executions.iter().any(may_stray);
         caveats.extend(overruns.then_some(Caveat::UnexposedObject));
+        let fails_after_intrinsic =
+            matches!(after.ending, Ending::Ub(_)) && after.record.caveats.has(Caveat::ForeignIntrinsic);
+        caveats.extend(fails_after_intrinsic.then_some(Caveat::ForeignResult));
         caveats.extend(may_alias.then_some(Caveat::UnknownAliasing));
         caveats.extend(input.unstored(self.pair).next().map(|_| Caveat::UnstoredValue));
         caveats.extend(fails_in_known_callee.then_some(Caveat::BusyKnownCallee));

@@ -32,6 +32,9 @@ impl Matcher<'_> {
         if old.provenance.is_none() || new.provenance.is_none() || !old.poison.or(&new.poison).is_false() {
             return false;
         }
+        if [before, after].iter().all(|call| call.memory.escaped.is_empty()) {
+            return false;
+        }
         let (old, new) = (self.target(before, old), self.target(after, new));
         let is_lent = |target: &Target| target.local.is_some_and(|local| local.lent);
         let is_same = old.id == new.id && old.size == new.size && !self.is_renumbered;

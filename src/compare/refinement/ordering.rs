@@ -62,7 +62,7 @@ impl Matcher<'_> {
         if releases(after) > releases(before) {
             self.agreement.grant(&before.lacks_start_of_race(self.world));
         }
-        if before.has_shared_argument || before.has_rivals.is_none() && after.has_rivals.is_none() {
+        if !before.shared_arguments.is_empty() || before.has_rivals.is_none() && after.has_rivals.is_none() {
             return;
         }
         for access in before.accesses.keys().filter(is_plain_and_small).filter(|own| own.is_exclusive) {

@@ -14,10 +14,8 @@ impl Matcher<'_> {
             let during = section(&after.traffic, &new.access);
             let is_beside =
                 |old: &SharedAccess| old.keeps_others_from(&new.access) || is_within(during, section(traffic, old));
-            // A load that races with a plain store gives undef, which allows any value. So may a block that is atomic
-            // element by element, as far as is known here.
-            let plain =
-                traffic.accesses.keys().filter(|old| old.writes && old.grain != Grain::Atomic && is_beside(old));
+            // A load that races with a plain store gives undef, which allows any value.
+            let plain = traffic.accesses.keys().filter(|old| old.writes && old.grain == Grain::Plain && is_beside(old));
             let plain: Vec<_> = plain.map(|old| (old, self.is_parted(before, old, &new.access).not())).collect();
             let is_spoilt = |offset: Term| {
                 let spoils = plain.iter().map(|(old, is_near)| is_near.and(&old.has(&new.access.object, &offset)));

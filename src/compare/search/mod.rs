@@ -44,6 +44,8 @@ const THOROUGH_INTERVAL: u64 = 50;
 const SHORT_RUN: u64 = 1 << 11;
 /// A new input gets this part of the time for the solver, and half as much after each that has used it up.
 const FIRST_SLICE: u32 = 10;
+/// An input with the usual steps gets this part of the time, so that one huge block operation leaves some for the rest.
+const USUAL_SHARE: u32 = 4;
 const LEAST_SLICE: Duration = Duration::from_millis(10);
 /// Until so many inputs are matched, objects are cut down more often.
 const EARLY_INPUTS: u64 = 100;
@@ -164,18 +166,20 @@ impl<'a> Search<'a> {
         let mut world = self.world(input, mood);
         let steps_before = self.steps;
         let mut traces = [Trace::default(), Trace::default()];
-        self.judge.allow_steps(steps);
+        let is_usual = steps <= self.allowed_steps();
+        self.judge.allow_steps_within(steps, self.settings.timeout / if is_usual { USUAL_SHARE } else { 1 });
         self.judge.lay_out_by(self.random.random_range(0..1 << 10));
         // It stays undecided if the time runs out meanwhile.
         self.coverage.inputs += 1;
         self.coverage.undecided += 1;
-        let slice = if steps <= self.allowed_steps() { self.budget.within(self.slice) } else { self.budget };
+        let slice = if is_usual { self.budget.within(self.slice) } else { self.budget };
         self.judge.allow_solver(slice);
         let (finding, roomy) = self.judge_input(&mut world, &mut traces);
         if slice.is_late() {
             self.slice = LEAST_SLICE.max(self.slice / 2);
         }
         self.judge.allow_solver(self.budget);
+        self.judge.allow_steps(steps);
         self.coverage.undecided -= u64::from(matches!(finding, Finding::Matched | Finding::Undefined));
         self.learn(&traces, &finding, roomy.as_ref().unwrap_or(&world.input), origin);
         let doubt = match finding {

@@ -183,6 +183,7 @@ fn plainer(datum: &Datum, is_pointer: bool) -> Vec<Given> {
     };
     let mut values: Vec<Given> = match &datum.value {
         &Given::Pointer { object, .. } => vec![Given::NULL, Given::Pointer { object, offset: 0 }],
+        &Given::AmongOffsets { object, .. } => vec![Given::NULL, Given::Pointer { object, offset: 0 }, Given::Undef],
         _ if is_pointer => vec![Given::NULL],
         _ => [0, 1, -1, 2].map(number).into_iter().map(Given::Bits).collect(),
     };

@@ -174,10 +174,11 @@ impl<'a> Concrete<'a> {
         match (part, value) {
             (Part::Bits, Given::Bits(bits)) => bits.extract(low, 8).low_u64(),
             (Part::Bits, Given::Among(members)) => members[0].extract(low, 8).low_u64(),
-            (Part::Undef, Given::Undef | Given::Among(_)) => 1,
-            (Part::Bits, &Given::Pointer { object, offset }) => {
-                self.input.region(object).origin.wrapping_add_signed(offset).unbounded_shr(low) & 0xff
-            }
+            (Part::Undef, Given::Undef | Given::Among(_) | Given::AmongOffsets { .. }) => 1,
+            (
+                Part::Bits,
+                &Given::Pointer { object, offset } | &Given::AmongOffsets { object, offsets: [offset, _] },
+            ) => self.input.region(object).origin.wrapping_add_signed(offset).unbounded_shr(low) & 0xff,
             (Part::Poison, value) => (*value == Given::Poison).into(),
             (Part::Object, value) => value.object().into(),
             _ => 0,
@@ -188,11 +189,13 @@ impl<'a> Concrete<'a> {
         let number = |value: u64| BitVec::constant(width, value.into());
         match (part, &self.current) {
             (Part::Bits, Given::Bits(bits)) => bits.clone(),
-            (Part::Bits, &Given::Pointer { object, offset }) => {
-                number(offset.wrapping_sub(self.input.region(object).start) as u64)
-            }
+            (
+                Part::Bits,
+                &Given::Pointer { object, offset } | &Given::AmongOffsets { object, offsets: [offset, _] },
+            ) => number(offset.wrapping_sub(self.input.region(object).start) as u64),
             (Part::Bits, Given::Among(members)) => members[0].clone(),
-            (Part::Poison, Given::Poison) | (Part::Undef, Given::Undef | Given::Among(_)) => number(1),
+            (Part::Poison, Given::Poison)
+            | (Part::Undef, Given::Undef | Given::Among(_) | Given::AmongOffsets { .. }) => number(1),
             (Part::Object, value) => number(value.object().into()),
             _ => number(0),
         }
@@ -266,7 +269,21 @@ impl World for Concrete<'_> {
                 (Place::Memory { epoch }, &[object, offset]) => self.cell(self.spot(epoch, object, offset)),
                 _ => Some((&self.current, 0)),
             };
-            return set.map_or(Term::zero(width), |(set, low)| member(set, low, selector));
+            return match set.map(|(set, low)| (set.clone(), low)) {
+                Some((Given::AmongOffsets { object, offsets }, low)) => {
+                    // Memory holds the address, and a lane the distance from the start of the object.
+                    let region = self.input.region(object);
+                    let zero = if matches!(place, Place::Memory { .. }) {
+                        region.origin
+                    } else {
+                        region.start.wrapping_neg() as u64
+                    };
+                    let bits = |offset| BitVec::constant(128, zero.wrapping_add_signed(offset).into());
+                    member(&Given::Among(offsets.map(bits).into()), low, selector)
+                }
+                Some((set, low)) => member(&set, low, selector),
+                None => Term::zero(width),
+            };
         }
         let answer = match (question, &self.numbers(arguments)[..]) {
             (Question::Lane(Place::Memory { epoch }, part), &[object, offset]) => {

@@ -12,10 +12,15 @@ use crate::stop::Step;
 impl Machine<'_> {
     /// The optimizer takes memory to hold what a volatile load has just given.
     pub(in crate::machine) fn note_plain_access(&mut self, place: &Place) {
-        let surprising = &self.state.records.surprising;
-        if !surprising.is_empty() && !surprising.overlaps(place).is_false() {
+        if self.was_surprising(place) {
             self.note(Caveat::SurprisingVolatile);
         }
+    }
+
+    /// Whether a volatile load of some of these bytes gave what they did not hold.
+    pub(in crate::machine) fn was_surprising(&self, place: &Place) -> bool {
+        let surprising = &self.state.records.surprising;
+        !surprising.is_empty() && !surprising.overlaps(place).is_false()
     }
 
     pub(in crate::machine) fn check_metadata(

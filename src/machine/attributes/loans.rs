@@ -163,6 +163,16 @@ impl<'a> Machine<'a> {
         if pointer.provenance.is_none() || pointer.poison.is_true() {
             return Ok(());
         }
+        // A log has one object, so only a loan without one can follow each that undef picks among.
+        if let Provenance::Either(either) = pointer.provenance.clone()
+            && either.0.has_loose()
+            && !access_log::needs_log(terms)
+        {
+            let mut arms = [&either.1, &either.2].map(|arm| Lane { provenance: arm.clone(), ..pointer.clone() });
+            arms.iter_mut().try_for_each(|arm| self.lend(arm, terms))?;
+            pointer.provenance = Provenance::select(&either.0, &arms[0].provenance, &arms[1].provenance);
+            return Ok(());
+        }
         let leaf = self.resolve_apart_from_locals(&pointer.provenance)?.unwrap_or(Provenance::NONE);
         let found = match (one_object(&leaf).outside_id(), leaf.as_tag()) {
             (Some(id), _) => Some((self.outside_extent(&id).0, self.outside_holder(id)?)),

@@ -165,7 +165,7 @@ impl Machine<'_> {
     /// Exposes a defined pointer, unless that is for the general path to report.
     #[inline]
     pub(super) fn expose_quietly(&mut self, tag: Tag) -> Option<()> {
-        require(self.is_observed(tag))?;
+        require(self.is_observed(tag) && !(tag.is_outside() && tag.loan() != 0))?;
         self.state.memory.expose(tag);
         Some(())
     }

@@ -254,20 +254,22 @@ impl Machine<'_> {
 
     /// The start and size of the object behind a pointer, and whether there is no telling.
     pub(in crate::machine) fn extent(&mut self, provenance: &Provenance, null_is_valid: bool) -> (Term, Term, Term) {
-        let packed = provenance.fold(&mut |leaf| {
-            let (start, size, unbounded) = match (leaf.outside_id(), leaf.as_tag()) {
-                (Some(id), _) => {
-                    let (start, size) = self.outside_extent(&id);
-                    (start, size, id.is_zero().and(&Term::truth(null_is_valid)))
-                }
-                (_, Some(tag)) => match self.state.memory.get(tag) {
+        match (provenance, provenance.outside_id()) {
+            (Provenance::Either(either), _) => {
+                let [a, b] = [&either.1, &either.2].map(|arm| self.extent(arm, null_is_valid));
+                (either.0.select(&a.0, &b.0), either.0.select(&a.1, &b.1), either.0.select(&a.2, &b.2))
+            }
+            (_, Some(id)) => {
+                let (start, size) = self.outside_extent(&id);
+                (start, size, id.is_zero().and(&Term::truth(null_is_valid)))
+            }
+            (leaf, None) => {
+                let tag = leaf.as_tag().expect("a leaf is local or outside");
+                match self.state.memory.get(tag) {
                     Some(object) => (object.address(), Term::constant(64, object.size.into()), Term::truth(false)),
                     None => (Term::zero(64), Term::zero(64), Term::truth(tag != Tag::NONE || null_is_valid)),
-                },
-                (None, None) => unreachable!("a leaf is local or outside"),
-            };
-            unbounded.concat(&size).concat(&start)
-        });
-        (packed.extract(0, 64), packed.extract(64, 64), packed.extract(128, 1))
+                }
+            }
+        }
     }
 }

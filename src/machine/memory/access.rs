@@ -285,10 +285,8 @@ impl<'p> Machine<'p> {
     pub(in crate::machine) fn write_bytes(&mut self, place: &Place, bytes: &[Byte]) -> Step {
         self.check_promises(place, Mode::WRITE)?;
         self.check_invariant_write(place, bytes)?;
-        if self.keeper(place).is_some() {
-            bytes.iter().for_each(|byte| self.note_shared_pointer(&byte.provenance()));
-        }
-        self.poke(place, bytes)
+        self.poke(place, bytes)?;
+        if self.keeper(place).is_some() { self.note_shared_store(place, bytes) } else { Ok(()) }
     }
 
     pub(in crate::machine) fn read_value(&mut self, place: &Place, shape: &Shape, promises: &Promises) -> Step<Value> {
@@ -395,6 +393,9 @@ impl<'p> Machine<'p> {
             }
             self.write_value(&place, &access.shape, value)?;
             self.give_type(&place, access)?;
+            if !access.volatile {
+                self.forget_stored_surprise(&place, value)?;
+            }
         }
         if is_event { self.volatile_store(access, pointer, value) } else { Ok(()) }
     }

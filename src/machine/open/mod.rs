@@ -13,7 +13,7 @@ mod volatile;
 use crate::domain::Term;
 use crate::machine::View;
 use crate::machine::memory::Memory;
-use crate::memory::{FIRST_STREAM_EVENT, Life, Outside, Reach, Tag};
+use crate::memory::{FIRST_STREAM_EVENT, Life, Outside, Reach, Tag, Value};
 
 /// What has passed between the execution and the world.
 #[derive(Clone, Default)]
@@ -32,6 +32,8 @@ pub struct OpenState {
     jump_target: Option<callback::JumpTarget>,
     /// Whether the result of the call that is about to end is one that the optimizer may know better.
     forgets_result: bool,
+    /// The last value that a volatile load gave, and that memory did not hold.
+    surprise: Option<Value>,
 }
 
 impl OpenState {

@@ -41,6 +41,7 @@ impl Machine<'_> {
         let lanes: Vec<&Lane> = callee.target.iter().chain(arguments).flatten().collect();
         let may_keep = |index: &usize| terms.may_capture(*index);
         let mut kept = (0..arguments.len()).filter(may_keep).flat_map(|index| &arguments[index]);
+        kept.clone().for_each(|lane| self.note_shared_pointer(&lane.provenance));
         if terms.call.result_shape.lanes.iter().any(|ty| ty.is_pointer()) && kept.any(|lane| is_ours(&lane.provenance))
         {
             self.note(Caveat::PureHandsBack);
@@ -77,7 +78,7 @@ impl Machine<'_> {
     }
 
     /// The lane with its undef frozen, and its poison kept.
-    fn picked(&mut self, lane: &Lane) -> Step<Lane> {
+    pub(super) fn picked(&mut self, lane: &Lane) -> Step<Lane> {
         let defined = Lane::pointer(lane.bits.clone(), lane.provenance.clone());
         Ok(self.settle(Choice::Undef, smallvec::smallvec![defined])?.remove(0).poison_if(&lane.poison))
     }
@@ -102,10 +103,12 @@ impl Machine<'_> {
         let (mut key, mut hasher) = (Vec::new(), FxHasher::default());
         for lane in lanes {
             self.observe(&lane.provenance)?;
-            // Each call may pick its own member of a set.
+            // Each call may pick its own member of a set, or tell that it was given one.
+            let varies = self.variation(&lane.bits)?.0.and(&lane.poison.not());
+            let tells = varies.and(&self.choose(Choice::Unspecified, 1, &varies)?);
             let lane = &self.picked(lane)?;
             let id = lane.provenance.fold(&mut |leaf| leaf.outside_id().unwrap_or(Term::zero(ID_WIDTH)));
-            key.extend([lane.poison.select(&lane.bits.like(0), &lane.bits), lane.poison.clone(), id]);
+            key.extend([lane.poison.select(&lane.bits.like(0), &lane.bits), lane.poison.clone(), id, tells]);
         }
         let memory = terms.memory();
         if (memory.other | memory.inaccessible).contains(Mode::READ)
@@ -129,7 +132,7 @@ impl Machine<'_> {
     /// One callee among those allowed: it looks at a few bytes, and gives poison if it meets any.
     ///
     /// The key is whether it does meet poison or undef, and a digest of all else that it saw.
-    /// One that `freezes` looks only at the lowest bit of a number, and picks that where it is undef.
+    /// One that `freezes` looks only at the lowest bit of a number, and picks that or a pointer where it is undef.
     fn concrete_key(
         &mut self,
         terms: &Terms,
@@ -145,12 +148,13 @@ impl Machine<'_> {
                 self.decide(&lowest.bits)?.hash(&mut hasher);
                 continue;
             }
-            let (varies, bits) = self.variation(&lane.bits)?;
-            if self.decide(&lane.poison.or(&varies))? || lane.provenance.has_loose() {
+            let taken = if freezes && lane.has_loose() { self.picked(lane)? } else { Lane::clone(lane) };
+            let (varies, bits) = self.variation(&taken.bits)?;
+            if self.decide(&taken.poison.or(&varies))? || taken.provenance.has_loose() {
                 undefined = true;
                 continue;
             }
-            let leaf = self.resolve(&lane.provenance)?;
+            let leaf = self.resolve(&taken.provenance)?;
             let local = leaf.as_tag().and_then(|tag| self.state.memory.get(tag).filter(|_| tag.is_local()));
             let (holder, base) = match (local, leaf.outside_id()) {
                 (Some(object), _) => (Some(Holder::Local(object.tag)), object.address()),

@@ -82,7 +82,12 @@ impl Machine<'_> {
 
     /// LangRef, "Memory Model for Concurrent Operations".
     pub(in crate::machine) fn blur_for_rivals(&mut self, place: &Place, bytes: &mut Bytes) -> Step {
-        let Some(race) = (if self.grain().0 == Grain::Plain { self.race(place)? } else { None }) else { return Ok(()) };
+        let race = match self.grain().0 {
+            Grain::Plain => self.race(place)?,
+            Grain::Atomic => None,
+            Grain::Elements(_) => return self.or_racing_bytes(place, bytes),
+        };
+        let Some(race) = race else { return Ok(()) };
         for (byte, races) in bytes.iter_mut().zip(&race.bytes).filter(|(_, races)| !races.is_false()) {
             self.note(Caveat::RacingLoad);
             // Poison is kept, or no such load could become one that sees a single store.

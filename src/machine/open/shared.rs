@@ -11,8 +11,9 @@ use super::unordered::UnorderedStore;
 use crate::budget::Cap;
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
-use crate::ir::{Access as Mode, AtomicOrdering, Operation};
-use crate::lower::{Access, Callee, OpKind, Site, TypePath};
+use crate::ir::{Access as Mode, AtomicOrdering};
+use crate::lower::{Access, Op, OpKind, Site, TypePath};
+use crate::machine::choices::undef::without_undef;
 use crate::machine::memory::access::{Demand, Holder, Place};
 use crate::machine::{Machine, View, is_constant};
 use crate::memory::{self, Bytes, FIRST_ESCAPED, ID_WIDTH, Lane, Provenance, Question, Reach, Trait, encode};
@@ -34,8 +35,8 @@ pub struct Traffic {
     /// How many tagged accesses there were, to any object.
     pub typed_count: usize,
     pub unordered_stores: Vec<UnorderedStore>,
-    /// Whether a `noalias` argument may have got to another thread, whose accesses through it break no promise.
-    pub has_shared_argument: bool,
+    /// The objects of the `noalias` arguments that may have got to another thread, whose accesses then break no promise.
+    pub shared_arguments: Vec<Term>,
 }
 
 pub type SharedAccesses = IndexMap<SharedAccess, Site, FxBuildHasher>;
@@ -86,8 +87,8 @@ pub struct SharedAccess {
 pub enum Grain {
     Plain,
     Atomic,
-    /// Each element of a block is atomic by itself.
-    Elements,
+    /// Each element of a block, of this size, is `unordered` by itself.
+    Elements(u64),
 }
 
 impl SharedAccess {
@@ -146,6 +147,12 @@ impl Machine<'_> {
         }
     }
 
+    /// After a store to memory that the world keeps.
+    pub(in crate::machine) fn note_shared_store(&mut self, place: &Place, bytes: &[memory::Byte]) -> Step {
+        bytes.iter().for_each(|byte| self.note_shared_pointer(&byte.provenance()));
+        if matches!(self.grain().0, Grain::Elements(_)) { self.note_unordered_store(place) } else { Ok(()) }
+    }
+
     /// LangRef, `writable`: it is as if the bytes were stored on entry.
     pub(in crate::machine) fn note_writable(&mut self, place: &Place, is_noalias: bool) {
         if let Some(sharing) = self.sharing(place) {
@@ -157,7 +164,7 @@ impl Machine<'_> {
     /// That of the current instruction.
     pub(super) fn shared_access(&self, place: &Place, sharing: (Term, Term), writes: bool) -> SharedAccess {
         let (grain, is_invariant) = self.grain();
-        let is_unshared = !self.state.path.record().traffic.has_shared_argument;
+        let is_unshared = self.state.path.record().traffic.shared_arguments.is_empty();
         let is_exclusive = is_invariant || is_unshared && self.is_of_noalias_argument(place.loan.unwrap_or(0));
         SharedAccess { grain, is_exclusive, ..self.plain_access(place, sharing, writes) }
     }
@@ -177,7 +184,8 @@ impl Machine<'_> {
 
     /// That of the current instruction, and whether it promises that the memory never changes.
     pub(super) fn grain(&self) -> (Grain, bool) {
-        match self.state.thread.frames().last().map(|frame| &frame.op().kind) {
+        let op = self.state.thread.frames().last().map(|frame| frame.op());
+        match op.map(|op| &op.kind) {
             Some(
                 OpKind::Load(access)
                 | OpKind::Store(access)
@@ -187,23 +195,7 @@ impl Machine<'_> {
                 let grain = if access.atomic { Grain::Atomic } else { Grain::Plain };
                 (grain, access.aliasing.as_ref().is_some_and(|aliasing| aliasing.invariant))
             }
-            Some(OpKind::Call(call)) if matches!(call.callee, Callee::Effect(_)) => {
-                let site = self.site();
-                let callee = self.program.instruction(site).and_then(|instruction| match &instruction.operation {
-                    Operation::Call(call) | Operation::Invoke { call, .. } => call.callee.as_global(),
-                    _ => None,
-                });
-                let name = callee.map(|callee| &self.program.module(site.symbol).global(callee).name);
-                (
-                    if name.is_some_and(|name| name.contains(".unordered.atomic")) {
-                        Grain::Elements
-                    } else {
-                        Grain::Plain
-                    },
-                    false,
-                )
-            }
-            _ => (Grain::Plain, false),
+            _ => (op.and_then(Op::atomic_element_size).map_or(Grain::Plain, Grain::Elements), false),
         }
     }
 
@@ -214,10 +206,10 @@ impl Machine<'_> {
 
     /// For a pointer that goes where another thread could get it.
     pub(in crate::machine) fn note_shared_pointer(&mut self, provenance: &Provenance) {
-        let mut is_argument =
-            |leaf: &Provenance| Term::truth(leaf.loan() != 0 && self.is_of_noalias_argument(leaf.loan()));
-        if self.world.is_some() && !provenance.fold(&mut is_argument).is_false() {
-            self.state.path.traffic_mut().has_shared_argument = true;
+        for leaf in provenance.all_leaves().into_iter().filter(|leaf| leaf.loan() != 0) {
+            let Some(id) = leaf.outside_id().filter(|_| self.is_of_noalias_argument(leaf.loan())) else { continue };
+            let (known, id) = (&mut self.state.path.traffic_mut().shared_arguments, without_undef(&id));
+            known.extend((!known.contains(&id)).then_some(id));
         }
     }
 
@@ -246,10 +238,11 @@ impl Machine<'_> {
         let private = globals.filter(|(_, symbol)| symbol.is_some_and(|symbol| is_private(program.global(symbol))));
         let mut objects: Vec<Term> = private.map(|(id, _)| Term::constant(ID_WIDTH, id.into())).collect();
         // Only a concrete input hides objects, such as that of a `noalias` argument.
-        for (.., byte) in
-            self.state.open.view.bytes.stores().filter(|_| !self.world.as_ref().is_some_and(|own| own.is_symbolic()))
-        {
-            objects.extend(byte.provenance().outside_id().filter(|id| !objects.contains(id)));
+        if !self.world().is_symbolic() {
+            objects.extend_from_slice(&self.state.path.record().traffic.shared_arguments);
+            for (.., byte) in self.state.open.view.bytes.stores() {
+                objects.extend(byte.provenance().outside_id().filter(|id| !objects.contains(id)));
+            }
         }
         let passed = objects.into_iter().map(|id| (id, condition.clone())).collect();
         let kept = self.state.open.view.escaped.iter().map(|escaped| escaped.kept.clone()).collect();

@@ -24,7 +24,14 @@ use crate::memory::{
 use crate::rules::{Domain, Ub};
 use crate::stop::{Step, Stop};
 
-const BUNDLES_WITHOUT_EFFECT: [&str; 4] = ["funclet", "ptrauth", "kcfi", "convergencectrl"];
+/// LangRef, "Operand Bundles": what one lets its call do anywhere, whatever the callee says of memory.
+fn access_of_bundle(tag: &str) -> Mode {
+    match tag {
+        "funclet" | "ptrauth" | "kcfi" | "convergencectrl" => Mode::empty(),
+        "deopt" => Mode::READ,
+        _ => Mode::all(),
+    }
+}
 
 /// Who is called.
 pub struct Stranger<'c> {
@@ -41,8 +48,7 @@ pub struct Terms<'c> {
     pub call: &'c Contract,
     declared: Option<&'c Contract>,
     pub is_known: bool,
-    /// LangRef, "Operand Bundles": what the callee says of memory does not hold of the call.
-    has_bundles: bool,
+    of_bundles: Mode,
 }
 
 impl<'c> Terms<'c> {
@@ -55,9 +61,8 @@ impl<'c> Terms<'c> {
     }
 
     pub fn memory(&self) -> MemoryEffects {
-        self.both()
-            .take(if self.has_bundles { 1 } else { 2 })
-            .fold(MemoryEffects::ANY, |memory, contract| memory.intersection(contract.memory))
+        let declared = self.declared.map_or(MemoryEffects::ANY, |own| own.memory);
+        self.call.memory.intersection(declared.and_everywhere(self.of_bundles))
     }
 
     pub fn parameters(&self, index: usize) -> impl Iterator<Item = &'c Parameter> + use<'c> {
@@ -130,8 +135,8 @@ impl Machine<'_> {
         callee: Stranger,
         mut arguments: Vec<Value>,
     ) -> Step {
-        let has_bundles = call.bundles.iter().any(|(tag, _)| !BUNDLES_WITHOUT_EFFECT.contains(&&**tag));
-        let terms = Terms { call: &call.contract, declared: callee.declared, is_known: callee.is_known, has_bundles };
+        let of_bundles = call.bundles.iter().map(|(tag, _)| access_of_bundle(tag)).collect();
+        let terms = Terms { call: &call.contract, declared: callee.declared, is_known: callee.is_known, of_bundles };
         if callee.is_known {
             self.state.path.note_known_callee(&callee.name);
         }
@@ -363,6 +368,9 @@ impl Machine<'_> {
         const CHANGES: Behaviour = Behaviour::WRITES.union(Behaviour::FREES);
         const USES: Behaviour = CHANGES.union(Behaviour::READS);
         let (varies, _) = self.variation(&pointer.bits)?;
+        // A callee may freeze a pointer that is undef, and use it. One that does so once is not enough for a proof.
+        let freezes = pointer.provenance.has_loose_fork() && !self.world().is_symbolic();
+        let pointer = &if freezes { self.picked(pointer)? } else { pointer.clone() };
         let Some(leaf) = self.resolve_apart_from_locals(&pointer.provenance)? else {
             return Err(Stop::unsupported("a pointer to either of two objects, by undef, passed to unknown code"));
         };
@@ -398,15 +406,14 @@ impl Machine<'_> {
             }
         }
         // Nothing can be done through a pointer to no object, and a constant cannot be written or freed.
-        let is_empty = pointer.poison.or(&id.is_zero().and(&Term::truth(!is_wildcard)).and(&has_other_objects.not()));
+        let lacks_object = if is_wildcard { varies.clone() } else { id.is_zero().and(&has_other_objects.not()) };
+        let is_empty = pointer.poison.or(&lacks_object);
         let is_invalid = is_empty.or(&varies);
-        // A callee may freeze a pointer that is undef, and a proof has to cover that.
-        let is_useless = if self.world().is_symbolic() { &is_empty } else { &is_invalid };
-        let mut hint = forbidden | if is_invalid.is_true() { Behaviour::all() } else { Behaviour::empty() };
+        let mut hint = forbidden | if is_empty.is_true() { Behaviour::all() } else { Behaviour::empty() };
         hint |= if is_read_only.is_true() { CHANGES } else { Behaviour::empty() };
         let treatment = self.ask_behaviour(question, &[], Behaviour::empty(), hint);
         let is_constant = is_read_only.and(&has_other_objects.not());
-        let misuses = is_useless.and(&USES.within(&treatment)).or(&is_constant.and(&CHANGES.within(&treatment)));
+        let misuses = is_empty.and(&USES.within(&treatment)).or(&is_constant.and(&CHANGES.within(&treatment)));
         self.ub_if(&misuses.or(&forbidden.within(&treatment).and(&is_invalid.not())), Ub::UnknownCallee)?;
 
         let treatment = treatment.and(&treatment.like(forbidden.complement().bits().into()));

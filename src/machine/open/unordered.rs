@@ -4,10 +4,10 @@ use super::racing::RACING;
 use crate::budget::Cap;
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
-use crate::lower::{Access, Site};
+use crate::lower::{Access, LaneType, Promises, Shape, Site};
 use crate::machine::memory::access::Place;
 use crate::machine::{Escaped, Machine, SharedAccess};
-use crate::memory::{self, Bytes, Lane, Value};
+use crate::memory::{self, Byte, Bytes, Lane, Value, encode};
 use crate::rules::{Choice, Domain};
 use crate::stop::Step;
 
@@ -32,11 +32,30 @@ impl crate::machine::Traffic {
 impl Machine<'_> {
     /// Each load chooses afresh between `own`, which this thread sees in memory, and what others store there.
     pub(in crate::machine) fn or_racing_value(&mut self, place: &Place, access: &Access, own: Value) -> Step<Value> {
-        let Some(has_rivals) = self.sharing(place).and_then(|_| self.rivals()) else { return Ok(own) };
-        let Some(race) = self.race(place)? else { return Ok(own) };
+        let Some((is_theirs, theirs)) = self.racing_value(place, &access.shape, &access.promises)? else {
+            return Ok(own);
+        };
+        Ok(theirs.iter().zip(&own).map(|(theirs, own)| Lane::select(&is_theirs, theirs, own)).collect())
+    }
+
+    /// The same for the source of a block that is copied element by element.
+    pub(super) fn or_racing_bytes(&mut self, place: &Place, bytes: &mut Bytes) -> Step {
+        let shape = Shape::scalar(LaneType::int(8 * place.size as u32));
+        let Some((is_theirs, theirs)) = self.racing_value(place, &shape, &Promises::default())? else { return Ok(()) };
+        let fresh = &mut |width| self.state.names.loose(width);
+        for (own, theirs) in bytes.iter_mut().zip(encode(&shape, &theirs, self.program.big_endian(), fresh)) {
+            *own = Byte::select(&is_theirs, &theirs, own, fresh);
+        }
+        Ok(())
+    }
+
+    /// Whether a load sees what another thread stores, and that value.
+    fn racing_value(&mut self, place: &Place, shape: &Shape, promises: &Promises) -> Step<Option<(Term, Value)>> {
+        let Some(has_rivals) = self.sharing(place).and_then(|_| self.rivals()) else { return Ok(None) };
+        let Some(race) = self.race(place)? else { return Ok(None) };
         let is_racing = race.bytes.iter().fold(has_rivals, |all, one| all.and(one));
         if is_racing.is_false() {
-            return Ok(own);
+            return Ok(None);
         }
         let width = if self.world().is_symbolic() { CHOICE_WIDTHS.0 } else { CHOICE_WIDTHS.1 };
         self.note(Caveat::OtherThreads);
@@ -44,10 +63,9 @@ impl Machine<'_> {
         let choice = self.askable(&choice)?;
         let is_theirs = is_racing.and(&choice.is_zero().not());
         let origin = |lane| memory::Place::Pure { callee: RACING.into(), lane };
-        let theirs =
-            self.value_from_world(origin, &[&race.at[..], &[choice]].concat(), &access.shape, &access.promises)?;
+        let theirs = self.value_from_world(origin, &[&race.at[..], &[choice]].concat(), shape, promises)?;
         let theirs = theirs.into_iter().map(|lane| Lane { poison: lane.poison.and(&race.has_poison), ..lane });
-        Ok(theirs.zip(&own).map(|(theirs, own)| Lane::select(&is_theirs, &theirs, own)).collect())
+        Ok(Some((is_theirs, theirs.collect())))
     }
 
     /// After the store.

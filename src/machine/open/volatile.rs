@@ -4,7 +4,7 @@ use crate::domain::Term;
 use crate::ir::Access as Mode;
 use crate::lower::{Access, LaneKind};
 use crate::machine::instructions::pointer::local_tags;
-use crate::machine::memory::access::Demand;
+use crate::machine::memory::access::{Demand, Place as Bytes};
 use crate::machine::{Event, Machine, VolatileForm};
 use crate::memory::{Behaviour, Byte, Lane, Place, Question, Tag, Value, encode};
 use crate::rules::memory::is_misaligned;
@@ -45,11 +45,20 @@ impl Machine<'_> {
             if self.peek(&place)? != given {
                 self.state.records.note_surprising_load(&place);
                 if self.options.forgets {
+                    self.state.open.surprise = Some(value.clone());
                     self.poke(&place, &vec![Byte::Poison; given.len()])?;
                 }
             }
         }
         Ok(value)
+    }
+
+    /// The optimizer drops a plain store that puts back what a volatile load has given.
+    pub(in crate::machine) fn forget_stored_surprise(&mut self, place: &Bytes, value: &Value) -> Step {
+        if self.state.open.surprise.as_ref() == Some(value) && self.was_surprising(place) {
+            self.poke(place, &vec![Byte::Poison; place.size as usize])?;
+        }
+        Ok(())
     }
 
     pub(in crate::machine) fn volatile_store(&mut self, access: &Access, pointer: &Lane, value: &Value) -> Step {

@@ -95,6 +95,9 @@ impl<'a> Names<'a> {
                     members.iter().map(|bits| value::bits(ty, bits)).collect::<Vec<_>>().join(", ")
                 )
             }
+            Given::AmongOffsets { object, offsets: [first, second] } => {
+                format!("undef among offsets {{{first}, {second}}} of {}", self.object(object))
+            }
             Given::Bits(ref bits) => value::bits(ty, bits),
             Given::Pointer { object: 0, offset } => value::bits(ty, &BitVec::constant(ty.width, offset as u128)),
             Given::Pointer { object, offset } => self.pointer(object, ty.width, &offset.to_string()),

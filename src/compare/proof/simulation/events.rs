@@ -5,11 +5,11 @@
 use std::rc::Rc;
 
 use super::Simulation;
-use super::facts::Effort;
 use super::failure::{Obstacle, Proving, Remedy, unsupported};
 use super::graph::{Graph, Position, Unwinding};
 use super::memory::history::{Change, Clobber, Moment, Write};
 use super::memory::place::Place;
+use super::reasoner::Effort;
 use super::state::State;
 use super::substitution::{Substitution, library_function};
 use super::values::{Data, Datum};

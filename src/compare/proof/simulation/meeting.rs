@@ -2,11 +2,12 @@
 
 use super::Simulation;
 use super::execute::Stop;
-use super::facts::Effort;
 use super::failure::{Failure, Obstacle, Proving, Remedy};
 use super::induction::Head;
 use super::memory::history::Content;
+use super::memory::place::Place;
 use super::plan::Treatment;
+use super::reasoner::Effort;
 use super::state::State;
 use super::values::Datum;
 use crate::compare::pair::Side;
@@ -28,6 +29,9 @@ impl Simulation<'_> {
             return Ok(Vec::new());
         }
         if let Stop::Cut(index) = before {
+            if is_alike && self.has_other_partner(&state, heads) && self.is_impossible(&state, Effort::Full) {
+                return Ok(Vec::new());
+            }
             self.last_loop = Some(self.graphs[0].route(self.graphs[0].loops[index].header));
             if is_alike || self.treatment(Side::Before, index) == Treatment::Alone {
                 return self.induct(state, index, heads);
@@ -47,6 +51,12 @@ impl Simulation<'_> {
         Ok(stopped)
     }
 
+    /// Whether one of the two loops has been in step with a third, as it seems where only one side has left it.
+    fn has_other_partner(&self, state: &State, heads: &[Head]) -> bool {
+        let (at, mut known) = (state.locations(), heads.iter().map(|head| &head.at).chain(self.relations.keys()));
+        known.any(|other| (other[0] == at[0]) != (other[1] == at[1]))
+    }
+
     /// Takes one side, or both, past its stop.
     fn step(&mut self, state: &mut State, stops: [Stop; 2], is_alike: bool) -> Proving<Vec<State>> {
         self.reconcile(state);
@@ -60,13 +70,13 @@ impl Simulation<'_> {
                     .happen(state)
                     .map_err(|failure| Box::new(Failure { remedy: failure.remedy.clone().or(remedy), ..*failure }));
             }
-            [_, Stop::Write] if self.catches_up(state)? => self.write(state, Side::After)?,
+            [before, Stop::Write] if self.catches_up(state, Some(before))? => self.write(state, Side::After)?,
             _ if inlined.is_some() && self.is_called_less(state) => return Err(Obstacle::Control.unless(inlined)),
             [Stop::Event, _] if self.is_pure(state, Side::Before) => self.call_alone(state, Side::Before)?,
             [_, Stop::Event] if self.is_pure(state, Side::After) => self.call_alone(state, Side::After)?,
             [Stop::Write, after] => {
                 self.write(state, Side::Before)?;
-                if after == Stop::Write && self.catches_up(state)? {
+                if after == Stop::Write && self.catches_up(state, None)? {
                     self.write(state, Side::After)?;
                 }
             }
@@ -81,14 +91,22 @@ impl Simulation<'_> {
         Ok(vec![std::mem::take(state)])
     }
 
-    /// Whether AFTER is about to make a store that BEFORE has made.
-    fn catches_up(&mut self, state: &mut State) -> Proving<bool> {
-        let is_store = |write: &&std::rc::Rc<super::memory::history::Write>| matches!(write.content, Content::Cells(_));
-        if !state[Side::Before].pending.iter().any(|write| is_store(&write)) {
+    /// Whether AFTER is about to make a store that BEFORE has made. Where BEFORE has made a part, it waits for the rest,
+    /// unless BEFORE has come to a stop that is no further part.
+    fn catches_up(&mut self, state: &mut State, before: Option<Stop>) -> Proving<bool> {
+        let stores = state[Side::Before].pending.iter().filter(|write| matches!(write.content, Content::Cells(_)));
+        let mut made: Vec<Place> = stores.map(|write| write.place.clone()).collect();
+        if made.is_empty() {
             return Ok(false);
         }
         let place = self.next_write(state, Side::After)?;
-        Ok(state[Side::Before].pending.iter().filter(is_store).any(|write| write.place.overlaps(&place)))
+        made.retain(|own| own.overlaps(&place));
+        Ok(match before {
+            _ if made.is_empty() => false,
+            _ if made.iter().map(|own| own.size).sum::<u64>() >= place.size => true,
+            Some(Stop::Write) => !place.contains(&self.next_write(state, Side::Before)?),
+            other => other.is_some(),
+        })
     }
 
     fn write(&mut self, state: &mut State, side: Side) -> Proving {

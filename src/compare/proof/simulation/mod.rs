@@ -15,6 +15,8 @@ mod induction;
 mod meeting;
 mod memory;
 mod plan;
+mod pool;
+mod reasoner;
 mod state;
 mod substitution;
 mod values;
@@ -28,18 +30,19 @@ pub use self::failure::Failure;
 pub use self::functions::{Simulations, Unfinished};
 
 use self::execute::{Results, Scopes};
-use self::facts::{Effort, Reasoner};
 use self::failure::{Obstacle, Piece, Proving};
 use self::graph::{Graph, Route};
 use self::induction::{Head, Relation};
 use self::memory::history::{Change, History};
 use self::memory::objects::{Argument, Objects};
 use self::plan::{Plan, Question};
+use self::reasoner::{Effort, Reasoner};
 use self::state::{Location, Selector, State};
 use self::values::{Data, Datum, Names};
 use crate::budget::Budget;
 use crate::caveat::Caveats;
-use crate::compare::pair::{Side, is_atomic};
+use crate::compare::analysis::closure::is_atomic;
+use crate::compare::pair::Side;
 use crate::domain::{Bits, Term};
 use crate::ir::Access as Mode;
 use crate::lower::{Aliasing, LaneKind, Shape};
@@ -117,11 +120,10 @@ impl<'a> Simulation<'a> {
             relations: FxHashMap::default(),
             may_read_anything: may_read_written && loans().all(|loan| !loan.noalias && loan.initializes.is_empty()),
             may_read_written,
-            has_atomics: graphs
-                .iter()
-                .flat_map(|own| &own.frames)
-                .flat_map(|own| own.function.instructions())
-                .any(is_atomic),
+            has_atomics: graphs.iter().any(|graph| {
+                let mut all = graph.frames.iter().flat_map(|own| own.function.instructions());
+                all.any(|own| is_atomic(graph.program.main_module(), own))
+            }),
             caveats: Caveats::default(),
             piece: Piece::default(),
             last_loop: None,

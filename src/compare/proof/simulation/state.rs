@@ -90,7 +90,7 @@ impl State {
     }
 
     pub fn follow(&mut self, condition: &Term) {
-        self.facts.add(condition);
+        self.facts.follow(condition);
         self.path.push(condition.clone());
     }
 
@@ -110,6 +110,7 @@ pub enum Selector {
 impl Simulation<'_> {
     /// As few states as stand for all these, which are at the same locations.
     pub fn merge_all(&mut self, mut states: Vec<State>, selector: Selector) -> Vec<State> {
+        states.retain(|state| !state.facts.is_contradictory);
         loop {
             // Those that parted last are joined first, so that the conditions cancel.
             let pairs = (1..states.len())
@@ -135,7 +136,7 @@ impl Simulation<'_> {
             (Selector::Branches, Some(_), Some(_)) => all(&own_rest),
             _ => self.names.fresh(1),
         };
-        state.facts.merge(&selector, &other.facts);
+        state.facts.merge(&selector, other.facts);
         if !either.is_true() {
             state.follow(&either);
         }

@@ -76,7 +76,7 @@ impl<'b> Body<'b> {
         match *given {
             Given::Pointer { object: object @ 1.., offset } => self.pointer(object, offset),
             // No constant is undef in part. The trial run says whether all of undef shows the difference too.
-            Given::Among(_) => "undef".into(),
+            Given::Among(_) | Given::AmongOffsets { .. } => "undef".into(),
             _ => self.part.names(&[]).given(ty, given),
         }
     }

@@ -14,10 +14,10 @@ pub use compute::Results;
 pub use scopes::Scopes;
 
 use super::Simulation;
-use super::facts::Effort;
 use super::failure::{Obstacle, Proving, unsupported};
 use super::graph::{Position, UNDEFINED, UNWOUND};
 use super::plan::Treatment;
+use super::reasoner::Effort;
 use super::state::{EXCEPTION, Location, Selector, State};
 use super::values::Data;
 use crate::compare::pair::Side;
@@ -232,7 +232,7 @@ impl Simulation<'_> {
         let is_new = !self.forks.contains(condition);
         let (holds, way) =
             by_form.or_else(|| ways.iter().find(|(_, way)| is_new && self.proves(state, way, Effort::Light)))?;
-        state.facts.add(way);
+        state.facts.follow(way);
         Some(*holds)
     }
 

@@ -8,9 +8,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::compare::pair::Side;
 use crate::compare::proof::simulation::Simulation;
-use crate::compare::proof::simulation::facts::Effort;
 use crate::compare::proof::simulation::graph::Graph;
 use crate::compare::proof::simulation::memory::tags::Tags;
+use crate::compare::proof::simulation::reasoner::Effort;
 use crate::compare::proof::simulation::state::State;
 use crate::compare::proof::simulation::values::{Data, Datum};
 use crate::domain::{Bits, Term};

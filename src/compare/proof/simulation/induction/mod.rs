@@ -8,11 +8,11 @@ use std::rc::Rc;
 pub use relation::Relation;
 
 use super::Simulation;
-use super::facts::Effort;
 use super::failure::{Obstacle, Proving};
 use super::memory::access::Access;
 use super::memory::history::{Change, Moment};
 use super::plan::Treatment;
+use super::reasoner::Effort;
 use super::state::{Location, State};
 use crate::compare::pair::Side;
 use crate::domain::{Bits, Term};

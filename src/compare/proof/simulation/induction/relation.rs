@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use crate::compare::pair::Side;
 use crate::compare::proof::simulation::Simulation;
-use crate::compare::proof::simulation::facts::Effort;
 use crate::compare::proof::simulation::failure::Proving;
 use crate::compare::proof::simulation::memory::history::{Answers, Query};
+use crate::compare::proof::simulation::plan::Treatment;
+use crate::compare::proof::simulation::reasoner::Effort;
 use crate::compare::proof::simulation::state::State;
 use crate::compare::proof::simulation::values::members::without_members;
 use crate::compare::proof::simulation::values::{Data, Datum};
@@ -156,7 +157,7 @@ impl Simulation<'_> {
                 let (other, start) =
                     (slot.get(state, Side::Before)?, self.names.witness(slot.get(entry, Side::Before)?));
                 let distance = other.bits.resize(width, *is_signed).sub(&start.bits.resize(width, *is_signed));
-                let initial = self.names.witness(initial);
+                let initial = if other.is_set() { self.names.witness(initial) } else { initial.clone() };
                 Datum {
                     bits: initial.bits.add(&distance.mul(&factor.clone().into())),
                     poison: other.poison.or(&initial.poison),
@@ -234,7 +235,12 @@ impl Simulation<'_> {
         for side in Side::BOTH {
             let states: Vec<&State> = std::iter::once(&*entry).chain(&*backs).collect();
             relation.0[side as usize].retain(|slot, _| slot.get(entry, side).is_some());
-            for slot in Slot::all(entry, side) {
+            // A pointer may move with a counter, which has to be known to be free by then.
+            let mut slots = Slot::all(entry, side);
+            if side == Side::Before && self.treatment(side, index) == Treatment::Alone {
+                slots.sort_by_key(|slot| slot.get(entry, side).is_some_and(|own| !own.object.is_false()));
+            }
+            for slot in slots {
                 let is_same = || states.iter().all(|state| slot.get(state, side) == slot.get(entry, side));
                 let Some(mut track) =
                     relation.0[side as usize].remove(&slot).or_else(|| (!is_same()).then(Track::default))

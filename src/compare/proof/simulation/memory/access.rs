@@ -8,7 +8,8 @@ use super::place::Place;
 use super::tags::Tags;
 use crate::compare::pair::Side;
 use crate::compare::proof::simulation::Simulation;
-use crate::compare::proof::simulation::facts::Effort;
+use crate::compare::proof::simulation::facts::{Facts, conjuncts};
+use crate::compare::proof::simulation::reasoner::Effort;
 use crate::compare::proof::simulation::state::State;
 use crate::compare::proof::simulation::values::Datum;
 use crate::domain::{Bits, Term};
@@ -20,6 +21,8 @@ use crate::rules::memory::is_misaligned;
 const MAX_LOG: usize = 400;
 /// How many addresses that do not look like a new one are still compared with it.
 const LONG_SHOTS: usize = 3;
+/// How many accesses on different ways may together stand for one.
+const MAX_GUARDS: usize = 24;
 
 #[derive(Clone, PartialEq, Eq)]
 pub struct Access {
@@ -59,6 +62,23 @@ impl Access {
     }
 }
 
+/// The parts of a guard that are neither known nor `given`. Nothing, if one of them is false.
+fn left_of(guard: &Term, facts: &Facts, given: &[Term]) -> Option<Vec<Term>> {
+    let is_known = |part: &Term| facts.has(part) || given.contains(part);
+    let mut parts = conjuncts(guard);
+    parts.retain(|part| !is_known(part));
+    (!parts.iter().any(|part| is_known(&part.not()))).then_some(parts)
+}
+
+/// It implies that one of these guards holds. The shortest are the likeliest to.
+fn any_of(guards: impl Iterator<Item = Option<Vec<Term>>>) -> Term {
+    let mut guards: Vec<Vec<Term>> = guards.flatten().collect();
+    guards.sort_by_key(Vec::len);
+    guards.truncate(if guards.first().is_some_and(Vec::is_empty) { 1 } else { MAX_GUARDS });
+    let all = |parts: &Vec<Term>| parts.iter().fold(Term::truth(true), |all, part| all.and(part));
+    guards.iter().fold(Term::truth(false), |any, parts| any.or(&all(parts)))
+}
+
 /// Two ways to write the same address: the other place's base and object, and what to add to the offset.
 pub type Synonym = (Term, Term, i64);
 
@@ -83,7 +103,7 @@ impl Simulation<'_> {
         let others = if side == Side::After { &state.log } else { &state.owed };
         let others = others.iter().filter(|other| other.side != side);
         let same = others.clone().filter(|other| other.place.overlaps(place));
-        let is_made = same.fold(Term::truth(false), |any, other| any.or(&other.guard));
+        let is_made = any_of(same.map(|other| left_of(&other.guard, &state.facts, &[])));
         if self.objects.local(&place.object).is_some() && place.base.depth() == 1
             || !is_made.is_false() && self.reasoner.follows_by_form(&state.facts, &is_made)
         {
@@ -164,44 +184,45 @@ impl Simulation<'_> {
     fn cover(&mut self, state: &State, debt: &Access, effort: Option<Effort>) -> Term {
         let place = &debt.place;
         let (is_harmless, may_read_written) = (self.may_speculate(debt), self.may_read_written);
-        let mut candidates: Vec<&Access> = Vec::new();
+        let (given, mut candidates) = (conjuncts(&debt.guard), Vec::<(&Access, Vec<Term>)>::new());
         for own in state.log.iter().filter(|own| own.side == Side::Before && own.place.overlaps(place)) {
             let mut same = |a: &Term, b: &Term| self.is_same_scope(state, a, b, effort.is_some());
             let is_as_strong = own.mode.contains(Mode::WRITE) || own.mode.contains(debt.mode) || is_harmless;
             let is_readable = may_read_written || own.mode.contains(debt.mode) || is_harmless;
             if is_as_strong && is_readable && debt.tags.scopes_follow_from(&own.tags, &mut same) {
-                candidates.push(own);
+                candidates.extend(left_of(&own.guard, &state.facts, &given).map(|guard| (&**own, guard)));
             }
         }
         let byte_is_covered = |offset: i64| {
-            let covers = |own: &&&Access| {
+            let covers = |(own, _): &&(&Access, _)| {
                 own.place.range().contains(&offset)
                     && debt.tags.type_follows_from(
                         offset.abs_diff(place.offset),
                         (&own.tags, offset.abs_diff(own.place.offset)),
                     )
             };
-            candidates.iter().filter(covers).fold(Term::truth(false), |any, own| any.or(&own.guard))
+            any_of(candidates.iter().filter(covers).map(|(_, guard)| Some(guard.clone())))
         };
         // Between two of these, all bytes fare alike.
-        let ends = candidates.iter().flat_map(|own| own.tags.typed.iter().map(|part| (&own.place, part)));
+        let ends = candidates.iter().flat_map(|(own, _)| own.tags.typed.iter().map(|part| (&own.place, part)));
         let ends = ends.chain(debt.tags.typed.iter().map(|part| (place, part)));
         let ends = ends.flat_map(|(own, part)| {
             [part.offset, part.offset.saturating_add(part.size)].map(|at| own.offset + at.min(own.size) as i64)
         });
-        let ends =
-            ends.chain(candidates.iter().flat_map(|own| [own.place.offset, own.place.end()])).chain([place.offset]);
+        let ends = ends
+            .chain(candidates.iter().flat_map(|(own, _)| [own.place.offset, own.place.end()]))
+            .chain([place.offset]);
         let mut covered = ends
             .filter(|offset| place.range().contains(offset))
             .fold(Term::truth(true), |all, offset| all.and(&byte_is_covered(offset)));
         if is_harmless && self.is_always_there(place) {
             covered = Term::truth(true);
         }
-        let shows_alignment = |own: &&&Access| {
+        let shows_alignment = |(own, _): &&(&Access, _)| {
             own.align >= debt.align && own.place.offset.abs_diff(place.offset).is_multiple_of(debt.align)
         };
-        let aligned =
-            candidates.iter().filter(shows_alignment).fold(Term::truth(debt.align <= 1), |any, own| any.or(&own.guard));
+        let aligning = candidates.iter().filter(shows_alignment).map(|(_, guard)| Some(guard.clone()));
+        let aligned = if debt.align <= 1 { Term::truth(true) } else { any_of(aligning) };
         if !aligned.is_true() && !covered.is_false() {
             covered = covered.and(&if aligned == covered {
                 aligned

@@ -6,8 +6,8 @@ use super::cells::{self, Cell};
 use super::history::{Answers, Content, Moment, Query, Write};
 use crate::compare::pair::Side;
 use crate::compare::proof::simulation::Simulation;
-use crate::compare::proof::simulation::facts::Effort;
 use crate::compare::proof::simulation::failure::{Obstacle, Proving};
+use crate::compare::proof::simulation::reasoner::Effort;
 use crate::compare::proof::simulation::state::State;
 use crate::compare::proof::simulation::values::Datum;
 use crate::domain::{Bits, Term};
@@ -49,6 +49,46 @@ impl Simulation<'_> {
             state[Side::After].pending.remove(twin);
             state.memory = self.history.after(state.memory, &old, self.names.clock);
         }
+        for side in Side::BOTH {
+            let mut index = 0;
+            while index < state[side].pending.len() {
+                let Some(parts) = self.parts_of(state, side, index) else {
+                    index += 1;
+                    continue;
+                };
+                let indices = if side == Side::Before { [vec![index], parts] } else { [parts, vec![index]] };
+                for &old in &indices[0] {
+                    state.memory =
+                        self.history.after(state.memory, &state[Side::Before].pending[old], self.names.clock);
+                }
+                for (half, own) in state.halves.iter_mut().zip(indices) {
+                    own.into_iter().rev().for_each(|at| _ = half.pending.remove(at));
+                }
+            }
+        }
+    }
+
+    /// The other side's stores that together are the twin of one, as where stores have become a fill or a vector.
+    fn parts_of(&mut self, state: &State, side: Side, index: usize) -> Option<Vec<usize>> {
+        let (whole, others) = (&state[side].pending[index], &state[side.other()].pending);
+        let parts: Vec<usize> = (0..others.len()).filter(|at| whole.place.contains(&others[*at].place)).collect();
+        let size: u64 = parts.iter().map(|at| others[*at].place.size).sum();
+        if parts.len() < 2 || size != whole.place.size {
+            return None;
+        }
+        let cells_of =
+            |write: &Write| if let Content::Cells(cells) = &write.content { Some(cells.clone()) } else { None };
+        let mut pieces = parts.iter().map(|at| cells_of(&others[*at])).collect::<Option<Vec<_>>>()?.concat();
+        pieces.sort_by_key(|cell| cell.offset);
+        let is_tiled = pieces.windows(2).all(|both| both[0].end() == both[1].offset);
+        let mut cells = [cells_of(whole)?, pieces];
+        cells.rotate_left(side as usize);
+        let olds: Vec<&Rc<Write>> =
+            if side == Side::Before { vec![whole] } else { parts.iter().map(|at| &others[*at]).collect() };
+        let beside = (0..*parts.last()?).filter(|at| !parts.contains(at)).map(|at| &others[at]);
+        let mut earlier = state[side].pending[..index].iter().chain(beside);
+        let is_free = !earlier.any(|earlier| olds.iter().any(|old| self.may_overlap(earlier, &query(old))));
+        (is_tiled && is_free && self.cells_allow(state, &cells[0], &cells[1])).then_some(parts)
     }
 
     fn are_twins(&mut self, state: &State, indices: [usize; 2]) -> bool {
