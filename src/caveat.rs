@@ -89,10 +89,11 @@ caveats! {
     NoAliasAddressSpace: Both, "`!noalias.addrspace`";
     ParallelLoop: Both, "a loop's parallel accesses";
     AssumeBundle: Both, "a bundle of `llvm.assume`";
-    OperandBundle: Proof, "a call of a defined function has an operand bundle";
+    OperandBundle: Proof, "a call of a defined function or an intrinsic has an operand bundle";
 
     // Volatile accesses
     VolatileBlock: Both, "LangRef leaves open which accesses a volatile block operation makes";
+    UnderVolatile: Both, "memory differs where a volatile load reads it";
     SurprisingVolatile: Counterexample, "a volatile load gave what memory does not hold";
 
     // Threads

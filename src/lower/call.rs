@@ -58,9 +58,9 @@ impl Constants<'_> {
         if self.program.target.watches_types && may_have_body && aliasing.is_some() {
             contract.result.caveat = Some(Caveat::AliasingOnCall);
         }
-        if declared.is_some_and(|global| global.is_defined())
-            && call.bundles.iter().any(|bundle| &*bundle.tag != "funclet")
-        {
+        let ignores_bundles = declared.is_some_and(|global| global.is_defined())
+            || !is_opaque && !matches!(callee, Callee::Effect(Effect::Assume));
+        if ignores_bundles && call.bundles.iter().any(|bundle| &*bundle.tag != "funclet") {
             contract.result.caveat.get_or_insert(Caveat::OperandBundle);
         }
         let has_marks = self.program.target.watches_types && is_opaque;

@@ -165,10 +165,11 @@ pub fn marks_of_call(module: &Module, instruction: &Instruction, call: &Call) ->
     for bundle in call.bundles.iter().filter(|bundle| Row::of(Kind::Bundle, &bundle.tag).meaning != Meaning::Hint) {
         let types: Vec<_> = bundle.operands.iter().map(|operand| print_type(module, operand.ty)).collect();
         marks.state(Mark::whole(format!("\"{}\"({})", bundle.tag, types.join(", ")), Safe::Neither));
-        // The operands of unknown code's bundles are compared as its arguments are.
-        if call.callee.as_global().is_some_and(|callee| module.global(callee).is_defined()) {
-            let constants = bundle.operands.iter().enumerate().filter(|(_, operand)| operand.as_constant().is_some());
-            for (index, operand) in constants {
+        // The values in unknown code's bundles are compared as its arguments are.
+        let has_body = call.callee.as_global().is_some_and(|callee| module.global(callee).is_defined());
+        let is_stated = |constant: &Constant| has_body || matches!(constant, Constant::Metadata(_));
+        for (index, operand) in bundle.operands.iter().enumerate() {
+            if operand.as_constant().is_some_and(is_stated) {
                 let text =
                     format!("{} as operand {} of \"{}\"", print_constant(module, operand), index + 1, bundle.tag);
                 marks.state(Mark::whole(text, Safe::Adding));

@@ -6,6 +6,8 @@
 ; check: compare --src-fn reloads --tgt-fn forwards => counterexample
 ; check: compare --src-fn stores_first --tgt-fn stores_last => counterexample
 ; check: compare --src-fn lends --tgt-fn lends_to_read => counterexample
+; check: compare --src-fn writes_either_global --tgt-fn writes_second_global --max-inputs 300 => no-alarm
+; check: compare --src-fn lends_local_or_argument --tgt-fn lends_local --max-inputs 300 => no-alarm
 @a = global i8 0
 @b = global i8 0
 
@@ -101,5 +103,35 @@ define void @lends() {
 define void @lends_to_read() {
   %either = select i1 undef, ptr @a, ptr @b
   call void @clears(ptr readonly %either)
+  ret void
+}
+
+@first_global = global i8 0
+@second_global = global i8 0
+
+declare void @only_writes(ptr captures(none)) memory(argmem: write) nounwind willreturn
+declare void @takes(ptr)
+
+define void @writes_either_global() {
+  %either = select i1 undef, ptr @first_global, ptr @second_global
+  call void @only_writes(ptr %either)
+  ret void
+}
+
+define void @writes_second_global() {
+  call void @only_writes(ptr @second_global)
+  ret void
+}
+
+define void @lends_local_or_argument(ptr %p) {
+  %own = alloca i8
+  %either = select i1 undef, ptr %own, ptr %p
+  call void @takes(ptr %either)
+  ret void
+}
+
+define void @lends_local(ptr %p) {
+  %own = alloca i8
+  call void @takes(ptr %own)
   ret void
 }

@@ -8,6 +8,8 @@
 ; check: compare --src-fn copies --tgt-fn loads => refines
 ; check: compare --src-fn loads --tgt-fn copies_bytes --max-inputs 300 => inconclusive
 ; check: compare --src-fn copies_once --tgt-fn copies_twice --max-inputs 300 => inconclusive
+; check: compare --src-fn fills_and_overwrites --tgt-fn fills_the_rest => refines
+; check: compare --src-fn fills_and_overwrites --tgt-fn fills_the_rest_twice --max-inputs 300 => inconclusive
 @word = global i32 0
 
 define void @stores() {
@@ -66,4 +68,25 @@ define i32 @copies_twice() {
   %second = load i32, ptr %slot
   %gap = sub i32 %first, %second
   ret i32 %gap
+}
+
+@pair = global [2 x i32] zeroinitializer, align 4
+
+define void @fills_and_overwrites() {
+  call void @llvm.memset.element.unordered.atomic.p0.i64(ptr align 4 @pair, i8 0, i64 8, i32 4)
+  store atomic i32 1, ptr @pair unordered, align 4
+  ret void
+}
+
+define void @fills_the_rest() {
+  call void @llvm.memset.element.unordered.atomic.p0.i64(ptr align 4 getelementptr (i8, ptr @pair, i64 4), i8 0, i64 4, i32 4)
+  store atomic i32 1, ptr @pair unordered, align 4
+  ret void
+}
+
+define void @fills_the_rest_twice() {
+  call void @llvm.memset.element.unordered.atomic.p0.i64(ptr align 4 getelementptr (i8, ptr @pair, i64 4), i8 1, i64 4, i32 4)
+  call void @llvm.memset.element.unordered.atomic.p0.i64(ptr align 4 getelementptr (i8, ptr @pair, i64 4), i8 0, i64 4, i32 4)
+  store atomic i32 1, ptr @pair unordered, align 4
+  ret void
 }

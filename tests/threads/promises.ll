@@ -7,6 +7,7 @@
 ; check: compare --src-fn reloads_after_integer --tgt-fn forwards_after_integer --max-inputs 300 => inconclusive
 ; check: compare --src-fn reloads_after_call --tgt-fn forwards_after_call --max-inputs 300 => inconclusive
 ; check: compare --src-fn reloads_after_result --tgt-fn forwards_after_result --max-inputs 300 => inconclusive
+; check: compare --src-fn hands_over --tgt-fn hands_over_read_only --max-inputs 300 => inconclusive
 @shown = global i64 0
 @go = global i8 0
 @done = global i8 0
@@ -105,4 +106,19 @@ define i8 @forwards_after_result(ptr noalias %p) {
   %done = load atomic i8, ptr @done acquire, align 1
   %again = load i8, ptr %p
   ret i8 1
+}
+
+@mailbox = global ptr null
+@answered = global i32 0
+
+define void @hands_over(ptr %p) {
+  store atomic ptr %p, ptr @mailbox release, align 8
+  %done = load atomic i32, ptr @answered acquire, align 4
+  ret void
+}
+
+define void @hands_over_read_only(ptr readonly %p) {
+  store atomic ptr %p, ptr @mailbox release, align 8
+  %done = load atomic i32, ptr @answered acquire, align 4
+  ret void
 }

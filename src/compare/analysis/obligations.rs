@@ -2,6 +2,8 @@
 //!
 //! Each analysis takes the promises of the callees for granted. Those are BEFORE's, or are obligations of their own.
 
+use std::cell::LazyCell;
+
 use rustc_hash::FxHashSet;
 
 use super::captures::{Captured, Flow};
@@ -265,13 +267,14 @@ impl<'a> Subject<'a> {
         {
             return Some("returned");
         }
-        // Unknown code can get at what has been let out, and no loan follows it there.
-        let reaches = |access: Access| self.calls().any(|call| effects(call).other.intersects(access));
+        // Unknown code and other threads can get at what has been let out, and no loan follows it there.
+        let has_rivals = LazyCell::new(|| self.meets_other_threads());
+        let reaches = |access: Access| self.calls().any(|call| effects(call).other.intersects(access)) || *has_rivals;
         let is_let_out = captured.other.intersects(Captures::PROVENANCE);
         let may_free =
             || self.calls().any(|call| effects(call).other.contains(Access::WRITE) && !promises(call, Marker::NoFree));
         let unmet = [
-            (Marker::NoAlias, reaches(Access::all()) || adds(Marker::NoAlias) && self.meets_other_threads()),
+            (Marker::NoAlias, adds(Marker::NoAlias) && reaches(Access::all())),
             (Marker::ReadNone, is_let_out && reaches(Access::all())),
             (Marker::ReadOnly, is_let_out && reaches(Access::WRITE)),
             (Marker::WriteOnly, is_let_out && reaches(Access::READ)),

@@ -98,13 +98,14 @@ impl<'a> Matcher<'a> {
                 self.agreement.require_that((stream, bytes) == (other, others));
             }
             (
-                Event::Volatile { pointer, size, form, stored, escaped, .. },
+                Event::Volatile { pointer, size, form, stored, held, escaped, .. },
                 Event::Volatile {
                     site,
                     pointer: new_pointer,
                     size: new_size,
                     form: new_form,
                     stored: new_stored,
+                    held: new_held,
                     escaped: new_escaped,
                 },
             ) => {
@@ -115,6 +116,12 @@ impl<'a> Matcher<'a> {
                 if let (Some(before), Some(after)) = (stored, new_stored) {
                     self.lanes(before, after, [escaped, new_escaped]);
                 }
+                let holds_the_same = self.condition_of(|matcher| {
+                    for (before, after) in held.iter().zip(new_held) {
+                        matcher.byte(&Term::truth(true), before, after, [escaped, new_escaped]);
+                    }
+                });
+                self.agreement.waive(&holds_the_same.not(), Caveat::UnderVolatile);
             }
             _ => _ = self.agreement.require_that(false),
         }

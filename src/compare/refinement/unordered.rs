@@ -34,12 +34,16 @@ impl Matcher<'_> {
 
     fn stores_the_same(&mut self, before: &Record, old: &UnorderedStore, new: &UnorderedStore) -> Term {
         let (place, other) = (&old.access, &new.access);
-        let is_same_place = place.object.equals(&other.object).and(&place.offset.equals(&other.offset));
-        if place.size != other.size || is_same_place.is_false() {
+        // Of a block, AFTER may keep some of the elements.
+        let element = if let Grain::Elements(size) = place.grain { size } else { place.size };
+        let distance = other.offset.sub(&place.offset);
+        let skipped = distance.as_u64().filter(|own| own.is_multiple_of(element) && *own < place.size).unwrap_or(0);
+        let is_same_place = place.object.equals(&other.object).and(&distance.equals(&distance.like(skipped.into())));
+        if !other.size.is_multiple_of(element) || skipped + other.size > place.size || is_same_place.is_false() {
             return Term::truth(false);
         }
         let is_same_value = self.condition_of(|matcher| {
-            for (own, theirs) in old.bytes.iter().zip(&new.bytes) {
+            for (own, theirs) in old.bytes[skipped as usize..].iter().zip(&new.bytes) {
                 matcher.byte(&Term::truth(true), own, theirs, [&old.escaped[..], &new.escaped[..]]);
             }
         });

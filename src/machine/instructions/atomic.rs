@@ -65,8 +65,12 @@ impl Machine<'_> {
     }
 
     /// A volatile one is an event, with what it leaves in memory.
-    fn end_update(&mut self, access: &Access, pointer: &Lane, left: &Value) -> Step {
-        if access.volatile && self.world.is_some() { self.volatile_store(access, pointer, left) } else { Ok(()) }
+    fn end_update(&mut self, access: &Access, pointer: &Lane, place: &Place, left: &Value) -> Step {
+        if access.volatile && self.world.is_some() {
+            self.volatile_store(access, pointer, Some(place), left)
+        } else {
+            Ok(())
+        }
     }
 
     /// LangRef, `cmpxchg`. Whether it stores hangs on the comparison, as a branch would.
@@ -89,7 +93,7 @@ impl Machine<'_> {
                 machine.check_initializing_store(&place)?;
                 machine.write_value(&place, &access.shape, &operands[2])?;
             }
-            machine.end_update(access, pointer, if succeeds { &operands[2] } else { &old })?;
+            machine.end_update(access, pointer, &place, if succeeds { &operands[2] } else { &old })?;
             Ok(smallvec![old[0].clone(), Lane::defined(Term::truth(succeeds))])
         })
     }
@@ -110,7 +114,7 @@ impl Machine<'_> {
                 *lane = atomic::update(machine, op, context, &old.scalar(), &lane.scalar())?.into();
             }
             machine.write_value(&place, &access.shape, &new)?;
-            machine.end_update(access, &operands[0][0], &new).map(|()| old)
+            machine.end_update(access, &operands[0][0], &place, &new).map(|()| old)
         })
     }
 }

@@ -384,6 +384,7 @@ impl<'p> Machine<'p> {
         }
         let is_event = access.volatile && self.world.is_some();
         self.note_in_comparison(access.promises.caveat);
+        let mut written = None;
         if access.shape.size == 0 {
             self.require_defined(pointer, Ub::UndefinedAddress)?;
         } else if !(is_event && self.is_device(access, pointer)?) {
@@ -396,8 +397,9 @@ impl<'p> Machine<'p> {
             if !access.volatile {
                 self.forget_stored_surprise(&place, value)?;
             }
+            written = Some(place);
         }
-        if is_event { self.volatile_store(access, pointer, value) } else { Ok(()) }
+        if is_event { self.volatile_store(access, pointer, written.as_ref(), value) } else { Ok(()) }
     }
 
     /// LangRef, `llvm.memcpy` and `llvm.memmove`. The ranges of the first may be the same, or apart.

@@ -90,8 +90,10 @@ impl Machine<'_> {
         let digest = if key[0].is_true() { Byte::Poison } else { Byte::plain(key[1].as_u64().unwrap_or(0) as u8 | 1) };
         let writable = (0..arguments.len()).filter(|index| !terms.forbidden_for(*index).contains(Behaviour::WRITES));
         for pointer in writable.flat_map(|index| &arguments[index]).filter(|lane| !lane.provenance.is_none()) {
-            let is_plain = pointer.poison.is_false() && !pointer.has_loose();
-            if is_plain && let Ok(place) = self.locate(pointer, Demand::write(1)) {
+            let pointer = self.picked(pointer)?;
+            if pointer.poison.is_false()
+                && let Ok(place) = self.locate(&pointer, Demand::write(1))
+            {
                 self.write_bytes(&place, std::slice::from_ref(&digest))?;
             }
         }

@@ -184,16 +184,21 @@ impl Machine<'_> {
     ) -> Step {
         self.state.path.interact();
         let (event, liberty) = (self.state.path.next_event(), self.liberty(terms));
-        let mut bundled = Vec::new();
-        for (_, sources) in &call.bundles {
-            bundled.extend(self.read_all(sources)?);
+        let (mut bundled, mut only_read, mut kept) = (Vec::new(), Vec::new(), Vec::new());
+        for (tag, sources) in &call.bundles {
+            let values = self.read_all(sources)?;
+            if &**tag == "deopt" { &mut only_read } else { &mut kept }.extend(values.iter().flatten().cloned());
+            bundled.extend(values);
         }
         let shown: Vec<Value> = callee.target.iter().chain(arguments).chain(&bundled).cloned().collect();
         self.state.path.attempt_call(callee.name.clone(), shown.clone(), liberty);
-        let passed = self.pass_pointers(event, call, terms, arguments)?;
-        let carried =
-            copied.iter().map(Byte::provenance).chain(bundled.iter().flatten().map(|lane| lane.provenance.clone()));
-        for provenance in carried {
+        let mut passed = self.pass_pointers(event, call, terms, arguments)?;
+        // LangRef, "Deoptimization Operand Bundles": their pointers are read through, and not captured.
+        for (lane, pointer) in (passed.len() as u32..).zip(&only_read).filter(|(_, own)| !own.provenance.is_none()) {
+            let forbidden = Behaviour::WRITES | Behaviour::FREES | Behaviour::KEEPS_POINTER;
+            passed.push(self.pass_pointer(Question::Treatment { event, lane }, pointer, forbidden, false)?);
+        }
+        for provenance in copied.iter().map(Byte::provenance).chain(kept.into_iter().map(|lane| lane.provenance)) {
             self.note_shared_pointer(&provenance);
             for tag in local_tags(&provenance) {
                 self.give_out(tag)?.kept = Term::truth(true);
@@ -408,13 +413,12 @@ impl Machine<'_> {
         // Nothing can be done through a pointer to no object, and a constant cannot be written or freed.
         let lacks_object = if is_wildcard { varies.clone() } else { id.is_zero().and(&has_other_objects.not()) };
         let is_empty = pointer.poison.or(&lacks_object);
-        let is_invalid = is_empty.or(&varies);
         let mut hint = forbidden | if is_empty.is_true() { Behaviour::all() } else { Behaviour::empty() };
         hint |= if is_read_only.is_true() { CHANGES } else { Behaviour::empty() };
         let treatment = self.ask_behaviour(question, &[], Behaviour::empty(), hint);
         let is_constant = is_read_only.and(&has_other_objects.not());
         let misuses = is_empty.and(&USES.within(&treatment)).or(&is_constant.and(&CHANGES.within(&treatment)));
-        self.ub_if(&misuses.or(&forbidden.within(&treatment).and(&is_invalid.not())), Ub::UnknownCallee)?;
+        self.ub_if(&misuses.or(&forbidden.within(&treatment).and(&is_empty.not())), Ub::UnknownCallee)?;
 
         let treatment = treatment.and(&treatment.like(forbidden.complement().bits().into()));
         if let Some(escaped) = id

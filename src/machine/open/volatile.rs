@@ -1,12 +1,12 @@
 //! LangRef, "Volatile Memory Accesses": each is an event, and a load gives what the world says.
 
-use crate::domain::Term;
+use crate::domain::{Bits, Term};
 use crate::ir::Access as Mode;
-use crate::lower::{Access, LaneKind};
+use crate::lower::{Access, LaneKind, Promises};
 use crate::machine::instructions::pointer::local_tags;
-use crate::machine::memory::access::{Demand, Place as Bytes};
+use crate::machine::memory::access::{Demand, Holder, Place as Bytes};
 use crate::machine::{Event, Machine, VolatileForm};
-use crate::memory::{Behaviour, Byte, Lane, Place, Question, Tag, Value, encode};
+use crate::memory::{Behaviour, Byte, Lane, Place, Question, Tag, Trait, Value, encode};
 use crate::rules::memory::is_misaligned;
 use crate::rules::{Domain, Ub};
 use crate::stop::{Step, Stop};
@@ -14,35 +14,48 @@ use crate::stop::{Step, Stop};
 impl Machine<'_> {
     /// Whether it goes to an address where there need be no memory. It has to be aligned all the same.
     pub(in crate::machine) fn is_device(&mut self, access: &Access, pointer: &Lane) -> Step<bool> {
-        if !matches!(pointer.provenance.as_tag(), Some(Tag::NONE | Tag::WILDCARD)) {
+        let pointer = self.require_defined(pointer, Ub::UndefinedAddress)?;
+        let leaf = self.resolve(&pointer.provenance)?;
+        let is_bare = Term::truth(matches!(leaf.as_tag(), Some(Tag::NONE | Tag::WILDCARD)));
+        if !self.decide(&leaf.outside_id().map_or(is_bare, |id| id.is_zero()))? {
             return Ok(false);
         }
-        let address = self.require_defined(pointer, Ub::UndefinedAddress)?.bits;
-        self.ub_if(&is_misaligned(&address, access.align), Ub::Misaligned).map(|()| true)
+        self.ub_if(&is_misaligned(&pointer.bits, access.align), Ub::Misaligned).map(|()| true)
     }
 
     /// It returns the number of the event.
-    fn volatile_event(&mut self, pointer: &Lane, size: u64, form: VolatileForm, stored: Option<Value>) -> Step<u32> {
+    fn volatile_event(
+        &mut self,
+        pointer: &Lane,
+        (size, form): (u64, VolatileForm),
+        stored: Option<Value>,
+        held: Vec<Byte>,
+    ) -> Step<u32> {
         let pointer = self.require_defined(pointer, Ub::UndefinedAddress)?;
-        for tag in stored.iter().flatten().flat_map(|lane| local_tags(&lane.provenance)).collect::<Vec<_>>() {
-            self.give_out(tag)?;
+        // A proof has to cover the load that gives back the pointer that memory holds.
+        let may_come_back = held.iter().filter(|_| self.world().is_symbolic()).map(Byte::provenance);
+        let shown = stored.iter().flatten().map(|lane| lane.provenance.clone()).chain(may_come_back);
+        for tag in shown.flat_map(|provenance| local_tags(&provenance)).collect::<Vec<_>>() {
+            self.give_out(tag)?.kept = Term::truth(true);
         }
         let (site, escaped, event) = (self.site(), self.state.view().escaped, self.state.path.next_event());
         let pointer = local_tags(&pointer.provenance).is_empty().then_some(pointer);
-        self.state.path.add_event(Event::Volatile { site, pointer, size, form, stored, escaped });
+        self.state.path.add_event(Event::Volatile { site, pointer, size, form, stored, held, escaped });
         Ok(event)
     }
 
     pub(in crate::machine) fn volatile_load(&mut self, access: &Access, pointer: &Lane) -> Step<Value> {
         let is_memory = !self.is_device(access, pointer)?;
         let place = is_memory.then(|| self.locate(pointer, Demand::of(access, Mode::READ))).transpose()?;
-        let event = self.volatile_event(pointer, access.shape.size, form(access), None)?;
+        let held = place.as_ref().map(|place| self.peek(place)).transpose()?.unwrap_or_default();
+        let event = self.volatile_event(pointer, outline(access), None, held.to_vec())?;
+        self.let_device_write(event, access, place.as_ref())?;
         let value =
             self.value_from_world(|lane| Place::Answer { event, lane }, &[], &access.shape, &access.promises)?;
         if let Some(place) = place.filter(|_| !self.world().is_symbolic()) {
             let given =
                 encode(&access.shape, &value, self.program.big_endian(), &mut |width| self.state.names.loose(width));
-            if self.peek(&place)? != given {
+            if held != given {
                 self.state.records.note_surprising_load(&place);
                 if self.options.forgets {
                     self.state.open.surprise = Some(value.clone());
@@ -53,6 +66,26 @@ impl Machine<'_> {
         Ok(value)
     }
 
+    /// The access may change its own bytes, where a store could. Only a proof has to allow for that.
+    fn let_device_write(&mut self, event: u32, access: &Access, place: Option<&Bytes>) -> Step {
+        let Some(place) = place.filter(|_| self.world().is_symbolic()) else { return Ok(()) };
+        let is_writable = match &place.holder {
+            Holder::Local(tag) => Term::truth(self.state.memory[*tag].writable),
+            Holder::Outside(id) => self.world().has(id, Trait::ReadOnly).not(),
+        };
+        let behaviour = self.ask_behaviour(Question::Behaviour { event }, &[], Behaviour::empty(), Behaviour::empty());
+        let writes = is_writable.and(&Behaviour::WRITES.within(&behaviour));
+        let loaded_lanes = access.shape.lanes.len() as u32;
+        let origin = |lane| Place::Answer { event, lane: loaded_lanes + lane };
+        let value = self.value_from_world(origin, &[], &access.shape, &Promises::default())?;
+        let mut bytes = self.peek(place)?;
+        let fresh = &mut |width| self.state.names.loose(width);
+        for (own, theirs) in bytes.iter_mut().zip(encode(&access.shape, &value, self.program.big_endian(), fresh)) {
+            *own = Byte::select(&writes, &theirs, own, fresh);
+        }
+        self.poke(place, &bytes)
+    }
+
     /// The optimizer drops a plain store that puts back what a volatile load has given.
     pub(in crate::machine) fn forget_stored_surprise(&mut self, place: &Bytes, value: &Value) -> Step {
         if self.state.open.surprise.as_ref() == Some(value) && self.was_surprising(place) {
@@ -61,14 +94,22 @@ impl Machine<'_> {
         Ok(())
     }
 
-    pub(in crate::machine) fn volatile_store(&mut self, access: &Access, pointer: &Lane, value: &Value) -> Step {
-        let event = self.volatile_event(pointer, access.shape.size, form(access), Some(value.clone()))?;
+    /// After the value has been written to `place`, where there is memory.
+    pub(in crate::machine) fn volatile_store(
+        &mut self,
+        access: &Access,
+        pointer: &Lane,
+        place: Option<&Bytes>,
+        value: &Value,
+    ) -> Step {
+        let event = self.volatile_event(pointer, outline(access), Some(value.clone()), Vec::new())?;
+        self.let_device_write(event, access, place)?;
         self.may_never_return(event)
     }
 
     /// For one side of a volatile `llvm.memcpy` or its kin.
     pub(in crate::machine) fn volatile_block(&mut self, pointer: &Lane, size: u64, writes: bool) -> Step {
-        let event = self.volatile_event(pointer, size, VolatileForm::Block { writes }, None)?;
+        let event = self.volatile_event(pointer, (size, VolatileForm::Block { writes }), None, Vec::new())?;
         if writes { self.may_never_return(event) } else { Ok(()) }
     }
 
@@ -79,7 +120,7 @@ impl Machine<'_> {
     }
 }
 
-fn form(access: &Access) -> VolatileForm {
+fn outline(access: &Access) -> (u64, VolatileForm) {
     let has_floats = access.shape.lanes.iter().any(|lane| matches!(lane.kind, LaneKind::Float(_)));
-    if has_floats { VolatileForm::Float } else { VolatileForm::Integer }
+    (access.shape.size, if has_floats { VolatileForm::Float } else { VolatileForm::Integer })
 }

@@ -127,6 +127,8 @@ pub enum Event {
         size: u64,
         form: VolatileForm,
         stored: Option<Value>,
+        /// What memory has where a load reads it.
+        held: Vec<Byte>,
         escaped: Vec<Escaped>,
     },
     /// Consecutive writes to one stream are one event.

@@ -1,0 +1,106 @@
+; A volatile access shows nothing about its address, and may change what is there.
+; check: compare --src-fn reads --tgt-fn reads_and_adds => refines
+; check: compare --src-fn reads --tgt-fn reads_and_loads => counterexample
+; check: compare --src-fn writes --tgt-fn writes_and_stores => counterexample
+; check: compare --src-fn tests_for_null --tgt-fn knows_of_null => counterexample
+; check: compare --src-fn reloads --tgt-fn keeps_loaded --max-inputs 300 => no-proof
+; check: compare --src-fn loads_written --tgt-fn forwards_written --max-inputs 300 => no-proof
+; check: compare --src-fn reloads_constant --tgt-fn folds_constant => refines
+; check: compare --src-fn stores_through_slot --tgt-fn forgets_slot --max-inputs 300 => no-proof
+@constant = constant i8 7
+
+define i8 @reads(ptr %p) {
+  %seen = load volatile i8, ptr %p
+  ret i8 %seen
+}
+
+define i8 @reads_and_adds(ptr %p) {
+  %seen = load volatile i8, ptr %p
+  %same = add i8 %seen, 0
+  ret i8 %same
+}
+
+define i8 @reads_and_loads(ptr %p) {
+  %seen = load volatile i8, ptr %p
+  %plain = load i8, ptr %p
+  ret i8 %seen
+}
+
+define void @writes(ptr %p) {
+  store volatile i8 1, ptr %p
+  ret void
+}
+
+define void @writes_and_stores(ptr %p) {
+  store volatile i8 1, ptr %p
+  store i8 1, ptr %p
+  ret void
+}
+
+define i1 @tests_for_null(ptr %p) {
+  %seen = load volatile i8, ptr %p
+  %null = icmp eq ptr %p, null
+  ret i1 %null
+}
+
+define i1 @knows_of_null(ptr %p) {
+  %seen = load volatile i8, ptr %p
+  ret i1 false
+}
+
+define i8 @reloads(ptr %p) {
+  %first = load i8, ptr %p
+  %seen = load volatile i8, ptr %p
+  %again = load i8, ptr %p
+  ret i8 %again
+}
+
+define i8 @keeps_loaded(ptr %p) {
+  %first = load i8, ptr %p
+  %seen = load volatile i8, ptr %p
+  ret i8 %first
+}
+
+define i8 @loads_written(ptr %p) {
+  store volatile i8 1, ptr %p
+  %plain = load i8, ptr %p
+  ret i8 %plain
+}
+
+define i8 @forwards_written(ptr %p) {
+  store volatile i8 1, ptr %p
+  ret i8 1
+}
+
+define i8 @reloads_constant() {
+  %seen = load volatile i8, ptr @constant
+  %plain = load i8, ptr @constant
+  ret i8 %plain
+}
+
+define i8 @folds_constant() {
+  %seen = load volatile i8, ptr @constant
+  ret i8 7
+}
+
+define i8 @stores_through_slot() {
+  %own = alloca i8
+  %slot = alloca ptr
+  store i8 1, ptr %own
+  store ptr %own, ptr %slot
+  %back = load volatile ptr, ptr %slot
+  store i8 2, ptr %back
+  %last = load i8, ptr %own
+  ret i8 %last
+}
+
+define i8 @forgets_slot() {
+  %own = alloca i8
+  %slot = alloca ptr
+  store i8 1, ptr %own
+  store ptr %own, ptr %slot
+  %back = load volatile ptr, ptr %slot
+  store i8 2, ptr %back
+  %last = load i8, ptr %own
+  ret i8 1
+}
