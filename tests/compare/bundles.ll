@@ -4,7 +4,9 @@
 ; check: compare --src-fn reloads_shown --tgt-fn forwards_shown --max-inputs 300 => no-alarm
 ; check: compare --src-fn reloads_shown --tgt-fn shows_other_value => counterexample
 ; check: compare --src-fn reloads_given --tgt-fn forwards_given => counterexample
+; check: compare --src-fn shows_argument --tgt-fn shows_uncaptured --max-inputs 300 => no-alarm
 declare void @unknown()
+declare void @reads() memory(read)
 
 define void @names_one() {
   call void @unknown() ["tag"(metadata !"one")]
@@ -63,4 +65,14 @@ define i8 @forwards_given() {
   call void @unknown() ["tag"(ptr %own)]
   %again = load i8, ptr %own
   ret i8 1
+}
+
+define void @shows_argument(ptr %p) {
+  call void @reads() ["deopt"(ptr %p)]
+  ret void
+}
+
+define void @shows_uncaptured(ptr readonly captures(none) %p) {
+  call void @reads() ["deopt"(ptr %p)]
+  ret void
 }

@@ -181,9 +181,9 @@ fn plainer(datum: &Datum, is_pointer: bool) -> Vec<Given> {
         Some(format) => BitVec::constant(64, value as u64 as u128).int_to_float(true, format, Rounding::default()),
         None => BitVec::constant(64, value as u64 as u128).resize(width, true),
     };
-    let mut values: Vec<Given> = match &datum.value {
-        &Given::Pointer { object, .. } => vec![Given::NULL, Given::Pointer { object, offset: 0 }],
-        &Given::AmongOffsets { object, .. } => vec![Given::NULL, Given::Pointer { object, offset: 0 }, Given::Undef],
+    let mut values: Vec<Given> = match datum.value {
+        Given::Pointer { object, .. } => vec![Given::NULL, Given::Pointer { object, offset: 0 }],
+        Given::AmongOffsets { object, .. } => vec![Given::NULL, Given::Pointer { object, offset: 0 }, Given::Undef],
         _ if is_pointer => vec![Given::NULL],
         _ => [0, 1, -1, 2].map(number).into_iter().map(Given::Bits).collect(),
     };

@@ -195,7 +195,7 @@ impl Machine<'_> {
         let mut passed = self.pass_pointers(event, call, terms, arguments)?;
         // LangRef, "Deoptimization Operand Bundles": their pointers are read through, and not captured.
         for (lane, pointer) in (passed.len() as u32..).zip(&only_read).filter(|(_, own)| !own.provenance.is_none()) {
-            let forbidden = Behaviour::WRITES | Behaviour::FREES | Behaviour::KEEPS_POINTER;
+            let forbidden = Behaviour::WRITES | Behaviour::FREES | Behaviour::KEEPS_POINTER | Behaviour::KEEPS_ADDRESS;
             passed.push(self.pass_pointer(Question::Treatment { event, lane }, pointer, forbidden, false)?);
         }
         for provenance in copied.iter().map(Byte::provenance).chain(kept.into_iter().map(|lane| lane.provenance)) {

@@ -47,7 +47,8 @@ impl Simulation<'_> {
             let loan = self.names.fresh(ID_WIDTH);
             self.objects.lend(&loan, name, &origin, &running, &state.captured);
             let lent = &mut |own| (Some(own) == origin.as_variable()).then(|| loan.clone());
-            pointer.object = if is_set { substitute(&[pointer.object.clone()], lent).remove(0) } else { loan.clone() };
+            let object = std::slice::from_ref(&pointer.object);
+            pointer.object = if is_set { substitute(object, lent).remove(0) } else { loan.clone() };
             loans.push(Datum::number(loan));
         }
         if !loans.is_empty() {
