@@ -93,6 +93,7 @@ caveats! {
 
     // Volatile accesses
     VolatileBlock: Both, "LangRef leaves open which accesses a volatile block operation makes";
+    VolatileEffects: Proof, "a volatile copy, fill or update may read anything, and change what it touches";
     UnderVolatile: Both, "memory differs where a volatile load reads it";
     SurprisingVolatile: Counterexample, "a volatile load gave what memory does not hold";
 

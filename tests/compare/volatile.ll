@@ -7,6 +7,13 @@
 ; check: compare --src-fn loads_written --tgt-fn forwards_written --max-inputs 300 => no-proof
 ; check: compare --src-fn reloads_constant --tgt-fn folds_constant => refines
 ; check: compare --src-fn stores_through_slot --tgt-fn forgets_slot --max-inputs 300 => no-proof
+; check: compare --src-fn fills --tgt-fn fills_and_loads => counterexample
+; check: compare --src-fn copies --tgt-fn copies_and_loads => counterexample
+; check: compare --src-fn updates --tgt-fn updates_and_loads => counterexample
+; check: compare --src-fn loads_filled --tgt-fn forwards_filled --max-inputs 300 => no-proof
+; check: compare --src-fn reloads_source --tgt-fn keeps_source --max-inputs 300 => no-proof
+; check: compare --src-fn reloads_source --tgt-fn reloads_source_alone => refines
+; check: compare --src-fn updates_stored --tgt-fn forwards_to_update --max-inputs 300 => no-proof
 @constant = constant i8 7
 
 define i8 @reads(ptr %p) {
@@ -102,5 +109,82 @@ define i8 @forgets_slot() {
   %back = load volatile ptr, ptr %slot
   store i8 2, ptr %back
   %last = load i8, ptr %own
+  ret i8 1
+}
+
+define void @fills(ptr %p) {
+  call void @llvm.memset.p0.i64(ptr %p, i8 1, i64 1, i1 true)
+  ret void
+}
+
+define void @fills_and_loads(ptr %p) {
+  call void @llvm.memset.p0.i64(ptr %p, i8 1, i64 1, i1 true)
+  %plain = load i8, ptr %p
+  ret void
+}
+
+define void @copies(ptr %to, ptr %from) {
+  call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %from, i64 1, i1 true)
+  ret void
+}
+
+define void @copies_and_loads(ptr %to, ptr %from) {
+  call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %from, i64 1, i1 true)
+  %plain = load i8, ptr %from
+  ret void
+}
+
+define void @updates(ptr %p) {
+  %old = atomicrmw volatile add ptr %p, i8 1 monotonic
+  ret void
+}
+
+define void @updates_and_loads(ptr %p) {
+  %old = atomicrmw volatile add ptr %p, i8 1 monotonic
+  %plain = load i8, ptr %p
+  ret void
+}
+
+define i8 @loads_filled(ptr %p) {
+  call void @llvm.memset.p0.i64(ptr %p, i8 1, i64 1, i1 true)
+  %plain = load i8, ptr %p
+  ret i8 %plain
+}
+
+define i8 @forwards_filled(ptr %p) {
+  call void @llvm.memset.p0.i64(ptr %p, i8 1, i64 1, i1 true)
+  ret i8 1
+}
+
+define i8 @reloads_source(ptr noalias %to, ptr %from) {
+  %first = load i8, ptr %from
+  call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %from, i64 1, i1 true)
+  %again = load i8, ptr %from
+  ret i8 %again
+}
+
+define i8 @keeps_source(ptr noalias %to, ptr %from) {
+  %first = load i8, ptr %from
+  call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %from, i64 1, i1 true)
+  ret i8 %first
+}
+
+define i8 @reloads_source_alone(ptr noalias %to, ptr %from) {
+  call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %from, i64 1, i1 true)
+  %again = load i8, ptr %from
+  ret i8 %again
+}
+
+define i8 @updates_stored() {
+  %slot = alloca i8
+  store i8 1, ptr %slot
+  %old = atomicrmw volatile xchg ptr %slot, i8 2 monotonic
+  ret i8 %old
+}
+
+define i8 @forwards_to_update() {
+  %slot = alloca i8
+  store i8 1, ptr %slot
+  %old = atomicrmw volatile xchg ptr %slot, i8 2 monotonic
   ret i8 1
 }

@@ -56,21 +56,21 @@ impl Machine<'_> {
         }
     }
 
-    fn begin_update(&mut self, access: &Access, pointer: &Lane) -> Step<(Place, Value)> {
+    /// What is there. A device has no place.
+    fn begin_update(&mut self, access: &Access, pointer: &Lane) -> Step<(Option<Place>, Value)> {
         self.state.path.interact();
         self.note_in_comparison(access.promises.caveat);
+        if access.volatile && self.world.is_some() && self.is_device_on_this_run(pointer, access.align)? {
+            return Ok((None, access.shape.lanes.iter().map(|lane| Lane::constant(lane.width, 0)).collect()));
+        }
         let place = self.locate_access(pointer, access, Mode::all())?;
         let old = self.read_value(&place, &access.shape, &access.promises)?;
-        Ok((place, old))
+        Ok((Some(place), old))
     }
 
     /// A volatile one is an event, with what it leaves in memory.
-    fn end_update(&mut self, access: &Access, pointer: &Lane, place: &Place, left: &Value) -> Step {
-        if access.volatile && self.world.is_some() {
-            self.volatile_store(access, pointer, Some(place), left)
-        } else {
-            Ok(())
-        }
+    fn end_update(&mut self, access: &Access, pointer: &Lane, place: Option<&Place>, left: &Value) -> Step {
+        if access.volatile && self.world.is_some() { self.volatile_store(access, pointer, place, left) } else { Ok(()) }
     }
 
     /// LangRef, `cmpxchg`. Whether it stores hangs on the comparison, as a branch would.
@@ -89,11 +89,11 @@ impl Machine<'_> {
             let spurious =
                 machine.choose(Choice::WeakExchange, 1, &equal.and(&Term::truth(weak && writes.is_none())))?;
             let succeeds = writes.map_or_else(|| machine.decide(&equal.and(&spurious.not())), Ok)?;
-            if succeeds {
-                machine.check_initializing_store(&place)?;
-                machine.write_value(&place, &access.shape, &operands[2])?;
+            if let Some(place) = place.as_ref().filter(|_| succeeds) {
+                machine.check_initializing_store(place)?;
+                machine.write_value(place, &access.shape, &operands[2])?;
             }
-            machine.end_update(access, pointer, &place, if succeeds { &operands[2] } else { &old })?;
+            machine.end_update(access, pointer, place.as_ref(), if succeeds { &operands[2] } else { &old })?;
             Ok(smallvec![old[0].clone(), Lane::defined(Term::truth(succeeds))])
         })
     }
@@ -108,13 +108,15 @@ impl Machine<'_> {
     ) -> Step<Value> {
         self.atomically(access, &operands[0][0], Intent::Update, |machine, _| {
             let (place, old) = machine.begin_update(access, &operands[0][0])?;
-            machine.check_initializing_store(&place)?;
             let mut new = operands[1].clone();
             for (lane, old) in new.iter_mut().zip(&old).filter(|_| op != RmwOp::Xchg) {
                 *lane = atomic::update(machine, op, context, &old.scalar(), &lane.scalar())?.into();
             }
-            machine.write_value(&place, &access.shape, &new)?;
-            machine.end_update(access, &operands[0][0], &place, &new).map(|()| old)
+            if let Some(place) = &place {
+                machine.check_initializing_store(place)?;
+                machine.write_value(place, &access.shape, &new)?;
+            }
+            machine.end_update(access, &operands[0][0], place.as_ref(), &new).map(|()| old)
         })
     }
 }

@@ -34,15 +34,12 @@ impl Machine<'_> {
         match effect {
             Effect::Memcpy | Effect::Memmove | Effect::Memset => {
                 let size = self.block_size(lane(2)?, lane(3)?)?;
-                match effect {
-                    Effect::Memset => self.fill(lane(0)?, lane(1)?, size)?,
-                    _ => self.copy(lane(0)?, lane(1)?, size, effect == Effect::Memmove)?,
-                }
-                if self.world.is_some() && lane(3)?.width() == 1 && lane(3)?.bits.is_true() && size > 0 {
-                    if effect != Effect::Memset {
-                        self.volatile_block(lane(1)?, size, false)?;
-                    }
-                    self.volatile_block(lane(0)?, size, true)?;
+                let is_event = self.world.is_some() && lane(3)?.width() == 1 && lane(3)?.bits.is_true() && size > 0;
+                match (effect, is_event) {
+                    (Effect::Memset, false) => self.fill(lane(0)?, lane(1)?, size)?,
+                    (Effect::Memset, true) => self.volatile_fill(lane(0)?, lane(1)?, size)?,
+                    (_, false) => self.copy(lane(0)?, lane(1)?, size, effect == Effect::Memmove)?,
+                    (_, true) => self.volatile_copy(lane(0)?, lane(1)?, size, effect == Effect::Memmove)?,
                 }
             }
             Effect::MemsetPattern => {

@@ -387,7 +387,7 @@ impl<'p> Machine<'p> {
         let mut written = None;
         if access.shape.size == 0 {
             self.require_defined(pointer, Ub::UndefinedAddress)?;
-        } else if !(is_event && self.is_device(access, pointer)?) {
+        } else if !(is_event && self.is_device(pointer, access.align)?) {
             let place = self.locate_access(pointer, access, Mode::WRITE)?;
             if access.volatile || access.atomic {
                 self.check_initializing_store(&place)?;

@@ -299,7 +299,7 @@ impl Machine<'_> {
         }
         let Some(has_rivals) = self.rivals() else { return instruction(self) };
         self.publish_pointers()?;
-        let is_memory = !(access.volatile && self.is_device(access, pointer)?);
+        let is_memory = !(access.volatile && self.is_device(pointer, access.align)?);
         let place = is_memory.then(|| self.locate(pointer, Demand::of(access, Mode::empty()))).transpose()?;
         let is_constant =
             self.symbol_behind(&pointer.provenance).is_some_and(|own| is_constant(self.program.global(own)));

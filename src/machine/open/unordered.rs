@@ -41,12 +41,17 @@ impl Machine<'_> {
     /// The same for the source of a block that is copied element by element.
     pub(super) fn or_racing_bytes(&mut self, place: &Place, bytes: &mut Bytes) -> Step {
         let shape = Shape::scalar(LaneType::int(8 * place.size as u32));
-        let Some((is_theirs, theirs)) = self.racing_value(place, &shape, &Promises::default())? else { return Ok(()) };
-        let fresh = &mut |width| self.state.names.loose(width);
-        for (own, theirs) in bytes.iter_mut().zip(encode(&shape, &theirs, self.program.big_endian(), fresh)) {
-            *own = Byte::select(&is_theirs, &theirs, own, fresh);
+        if let Some((is_theirs, theirs)) = self.racing_value(place, &shape, &Promises::default())? {
+            self.replace_bytes_if(&is_theirs, bytes, &shape, &theirs);
         }
         Ok(())
+    }
+
+    pub(super) fn replace_bytes_if(&mut self, condition: &Term, bytes: &mut Bytes, shape: &Shape, value: &Value) {
+        let fresh = &mut |width| self.state.names.loose(width);
+        for (own, new) in bytes.iter_mut().zip(encode(shape, value, self.program.big_endian(), fresh)) {
+            *own = Byte::select(condition, &new, own, fresh);
+        }
     }
 
     /// Whether a load sees what another thread stores, and that value.

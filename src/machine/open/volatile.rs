@@ -1,5 +1,6 @@
 //! LangRef, "Volatile Memory Accesses": each is an event, and a load gives what the world says.
 
+use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
 use crate::ir::Access as Mode;
 use crate::lower::{Access, LaneKind, Promises};
@@ -13,14 +14,23 @@ use crate::stop::{Step, Stop};
 
 impl Machine<'_> {
     /// Whether it goes to an address where there need be no memory. It has to be aligned all the same.
-    pub(in crate::machine) fn is_device(&mut self, access: &Access, pointer: &Lane) -> Step<bool> {
+    pub(in crate::machine) fn is_device(&mut self, pointer: &Lane, align: u64) -> Step<bool> {
         let pointer = self.require_defined(pointer, Ub::UndefinedAddress)?;
         let leaf = self.resolve(&pointer.provenance)?;
         let is_bare = Term::truth(matches!(leaf.as_tag(), Some(Tag::NONE | Tag::WILDCARD)));
         if !self.decide(&leaf.outside_id().map_or(is_bare, |id| id.is_zero()))? {
             return Ok(false);
         }
-        self.ub_if(&is_misaligned(&pointer.bits, access.align), Ub::Misaligned).map(|()| true)
+        self.ub_if(&is_misaligned(&pointer.bits, align), Ub::Misaligned).map(|()| true)
+    }
+
+    /// The same for a copy, a fill or an update. Here it reads zeros from a device and treats memory as a plain access
+    /// would, which is one of the things that it may do. A proof has to allow for all, as the simulation does.
+    pub(in crate::machine) fn is_device_on_this_run(&mut self, pointer: &Lane, align: u64) -> Step<bool> {
+        if self.world().is_symbolic() {
+            self.note(Caveat::VolatileEffects);
+        }
+        self.is_device(pointer, align)
     }
 
     /// It returns the number of the event.
@@ -45,7 +55,7 @@ impl Machine<'_> {
     }
 
     pub(in crate::machine) fn volatile_load(&mut self, access: &Access, pointer: &Lane) -> Step<Value> {
-        let is_memory = !self.is_device(access, pointer)?;
+        let is_memory = !self.is_device(pointer, access.align)?;
         let place = is_memory.then(|| self.locate(pointer, Demand::of(access, Mode::READ))).transpose()?;
         let held = place.as_ref().map(|place| self.peek(place)).transpose()?.unwrap_or_default();
         let event = self.volatile_event(pointer, outline(access), None, held.to_vec())?;
@@ -79,10 +89,7 @@ impl Machine<'_> {
         let origin = |lane| Place::Answer { event, lane: loaded_lanes + lane };
         let value = self.value_from_world(origin, &[], &access.shape, &Promises::default())?;
         let mut bytes = self.peek(place)?;
-        let fresh = &mut |width| self.state.names.loose(width);
-        for (own, theirs) in bytes.iter_mut().zip(encode(&access.shape, &value, self.program.big_endian(), fresh)) {
-            *own = Byte::select(&writes, &theirs, own, fresh);
-        }
+        self.replace_bytes_if(&writes, &mut bytes, &access.shape, &value);
         self.poke(place, &bytes)
     }
 
@@ -107,8 +114,30 @@ impl Machine<'_> {
         self.may_never_return(event)
     }
 
-    /// For one side of a volatile `llvm.memcpy` or its kin.
-    pub(in crate::machine) fn volatile_block(&mut self, pointer: &Lane, size: u64, writes: bool) -> Step {
+    pub(in crate::machine) fn volatile_fill(&mut self, target: &Lane, byte: &Lane, size: u64) -> Step {
+        if !self.is_device_on_this_run(target, 1)? {
+            self.fill(target, byte, size)?;
+        }
+        self.volatile_block(target, size, true)
+    }
+
+    pub(in crate::machine) fn volatile_copy(
+        &mut self,
+        target: &Lane,
+        source: &Lane,
+        size: u64,
+        may_overlap: bool,
+    ) -> Step {
+        match (self.is_device_on_this_run(target, 1)?, self.is_device_on_this_run(source, 1)?) {
+            (false, false) => self.copy(target, source, size, may_overlap)?,
+            (false, true) => self.fill(target, &Lane::constant(8, 0), size)?,
+            (true, _) => {}
+        }
+        self.volatile_block(source, size, false)?;
+        self.volatile_block(target, size, true)
+    }
+
+    fn volatile_block(&mut self, pointer: &Lane, size: u64, writes: bool) -> Step {
         let event = self.volatile_event(pointer, (size, VolatileForm::Block { writes }), None, Vec::new())?;
         if writes { self.may_never_return(event) } else { Ok(()) }
     }

@@ -17,7 +17,7 @@ use crate::compare::pair::Side;
 use crate::domain::{Bits, Term};
 use crate::host;
 use crate::ir::{Access as Mode, Captures, Constant, Marker, MemoryEffects, Operation};
-use crate::lower::{Callee, Contract, LaneType, OpKind, Shape};
+use crate::lower::{Callee, Contract, LaneType, OpKind, Shape, Source};
 use crate::rules::intrinsic::Effect;
 use crate::syntax::{print_constant, print_type};
 
@@ -29,6 +29,8 @@ struct Limits<'a> {
     contracts: Vec<&'a Contract>,
     /// Whether it is a copy or a fill, which writes through its first operand and does nothing else.
     is_block: bool,
+    /// Whether it is a volatile intrinsic, which may change more than its attributes say.
+    is_volatile: bool,
 }
 
 impl<'a> Limits<'a> {
@@ -38,11 +40,18 @@ impl<'a> Limits<'a> {
             Callee::Direct(symbol) => graph.program.contract(symbol).ok().filter(|callee| call.contract.fits(callee)),
             _ => None,
         });
-        let is_plain = |flag: &crate::lower::Source| matches!(flag, crate::lower::Source::Bits(bits) if bits.width() == 1 && !bits.is_true());
-        let is_block = call.is_some_and(|call| {
-            matches!(call.callee, Callee::Effect(Effect::Memcpy | Effect::Memmove | Effect::Memset))
-        }) && graph.op(position).operands.get(3).is_some_and(is_plain);
-        Self { contracts: call.map(|call| &call.contract).into_iter().chain(callee).collect(), is_block }
+        let effect = call.and_then(|call| if let Callee::Effect(effect) = call.callee { Some(effect) } else { None });
+        let is_flag = |index: usize, value: bool| {
+            let flag = graph.op(position).operands.get(index);
+            matches!(flag, Some(Source::Bits(bits)) if bits.width() == 1 && bits.is_true() == value)
+        };
+        let (is_block, is_volatile) = match effect {
+            Some(Effect::Memcpy | Effect::Memmove | Effect::Memset) => (is_flag(3, false), is_flag(3, true)),
+            Some(Effect::MemsetPattern) => (false, is_flag(3, true)),
+            Some(Effect::Matrix { stores }) => (false, is_flag(2 + usize::from(stores), true)),
+            _ => (false, false),
+        };
+        Self { contracts: call.map(|call| &call.contract).into_iter().chain(callee).collect(), is_block, is_volatile }
     }
 
     fn any(&self, promise: fn(&Contract) -> bool) -> bool {
@@ -50,7 +59,8 @@ impl<'a> Limits<'a> {
     }
 
     fn memory(&self) -> MemoryEffects {
-        self.contracts.iter().fold(MemoryEffects::ANY, |memory, contract| memory.intersection(contract.memory))
+        let binding = self.contracts.iter().filter(|_| !self.is_volatile);
+        binding.fold(MemoryEffects::ANY, |memory, contract| memory.intersection(contract.memory))
     }
 
     fn is_pure(&self) -> bool {
@@ -66,6 +76,7 @@ impl<'a> Limits<'a> {
     fn may_write(&self, index: usize) -> bool {
         match self.is_block {
             true => index == 0,
+            false if self.is_volatile => true,
             false => {
                 self.memory().argument.contains(Mode::WRITE)
                     && self.loans(index).all(|loan| loan.access.contains(Mode::WRITE))
