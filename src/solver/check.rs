@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::probe::Probe;
 use super::search::Circuitry;
-use super::{Answer, exhaust, exhaust_cost};
+use super::{Answer, arithmetic, exhaust, exhaust_cost};
 use crate::budget::{Budget, Limit};
 use crate::domain::{Bits, Model, Op, Term, subterms_where};
 
@@ -26,6 +26,8 @@ const CONFLICT: Duration = Duration::from_micros(100);
 pub struct Solver {
     budget: Budget,
     effort: Option<u64>,
+    /// How many rounds linear arithmetic gets, before any circuit is built.
+    arithmetic_rounds: u64,
     calls: u64,
     /// The latest first.
     recent: VecDeque<Model>,
@@ -54,6 +56,11 @@ impl Solver {
     /// Caps the conflicts in each call of the SAT solver. Unlike a limit on time, it gives the same answers in every run.
     pub fn set_effort(&mut self, conflicts: Option<u64>) {
         self.effort = conflicts;
+    }
+
+    /// For questions that are mostly about sums and order.
+    pub fn try_arithmetic(&mut self, rounds: u64) {
+        self.arithmetic_rounds = rounds;
     }
 
     /// Why an answer was `Unknown`.
@@ -167,6 +174,12 @@ impl Solver {
 
     /// By SAT, for a part of the time that an enumeration would take if there is room for one.
     fn search(&mut self, part: &[Term], enumeration: Option<Duration>) -> Answer {
+        if self.arithmetic_rounds > 0 {
+            let answer = arithmetic::solve(part, self.arithmetic_rounds, self.budget);
+            if answer != Answer::Unknown {
+                return answer;
+            }
+        }
         let as_conflicts = |time: Duration| (time.as_micros() / CONFLICT.as_micros()) as u64;
         let enumeration = enumeration.filter(|&cost| {
             cost <= LONGEST_ENUMERATION

@@ -4,6 +4,7 @@
 //! for a SAT solver and leaves the expensive operations opaque for as long as it can.
 
 mod algebra;
+mod arithmetic;
 mod blast;
 mod check;
 mod circuits;

@@ -57,10 +57,13 @@ pub struct Application {
 }
 
 impl Application {
+    /// With nothing said of the function.
+    pub fn plain(term: &Term) -> Self {
+        Self { term: term.clone(), arguments: term.operands().to_vec(), result: term.clone(), lemmas: Vec::new() }
+    }
+
     pub fn of(term: &Term) -> Self {
-        let operands: Vec<_> = term.operands().iter().collect();
-        let mut this =
-            Self { term: term.clone(), arguments: term.operands().to_vec(), result: term.clone(), lemmas: Vec::new() };
+        let (operands, mut this): (Vec<_>, _) = (term.operands().iter().collect(), Self::plain(term));
         this.lemmas.extend(float::special_cases(term.op(), term, &operands));
         match (term.op(), &operands[..]) {
             (Op::Float(op, format, rounding), _) if is_symmetric(format, rounding) => this.set_signs_apart(op, format),

@@ -98,6 +98,12 @@ impl Instance {
         wires.iter().for_each(|&wire| self.sat.add_clause(&[self.literal(wire)]));
     }
 
+    /// The same for at least one of them.
+    pub fn assert_any(&mut self, wires: &[Wire]) {
+        let clause: Vec<i32> = wires.iter().map(|&wire| self.literal(wire)).collect();
+        self.sat.add_clause(&clause);
+    }
+
     /// Whether the included wires can all be true.
     pub fn solve(&mut self, wires: &[Wire], conflicts: Option<u64>, budget: Budget) -> Option<bool> {
         let assumptions: Vec<_> = wires.iter().map(|&wire| self.literal(wire)).collect();

@@ -6,7 +6,7 @@ use rand::Rng;
 
 use super::opaque::{Application, expense};
 use super::search::Circuitry;
-use super::{Answer, Solver, algebra, exhaust, exhaust_cost, float};
+use super::{Answer, Solver, algebra, arithmetic, exhaust, exhaust_cost, float};
 use crate::budget::Budget;
 use crate::domain::FloatFormat::{self, *};
 use crate::domain::tests::recipe::{
@@ -52,6 +52,66 @@ fn integer_circuits_give_the_plain_results() {
             }
         }
     }
+}
+
+/// Sums, slices and choices of the leaves, at the width of those.
+fn linear_term(random: &mut Random, leaves: &[Term], depth: u32) -> Term {
+    let width = leaves[0].width();
+    let (constant, cut) = (Term::from(BitVec::sample(width, random)), random.random_range(1..width));
+    let (small, kind) = (constant.like(random.random_range(1..30)), random.random_range(0..14));
+    if depth == 0 {
+        return leaves.get(kind % 3).unwrap_or(&constant).clone();
+    }
+    let [a, b] = [(); 2].map(|()| linear_term(random, leaves, depth - 1));
+    match kind {
+        0..3 => a.add(&b),
+        3..5 => a.sub(&b),
+        5 => a.mul(&small),
+        6 => a.trunc(cut).resize(width, random.random()),
+        7 => a.shl(&a.like(cut.into())),
+        8 => a.ashr(&a.like(cut.into())).not(),
+        9 => a.lshr(&a.like(cut.into())),
+        10 => [Term::udiv, Term::urem, Term::sdiv, Term::srem][random.random_range(0..4)](&a, &small),
+        11 => linear_condition(random, leaves, depth - 1).select(&a, &b),
+        12 => a.xor(&b),
+        _ => a,
+    }
+}
+
+fn linear_condition(random: &mut Random, leaves: &[Term], depth: u32) -> Term {
+    let [a, b] = [(); 2].map(|()| linear_term(random, leaves, depth));
+    let tests = [Term::ult, Term::slt, Term::equals, Term::sadd_overflows, Term::uadd_overflows];
+    tests[random.random_range(0..tests.len())](&a, &b).xor(&Term::truth(random.random()))
+}
+
+#[test]
+fn linear_arithmetic_agrees_with_trying_each_assignment() {
+    let mut answered = [0; 2];
+    for seed in 0..3000 {
+        let (random, leaves) = (&mut random(seed), [fixed(0, 4), fixed(1, 4)]);
+        let width = [4, 5, 9, 32, 64][seed as usize % 5];
+        let widened = [leaves[0].sext(width), leaves[1].concat(&leaves[0]).zext(width.max(8)).trunc(width)];
+        let conditions: Vec<Term> = (0..3).map(|_| linear_condition(random, &widened, 2)).collect();
+        let holds = |point: Vec<_>| model(&leaves, &point).evaluate_all(&conditions).iter().all(BitVec::is_true);
+        let answer = arithmetic::solve(&conditions, 2000, Budget::default());
+        if answer != Answer::Unknown {
+            assert_answer(&answer, &conditions, assignments(&leaves).any(holds));
+            answered[usize::from(answer == Answer::Unsat)] += 1;
+        }
+    }
+    assert!(answered.iter().all(|count| *count > 500), "{answered:?}");
+}
+
+#[test]
+fn linear_arithmetic_keeps_an_address_between_two_others_in_bounds() {
+    let [base, size, first, index, last] = [0, 1, 2, 3, 4].map(|id| fixed(id, 64));
+    let at = |index: &Term| first.add(&index.mul(&index.like(24)));
+    let is_inside = |address: &Term| address.sub(&base).ule(&size);
+    let is_short = last.ult(&last.like(1 << 40)).and(&size.sign_bit().not());
+    let given = [is_inside(&first), is_inside(&at(&last)), is_short, is_inside(&at(&index)).not()];
+    let answer = |more: Term| arithmetic::solve(&[&given[..], &[more]].concat(), 200, Budget::default());
+    assert_eq!(answer(index.ule(&last)), Answer::Unsat);
+    assert!(matches!(answer(index.ule(&last.add(&last.like(1)))), Answer::Sat(_)));
 }
 
 /// Whether some step of a random computation can take a value, which it has at some point half of the time.

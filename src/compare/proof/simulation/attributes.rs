@@ -6,6 +6,7 @@
 use std::rc::Rc;
 
 use super::Simulation;
+use super::execute::aliasing_of;
 use super::failure::{Obstacle, Proving, unsupported};
 use super::graph::Position;
 use super::memory::tags::Tags;
@@ -15,7 +16,7 @@ use crate::domain::Term;
 use crate::ir::{
     Attribute, Attributes, Call, Function, Marker, MemoryEffects, MetadataKind, Module, Operation, TailCall, TypeRole,
 };
-use crate::lower::{Callee, OpKind};
+use crate::lower::Callee;
 use crate::syntax::print_attribute;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -224,25 +225,15 @@ impl<'a> Simulation<'a> {
             return Obstacle::Attribute("AFTER has another kind of tail call".into()).into();
         }
         let [old, new] = Side::BOTH.map(|side| {
-            let aliasing = match &self.graphs[side as usize].op(state[side].at.position).kind {
-                OpKind::Load(access)
-                | OpKind::Store(access)
-                | OpKind::CmpXchg { access, .. }
-                | OpKind::AtomicRmw { access, .. } => access.aliasing.as_deref(),
-                OpKind::Call(call) => call.aliasing.as_deref(),
-                _ => None,
-            };
+            let aliasing = aliasing_of(self.graphs[side as usize].op(state[side].at.position));
             match stays_within {
                 true => self.tags(state, side, aliasing, lent),
                 false => self.tags_of_open_call(state, side, aliasing, lent),
             }
         });
-        let is_typed_alike = new.typed.iter().all(|part| {
-            old.typed
-                .iter()
-                .any(|own| (own.offset, own.size) == (part.offset, part.size) && part.path.generalizes(&own.path))
-        });
-        match is_typed_alike && new.scopes_follow_from(&old, &mut |a, b| self.is_same_scope(state, a, b, true)) {
+        match new.types_follow_from(&old)
+            && new.scopes_follow_from(&old, &mut |a, b| self.is_same_scope(state, a, b, true))
+        {
             true => Ok(Rc::new(Tags { typed: Vec::new(), ..Tags::clone(&old) })),
             false => Obstacle::Attribute("AFTER says more about what a call does not alias".into()).into(),
         }

@@ -11,7 +11,7 @@ use super::memory::history::{Change, Clobber, Moment, Write};
 use super::memory::place::Place;
 use super::reasoner::Effort;
 use super::state::State;
-use super::substitution::{Substitution, library_function};
+use super::substitution::{Substitution, is_allocation, library_function};
 use super::values::{Data, Datum};
 use crate::compare::pair::Side;
 use crate::domain::{Bits, Term};
@@ -322,10 +322,13 @@ impl Simulation<'_> {
                 .and_then(|size| size.first()?.bits.as_u64())
                 .filter(|size| limits.is_block && size >> 48 == 0);
             let within = size.map(|size| Place::new(&self.names.witness(&old[0][0]), size));
-            let is_everywhere = !limits.is_block && (memory.other | memory.errno).contains(Mode::WRITE);
-            let clobber = Clobber { is_everywhere, passed: written, within, tags, captured };
+            // An allocator leaves the objects that there are alone.
+            let allocates = [0, 1].into_iter().all(|side| is_allocation((&self.graphs[side], positions[side])));
+            let is_everywhere = !limits.is_block && !allocates && memory.other.contains(Mode::WRITE);
+            let has_errno = !limits.is_block && memory.errno.contains(Mode::WRITE);
+            let clobber = Clobber { is_everywhere, has_errno, passed: written, within, tags, captured };
             state.memory = self.history.add(Change::Event(state.memory, Rc::new(clobber)), self.names.clock);
-            if !limits.is_block {
+            if !limits.is_block && !allocates {
                 state.log.clear();
             }
         }

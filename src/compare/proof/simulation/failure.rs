@@ -54,6 +54,8 @@ pub enum Remedy {
     Share(Side, Route),
     /// Let these two stand for each other.
     Pair([Route; 2]),
+    /// Guess no partner for this stack object of AFTER.
+    Part(Route),
 }
 
 /// The stretch of both sides that a proof failed on.
@@ -72,13 +74,13 @@ pub struct Failure {
     pub global: Option<Name>,
     pub piece: Option<Piece>,
     pub(super) remedy: Option<Remedy>,
-    /// The header of the loop of BEFORE whose cut was met last.
-    pub(super) last_loop: Option<Route>,
+    /// The headers of the loops of BEFORE whose cuts were met, the latest last.
+    pub(super) loops_met: Vec<Route>,
 }
 
 impl Obstacle {
     pub fn failure(self) -> Box<Failure> {
-        Box::new(Failure { obstacle: self, global: None, piece: None, remedy: None, last_loop: None })
+        Box::new(Failure { obstacle: self, global: None, piece: None, remedy: None, loops_met: Vec::new() })
     }
 
     pub fn unless(self, remedy: Option<Remedy>) -> Box<Failure> {
@@ -109,7 +111,7 @@ impl Failure {
 
     /// Whether it came after a loop, so that unrolling may get further.
     pub fn has_met_loop(&self) -> bool {
-        self.last_loop.is_some()
+        !self.loops_met.is_empty()
     }
 
     /// Such as "in @f, from %loop to %exit (line 12) of BEFORE and %body (line 30) of AFTER, the stores could not be related".

@@ -32,7 +32,9 @@ impl Simulation<'_> {
             if is_alike && self.has_other_partner(&state, heads) && self.is_impossible(&state, Effort::Full) {
                 return Ok(Vec::new());
             }
-            self.last_loop = Some(self.graphs[0].route(self.graphs[0].loops[index].header));
+            let header = self.graphs[0].route(self.graphs[0].loops[index].header);
+            self.loops_met.retain(|own| *own != header);
+            self.loops_met.push(header);
             if is_alike || self.treatment(Side::Before, index) == Treatment::Alone {
                 return self.induct(state, index, heads);
             }
@@ -70,6 +72,7 @@ impl Simulation<'_> {
                     .happen(state)
                     .map_err(|failure| Box::new(Failure { remedy: failure.remedy.clone().or(remedy), ..*failure }));
             }
+            [Stop::Write, _] if state.pace.is_some_and(|pace| pace.is_vectorized) => self.write(state, Side::Before)?,
             [before, Stop::Write] if self.catches_up(state, Some(before))? => self.write(state, Side::After)?,
             _ if inlined.is_some() && self.is_called_less(state) => return Err(Obstacle::Control.unless(inlined)),
             [Stop::Event, _] if self.is_pure(state, Side::Before) => self.call_alone(state, Side::Before)?,
@@ -164,6 +167,17 @@ impl Simulation<'_> {
 
     pub fn memory_differs(&self, state: &State) -> Box<Failure> {
         Obstacle::Memory.unless(self.pairing_of_stores(state))
+    }
+
+    /// Stack objects whose lives do not fit together may have been paired by mistake.
+    pub fn unpaid(&mut self, state: &State) -> Box<Failure> {
+        let variables = self.names.variables(&state.debts[0]);
+        let clashes =
+            self.overlaps.iter().filter(|(_, own)| own.as_variable().is_some_and(|own| variables.contains(&own)));
+        let allocas = clashes.flat_map(|(pair, _)| pair.map(|index| self.objects.locals[index].allocas[1])).flatten();
+        let guessed =
+            allocas.map(|alloca| self.graphs[1].route(alloca)).filter(|route| self.plan.has_guessed_partner(route));
+        Obstacle::Undefined.unless(guessed.max().map(Remedy::Part))
     }
 
     /// Stores to two stack objects that do not stand for each other may be meant to.

@@ -90,7 +90,7 @@ struct Simulation<'a> {
     has_atomics: bool,
     caveats: Caveats,
     piece: Piece,
-    last_loop: Option<Route>,
+    loops_met: Vec<Route>,
 }
 
 impl<'a> Simulation<'a> {
@@ -126,7 +126,7 @@ impl<'a> Simulation<'a> {
             }),
             caveats: Caveats::default(),
             piece: Piece::default(),
-            last_loop: None,
+            loops_met: Vec::new(),
         })
     }
 
@@ -145,7 +145,7 @@ impl<'a> Simulation<'a> {
                 if let Err(limit) = self.budget.check_time() {
                     failure = limit.into();
                 }
-                Err(Box::new(Failure { piece: Some(self.piece), last_loop: self.last_loop, ..*failure }))
+                Err(Box::new(Failure { piece: Some(self.piece), loops_met: self.loops_met, ..*failure }))
             }
         }
     }
@@ -218,9 +218,7 @@ impl<'a> Simulation<'a> {
         let (mut queue, mut left) = (BTreeMap::<_, Vec<State>>::new(), Vec::new());
         loop {
             for state in std::mem::take(&mut arrivals) {
-                let position = state[Side::Before].at.position;
-                let is_outside =
-                    heads.last().is_some_and(|head| !self.graphs[0].loops[head.index].body.contains(&position));
+                let is_outside = heads.last().is_some_and(|head| head.is_left(self.graphs, state.locations()));
                 match is_outside || heads.iter().any(|head| head.at == state.locations()) {
                     true => left.push(state),
                     false => {
@@ -291,7 +289,7 @@ impl<'a> Simulation<'a> {
         match (state.debts.is_empty(), state.owed.is_empty()) {
             (true, true) => Ok(()),
             (true, false) => Err(Obstacle::Access.unless(self.pairing_of_stores(state))),
-            (false, _) => Obstacle::Undefined.into(),
+            (false, _) => Err(self.unpaid(state)),
         }
     }
 }

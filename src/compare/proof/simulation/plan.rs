@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Simulation;
 use super::failure::{Failure, Obstacle, Proving, Remedy, unsupported};
 use super::graph::{Graph, Position, Route};
+use super::induction::pace_of;
 use super::memory::objects::{FIRST_LOCAL, Local, WILD};
 use super::memory::pending::MAX_BLOCK;
 use crate::caveat::Caveats;
@@ -18,6 +19,8 @@ use crate::rules::intrinsic::Effect;
 use crate::solver::Solver;
 
 const MAX_ATTEMPTS: usize = 200;
+/// Two loops that are out of step may show it only at the next.
+const RETRIED_LOOPS: usize = 2;
 
 /// Two functions, and the inputs to prove them for.
 pub struct Question<'a> {
@@ -42,17 +45,31 @@ pub enum Treatment {
     Unrolled,
 }
 
+/// What else to try about a loop.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Retry {
+    Treat(Treatment),
+    RotateAll,
+    CountRounds,
+}
+
 #[derive(Clone, Default)]
 pub struct Plan {
     entered: FxHashSet<Route>,
     shared: FxHashSet<(Side, Route)>,
     /// The later ones overrule the earlier.
     pairs: Vec<[Route; 2]>,
+    /// The stack objects of AFTER for which no partner is guessed.
+    parted: FxHashSet<Route>,
     /// For the loops of BEFORE, by header.
     treatments: FxHashMap<Route, Treatment>,
     /// Whether AFTER has rotated loops, so that every loop is cut as if it were rotated.
-    is_rotated: bool,
+    has_fewer_top_tests: bool,
+    /// The same, so that a test at the top belongs to the round before.
+    cuts_past_tests: bool,
     pub guesses_ranges: bool,
+    /// Whether counters are taken to go by the number of rounds.
+    pub counts_rounds: bool,
     pub bound: Option<u32>,
 }
 
@@ -69,16 +86,18 @@ pub struct Grounds {
 pub fn prove(question: &Question, solver: &mut Solver) -> Proving<Grounds> {
     solver.set_budget(question.options.budget);
     let mut plan = Plan { bound: question.bound, ..Plan::default() };
-    let mut tried: Vec<(Route, Treatment)> = Vec::new();
+    let mut tried: Vec<(Route, Retry)> = Vec::new();
     let mut fallback: Option<(Plan, Box<Failure>)> = None;
     for _ in 0..MAX_ATTEMPTS {
         let graphs = plan.graphs(question)?;
         let [old, new] = graphs.each_ref().map(|graph| graph.loops.iter().filter(|own| own.is_top_tested).count());
-        plan.is_rotated = new < old;
+        plan.has_fewer_top_tests = new < old;
+        plan.counts_rounds |= !plan.has_fewer_top_tests && has_paced_loop(&graphs);
         // That a counter may be widened rests on its range.
-        plan.guesses_ranges |= wide_counters(&graphs[0]) < wide_counters(&graphs[1])
-            && !plan.is_rotated
-            && allocas(&graphs[0]).len() == allocas(&graphs[1]).len();
+        plan.guesses_ranges |= plan.counts_rounds
+            || wide_counters(&graphs[0]) < wide_counters(&graphs[1])
+                && !plan.has_fewer_top_tests
+                && allocas(&graphs[0]).len() == allocas(&graphs[1]).len();
         let failure = match Simulation::new(&graphs, &plan, question, solver)?.run(question) {
             Ok(caveats) => {
                 return Ok(Grounds { caveats, executed: graphs[0].frames.iter().map(|frame| frame.symbol).collect() });
@@ -91,42 +110,44 @@ pub fn prove(question: &Question, solver: &mut Solver) -> Proving<Grounds> {
         if matches!(failure.obstacle, Obstacle::Limit(_) | Obstacle::Unsupported(_) | Obstacle::Attribute(_)) {
             return Err(failure);
         }
-        // Another treatment of a loop is kept only if the proof then gets past that loop.
+        // Another way with the loops is kept only if the proof then gets past that loop.
         let is_past = |known: &Failure| {
-            failure.last_loop != known.last_loop
-                && !tried.iter().any(|(own, _)| Some(own) == failure.last_loop.as_ref())
+            let last = failure.loops_met.last();
+            last != known.loops_met.last() && !tried.iter().any(|(own, _)| Some(own) == last)
         };
         let (best, failure) = match fallback.take() {
             Some((earlier, known)) if !is_past(&known) => (earlier, known),
             _ => (plan, failure),
         };
         plan = best.clone();
-        let Some(header) = failure.last_loop.clone().filter(|_| question.bound.is_none()) else { return Err(failure) };
+        if !failure.has_met_loop() || question.bound.is_some() {
+            return Err(failure);
+        }
         if !plan.guesses_ranges {
             plan.guesses_ranges = true;
             continue;
         }
         let graphs = plan.graphs(question)?;
-        let Some(own) = graphs[0].loops.iter().find(|own| graphs[0].route(own.header) == header) else {
-            return Err(failure);
-        };
-        let has_fewer_loops = graphs[1].loops.len() < graphs[0].loops.len();
-        let others = [
-            (Treatment::Alone, has_fewer_loops && own.must_progress),
-            (Treatment::Unrolled, has_fewer_loops),
-            (Treatment::PastTest, own.past_test.is_some()),
-            (Treatment::Header, true),
-        ];
-        let current = plan.treatment(&graphs[0], own, Side::Before);
-        let is_new = |other: &Treatment| *other != current && !tried.contains(&(header.clone(), *other));
-        let Some(next) = others.into_iter().filter_map(|(other, applies)| applies.then_some(other)).find(is_new) else {
-            return Err(failure);
-        };
-        tried.push((header.clone(), next));
-        plan.treatments.insert(header, next);
+        let latest = failure.loops_met.iter().rev().take(RETRIED_LOOPS);
+        let mut ways = latest.flat_map(|header| plan.retries(&graphs, header).map(|retry| (header.clone(), retry)));
+        let Some((header, retry)) = ways.find(|way| !tried.contains(way)) else { return Err(failure) };
+        drop(ways);
+        tried.push((header.clone(), retry));
+        match retry {
+            Retry::Treat(treatment) => _ = plan.treatments.insert(header, treatment),
+            Retry::RotateAll => plan.cuts_past_tests = true,
+            Retry::CountRounds => plan.counts_rounds = true,
+        }
         fallback = Some((best, failure));
     }
     Obstacle::Control.into()
+}
+
+/// Whether AFTER seems to have unrolled or vectorized a loop.
+fn has_paced_loop(graphs: &[Graph; 2]) -> bool {
+    let [old, new] = graphs.each_ref().map(|graph| graph.loops.len());
+    graphs[0].frames.len() == 1
+        && (old < new || old == new && (0..old).any(|own| pace_of(graphs, [own, own]).is_some()))
 }
 
 /// How many 64-bit integers the loops carry round.
@@ -156,6 +177,7 @@ impl Plan {
         match remedy {
             Remedy::Enter(route) => self.entered.insert(route),
             Remedy::Share(side, route) => self.shared.insert((side, route)),
+            Remedy::Part(route) => self.parted.insert(route),
             Remedy::Pair(routes) => {
                 self.pairs.push(routes);
                 true
@@ -167,13 +189,36 @@ impl Plan {
         self.pairs.contains(pair)
     }
 
+    pub fn has_guessed_partner(&self, new: &Route) -> bool {
+        !self.pairs.iter().any(|[_, own]| own == new)
+    }
+
+    /// For the loop of BEFORE with this header.
+    fn retries(&self, graphs: &[Graph; 2], header: &Route) -> impl Iterator<Item = Retry> + use<> {
+        let own = graphs[0].loops.iter().find(|own| graphs[0].route(own.header) == *header);
+        let all = own.map(|own| {
+            let current = self.treatment(&graphs[0], own, Side::Before);
+            let has_fewer_loops = graphs[1].loops.len() < graphs[0].loops.len();
+            let treat = |other, applies: bool| (Retry::Treat(other), applies && other != current);
+            [
+                treat(Treatment::Alone, has_fewer_loops && own.must_progress),
+                treat(Treatment::Unrolled, has_fewer_loops),
+                (Retry::RotateAll, own.is_top_tested && current == Treatment::Header),
+                (Retry::CountRounds, !self.counts_rounds && !graphs[0].counters(own).is_empty()),
+                treat(Treatment::PastTest, own.past_test.is_some()),
+                treat(Treatment::Header, true),
+            ]
+        });
+        all.into_iter().flatten().filter_map(|(retry, applies)| applies.then_some(retry))
+    }
+
     fn treatment(&self, graph: &Graph, own: &super::graph::Loop, side: Side) -> Treatment {
         let chosen = (side == Side::Before && !self.treatments.is_empty())
             .then(|| self.treatments.get(&graph.route(own.header)));
         match chosen.flatten() {
             _ if self.bound.is_some() => Treatment::Unrolled,
             Some(treatment) => *treatment,
-            None if self.is_rotated && own.is_top_tested => Treatment::PastTest,
+            None if (self.has_fewer_top_tests || self.cuts_past_tests) && own.is_top_tested => Treatment::PastTest,
             None => Treatment::Header,
         }
     }
@@ -214,7 +259,7 @@ impl Plan {
             let is_wanted = new.escape.is_some()
                 || must_share(Side::After, new)
                 || must_share(Side::Before, old) && (is_named_alike || old.name.is_none());
-            (fits(old, new) && is_wanted)
+            (fits(old, new) && is_wanted && !self.parted.contains(&new.route))
                 .then(|| 2 * u32::from(is_named_alike) + u32::from(old.escape.is_some() == new.escape.is_some()))
         };
         for least in (0..4).rev() {

@@ -35,6 +35,10 @@ impl Effort {
         if self == Self::Light { 8 } else { 40 }
     }
 
+    fn arithmetic_rounds(self) -> u64 {
+        if self == Self::Light { 200 } else { 2_000 }
+    }
+
     fn conflicts(self) -> u64 {
         match self {
             Self::Light => 500,
@@ -100,6 +104,7 @@ impl<'a> Reasoner<'a> {
         let mut stated: FxHashMap<usize, Term> = FxHashMap::default();
         let canonical = |own: &Variable| equal.get(own).map_or(Some(*own), Term::as_variable);
         self.solver.set_effort(Some(effort.conflicts()));
+        self.solver.try_arithmetic(effort.arithmetic_rounds());
         // By variable, the round that brought it into the question.
         let mut known: FxHashMap<Variable, usize> = FxHashMap::default();
         for claim in claims {

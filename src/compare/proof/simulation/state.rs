@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::Simulation;
 use super::facts::Facts;
 use super::graph::Position;
+use super::induction::Pace;
 use super::memory::access::{Access, Synonym};
 use super::memory::history::{Change, Moment, Write};
 use super::memory::objects::Captured;
@@ -68,6 +69,8 @@ pub struct State {
     pub choices: Vec<Choice>,
     /// How many cuts one side has passed alone since both were at one.
     pub passed_cuts: u32,
+    /// While BEFORE is in a loop that AFTER has unrolled or vectorized.
+    pub pace: Option<Pace>,
 }
 
 impl Index<Side> for State {
@@ -116,7 +119,8 @@ impl Simulation<'_> {
             let pairs = (1..states.len())
                 .flat_map(|second| (second.saturating_sub(8)..second).map(move |first| (first, second)));
             let is_alike = |&(first, second): &(usize, usize)| {
-                Side::BOTH.iter().all(|side| states[first][*side].pending == states[second][*side].pending)
+                states[first].pace == states[second].pace
+                    && Side::BOTH.iter().all(|side| states[first][*side].pending == states[second][*side].pending)
             };
             let closest =
                 pairs.filter(is_alike).max_by_key(|(first, second)| states[*first].shared_path(&states[*second]));

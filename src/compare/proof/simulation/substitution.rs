@@ -61,3 +61,8 @@ pub fn library_function<'a>((graph, position): (&Graph<'a>, Position)) -> Option
     (!global.is_defined() && call.contract.fits(declared) && host::is_library(&global.name, declared))
         .then_some(&*global.name)
 }
+
+/// Whether all that the call does is to make a new object, or to fail.
+pub fn is_allocation(call: (&Graph, Position)) -> bool {
+    matches!(library_function(call), Some("malloc" | "calloc" | "aligned_alloc" | "_Znwm" | "_Znam"))
+}

@@ -188,9 +188,9 @@ impl Simulation<'_> {
                 let seen = state.log.iter().filter(is_known).filter_map(|own| own.seen.clone());
                 let mut answers: Answers =
                     seen.filter(|(_, cell)| Some(cell.ty) == ty).map(|(moment, cell)| (moment, vec![cell])).collect();
-                let (moment, start) = (self.present(state, side), place.offset);
-                let is_whole = place == access.place && ty.is_some();
+                let (start, is_whole) = (place.offset, place == access.place && ty.is_some());
                 let query = Query { place, ty, tags: access.tags.clone(), captured: state.captured.clone() };
+                let moment = self.present_for(state, side, &query);
                 let cells = answers.remove(&moment).unwrap_or_else(|| self.read(moment, &query, &mut answers));
                 access.seen = is_whole.then(|| (moment, cells[0].clone()));
                 (cells, start)
@@ -281,6 +281,7 @@ impl Simulation<'_> {
                     self.apply(self.graphs[1].program, number, action, vec![Data::from_iter([made.place.pointer()])])?;
                 self.adopt(state, side, &outcome, &Shape::default())?;
             } else {
+                self.relate_loads(state, &made);
                 self.record(state, made);
             }
         }
@@ -328,6 +329,7 @@ impl Simulation<'_> {
                     content: Content::Cells(cells),
                     tags: access.tags.clone(),
                     captured: state.captured.clone(),
+                    revives: false,
                 };
                 self.postpone(state, side, write)?;
                 access.seen = only.map(|cell| (self.present(state, side), cell));

@@ -101,7 +101,7 @@ impl Simulation<'_> {
     }
 
     /// Its witness, if it is known to have no other member.
-    fn settled(&mut self, state: &State, datum: &Datum) -> Datum {
+    pub fn settled(&mut self, state: &State, datum: &Datum) -> Datum {
         let is_single = self.names.is_single(datum);
         match self.reasoner.follows_by_form(&state.facts, &is_single) {
             true => Datum { poison: datum.poison.clone(), ..self.names.witness(datum) },

@@ -32,7 +32,8 @@ impl Simulation<'_> {
 
     /// LangRef, `llvm.lifetime.start` and `llvm.lifetime.end`.
     fn mark(&mut self, state: &mut State, side: Side, index: usize, is_alive: bool) -> Proving {
-        if !is_alive && state[side].private.is_alive(index).is_false() {
+        let was_dead = state[side].private.is_alive(index).is_false();
+        if !is_alive && was_dead {
             return Ok(());
         }
         state[side].private.reset(index, is_alive);
@@ -45,7 +46,10 @@ impl Simulation<'_> {
         let object = id(FIRST_LOCAL + index as u32);
         let place = Place::new(&Datum::pointer(self.address_of(&object), object), self.objects.locals[index].size);
         let content = Content::Blank { is_poison: !is_alive || state[side].private.starts_as_poison };
-        self.postpone(state, side, Write { place, content, tags: Rc::default(), captured: state.captured.clone() })
+        // A pending end of its life is dropped, and then no read would see the poison.
+        let is_settled = state[side].pending.iter().all(|own| !own.place.overlaps(&place));
+        let (captured, revives) = (state.captured.clone(), side == Side::Before && was_dead && is_settled);
+        self.postpone(state, side, Write { place, content, tags: Rc::default(), captured, revives })
     }
 
     /// Objects that are alive together have other addresses. BEFORE takes AFTER's, so they have to be so there too.

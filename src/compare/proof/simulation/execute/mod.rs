@@ -11,7 +11,7 @@ mod scopes;
 use std::collections::BTreeMap;
 
 pub use compute::Results;
-pub use scopes::Scopes;
+pub use scopes::{Scopes, aliasing_of};
 
 use super::Simulation;
 use super::failure::{Obstacle, Proving, unsupported};
@@ -221,17 +221,27 @@ impl Simulation<'_> {
     /// AFTER follows BEFORE, so the solver is asked about a condition that BEFORE has not forked on as it stands.
     fn decide(&mut self, state: &mut State, side: Side, condition: &Term) -> Option<bool> {
         let ways = [(true, condition.clone()), (false, condition.not())];
-        if let Some((holds, _)) = ways.iter().find(|(_, way)| state.facts.has(way)) {
+        if let Some((holds, _)) =
+            ways.iter().find(|(_, way)| state.facts.has(way) || self.reasoner.axioms.contains(way))
+        {
             return Some(*holds);
         }
-        if side == Side::Before {
-            self.forks.extend(ways.map(|(_, way)| way));
+        let known = match side {
+            // AFTER has dropped the tests between its laps.
+            Side::Before if state.pace.is_some_and(|pace| pace.laps_left > 0) => {
+                ways.iter().find(|(_, way)| self.proves(state, way, Effort::Likely))
+            }
+            Side::Before => None,
+            Side::After => {
+                let by_form = ways.iter().find(|(_, way)| self.reasoner.follows_by_form(&state.facts, way));
+                let is_new = !self.forks.contains(condition);
+                by_form.or_else(|| ways.iter().find(|(_, way)| is_new && self.proves(state, way, Effort::Light)))
+            }
+        };
+        let Some((holds, way)) = known else {
+            self.forks.extend(ways.into_iter().map(|(_, way)| way).filter(|_| side == Side::Before));
             return None;
-        }
-        let by_form = ways.iter().find(|(_, way)| self.reasoner.follows_by_form(&state.facts, way));
-        let is_new = !self.forks.contains(condition);
-        let (holds, way) =
-            by_form.or_else(|| ways.iter().find(|(_, way)| is_new && self.proves(state, way, Effort::Light)))?;
+        };
         state.facts.follow(way);
         Some(*holds)
     }
@@ -245,6 +255,7 @@ impl Simulation<'_> {
             state[side].registers.insert(graph.frame(from).register(*register), value);
         }
         let target = graph.target(from, edge);
+        state.pace.take_if(|pace| side == Side::Before && !graph.loops[pace.index].body.contains(&target));
         let is_past_test = |index: &usize| {
             graph.loops[*index].past_test == Some((from, target)) && self.treatment(side, *index) == Treatment::PastTest
         };
@@ -256,6 +267,13 @@ impl Simulation<'_> {
     pub fn arrive(&mut self, state: &mut State, side: Side, from: Position) -> Proving {
         let loops = &self.graphs[side as usize].loops;
         let Some(index) = loops.iter().position(|own| own.header == state[side].at.position) else { return Ok(()) };
+        if let Some(pace) = state.pace.as_mut().filter(|_| side == Side::Before) {
+            if pace.laps_left > 0 {
+                pace.laps_left -= 1;
+                return Ok(());
+            }
+            state.pace = None;
+        }
         match self.treatment(side, index) {
             Treatment::Header | Treatment::Alone => state[side].at.cut = Some(index),
             Treatment::PastTest => {}

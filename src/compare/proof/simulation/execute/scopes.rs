@@ -15,7 +15,7 @@ use crate::compare::proof::simulation::state::State;
 use crate::compare::proof::simulation::values::{Data, Datum};
 use crate::domain::{Bits, Term};
 use crate::ir::Metadata;
-use crate::lower::{Aliasing, Callee, OpKind};
+use crate::lower::{Aliasing, Callee, Op, OpKind};
 use crate::rules::Tbaa;
 
 /// The width of the terms that stand for scopes.
@@ -31,6 +31,8 @@ pub struct Scopes {
     pairs: FxHashMap<u32, u32>,
     /// The scopes of AFTER that set some accesses apart.
     binding: FxHashSet<u32>,
+    /// For each of those that is declared, its term until it is.
+    undeclared: FxHashMap<u32, Option<Term>>,
     /// Whether any of those has no pair.
     pub(super) has_inlined: bool,
     /// The executions of such a scope's declaration: with the scope, and once it is tied to a loan, with that.
@@ -49,6 +51,7 @@ struct Mentions<'a> {
     places: FxHashSet<&'a str>,
     has_members: bool,
     is_excluded: bool,
+    is_declared: bool,
 }
 
 impl Scopes {
@@ -75,7 +78,17 @@ impl Scopes {
             new.iter().filter(|(_, own)| own.has_members && own.is_excluded).map(|(scope, _)| *scope).collect();
         let has_inlined = binding.iter().any(|own| !pairs.contains_key(own));
         let (unbound, bound, claims) = Default::default();
-        Self { registers: [old_registers, new_registers], pairs, binding, has_inlined, unbound, bound, claims }
+        let undeclared = binding.iter().filter(|scope| new[*scope].is_declared).map(|scope| (*scope, None)).collect();
+        Self {
+            registers: [old_registers, new_registers],
+            pairs,
+            binding,
+            undeclared,
+            has_inlined,
+            unbound,
+            bound,
+            claims,
+        }
     }
 
     fn in_before(&self, side: Side, scope: u32) -> Option<u32> {
@@ -92,18 +105,44 @@ impl Scopes {
     }
 }
 
+fn declared_by(op: &Op) -> &[u32] {
+    match &op.kind {
+        OpKind::Call(call) => {
+            if let Callee::DeclareScopes(own) = &call.callee {
+                own
+            } else {
+                &[]
+            }
+        }
+        _ => &[],
+    }
+}
+
+pub fn aliasing_of(op: &Op) -> Option<&Aliasing> {
+    match &op.kind {
+        OpKind::Load(access) | OpKind::Store(access) => access.aliasing.as_deref(),
+        OpKind::CmpXchg { access, .. } | OpKind::AtomicRmw { access, .. } => access.aliasing.as_deref(),
+        OpKind::Call(call) => call.aliasing.as_deref(),
+        _ => None,
+    }
+}
+
+/// Whether a scope can have both members and accesses that keep out of it before it is first declared.
+fn binds_undeclared(graph: &Graph, scope: u32) -> bool {
+    let early = graph.before_any(|position| declared_by(graph.op(position)).contains(&scope));
+    let mut all = early.iter().filter_map(|position| aliasing_of(graph.op(*position)));
+    all.clone().any(|own| own.excluded.contains(&scope))
+        && all.any(|own| own.scopes.iter().any(|(_, own)| *own == scope))
+}
+
 fn mentions<'a>(graph: &Graph<'a>) -> (IndexSet<(u32, u32)>, IndexMap<u32, Mentions<'a>>) {
     let (mut registers, mut all) = (IndexSet::new(), IndexMap::<u32, Mentions>::new());
     for position in graph.positions() {
         let (op, function) = (graph.op(position), graph.frame(position).function);
-        let (declared, aliasing) = match &op.kind {
-            OpKind::Load(access) | OpKind::Store(access) => (&[][..], &access.aliasing),
-            OpKind::CmpXchg { access, .. } | OpKind::AtomicRmw { access, .. } => (&[][..], &access.aliasing),
-            OpKind::Call(call) => {
-                (if let Callee::DeclareScopes(own) = &call.callee { &own[..] } else { &[] }, &call.aliasing)
-            }
-            _ => continue,
-        };
+        let (declared, aliasing) = (declared_by(op), aliasing_of(op));
+        if declared.is_empty() && aliasing.is_none() {
+            continue;
+        }
         let result = graph.instruction(position).result.map(|local| &*function.local(local).name);
         let places = result.into_iter().chain([&**function.label(op.block)]).filter(|own| own.parse::<u32>().is_err());
         let used = aliasing.iter().flat_map(|own| own.scopes.iter().map(|(_, scope)| scope).chain(&own.excluded));
@@ -112,6 +151,7 @@ fn mentions<'a>(graph: &Graph<'a>) -> (IndexSet<(u32, u32)>, IndexMap<u32, Menti
             let named = || Mentions { name: name_of(graph, scope), ..Mentions::default() };
             let own = all.entry(scope).or_insert_with(named);
             own.places.extend(places.clone());
+            own.is_declared |= declared.contains(&scope);
             own.has_members |= aliasing.iter().flat_map(|own| &own.scopes).any(|(_, member)| *member == scope);
             own.is_excluded |= aliasing.iter().any(|own| own.excluded.contains(&scope));
         }
@@ -176,7 +216,12 @@ impl Simulation<'_> {
                 self.scopes.bound.get(term).unwrap_or(term).clone()
             };
             // What AFTER says of a scope binds nothing unless it has both members and accesses that keep out of it.
-            let binds = |scope: &u32| side == Side::Before || self.scopes.binding.contains(scope);
+            let is_early =
+                |scope: &u32| self.scopes.undeclared.get(scope).is_some_and(|own| *own == Some(current(scope)));
+            let binds = |scope: &u32| {
+                side == Side::Before
+                    || self.scopes.binding.contains(scope) && (!is_early(scope) || binds_undeclared(graph, *scope))
+            };
             let is_whole = |domain: u32| aliasing.scopes.iter().all(|(own, scope)| *own != domain || binds(scope));
             let scopes = aliasing.scopes.iter().filter(|(domain, _)| is_whole(*domain));
             tags.scopes.extend(scopes.map(|(domain, scope)| (*domain, current(scope))));
@@ -213,6 +258,9 @@ impl Simulation<'_> {
         });
         if self.scopes.in_before(side, scope).is_none() {
             self.scopes.unbound.insert(token[0].bits.clone(), scope);
+        }
+        if let Some(own) = self.scopes.undeclared.get_mut(&scope).filter(|_| is_implicit && side == Side::After) {
+            *own = Some(token[0].bits.clone());
         }
         state[side].registers.insert(self.scopes.register(side, frame, scope), token);
     }

@@ -1,5 +1,6 @@
 //! One side's function as a graph of operations, with the callees that the other side has inlined laid out in it.
 
+mod counters;
 mod loops;
 
 pub use loops::Loop;
@@ -202,6 +203,17 @@ impl<'a> Graph<'a> {
                 _ => return Unwinding::Out,
             }
         }
+    }
+
+    /// What can be executed before any of the operations that `stops` picks.
+    pub fn before_any(&self, stops: impl Fn(Position) -> bool) -> FxHashSet<Position> {
+        let (mut seen, mut pending) = (FxHashSet::default(), vec![0]);
+        while let Some(position) = pending.pop() {
+            if !stops(position) && seen.insert(position) {
+                pending.extend(self.successors(position));
+            }
+        }
+        seen
     }
 
     fn after_call(&self, position: Position) -> Position {

@@ -25,17 +25,22 @@ impl Simulation<'_> {
     ) -> Guess {
         let (side, width) = (own.0, own.1.get(states[0], own.0).map_or(0, |initial| initial.bits.width()));
         let (mut alike, mut others) = (Vec::new(), Vec::new());
-        for (&slot, _) in relation.0[0].iter().filter(|(_, track)| track.guess == Guess::Free) {
+        for (&slot, _) in relation.tracks[0].iter().filter(|(_, track)| track.guess == Guess::Free) {
             let Some(other) = slot.get(states[0], Side::Before).map(|other| other.bits.width()) else { continue };
             let first = self.is_sign_extended(index, slot, other);
             let signs = if other < width { vec![first, !first] } else { vec![false] };
             let list = if other == width { &mut alike } else { &mut others };
             list.extend(signs.iter().map(|&is_signed| Guess::Like { slot, is_signed }));
+            others.extend((width == 1 && other > 1).then_some(Guess::Flag(slot)));
             if let Some(factor) = self.step_ratio(own, slot, states) {
                 others.extend(signs.iter().map(|&is_signed| Guess::Scaled { slot, is_signed, factor: factor.clone() }));
             }
         }
-        others.sort_by_key(|guess| matches!(guess, Guess::Scaled { .. }));
+        others.sort_by_key(|guess| (matches!(guess, Guess::Flag(_)), matches!(guess, Guess::Scaled { .. })));
+        // A counter is then related to the others through the number of rounds.
+        if self.step_to_try(own, states[0]).is_some() {
+            others.clear();
+        }
         if side == Side::Before {
             // What a loop leaves behind once it is deleted is a multiple of its count.
             let is_deleted = self.treatment(side, index) == Treatment::Alone;
@@ -102,59 +107,63 @@ impl Simulation<'_> {
         graph.loops[index].body.iter().map(vote).sum::<i32>() >= 0
     }
 
-    /// The ranges that a free slot may stay in: from its start, and up to what the loop compares with.
-    pub fn bounds_to_try(
-        &mut self,
-        index: usize,
-        (side, slot): (Side, Slot),
-        states: &[&State],
-    ) -> Vec<(IntPredicate, Limit)> {
+    pub fn step_to_try(&self, (side, slot): (Side, Slot), entry: &State) -> Option<i64> {
+        let (graph, index) = (&self.graphs[side as usize], entry[side].at.cut.filter(|_| self.plan.counts_rounds)?);
+        let counter =
+            graph.counters(&graph.loops[index]).into_iter().find(|own| slot == Slot::Register(own.register, 0))?;
+        let pace = self.pace(entry.locations()).filter(|_| side == Side::Before);
+        counter.step.checked_mul(pace.map_or(1, |pace| pace.laps_left + 1).into())
+    }
+
+    /// The ranges that a free slot may stay in: from its start, and up to what the loops compare with.
+    pub fn bounds_to_try(&self, (side, slot): (Side, Slot), states: &[&State]) -> Vec<(IntPredicate, Limit)> {
         use IntPredicate::*;
-        let (graph, entry) = (&self.graphs[0], states[0]);
-        let Some(initial) = slot.get(entry, side).filter(|initial| initial.bits.width() > 1) else { return Vec::new() };
-        let zero = Limit::Constant(BitVec::zero(initial.bits.width()));
+        let Some(initial) = slot.get(states[0], side).filter(|own| own.bits.width() > 1) else { return Vec::new() };
+        let (width, zero) = (initial.bits.width(), Limit::Constant(BitVec::zero(initial.bits.width())));
         if !self.plan.guesses_ranges {
             return Vec::from_iter(initial.bits.is_constant().then_some((Sge, zero)));
         }
-        let mut body: Vec<u32> = graph.loops[index].body.iter().copied().collect();
-        body.sort_by_key(|position| graph.rank(*position));
-        let (mut limits, width) = (Vec::new(), initial.bits.width());
-        // The tests that leave the loop come first.
-        let leaves = |position: &u32| {
-            graph
-                .op(position + 1)
-                .edges()
-                .any(|edge| !graph.loops[index].body.contains(&graph.target(position + 1, edge)))
-        };
-        body.retain(|position| {
+        let mut bounds = vec![(Sge, zero.clone()), (Ne, zero)];
+        bounds.extend([Sge, Sle, Uge, Ule].map(|predicate| (predicate, Limit::Initial(side, slot))));
+        for limit in self.limits(Side::Before, width, states).into_iter().take(MAX_LIMITS) {
+            bounds.extend([Slt, Sle, Ult, Ule, Sgt, Sge, Ugt].map(|predicate| (predicate, limit.clone())));
+        }
+        if self.plan.counts_rounds {
+            bounds.extend(self.limits(Side::After, width, states).into_iter().take(2).map(|limit| (Ult, limit)));
+        }
+        bounds
+    }
+
+    /// What the side's loop compares with and does not change. The tests that leave the loop come first.
+    fn limits(&self, side: Side, width: u32, states: &[&State]) -> Vec<Limit> {
+        let (graph, mut limits) = (&self.graphs[side as usize], Vec::new());
+        let Some(body) = states[0][side].at.cut.map(|index| &graph.loops[index].body) else { return limits };
+        let is_test = |position: &u32| {
             matches!(
                 graph.op(*position).kind,
                 OpKind::Compute(Computation::Compare(_) | Computation::ComparePointers(_))
             )
-        });
-        body.sort_by_key(|position| !leaves(position));
-        for position in body {
+        };
+        let leaves = |next: u32| graph.op(next).edges().any(|edge| !body.contains(&graph.target(next, edge)));
+        let mut tests: Vec<u32> = body.iter().copied().filter(is_test).collect();
+        tests.sort_by_key(|position| (!leaves(position + 1), graph.rank(*position)));
+        for position in tests {
             for source in &graph.op(position).operands {
                 let limit = match source {
                     Source::Bits(bits) if bits.width() == width => Limit::Constant(bits.clone()),
                     Source::Register(register) => {
                         let other = Slot::Register(graph.frame(position).register(*register), 0);
-                        let first = other.get(entry, Side::Before).filter(|first| first.bits.width() == width);
-                        if first.is_none() || states.iter().any(|state| other.get(state, Side::Before) != first) {
+                        let first = other.get(states[0], side).filter(|first| first.bits.width() == width);
+                        if first.is_none() || states.iter().any(|state| other.get(state, side) != first) {
                             continue;
                         }
-                        Limit::Every(other)
+                        Limit::Every(side, other)
                     }
                     _ => continue,
                 };
                 limits.extend((!limits.contains(&limit)).then_some(limit));
             }
         }
-        let mut bounds = vec![(Sge, zero.clone()), (Ne, zero)];
-        bounds.extend([Sge, Sle, Uge, Ule].map(|predicate| (predicate, Limit::Initial(side, slot))));
-        for limit in limits.into_iter().take(MAX_LIMITS) {
-            bounds.extend([Slt, Sle, Ult, Ule, Sgt, Sge, Ugt].map(|predicate| (predicate, limit.clone())));
-        }
-        bounds
+        limits
     }
 }

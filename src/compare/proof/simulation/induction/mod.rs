@@ -1,14 +1,18 @@
 //! Loops that run in step, by induction over a relation that is guessed, and weakened until each round keeps it.
 
+mod carried;
 mod guesses;
+mod pace;
 mod relation;
 
 use std::rc::Rc;
 
+pub use pace::{Pace, pace_of};
 pub use relation::Relation;
 
 use super::Simulation;
 use super::failure::{Obstacle, Proving};
+use super::graph::Graph;
 use super::memory::access::Access;
 use super::memory::history::{Change, Moment};
 use super::plan::Treatment;
@@ -26,6 +30,18 @@ pub struct Head {
     pub at: [Location; 2],
     /// BEFORE's loop.
     pub index: usize,
+}
+
+impl Head {
+    /// Whether a state has left the loop. AFTER may go on to another loop for the rounds that remain.
+    pub fn is_left(&self, graphs: &[Graph; 2], [old, new]: [Location; 2]) -> bool {
+        let is_later = |(first, next): (usize, usize)| {
+            let [first, next] = [first, next].map(|index| &graphs[1].loops[index]);
+            graphs[1].rank(first.header) < graphs[1].rank(next.header) && !first.body.contains(&next.header)
+        };
+        !graphs[0].loops[self.index].body.contains(&old.position)
+            || old == self.at[0] && self.at[1].cut.zip(new.cut).is_some_and(is_later)
+    }
 }
 
 impl Simulation<'_> {
@@ -49,7 +65,7 @@ impl Simulation<'_> {
         for _ in 0..MAX_ROUNDS {
             let rounds = Change::Rounds { before: entry.memory, since, changes: changes.as_slice().into() };
             let rounds = self.history.add(rounds, self.names.clock);
-            let mut state = self.any_round(&relation, &entry, rounds);
+            let mut state = self.any_round(&mut relation, &entry, rounds);
             self.piece.from = self.sites(&entry);
             self.pass_cut(&mut state, Side::Before)?;
             if !is_alone {
@@ -100,14 +116,16 @@ impl Simulation<'_> {
     }
 
     /// The state at the start of any round, if the relation holds.
-    fn any_round(&mut self, relation: &Relation, entry: &State, memory: Moment) -> State {
-        let mut state = State { memory, log: Vec::new(), passed_cuts: 0, ..entry.clone() };
+    fn any_round(&mut self, relation: &mut Relation, entry: &State, memory: Moment) -> State {
+        let pace = self.pace(entry.locations());
+        let mut state = State { memory, log: Vec::new(), passed_cuts: 0, pace, ..entry.clone() };
         state.owed =
             entry.owed.iter().map(|debt| Rc::new(Access { is_inherited: true, ..Access::clone(debt) })).collect();
         // Each round of AFTER chooses anew, and each declaration of BEFORE makes a scope of its own.
         state.choices.retain(|choice| !choice.is_taken[0] && !self.declarations.contains(&choice.operation));
         state.halves.iter_mut().for_each(|half| half.moved = 0);
         self.generalize(relation, entry, &mut state);
+        self.carry_loads(relation, entry, &mut state);
         state
     }
 
@@ -127,7 +145,7 @@ impl Simulation<'_> {
         }
         self.pay(back, Effort::Full);
         if !back.debts.is_empty() {
-            return Obstacle::Undefined.into();
+            return Err(self.unpaid(back));
         }
         // A load that AFTER makes for the next round is a debt at the start of each, which that round has to pay.
         let mut owes_more = false;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::carried::Carried;
 use crate::compare::pair::Side;
 use crate::compare::proof::simulation::Simulation;
 use crate::compare::proof::simulation::failure::Proving;
@@ -65,6 +66,8 @@ pub enum Guess {
     Like { slot: Slot, is_signed: bool },
     /// It moves by `factor` for each step of the slot.
     Scaled { slot: Slot, is_signed: bool, factor: BitVec },
+    /// A condition that turns round once the slot has left its first value.
+    Flag(Slot),
     /// What the place holds from which it was loaded, or to which it was stored, before the first round.
     Loaded,
     /// Nothing but itself.
@@ -74,10 +77,10 @@ pub enum Guess {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Limit {
     Constant(BitVec),
-    /// What a slot of BEFORE was before the first round.
+    /// What a slot was before the first round.
     Initial(Side, Slot),
     /// The same, whichever member of its set a use takes.
-    Every(Slot),
+    Every(Side, Slot),
 }
 
 #[derive(Clone, Default)]
@@ -88,24 +91,49 @@ pub struct Track {
     may_be_poison: bool,
     may_be_undef: bool,
     changes_object: bool,
-    pub bounds: Vec<(IntPredicate, Limit)>,
+    /// How far it moves in each round.
+    step: Option<i64>,
+    bounds: Vec<(IntPredicate, Limit)>,
+    pub carried: Option<Carried>,
 }
 
-/// By side. A slot that has no track is unchanged.
+impl Track {
+    /// Whether it is free and well defined.
+    pub fn is_one_value(&self) -> bool {
+        self.guess == Guess::Free && !self.may_be_poison && !self.may_be_undef
+    }
+
+    /// It changes whenever something is dropped.
+    fn outline(&self) -> ([bool; 5], usize) {
+        let Self { may_be_poison, may_be_undef, changes_object, .. } = *self;
+        ([may_be_poison, may_be_undef, changes_object, self.step.is_some(), self.carried.is_some()], self.bounds.len())
+    }
+}
+
 #[derive(Default)]
-pub struct Relation(pub [BTreeMap<Slot, Track>; 2]);
+pub struct Relation {
+    /// By side. A slot that has no track is unchanged.
+    pub tracks: [BTreeMap<Slot, Track>; 2],
+    /// How many rounds came before the one that is being followed.
+    rounds: Option<Term>,
+}
+
+fn moved(start: &Term, step: i64, rounds: &Term) -> Term {
+    start.add(&rounds.mul(&rounds.like(step as u128)).resize(start.width(), false))
+}
 
 impl Simulation<'_> {
     /// Gives each slot the value that stands for it.
-    pub fn generalize(&mut self, relation: &Relation, entry: &State, state: &mut State) {
+    pub fn generalize(&mut self, relation: &mut Relation, entry: &State, state: &mut State) {
+        let rounds = relation.rounds.insert(self.names.fresh(64)).clone();
         for (side, is_free) in [(Side::Before, true), (Side::Before, false), (Side::After, true), (Side::After, false)]
         {
             for (slot, track) in
-                relation.0[side as usize].iter().filter(|(_, own)| (own.guess == Guess::Free) == is_free)
+                relation.tracks[side as usize].iter().filter(|(_, own)| (own.guess == Guess::Free) == is_free)
             {
                 let Some(initial) = slot.get(entry, side) else { continue };
                 let value = match is_free {
-                    true => Some(self.any_value(track, initial, entry, state)),
+                    true => Some(self.any_value(track, initial, &rounds, entry, state)),
                     false => self.guessed(&track.guess, (side, *slot), entry, state),
                 };
                 *slot.get_mut(state, side).expect("both have the same slots") =
@@ -114,9 +142,13 @@ impl Simulation<'_> {
         }
     }
 
-    fn any_value(&mut self, track: &Track, initial: &Datum, entry: &State, state: &mut State) -> Datum {
+    fn any_value(&mut self, track: &Track, initial: &Datum, rounds: &Term, entry: &State, state: &mut State) -> Datum {
         let (names, width) = (&mut self.names, initial.bits.width());
-        let bits = if track.may_be_undef { names.set(names.clock, width) } else { names.fresh(width) };
+        let bits = match track.step {
+            _ if track.may_be_undef => names.set(names.clock, width),
+            Some(step) => moved(&names.witness_of(&initial.bits), step, rounds),
+            None => names.fresh(width),
+        };
         let poison = if track.may_be_poison { names.fresh(1) } else { Term::truth(false) };
         let origin = if track.changes_object { names.fresh(ID_WIDTH) } else { names.witness_of(&initial.object) };
         let value = Datum { object: names.object_of_member(origin, &bits), bits, poison };
@@ -129,17 +161,18 @@ impl Simulation<'_> {
 
     fn bound(&mut self, (predicate, limit): &(IntPredicate, Limit), value: &Datum, entry: &State) -> Option<Term> {
         let limit = match limit {
-            Limit::Constant(constant) => constant.clone().into(),
-            Limit::Initial(side, slot) => self.names.witness_of(&slot.get(entry, *side)?.bits),
-            Limit::Every(slot) => {
-                let mut uses = [value, slot.get(entry, Side::Before)?].map(|own| Data::from_iter([own.clone()]));
+            Limit::Constant(constant) => Datum::number(constant.clone().into()),
+            Limit::Initial(side, slot) => Datum::number(self.names.witness_of(&slot.get(entry, *side)?.bits)),
+            Limit::Every(side, slot) => {
+                let mut uses = [value, slot.get(entry, *side)?].map(|own| Data::from_iter([own.clone()]));
                 self.names.separate(&mut uses);
-                uses[1][0].bits.clone()
+                uses[1][0].clone()
             }
         };
-        let [bits, limit] = [value.bits.clone(), limit].map(Scalar::defined);
+        let is_poison = value.poison.or(&limit.poison);
+        let [bits, limit] = [value.bits.clone(), limit.bits].map(Scalar::defined);
         let fits = bits.bits.width() == limit.bits.width();
-        fits.then(|| value.poison.or(&integer::compare(*predicate, Flags::empty(), &bits, &limit).bits))
+        fits.then(|| is_poison.or(&integer::compare(*predicate, Flags::empty(), &bits, &limit).bits))
     }
 
     /// The value that a guess stands for in a state at the cut.
@@ -164,6 +197,15 @@ impl Simulation<'_> {
                     ..initial
                 }
             }
+            Guess::Flag(slot) if width == 1 => {
+                let (other, start) = (slot.get(state, Side::Before)?, slot.get(entry, Side::Before)?);
+                let has_left =
+                    other.bits.differs(&self.names.witness_of(&start.bits).resize(other.bits.width(), false));
+                Datum {
+                    poison: other.poison.clone(),
+                    ..Datum::number(self.names.witness_of(&initial.bits).xor(&has_left))
+                }
+            }
             Guess::Loaded => {
                 let made = entry.log.iter().rev().filter(|own| entry.facts.has(&own.guard));
                 let (access, cell) = made
@@ -178,7 +220,7 @@ impl Simulation<'_> {
                 let moment = self.present(state, side);
                 self.read(moment, &query, &mut Answers::default()).remove(0).datum
             }
-            Guess::Scaled { .. } | Guess::Free => return None,
+            Guess::Scaled { .. } | Guess::Flag(_) | Guess::Free => return None,
         })
     }
 
@@ -234,7 +276,7 @@ impl Simulation<'_> {
         let mut moving = Vec::new();
         for side in Side::BOTH {
             let states: Vec<&State> = std::iter::once(&*entry).chain(&*backs).collect();
-            relation.0[side as usize].retain(|slot, _| slot.get(entry, side).is_some());
+            relation.tracks[side as usize].retain(|slot, _| slot.get(entry, side).is_some());
             // A pointer may move with a counter, which has to be known to be free by then.
             let mut slots = Slot::all(entry, side);
             if side == Side::Before && self.treatment(side, index) == Treatment::Alone {
@@ -243,15 +285,22 @@ impl Simulation<'_> {
             for slot in slots {
                 let is_same = || states.iter().all(|state| slot.get(state, side) == slot.get(entry, side));
                 let Some(mut track) =
-                    relation.0[side as usize].remove(&slot).or_else(|| (!is_same()).then(Track::default))
+                    relation.tracks[side as usize].remove(&slot).or_else(|| (!is_same()).then(Track::default))
                 else {
                     continue;
                 };
+                if let Some((step, rounds)) = track.step.zip(relation.rounds.as_ref())
+                    && !self.keeps_step(step, rounds, (side, slot), &states)
+                {
+                    (track.step, is_weakened) = (None, true);
+                }
                 if track.guess != Guess::Free && !self.is_kept(relation, &track.guess, (side, slot), &states) {
                     track.refuted.push(track.guess.clone());
                     track.guess = self.next_guess(relation, &track.refuted, index, (side, slot), &states);
                     if track.guess == Guess::Free {
-                        track.bounds = self.bounds_to_try(index, (side, slot), &states);
+                        track.bounds = self.bounds_to_try((side, slot), &states);
+                        track.step = self.step_to_try((side, slot), entry);
+                        track.carried = (side == Side::Before).then(|| self.guess_carried(slot, &states)).flatten();
                     }
                     is_weakened = true;
                 }
@@ -259,7 +308,7 @@ impl Simulation<'_> {
                     is_weakened |= self.weaken_free(&mut track, (side, slot), &states)?;
                     moving.extend(track.changes_object.then_some((side, slot)));
                 }
-                relation.0[side as usize].insert(slot, track);
+                relation.tracks[side as usize].insert(slot, track);
             }
         }
         // A pointer whose object is not known may be to any that it has been to.
@@ -272,15 +321,25 @@ impl Simulation<'_> {
     }
 
     fn is_kept(&mut self, relation: &Relation, guess: &Guess, own: (Side, Slot), states: &[&State]) -> bool {
-        let is_free = |slot| relation.0[0].get(slot).is_some_and(|track| track.guess == Guess::Free);
+        let is_free = |slot| relation.tracks[0].get(slot).is_some_and(|track| track.guess == Guess::Free);
         match guess {
-            Guess::Like { slot, .. } | Guess::Scaled { slot, .. } if !is_free(slot) => false,
+            Guess::Like { slot, .. } | Guess::Scaled { slot, .. } | Guess::Flag(slot) if !is_free(slot) => false,
             _ => self.holds(guess, own, states, own.0 == Side::Before || *guess == Guess::Unchanged),
         }
     }
 
+    fn keeps_step(&mut self, step: i64, rounds: &Term, (side, slot): (Side, Slot), states: &[&State]) -> bool {
+        let Some(initial) = slot.get(states[0], side) else { return false };
+        let next = moved(&self.names.witness_of(&initial.bits), step, &rounds.add(&rounds.like(1)));
+        states[1..].iter().all(|back| {
+            let value = slot.get(back, side).filter(|value| value.bits.width() == next.width());
+            value.is_some_and(|value| self.proves(back, &value.poison.or(&value.bits.equals(&next)), Effort::Light))
+        })
+    }
+
     fn weaken_free(&mut self, track: &mut Track, (side, slot): (Side, Slot), states: &[&State]) -> Proving<bool> {
-        let before = (track.may_be_poison, track.may_be_undef, track.changes_object, track.bounds.len());
+        let before = track.outline();
+        track.carried.take_if(|carried| !self.is_carried(carried, slot, states));
         let object = slot.get(states[0], side).map(|initial| self.names.witness_of(&initial.object));
         for state in states {
             let value = slot
@@ -300,6 +359,7 @@ impl Simulation<'_> {
                 self.bound(bound, value, states[0]).is_some_and(|goal| self.proves(state, &goal, Effort::Light))
             });
         }
-        Ok(before != (track.may_be_poison, track.may_be_undef, track.changes_object, track.bounds.len()))
+        track.step.take_if(|_| track.may_be_undef);
+        Ok(before != track.outline())
     }
 }

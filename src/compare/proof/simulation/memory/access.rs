@@ -154,6 +154,44 @@ impl Simulation<'_> {
         self.proves(state, &place.object.equals(&other.object).and(&place.base.equals(&address)), effort)
     }
 
+    /// The condition that two accesses of one size are to the same bytes, unless their places tell that.
+    fn coincidence(&mut self, first: &Place, second: &Place) -> Option<Term> {
+        if first.size != second.size || first.is_beside(second) {
+            return None;
+        }
+        let origins = self.objects.origins(&first.object);
+        let is_near = self.objects.origins(&second.object).iter().any(|own| origins.contains(own));
+        is_near.then(|| first.object.equals(&second.object).and(&first.pointer().bits.equals(&second.pointer().bits)))
+    }
+
+    /// A load that the other side has not made gives what one of its others does, where the addresses are equal.
+    pub fn relate_loads(&mut self, state: &mut State, load: &Access) {
+        let Some((moment, cell)) = &load.seen else { return };
+        let others = if load.side == Side::After { &state.log } else { &state.owed };
+        let others = others.iter().rev().filter(|other| other.side != load.side);
+        if others.clone().any(|other| other.place == load.place && state.facts.has(&other.guard)) {
+            return;
+        }
+        let mut facts = Vec::new();
+        for other in
+            others.filter(|other| other.seen.as_ref().is_some_and(|(at, own)| at == moment && own.ty == cell.ty))
+        {
+            let [old, new] = if load.side == Side::After { [&**other, load] } else { [load, &**other] };
+            // What AFTER has read rests on its metadata, which BEFORE's has to vouch for.
+            let is_vouched =
+                new.tags.types_follow_from(&old.tags) && new.tags.scopes_follow_from(&old.tags, &mut |_, _| false);
+            let coincide = self.coincidence(&old.place, &new.place).filter(|_| is_vouched);
+            let (Some(coincide), Some((_, old)), Some((_, new))) = (coincide, &old.seen, &new.seen) else { continue };
+            let (old, new) = (self.settled(state, &old.datum), &new.datum);
+            let agree = old.poison.or(&new.poison.not().and(&old.bits.equals(&new.bits)));
+            facts.extend((!old.is_set()).then(|| other.guard.and(&coincide).implies(&agree)));
+            if facts.len() == LONG_SHOTS {
+                break;
+            }
+        }
+        facts.iter().for_each(|fact| self.assume(state, fact));
+    }
+
     /// Enters an access that has been made. One of AFTER is a debt, unless it is covered already.
     pub fn record(&mut self, state: &mut State, access: Access) {
         if access.side == Side::After && !self.is_covered(state, &access, None) {
@@ -172,6 +210,10 @@ impl Simulation<'_> {
 
     /// Whether AFTER's access has no UB unless BEFORE has. With no effort, the solver is not asked.
     pub fn is_covered(&mut self, state: &State, debt: &Access, effort: Option<Effort>) -> bool {
+        // With all effort, more accesses are candidates, and the question is larger.
+        if effort == Some(Effort::Full) && self.is_covered(state, debt, Some(Effort::Likely)) {
+            return true;
+        }
         let goal = debt.guard.implies(&self.cover(state, debt, effort));
         match effort {
             _ if state.facts.has(&goal) => true,
@@ -184,13 +226,18 @@ impl Simulation<'_> {
     fn cover(&mut self, state: &State, debt: &Access, effort: Option<Effort>) -> Term {
         let place = &debt.place;
         let (is_harmless, may_read_written) = (self.may_speculate(debt), self.may_read_written);
+        let made = state.log.iter().filter(|own| own.side == Side::Before);
+        let elsewhere = made.clone().rev().filter(|_| effort == Some(Effort::Full)).filter_map(|own| {
+            Some(Access { place: place.clone(), ..own.guarded(&self.coincidence(place, &own.place)?) })
+        });
+        let elsewhere: Vec<Access> = elsewhere.take(2 * LONG_SHOTS).collect();
         let (given, mut candidates) = (conjuncts(&debt.guard), Vec::<(&Access, Vec<Term>)>::new());
-        for own in state.log.iter().filter(|own| own.side == Side::Before && own.place.overlaps(place)) {
+        for own in made.map(|own| &**own).filter(|own| own.place.overlaps(place)).chain(&elsewhere) {
             let mut same = |a: &Term, b: &Term| self.is_same_scope(state, a, b, effort.is_some());
             let is_as_strong = own.mode.contains(Mode::WRITE) || own.mode.contains(debt.mode) || is_harmless;
             let is_readable = may_read_written || own.mode.contains(debt.mode) || is_harmless;
             if is_as_strong && is_readable && debt.tags.scopes_follow_from(&own.tags, &mut same) {
-                candidates.extend(left_of(&own.guard, &state.facts, &given).map(|guard| (&**own, guard)));
+                candidates.extend(left_of(&own.guard, &state.facts, &given).map(|guard| (own, guard)));
             }
         }
         let byte_is_covered = |offset: i64| {

@@ -17,6 +17,9 @@ use crate::domain::{Bits, Term};
 use crate::lower::{LaneKind, LaneType};
 use crate::memory::ID_WIDTH;
 
+/// `errno` is an object of its own, so no wider access gets to it.
+const ERRNO_SIZE: u64 = 4;
+
 /// Memory at one moment. A later one has a higher number.
 pub type Moment = u32;
 
@@ -35,12 +38,15 @@ pub struct Write {
     pub content: Content,
     pub tags: Rc<Tags>,
     pub captured: Captured,
+    /// Whether it starts the life of an object that holds only poison until then.
+    pub revives: bool,
 }
 
 /// What an event may write.
 pub struct Clobber {
     /// All that other code can get to.
     pub is_everywhere: bool,
+    pub has_errno: bool,
     pub passed: Vec<Term>,
     /// Its only place, where that is known.
     pub within: Option<Place>,
@@ -157,9 +163,10 @@ impl Simulation<'_> {
                 let read = (&query.place.object, &query.captured);
                 let origins = self.objects.origins(&query.place.object);
                 let is_known = origins.iter().any(|own| !self.objects.is_guarded(own) || event.captured.contains(own));
+                let may_be_errno = event.has_errno && query.place.size <= ERRNO_SIZE;
                 !event.within.as_ref().is_some_and(|place| place.is_apart(&query.place))
                     && !event.tags.excludes(&query.tags)
-                    && (event.is_everywhere && is_known
+                    && ((event.is_everywhere || may_be_errno) && is_known
                         || event.passed.iter().any(|passed| self.objects.may_meet((passed, &event.captured), read)))
             }
             Change::Start | Change::Merge(..) | Change::Rounds { .. } => true,
@@ -248,6 +255,10 @@ impl Simulation<'_> {
             }
         };
         let older = self.read(before, query, answers);
+        let is_inside = match &older[..] {
+            [only] if write.revives && !is_inside.is_true() => is_inside.and(&only.datum.poison),
+            _ => is_inside,
+        };
         let blank = cells::blank(&mut self.names, place.range(), query.ty, &Term::truth(is_poison));
         cells::select(&mut self.names, &is_inside, &blank, &older)
     }

@@ -176,7 +176,10 @@ impl Simulation<'_> {
             return false;
         }
         let query = Query { captured: state.captured.clone(), ..query(write) };
-        let [old, new] = moments.map(|moment| self.read(moment, &query, &mut Answers::default()));
+        let old = self.read(moments[0], &query, &mut Answers::default());
+        // Null has no object to keep, as a zero byte has.
+        let null = old.first().filter(|cell| old.len() == 1 && cell.ty.is_pointer() && cell.datum.bits.is_false());
+        let new = self.read(moments[1], &Query { ty: null.map(|cell| cell.ty), ..query }, &mut Answers::default());
         old == new || self.cells_allow(state, &old, &new)
     }
 }

@@ -45,6 +45,14 @@ impl Tags {
             && self.domains().all(|own| stronger.domains().any(|all| all.iter().all(|scope| is_among(scope, &own))))
     }
 
+    /// Whether the types of `stronger`, which is for the same bytes, exclude all that these do.
+    pub fn types_follow_from(&self, stronger: &Self) -> bool {
+        self.typed.iter().all(|part| {
+            let mut alike = stronger.typed.iter().filter(|own| (own.offset, own.size) == (part.offset, part.size));
+            alike.any(|own| part.path.generalizes(&own.path))
+        })
+    }
+
     /// Whether the type of `stronger` at its offset excludes all that the type here does at `offset`.
     pub fn type_follows_from(&self, offset: u64, (stronger, its_offset): (&Self, u64)) -> bool {
         let is_at = |part: &&TypedPart, offset: u64| offset >= part.offset && offset - part.offset < part.size;
