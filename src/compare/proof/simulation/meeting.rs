@@ -21,6 +21,9 @@ impl Simulation<'_> {
     pub fn meet(&mut self, mut state: State, heads: &mut Vec<Head>) -> Proving<Vec<State>> {
         let stops = [self.stop(&mut state, Side::Before)?, self.stop(&mut state, Side::After)?];
         let [Some(before), Some(after)] = stops else { return self.resume(state) };
+        if state.is_filling() {
+            return self.fill_on(state, before, heads);
+        }
         let is_alike = match (before, after) {
             (Stop::Event, Stop::Event) => self.are_same_event(&state),
             _ => std::mem::discriminant(&before) == std::mem::discriminant(&after),
@@ -33,8 +36,14 @@ impl Simulation<'_> {
                 return Ok(Vec::new());
             }
             let header = self.graphs[0].route(self.graphs[0].loops[index].header);
+            let peeled = self.plan.peeled.get(&header).copied();
             self.loops_met.retain(|own| *own != header);
             self.loops_met.push(header);
+            if let Some(sides) = peeled.filter(|_| is_alike && !state.peeled.contains(&state.locations())) {
+                state.peeled.push(state.locations());
+                sides.iter().try_for_each(|side| self.pass_cut(&mut state, *side))?;
+                return self.resume(state);
+            }
             if is_alike || self.treatment(Side::Before, index) == Treatment::Alone {
                 return self.induct(state, index, heads);
             }
@@ -51,6 +60,22 @@ impl Simulation<'_> {
             stopped.extend(self.resume(state)?);
         }
         Ok(stopped)
+    }
+
+    /// AFTER's fill goes on for as long as BEFORE is in the loop that it stands for.
+    fn fill_on(&mut self, mut state: State, before: Stop, heads: &[Head]) -> Proving<Vec<State>> {
+        let is_in_loop = heads.last().is_some_and(|head| head.at[1] == state[Side::After].at);
+        match before {
+            _ if !is_in_loop => self.end_fill(&mut state)?,
+            Stop::Write => {
+                let size = self.next_write(&mut state, Side::Before)?.size;
+                self.write(&mut state, Side::Before)?;
+                self.fill_part(&mut state, size)?;
+                self.reconcile(&mut state);
+            }
+            _ => return Obstacle::Loops.into(),
+        }
+        self.resume(state)
     }
 
     /// Whether one of the two loops has been in step with a third, as it seems where only one side has left it.

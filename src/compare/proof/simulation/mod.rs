@@ -246,8 +246,13 @@ impl<'a> Simulation<'a> {
     /// Whether `new` refines `old`.
     fn allows(&mut self, state: &State, old: &[Datum], new: &[Datum], effort: Effort) -> bool {
         let captures_no_more = self.captures_no_more(old, new);
-        self.names.ways_to_allow(old, new).iter().any(|way| self.proves(state, way, effort))
-            && self.proves(state, &captures_no_more, effort)
+        let ways = self.names.ways_to_allow(old, new);
+        let is_allowed = ways.iter().any(|way| self.proves(state, way, effort))
+            || effort != Effort::Light && {
+                let last = self.names.sampled_way_to_allow(old, new).filter(|way| !ways.contains(way));
+                last.is_some_and(|way| self.proves(state, &way, effort))
+            };
+        is_allowed && self.proves(state, &captures_no_more, effort)
     }
 
     /// Poison allows any pointer, but for one that AFTER has promised not to capture.

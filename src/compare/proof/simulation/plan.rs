@@ -49,6 +49,7 @@ pub enum Treatment {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Retry {
     Treat(Treatment),
+    Peel(&'static [Side]),
     RotateAll,
     CountRounds,
 }
@@ -63,6 +64,8 @@ pub struct Plan {
     parted: FxHashSet<Route>,
     /// For the loops of BEFORE, by header.
     treatments: FxHashMap<Route, Treatment>,
+    /// The sides that make a first round of such a loop before the induction.
+    pub peeled: FxHashMap<Route, &'static [Side]>,
     /// Whether AFTER has rotated loops, so that every loop is cut as if it were rotated.
     has_fewer_top_tests: bool,
     /// The same, so that a test at the top belongs to the round before.
@@ -129,12 +132,14 @@ pub fn prove(question: &Question, solver: &mut Solver) -> Proving<Grounds> {
         }
         let graphs = plan.graphs(question)?;
         let latest = failure.loops_met.iter().rev().take(RETRIED_LOOPS);
-        let mut ways = latest.flat_map(|header| plan.retries(&graphs, header).map(|retry| (header.clone(), retry)));
+        let mut ways = latest
+            .flat_map(|header| plan.retries(&graphs, header, &failure.obstacle).map(|retry| (header.clone(), retry)));
         let Some((header, retry)) = ways.find(|way| !tried.contains(way)) else { return Err(failure) };
         drop(ways);
         tried.push((header.clone(), retry));
         match retry {
             Retry::Treat(treatment) => _ = plan.treatments.insert(header, treatment),
+            Retry::Peel(sides) => _ = plan.peeled.insert(header, sides),
             Retry::RotateAll => plan.cuts_past_tests = true,
             Retry::CountRounds => plan.counts_rounds = true,
         }
@@ -194,7 +199,7 @@ impl Plan {
     }
 
     /// For the loop of BEFORE with this header.
-    fn retries(&self, graphs: &[Graph; 2], header: &Route) -> impl Iterator<Item = Retry> + use<> {
+    fn retries(&self, graphs: &[Graph; 2], header: &Route, obstacle: &Obstacle) -> impl Iterator<Item = Retry> + use<> {
         let own = graphs[0].loops.iter().find(|own| graphs[0].route(own.header) == *header);
         let all = own.map(|own| {
             let current = self.treatment(&graphs[0], own, Side::Before);
@@ -203,6 +208,11 @@ impl Plan {
             [
                 treat(Treatment::Alone, has_fewer_loops && own.must_progress),
                 treat(Treatment::Unrolled, has_fewer_loops),
+                (
+                    Retry::Peel(&[Side::Before]),
+                    graphs[1].positions().count() >= graphs[0].positions().count() + own.body.len() / 2,
+                ),
+                (Retry::Peel(&Side::BOTH), matches!(obstacle, Obstacle::Memory | Obstacle::Loops)),
                 (Retry::RotateAll, own.is_top_tested && current == Treatment::Header),
                 (Retry::CountRounds, !self.counts_rounds && !graphs[0].counters(own).is_empty()),
                 treat(Treatment::PastTest, own.past_test.is_some()),

@@ -84,9 +84,18 @@ impl Pool {
                     let all = members.get(&names.source_of(own).filter(|_| own.is_element())?)?;
                     Some(all[round % all.len()]).filter(|member| *member != own)
                 };
-                if fact.variables.iter().any(|own| member(*own).is_some()) {
-                    let original = std::slice::from_ref(&fact.term);
-                    let instance = replace_elements(original, &mut |own| member(own).map(Term::variable));
+                // An element of another set would be one that the solver is free to choose.
+                let is_asked =
+                    |own: &Variable| names.source_of(*own).is_some_and(|source| members.contains_key(&source));
+                let elements = || fact.variables.iter().filter(|own| own.is_element());
+                let is_mixed = elements().any(is_asked) && !elements().all(is_asked);
+                let has_moved = fact.variables.iter().any(|own| member(*own).is_some());
+                for has_witnesses in [has_moved.then_some(false), is_mixed.then_some(true)].into_iter().flatten() {
+                    let mut replacement = |own: Variable| match has_witnesses && !is_asked(&own) {
+                        true => Some(names.witness_of_element(own)),
+                        false => member(own).map(Term::variable),
+                    };
+                    let instance = replace_elements(std::slice::from_ref(&fact.term), &mut replacement);
                     found.extend(conjuncts(&instance[0]).into_iter().map(|part| (part, fact.guard)));
                 }
             }

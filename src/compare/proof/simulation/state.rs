@@ -19,6 +19,8 @@ use crate::domain::{Bits, Term};
 
 /// The register for the exception that is on its way.
 pub const EXCEPTION: u32 = u32::MAX;
+/// The register for how many bytes AFTER has set, of a fill that it makes in parts.
+pub const FILLED: u32 = u32::MAX - 1;
 
 /// Where a side is. At a cut, it has yet to pass that before it executes the operation.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -71,6 +73,8 @@ pub struct State {
     pub passed_cuts: u32,
     /// While BEFORE is in a loop that AFTER has unrolled or vectorized.
     pub pace: Option<Pace>,
+    /// The cuts from which a first round has been made apart from the others.
+    pub peeled: Vec<[Location; 2]>,
 }
 
 impl Index<Side> for State {
@@ -90,6 +94,10 @@ impl IndexMut<Side> for State {
 impl State {
     pub fn locations(&self) -> [Location; 2] {
         [self.halves[0].at, self.halves[1].at]
+    }
+
+    pub fn is_filling(&self) -> bool {
+        self[Side::After].registers.contains_key(&FILLED)
     }
 
     pub fn follow(&mut self, condition: &Term) {
@@ -118,16 +126,21 @@ impl Simulation<'_> {
             // Those that parted last are joined first, so that the conditions cancel.
             let pairs = (1..states.len())
                 .flat_map(|second| (second.saturating_sub(8)..second).map(move |first| (first, second)));
-            let is_alike = |&(first, second): &(usize, usize)| {
-                states[first].pace == states[second].pace
-                    && Side::BOTH.iter().all(|side| states[first][*side].pending == states[second][*side].pending)
-            };
+            let is_alike = |&(first, second): &(usize, usize)| self.may_merge(&states[first], &states[second]);
             let closest =
                 pairs.filter(is_alike).max_by_key(|(first, second)| states[*first].shared_path(&states[*second]));
             let Some((first, second)) = closest else { return states };
             let other = states.remove(second);
             self.merge(&mut states[first], other, selector);
         }
+    }
+
+    fn may_merge(&self, first: &State, second: &State) -> bool {
+        // AFTER has code of its own for each round of a loop that it has unrolled.
+        let is_same_round = self.plan.bound.is_some() || first[Side::Before].rounds == second[Side::Before].rounds;
+        (first.pace, first.is_filling()) == (second.pace, second.is_filling())
+            && is_same_round
+            && Side::BOTH.iter().all(|side| first[*side].pending == second[*side].pending)
     }
 
     fn merge(&mut self, state: &mut State, other: State, kind: Selector) {
@@ -161,6 +174,7 @@ impl Simulation<'_> {
                 None => state.choices.push(choice),
             }
         }
+        merge_lists(&mut state.peeled, &other.peeled, &selector, |cuts, _| *cuts);
         state.passed_cuts = state.passed_cuts.max(other.passed_cuts);
         for (own, other) in state.halves.iter_mut().zip(other.halves) {
             // A register that only one of them has is not used again.

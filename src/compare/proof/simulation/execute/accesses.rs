@@ -388,6 +388,17 @@ impl Simulation<'_> {
     /// LangRef, `llvm.memcpy`, `llvm.memmove` and `llvm.memset`.
     pub fn block(&mut self, state: &mut State, side: Side, call: &Call, arguments: &[Data]) -> Proving {
         let Some(size) = self.block_size(state, side)?.filter(|size| *size > 0) else { return Ok(()) };
+        self.block_of_size(state, side, call, arguments, size)
+    }
+
+    pub fn block_of_size(
+        &mut self,
+        state: &mut State,
+        side: Side,
+        call: &Call,
+        arguments: &[Data],
+        size: u64,
+    ) -> Proving {
         let aliasing = call.aliasing.as_deref();
         let cells = if matches!(call.callee, Callee::Effect(Effect::Memset)) {
             (0..size as i64).map(|offset| Cell { offset, ty: BYTE, datum: arguments[1][0].clone() }).collect()

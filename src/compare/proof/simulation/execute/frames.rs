@@ -48,7 +48,7 @@ impl Simulation<'_> {
         let content = Content::Blank { is_poison: !is_alive || state[side].private.starts_as_poison };
         // A pending end of its life is dropped, and then no read would see the poison.
         let is_settled = state[side].pending.iter().all(|own| !own.place.overlaps(&place));
-        let (captured, revives) = (state.captured.clone(), side == Side::Before && was_dead && is_settled);
+        let (captured, revives) = (state.captured.clone(), was_dead && is_settled);
         self.postpone(state, side, Write { place, content, tags: Rc::default(), captured, revives })
     }
 

@@ -256,6 +256,7 @@ impl Simulation<'_> {
         }
         let target = graph.target(from, edge);
         state.pace.take_if(|pace| side == Side::Before && !graph.loops[pace.index].body.contains(&target));
+        state[side].rounds.retain(|index, _| graph.loops[*index].body.contains(&target));
         let is_past_test = |index: &usize| {
             graph.loops[*index].past_test == Some((from, target)) && self.treatment(side, *index) == Treatment::PastTest
         };

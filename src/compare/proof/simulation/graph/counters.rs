@@ -1,8 +1,8 @@
-//! The registers that a loop moves by a constant in each round. Nothing here is trusted.
+//! The registers that a loop moves by a constant in each round, and its tests. Nothing here is trusted.
 
 use rustc_hash::FxHashMap;
 
-use super::{Graph, Loop};
+use super::{Graph, Loop, Position};
 use crate::ir::BinaryOp;
 use crate::lower::{Computation, Op, OpKind, Source};
 
@@ -30,6 +30,20 @@ fn step_of(op: &Op) -> Option<i64> {
 }
 
 impl Graph<'_> {
+    /// The comparisons in a loop. Those that leave it come first.
+    pub fn tests(&self, own: &Loop) -> Vec<Position> {
+        let is_test = |position: &Position| {
+            matches!(
+                self.op(*position).kind,
+                OpKind::Compute(Computation::Compare(_) | Computation::ComparePointers(_))
+            )
+        };
+        let leaves = |next: Position| self.op(next).edges().any(|edge| !own.body.contains(&self.target(next, edge)));
+        let mut tests: Vec<Position> = own.body.iter().copied().filter(is_test).collect();
+        tests.sort_by_key(|position| (!leaves(position + 1), self.rank(*position)));
+        tests
+    }
+
     pub fn counters(&self, own: &Loop) -> Vec<Counter> {
         let (frame, mut all) = (self.frame(own.header), Vec::<Counter>::new());
         let inside = || own.body.iter().copied().filter(|at| self.frame_number(*at) == self.frame_number(own.header));

@@ -89,7 +89,9 @@ impl Simulation<'_> {
                 Some(_) => None,
             };
             let Some((place, datum)) = place.zip(slot.get(state, Side::Before).cloned()) else { continue };
-            let seen = Some((self.present(state, Side::Before), Cell { offset: place.offset, ty, datum }));
+            let (moment, cell) = (self.present(state, Side::Before), Cell { offset: place.offset, ty, datum });
+            self.history.held.entry(moment).or_default().push((place.clone(), cell.clone()));
+            let seen = Some((moment, cell));
             state.log.push(Rc::new(Access { seen, ..Access::new(Side::Before, place, Mode::READ, align, tags) }));
         }
     }

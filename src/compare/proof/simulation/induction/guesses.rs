@@ -134,20 +134,10 @@ impl Simulation<'_> {
         bounds
     }
 
-    /// What the side's loop compares with and does not change. The tests that leave the loop come first.
+    /// What the side's loop compares with and does not change.
     fn limits(&self, side: Side, width: u32, states: &[&State]) -> Vec<Limit> {
         let (graph, mut limits) = (&self.graphs[side as usize], Vec::new());
-        let Some(body) = states[0][side].at.cut.map(|index| &graph.loops[index].body) else { return limits };
-        let is_test = |position: &u32| {
-            matches!(
-                graph.op(*position).kind,
-                OpKind::Compute(Computation::Compare(_) | Computation::ComparePointers(_))
-            )
-        };
-        let leaves = |next: u32| graph.op(next).edges().any(|edge| !body.contains(&graph.target(next, edge)));
-        let mut tests: Vec<u32> = body.iter().copied().filter(is_test).collect();
-        tests.sort_by_key(|position| (!leaves(position + 1), graph.rank(*position)));
-        for position in tests {
+        for position in states[0][side].at.cut.into_iter().flat_map(|index| graph.tests(&graph.loops[index])) {
             for source in &graph.op(position).operands {
                 let limit = match source {
                     Source::Bits(bits) if bits.width() == width => Limit::Constant(bits.clone()),

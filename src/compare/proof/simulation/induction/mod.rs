@@ -1,6 +1,7 @@
 //! Loops that run in step, by induction over a relation that is guessed, and weakened until each round keeps it.
 
 mod carried;
+mod fill;
 mod guesses;
 mod pace;
 mod relation;
@@ -14,12 +15,13 @@ use super::Simulation;
 use super::failure::{Obstacle, Proving};
 use super::graph::Graph;
 use super::memory::access::Access;
-use super::memory::history::{Change, Moment};
+use super::memory::history::{Change, Moment, Write};
 use super::plan::Treatment;
 use super::reasoner::Effort;
 use super::state::{Location, State};
 use crate::compare::pair::Side;
 use crate::domain::{Bits, Term};
+use crate::lower::{Callee, OpKind};
 
 /// How often a relation may be weakened.
 const MAX_ROUNDS: usize = 24;
@@ -57,6 +59,12 @@ impl Simulation<'_> {
         }
         // Stores that cannot be matched yet stay pending through the loop.
         _ = self.settle(&mut entry, &|_, _| false);
+        if self.has_to_end(index) && is_alone && self.stores_in(index) {
+            self.begin_fill(&mut entry)?;
+        }
+        if self.has_to_end(index) && self.plan.counts_rounds {
+            self.owe_definite_counts(&mut entry);
+        }
         self.pay(&mut entry, Effort::Light);
         self.names.clock += 1;
         let (since, mut changes) = (self.names.clock, Vec::new());
@@ -65,7 +73,7 @@ impl Simulation<'_> {
         for _ in 0..MAX_ROUNDS {
             let rounds = Change::Rounds { before: entry.memory, since, changes: changes.as_slice().into() };
             let rounds = self.history.add(rounds, self.names.clock);
-            let mut state = self.any_round(&mut relation, &entry, rounds);
+            let mut state = self.any_round(&mut relation, &entry, index, rounds);
             self.piece.from = self.sites(&entry);
             self.pass_cut(&mut state, Side::Before)?;
             if !is_alone {
@@ -115,10 +123,26 @@ impl Simulation<'_> {
         (0..loops.len()).filter(|other| leads_back(*other)).all(|other| loops[other].must_progress)
     }
 
+    fn stores_in(&self, index: usize) -> bool {
+        let graph = &self.graphs[0];
+        graph.loops[index].body.iter().any(|position| matches!(graph.op(*position).kind, OpKind::Store(_)))
+    }
+
+    /// Whether a round of BEFORE's loop does nothing that could free memory.
+    fn frees_nothing(&self, index: usize) -> bool {
+        let graph = &self.graphs[0];
+        graph.loops[index].body.iter().all(|position| match &graph.op(*position).kind {
+            OpKind::Load(access) | OpKind::Store(access) => !access.volatile && !access.atomic,
+            OpKind::Call(call) => graph.entered(*position).is_some() || matches!(call.callee, Callee::Pure(_)),
+            other => matches!(other, OpKind::Compute(_) | OpKind::Jump(_) | OpKind::Branch(_) | OpKind::Switch { .. }),
+        })
+    }
+
     /// The state at the start of any round, if the relation holds.
-    fn any_round(&mut self, relation: &mut Relation, entry: &State, memory: Moment) -> State {
+    fn any_round(&mut self, relation: &mut Relation, entry: &State, index: usize, memory: Moment) -> State {
         let pace = self.pace(entry.locations());
-        let mut state = State { memory, log: Vec::new(), passed_cuts: 0, pace, ..entry.clone() };
+        let log = if self.frees_nothing(index) { entry.log.clone() } else { Vec::new() };
+        let mut state = State { memory, log, passed_cuts: 0, pace, ..entry.clone() };
         state.owed =
             entry.owed.iter().map(|debt| Rc::new(Access { is_inherited: true, ..Access::clone(debt) })).collect();
         // Each round of AFTER chooses anew, and each declaration of BEFORE makes a scope of its own.
@@ -135,13 +159,23 @@ impl Simulation<'_> {
         if back[Side::Before].moved == 0 || back[Side::After].moved == 0 && !self.has_to_end(index) {
             return Obstacle::Termination.into();
         }
-        self.settle(back, &|_, write| entry.halves.iter().any(|half| half.pending.iter().any(|own| **own == *write)))?;
-        if Side::BOTH.iter().any(|side| back[*side].pending != entry[*side].pending) {
+        // A store that AFTER has sunk out of the loop stays pending, and what it stores is a slot.
+        let is_like = |own: &Write, other: &Write| own == other || own.is_like(other);
+        self.settle(back, &|_, write| {
+            entry.halves.iter().flat_map(|half| &half.pending).any(|own| is_like(own, write))
+        })?;
+        let [old, new] = [&*entry, &*back].map(|state| &state[Side::Before].pending);
+        let is_kept = old.len() == new.len() && old.iter().zip(new).all(|(old, new)| is_like(old, new));
+        if !is_kept || back[Side::After].pending != entry[Side::After].pending {
             return Err(self.memory_differs(back));
         }
         // While AFTER waits, BEFORE does nothing that can be seen and has to come out. It can pay then.
         if back[Side::After].moved == 0 {
             return Ok(false);
+        }
+        // So can what it owed before a loop that has to end. An event in the round would have asked for that.
+        if self.has_to_end(index) {
+            back.debts.retain(|debt| !entry.debts.contains(debt));
         }
         self.pay(back, Effort::Full);
         if !back.debts.is_empty() {

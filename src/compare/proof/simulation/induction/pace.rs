@@ -9,8 +9,9 @@ use crate::compare::proof::simulation::memory::history::{Moment, Query, Write};
 use crate::compare::proof::simulation::plan::Treatment;
 use crate::compare::proof::simulation::reasoner::Effort;
 use crate::compare::proof::simulation::state::{Location, State};
+use crate::compare::proof::simulation::values::{Data, Datum};
 use crate::domain::Bits;
-use crate::lower::OpKind;
+use crate::lower::{OpKind, Source};
 
 const MAX_LAPS: u64 = 64;
 
@@ -52,6 +53,31 @@ impl Simulation<'_> {
     pub fn pace(&self, [old, new]: [Location; 2]) -> Option<Pace> {
         let index = old.cut.filter(|index| self.treatment(Side::Before, *index) == Treatment::Header)?;
         new.cut.filter(|_| self.plan.counts_rounds).and_then(|other| pace_of(self.graphs, [index, other]))
+    }
+
+    /// AFTER works out its counts before its loops, from what may be undef. They are taken to be well defined, and that
+    /// is a debt until BEFORE has left its own loop by the same values.
+    pub fn owe_definite_counts(&mut self, state: &mut State) {
+        let graph = &self.graphs[1];
+        let Some(own) = state[Side::After].at.cut.map(|index| &graph.loops[index]) else { return };
+        let is_made = |register: &u32| own.body.iter().any(|at| graph.op(*at).result.first == *register);
+        let tested = graph.tests(own).into_iter().take(1).flat_map(|position| &graph.op(position).operands);
+        let limits =
+            tested.filter_map(|source| if let Source::Register(own) = source { Some(own.first) } else { None });
+        for register in limits.filter(|own| !is_made(own)).chain(graph.counters(own).iter().map(|own| own.register)) {
+            let Some(value) =
+                state[Side::After].registers.get(&register).filter(|own| own.len() == 1).map(|own| own[0].clone())
+            else {
+                continue;
+            };
+            let is_shared = state[Side::Before].registers.values().flatten().any(|own| own.bits == value.bits);
+            if value.bits.has_element() && !is_shared {
+                let is_single = value.poison.or(&self.names.is_single(&value));
+                self.require(state, Side::After, &is_single);
+                let definite = Datum { poison: value.poison.clone(), ..self.names.witness(&value) };
+                state[Side::After].registers.insert(register, Data::from_iter([definite]));
+            }
+        }
     }
 
     /// Memory as a read sees it. Vector code has checked that the stores of earlier laps go elsewhere.

@@ -1,12 +1,13 @@
 //! What is taken to hold of each register and private cell at the start of every round, and its check.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use super::carried::Carried;
 use crate::compare::pair::Side;
 use crate::compare::proof::simulation::Simulation;
 use crate::compare::proof::simulation::failure::Proving;
-use crate::compare::proof::simulation::memory::history::{Answers, Query};
+use crate::compare::proof::simulation::memory::history::{Answers, Content, Query};
 use crate::compare::proof::simulation::plan::Treatment;
 use crate::compare::proof::simulation::reasoner::Effort;
 use crate::compare::proof::simulation::state::State;
@@ -23,6 +24,8 @@ pub enum Slot {
     Register(u32, usize),
     /// The object and the offset.
     Cell(usize, i64),
+    /// The value of a pending store, by its place among those.
+    Pending(usize),
 }
 
 impl Slot {
@@ -33,6 +36,7 @@ impl Slot {
             .flat_map(|(number, value)| (0..value.len()).map(|lane| Self::Register(*number, lane)));
         let mut all: Vec<Self> = registers
             .chain(state[side].private.cells.keys().map(|&(object, offset)| Self::Cell(object, offset)))
+            .chain((0..state[side].pending.len()).map(Self::Pending).filter(|own| own.get(state, side).is_some()))
             .collect();
         all.sort_unstable();
         all
@@ -42,6 +46,7 @@ impl Slot {
         match self {
             Self::Register(number, lane) => state[side].registers.get(&number)?.get(lane),
             Self::Cell(object, offset) => state[side].private.cells.get(&(object, offset)).map(|cell| &cell.datum),
+            Self::Pending(index) => state[side].pending.get(index)?.only_cell().map(|cell| &cell.datum),
         }
     }
 
@@ -51,6 +56,10 @@ impl Slot {
             Self::Cell(object, offset) => {
                 state[side].private.cells.get_mut(&(object, offset)).map(|cell| &mut cell.datum)
             }
+            Self::Pending(index) => match &mut Rc::make_mut(state[side].pending.get_mut(index)?).content {
+                Content::Cells(cells) => cells.first_mut().map(|cell| &mut cell.datum),
+                Content::Blank { .. } => None,
+            },
         }
     }
 }
@@ -91,6 +100,7 @@ pub struct Track {
     may_be_poison: bool,
     may_be_undef: bool,
     changes_object: bool,
+    low_zeros: u32,
     /// How far it moves in each round.
     step: Option<i64>,
     bounds: Vec<(IntPredicate, Limit)>,
@@ -104,9 +114,13 @@ impl Track {
     }
 
     /// It changes whenever something is dropped.
-    fn outline(&self) -> ([bool; 5], usize) {
+    fn outline(&self) -> ([bool; 5], usize, u32) {
         let Self { may_be_poison, may_be_undef, changes_object, .. } = *self;
-        ([may_be_poison, may_be_undef, changes_object, self.step.is_some(), self.carried.is_some()], self.bounds.len())
+        (
+            [may_be_poison, may_be_undef, changes_object, self.step.is_some(), self.carried.is_some()],
+            self.bounds.len(),
+            self.low_zeros,
+        )
     }
 }
 
@@ -118,8 +132,9 @@ pub struct Relation {
     rounds: Option<Term>,
 }
 
-fn moved(start: &Term, step: i64, rounds: &Term) -> Term {
-    start.add(&rounds.mul(&rounds.like(step as u128)).resize(start.width(), false))
+fn moved(start: &Datum, step: i64, rounds: &Term) -> Datum {
+    let distance = rounds.mul(&rounds.like(step as u128)).resize(start.bits.width(), false);
+    Datum { bits: start.bits.add(&distance), ..start.clone() }
 }
 
 impl Simulation<'_> {
@@ -144,14 +159,16 @@ impl Simulation<'_> {
 
     fn any_value(&mut self, track: &Track, initial: &Datum, rounds: &Term, entry: &State, state: &mut State) -> Datum {
         let (names, width) = (&mut self.names, initial.bits.width());
-        let bits = match track.step {
-            _ if track.may_be_undef => names.set(names.clock, width),
-            Some(step) => moved(&names.witness_of(&initial.bits), step, rounds),
-            None => names.fresh(width),
-        };
         let poison = if track.may_be_poison { names.fresh(1) } else { Term::truth(false) };
-        let origin = if track.changes_object { names.fresh(ID_WIDTH) } else { names.witness_of(&initial.object) };
-        let value = Datum { object: names.object_of_member(origin, &bits), bits, poison };
+        let value = if let Some(step) = track.step {
+            Datum { poison, ..moved(initial, step, rounds) }
+        } else {
+            let free = width - track.low_zeros.min(width - 1);
+            let bits = if track.may_be_undef { names.set(names.clock, free) } else { names.fresh(free) };
+            let bits = bits.zext(width).shl(&initial.bits.like((width - free).into()));
+            let origin = if track.changes_object { names.fresh(ID_WIDTH) } else { names.witness_of(&initial.object) };
+            Datum { object: names.object_of_member(origin, &bits), bits, poison }
+        };
         for bound in &track.bounds {
             let holds = self.bound(bound, &value, entry);
             self.assume(state, &holds.expect("the bound held at the entry"));
@@ -299,6 +316,7 @@ impl Simulation<'_> {
                     track.guess = self.next_guess(relation, &track.refuted, index, (side, slot), &states);
                     if track.guess == Guess::Free {
                         track.bounds = self.bounds_to_try((side, slot), &states);
+                        track.low_zeros = if self.plan.guesses_ranges { u32::MAX } else { 0 };
                         track.step = self.step_to_try((side, slot), entry);
                         track.carried = (side == Side::Before).then(|| self.guess_carried(slot, &states)).flatten();
                     }
@@ -330,10 +348,13 @@ impl Simulation<'_> {
 
     fn keeps_step(&mut self, step: i64, rounds: &Term, (side, slot): (Side, Slot), states: &[&State]) -> bool {
         let Some(initial) = slot.get(states[0], side) else { return false };
-        let next = moved(&self.names.witness_of(&initial.bits), step, &rounds.add(&rounds.like(1)));
+        let next = moved(initial, step, &rounds.add(&rounds.like(1)));
         states[1..].iter().all(|back| {
-            let value = slot.get(back, side).filter(|value| value.bits.width() == next.width());
-            value.is_some_and(|value| self.proves(back, &value.poison.or(&value.bits.equals(&next)), Effort::Light))
+            let value = slot.get(back, side).filter(|value| value.bits.width() == next.bits.width());
+            value.is_some_and(|value| {
+                let is_next = value.bits.equals(&next.bits).and(&value.object.equals(&next.object));
+                self.proves(back, &value.poison.or(&is_next), Effort::Light)
+            })
         })
     }
 
@@ -348,6 +369,7 @@ impl Simulation<'_> {
             let (Some(value), Some(object)) = (value, &object) else {
                 return crate::compare::proof::simulation::failure::Obstacle::Loops.into();
             };
+            track.low_zeros = track.low_zeros.min(value.bits.known_bits().0.not().trailing_zeros().low_u64() as u32);
             let is_single = value.bits.equals(&self.names.witness_of(&value.bits));
             let has_origin = without_members(&value.object).equals(&without_members(object));
             let keeps_object = has_origin.and(&self.names.witness_of(&value.object).equals(object));
@@ -359,7 +381,6 @@ impl Simulation<'_> {
                 self.bound(bound, value, states[0]).is_some_and(|goal| self.proves(state, &goal, Effort::Light))
             });
         }
-        track.step.take_if(|_| track.may_be_undef);
         Ok(before != track.outline())
     }
 }

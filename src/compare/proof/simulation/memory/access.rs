@@ -185,7 +185,7 @@ impl Simulation<'_> {
             let (old, new) = (self.settled(state, &old.datum), &new.datum);
             let agree = old.poison.or(&new.poison.not().and(&old.bits.equals(&new.bits)));
             facts.extend((!old.is_set()).then(|| other.guard.and(&coincide).implies(&agree)));
-            if facts.len() == LONG_SHOTS {
+            if facts.len() == 2 * LONG_SHOTS {
                 break;
             }
         }

@@ -42,6 +42,23 @@ pub struct Write {
     pub revives: bool,
 }
 
+impl Write {
+    /// What it stores, if that is one scalar.
+    pub fn only_cell(&self) -> Option<&Cell> {
+        match &self.content {
+            Content::Cells(cells) if cells.len() == 1 => cells.first(),
+            _ => None,
+        }
+    }
+
+    /// Whether the two are the same store but for its value.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let types = self.only_cell().zip(other.only_cell());
+        (&self.place, &self.tags, &self.captured) == (&other.place, &other.tags, &other.captured)
+            && types.is_some_and(|(own, other)| own.ty == other.ty)
+    }
+}
+
 /// What an event may write.
 pub struct Clobber {
     /// All that other code can get to.
@@ -93,6 +110,8 @@ pub struct History {
     /// The moment that a write leads to from another, so that it is the same for both sides.
     written: FxHashMap<(Moment, *const Write), Moment>,
     chunks: FxHashMap<(Moment, Term, Term), Vec<Chunk>>,
+    /// What a relation says that a place holds at the start of a round.
+    pub held: FxHashMap<Moment, Vec<(Place, Cell)>>,
     /// Whether a place lies in a stack object.
     insides: FxHashMap<(Term, Place), Term>,
     /// How often a read has found a write.
@@ -199,6 +218,10 @@ impl Simulation<'_> {
         loop {
             if let Some(known) = answers.get(&moment) {
                 return known.clone();
+            }
+            let mut held = self.history.held.get(&moment).into_iter().flatten();
+            if let Some((_, cell)) = held.find(|(own, cell)| own == place && query.ty == Some(cell.ty)) {
+                return vec![cell.clone()];
             }
             key.0 = moment;
             let holds_it = |chunk: &Chunk| chunk.range.start <= place.offset && place.end() <= chunk.range.end;

@@ -1,7 +1,7 @@
 //! The bytes of an access, as an address with its constant part set apart.
 
 use crate::compare::proof::simulation::values::Datum;
-use crate::domain::{Op, Term};
+use crate::domain::{Bits, Op, Term};
 
 /// An address that chooses among more is taken as a whole.
 const MAX_ARMS: usize = 4;
@@ -64,8 +64,14 @@ impl Place {
 
     /// The condition and the two places, where the address is a choice among a few.
     pub fn arms(&self) -> Option<(Term, [Self; 2])> {
-        let (condition, then, otherwise) =
-            self.base.as_select().filter(|_| count_arms(&self.base, MAX_ARMS) <= MAX_ARMS)?;
+        let (choice, rest) = match self.base.parts() {
+            (Op::Add, [choice, rest] | [rest, choice]) if choice.op() == Op::Select && rest.op() != Op::Select => {
+                (choice, rest.clone())
+            }
+            _ => (&self.base, self.base.like(0)),
+        };
+        let (condition, then, otherwise) = choice.as_select().filter(|_| count_arms(choice, MAX_ARMS) <= MAX_ARMS)?;
+        let (then, otherwise) = (then.add(&rest), otherwise.add(&rest));
         let objects = match self.object.as_select() {
             Some((same, then, otherwise)) if same == condition => [then, otherwise],
             _ => [self.object.clone(), self.object.clone()],

@@ -5,6 +5,7 @@
 //! elements where they meet. Each source also has a *witness*, one member that stays the same. A value is well defined
 //! if it equals its own witness, and addresses and branches go by that.
 
+mod fitting;
 pub mod members;
 mod names;
 mod refinement;

@@ -160,12 +160,16 @@ impl Names {
         all
     }
 
+    pub fn witness_of_element(&self, element: Variable) -> Term {
+        self.behind(element).witness.clone()
+    }
+
     pub fn witness_of(&mut self, term: &Term) -> Term {
         if !term.has_element() {
             return term.clone();
         }
         if let Some(element) = term.as_variable() {
-            return self.behind(element).witness.clone();
+            return self.witness_of_element(element);
         }
         if let Some(known) = self.witnesses.get(term) {
             return known.clone();
@@ -196,8 +200,10 @@ impl Names {
             return;
         }
         let mut taken = FxHashSet::default();
+        // Each lane of a splat needs its own.
+        let copies = if values.len() > 3 { (MAX_COPIES + values.len() as u32).min(1 << COPY_BITS) } else { MAX_COPIES };
         for value in values {
-            if !self.move_away(value, &mut taken, MAX_COPIES) {
+            if !self.move_away(value, &mut taken, copies) {
                 let mut lanes: Vec<Data> = value.iter().map(|lane| Data::from_iter([self.summary(lane)])).collect();
                 for lane in &mut lanes {
                     let has_moved = self.move_away(lane, &mut taken, 1 << COPY_BITS);

@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::fitting::fit;
 use super::{Datum, Names, rewritten};
 use crate::domain::{Bits, Op, Term, Variable, replace_elements};
 
@@ -11,19 +12,27 @@ fn allows_lane(old: &Datum, new: &Datum) -> Term {
     old.poison.or(&new.poison.not().and(&old.bits.equals(&new.bits)).and(&same_object))
 }
 
+fn allows_under(choices: &FxHashMap<Variable, Term>, old: &[Datum], new: &[Datum]) -> Term {
+    let chosen = rewritten(old, |terms| replace_elements(terms, &mut |element| choices.get(&element).cloned()));
+    chosen.iter().zip(new).fold(Term::truth(true), |all, (old, new)| all.and(&allows_lane(old, new)))
+}
+
+fn have_same_widths(old: &[Datum], new: &[Datum]) -> bool {
+    old.iter().map(|lane| lane.bits.width()).eq(new.iter().map(|lane| lane.bits.width()))
+}
+
 impl Names {
     /// Conditions of which each, if it holds for all elements, shows that `old` allows `new`. The likeliest is first.
     pub fn ways_to_allow(&mut self, old: &[Datum], new: &[Datum]) -> Vec<Term> {
         if old == new {
             return vec![Term::truth(true)];
         }
-        if !old.iter().map(|lane| lane.bits.width()).eq(new.iter().map(|lane| lane.bits.width())) {
+        if !have_same_widths(old, new) {
             return Vec::new();
         }
         let mut ways: Vec<Term> = Vec::new();
         for guess in self.guesses(old, new) {
-            let chosen = rewritten(old, |terms| replace_elements(terms, &mut |element| guess.get(&element).cloned()));
-            let way = chosen.iter().zip(new).fold(Term::truth(true), |all, (old, new)| all.and(&allows_lane(old, new)));
+            let way = allows_under(&guess, old, new);
             if !ways.contains(&way) {
                 ways.push(way);
             }
@@ -31,12 +40,18 @@ impl Names {
         ways
     }
 
-    /// Choices for the elements of `old`. One that is left out stays as it is.
-    fn guesses(&mut self, old: &[Datum], new: &[Datum]) -> Vec<FxHashMap<Variable, Term>> {
-        let own = self.elements(old);
-        if own.is_empty() {
-            return vec![FxHashMap::default()];
-        }
+    /// One more such condition, which takes longer to find.
+    pub fn sampled_way_to_allow(&mut self, old: &[Datum], new: &[Datum]) -> Option<Term> {
+        let (offered, elements) = (self.offered(new), self.elements(old));
+        let candidates = |own: Variable| Some((own, offered.get(&self.source_of(own)?)?.clone()));
+        let [first, second] = [old, new].map(|all| all.iter().map(|lane| lane.bits.clone()).collect::<Vec<_>>());
+        let candidates: Vec<_> = elements.into_iter().filter_map(candidates).collect();
+        let choices = have_same_widths(old, new).then(|| fit(&first, &second, &candidates))??;
+        Some(allows_under(&choices, old, new))
+    }
+
+    /// By source, the members of it that a value mentions.
+    fn offered(&mut self, new: &[Datum]) -> FxHashMap<u32, Vec<Variable>> {
         let mut offered: FxHashMap<u32, Vec<Variable>> = FxHashMap::default();
         for term in new.iter().flat_map(Datum::terms) {
             for &variable in self.variables(term).iter() {
@@ -48,6 +63,16 @@ impl Names {
             }
         }
         offered.values_mut().for_each(|others| others.sort_unstable());
+        offered
+    }
+
+    /// Choices for the elements of `old`. One that is left out stays as it is.
+    fn guesses(&mut self, old: &[Datum], new: &[Datum]) -> Vec<FxHashMap<Variable, Term>> {
+        let own = self.elements(old);
+        if own.is_empty() {
+            return vec![FxHashMap::default()];
+        }
+        let offered = self.offered(new);
         let mut fitted = FxHashMap::default();
         if own.iter().any(|element| self.is_undef(*element)) {
             old.iter().zip(new).for_each(|(old, new)| self.fit_undef(&old.bits, &new.bits, &mut fitted));
