@@ -10,6 +10,7 @@ use crate::solver::gates::Wire;
 use crate::solver::lower::lower;
 
 const MAX_WIDTH: u32 = 64;
+const FEW_WRAPS: i128 = 2;
 /// A product by a larger constant wraps too often to reason about.
 const MAX_FACTOR: u64 = 1 << 24;
 
@@ -104,7 +105,11 @@ impl Encoder {
         if let Some(known) = self.numbers.get(term) {
             return Ok(known.clone());
         }
-        let number = self.number_of(term)?;
+        let mut number = self.number_of(term)?;
+        // What is made of it then shares the many wraps, and has few of its own.
+        if (number.range.1 - number.range.0) >> term.width() > FEW_WRAPS {
+            number = self.problem.remainder(&number, 1 << term.width())?;
+        }
         self.numbers.insert(term.clone(), number.clone());
         Ok(number)
     }

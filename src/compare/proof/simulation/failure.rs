@@ -76,11 +76,20 @@ pub struct Failure {
     pub(super) remedy: Option<Remedy>,
     /// The headers of the loops of BEFORE whose cuts were met, the latest last.
     pub(super) loops_met: Vec<Route>,
+    /// How many of AFTER's stops were matched.
+    pub(super) progress: usize,
 }
 
 impl Obstacle {
     pub fn failure(self) -> Box<Failure> {
-        Box::new(Failure { obstacle: self, global: None, piece: None, remedy: None, loops_met: Vec::new() })
+        Box::new(Failure {
+            obstacle: self,
+            global: None,
+            piece: None,
+            remedy: None,
+            loops_met: Vec::new(),
+            progress: 0,
+        })
     }
 
     pub fn unless(self, remedy: Option<Remedy>) -> Box<Failure> {

@@ -9,9 +9,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
+use super::attempts;
 use super::attributes::{self, Signature};
 use super::failure::{Failure, Obstacle, Proving, unsupported};
-use super::plan::{self, Question};
+use super::plan::Question;
 use crate::budget::Budget;
 use crate::caveat::Caveats;
 use crate::compare::Settings;
@@ -206,7 +207,7 @@ impl Simulations {
             return Err(unsupported("`null_pointer_is_valid` or `naked`"));
         }
         let Key { symbols: functions, undef_inputs, poison_inputs, bound, .. } = *key;
-        let grounds = plan::prove(
+        let grounds = attempts::prove(
             &Question { programs, functions, options: options.clone(), undef_inputs, poison_inputs, bound },
             solver,
         )?;

@@ -48,13 +48,14 @@ impl Simulation<'_> {
                 return self.induct(state, index, heads);
             }
         }
-        let sites = self.sites(&state);
+        let (sites, at) = (self.sites(&state), state[Side::After].at);
         let next = match self.step(&mut state, [before, after], is_alike) {
             Ok(next) => next,
             Err(_) if self.is_impossible(&state, Effort::Full) => return Ok(Vec::new()),
             Err(failure) => return Err(failure),
         };
         self.piece.from = sites;
+        self.matched.extend((is_alike && after != Stop::Write).then_some(at));
         let mut stopped = Vec::new();
         for state in next {
             stopped.extend(self.resume(state)?);

@@ -4,6 +4,7 @@
 //! memory, at a call and at its end. BEFORE runs first, and what would be UB for it becomes a fact. AFTER follows, and
 //! what would be UB for it is a debt that the facts have to pay.
 
+mod attempts;
 mod attributes;
 mod events;
 mod execute;
@@ -12,6 +13,7 @@ mod failure;
 mod functions;
 mod graph;
 mod induction;
+mod instances;
 mod meeting;
 mod memory;
 mod plan;
@@ -91,6 +93,8 @@ struct Simulation<'a> {
     caveats: Caveats,
     piece: Piece,
     loops_met: Vec<Route>,
+    /// The stops of AFTER that have been matched with one of BEFORE.
+    matched: FxHashSet<Location>,
 }
 
 impl<'a> Simulation<'a> {
@@ -127,6 +131,7 @@ impl<'a> Simulation<'a> {
             caveats: Caveats::default(),
             piece: Piece::default(),
             loops_met: Vec::new(),
+            matched: FxHashSet::default(),
         })
     }
 
@@ -145,7 +150,12 @@ impl<'a> Simulation<'a> {
                 if let Err(limit) = self.budget.check_time() {
                     failure = limit.into();
                 }
-                Err(Box::new(Failure { piece: Some(self.piece), loops_met: self.loops_met, ..*failure }))
+                Err(Box::new(Failure {
+                    piece: Some(self.piece),
+                    loops_met: self.loops_met,
+                    progress: self.matched.len(),
+                    ..*failure
+                }))
             }
         }
     }

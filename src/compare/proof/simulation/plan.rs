@@ -1,26 +1,22 @@
-//! What an attempt takes for given about how the two sides correspond, and the attempts that follow one that fails.
+//! What an attempt takes for given about how the two sides correspond.
 //!
 //! Nothing here is trusted: under a wrong plan, a proof fails.
+
+use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Simulation;
-use super::failure::{Failure, Obstacle, Proving, Remedy, unsupported};
+use super::failure::{Proving, Remedy, unsupported};
 use super::graph::{Graph, Position, Route};
 use super::induction::pace_of;
 use super::memory::objects::{FIRST_LOCAL, Local, WILD};
 use super::memory::pending::MAX_BLOCK;
-use crate::caveat::Caveats;
 use crate::compare::pair::Side;
 use crate::ir::{BlockId, Name, Operation, Type};
 use crate::lower::{Callee, Computation, OpKind, Program, Source, SymbolId};
 use crate::machine::Options;
 use crate::rules::intrinsic::Effect;
-use crate::solver::Solver;
-
-const MAX_ATTEMPTS: usize = 200;
-/// Two loops that are out of step may show it only at the next.
-const RETRIED_LOOPS: usize = 2;
 
 /// Two functions, and the inputs to prove them for.
 pub struct Question<'a> {
@@ -45,15 +41,6 @@ pub enum Treatment {
     Unrolled,
 }
 
-/// What else to try about a loop.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Retry {
-    Treat(Treatment),
-    Peel(&'static [Side]),
-    RotateAll,
-    CountRounds,
-}
-
 #[derive(Clone, Default)]
 pub struct Plan {
     entered: FxHashSet<Route>,
@@ -63,96 +50,29 @@ pub struct Plan {
     /// The stack objects of AFTER for which no partner is guessed.
     parted: FxHashSet<Route>,
     /// For the loops of BEFORE, by header.
-    treatments: FxHashMap<Route, Treatment>,
+    pub treatments: FxHashMap<Route, Treatment>,
     /// The sides that make a first round of such a loop before the induction.
     pub peeled: FxHashMap<Route, &'static [Side]>,
     /// Whether AFTER has rotated loops, so that every loop is cut as if it were rotated.
     has_fewer_top_tests: bool,
     /// The same, so that a test at the top belongs to the round before.
-    cuts_past_tests: bool,
+    pub cuts_past_tests: bool,
     pub guesses_ranges: bool,
     /// Whether counters are taken to go by the number of rounds.
     pub counts_rounds: bool,
     pub bound: Option<u32>,
 }
 
-/// What a proof rests on.
-pub struct Grounds {
-    pub caveats: Caveats,
-    /// The functions of BEFORE that were executed.
-    pub executed: Vec<SymbolId>,
-}
-
-/// Tries plans until one gives a proof. If none does, the failure is that of the one which got furthest.
-///
-/// Attempts name their variables alike, so one asks much of what `solver` has answered for the last.
-pub fn prove(question: &Question, solver: &mut Solver) -> Proving<Grounds> {
-    solver.set_budget(question.options.budget);
-    let mut plan = Plan { bound: question.bound, ..Plan::default() };
-    let mut tried: Vec<(Route, Retry)> = Vec::new();
-    let mut fallback: Option<(Plan, Box<Failure>)> = None;
-    for _ in 0..MAX_ATTEMPTS {
-        let graphs = plan.graphs(question)?;
-        let [old, new] = graphs.each_ref().map(|graph| graph.loops.iter().filter(|own| own.is_top_tested).count());
-        plan.has_fewer_top_tests = new < old;
-        plan.counts_rounds |= !plan.has_fewer_top_tests && has_paced_loop(&graphs);
-        // That a counter may be widened rests on its range.
-        plan.guesses_ranges |= plan.counts_rounds
-            || wide_counters(&graphs[0]) < wide_counters(&graphs[1])
-                && !plan.has_fewer_top_tests
-                && allocas(&graphs[0]).len() == allocas(&graphs[1]).len();
-        let failure = match Simulation::new(&graphs, &plan, question, solver)?.run(question) {
-            Ok(caveats) => {
-                return Ok(Grounds { caveats, executed: graphs[0].frames.iter().map(|frame| frame.symbol).collect() });
-            }
-            Err(failure) => failure,
-        };
-        if failure.remedy.clone().is_some_and(|remedy| plan.apply(remedy)) {
-            continue;
-        }
-        if matches!(failure.obstacle, Obstacle::Limit(_) | Obstacle::Unsupported(_) | Obstacle::Attribute(_)) {
-            return Err(failure);
-        }
-        // Another way with the loops is kept only if the proof then gets past that loop.
-        let is_past = |known: &Failure| {
-            let last = failure.loops_met.last();
-            last != known.loops_met.last() && !tried.iter().any(|(own, _)| Some(own) == last)
-        };
-        let (best, failure) = match fallback.take() {
-            Some((earlier, known)) if !is_past(&known) => (earlier, known),
-            _ => (plan, failure),
-        };
-        plan = best.clone();
-        if !failure.has_met_loop() || question.bound.is_some() {
-            return Err(failure);
-        }
-        if !plan.guesses_ranges {
-            plan.guesses_ranges = true;
-            continue;
-        }
-        let graphs = plan.graphs(question)?;
-        let latest = failure.loops_met.iter().rev().take(RETRIED_LOOPS);
-        let mut ways = latest
-            .flat_map(|header| plan.retries(&graphs, header, &failure.obstacle).map(|retry| (header.clone(), retry)));
-        let Some((header, retry)) = ways.find(|way| !tried.contains(way)) else { return Err(failure) };
-        drop(ways);
-        tried.push((header.clone(), retry));
-        match retry {
-            Retry::Treat(treatment) => _ = plan.treatments.insert(header, treatment),
-            Retry::Peel(sides) => _ = plan.peeled.insert(header, sides),
-            Retry::RotateAll => plan.cuts_past_tests = true,
-            Retry::CountRounds => plan.counts_rounds = true,
-        }
-        fallback = Some((best, failure));
-    }
-    Obstacle::Control.into()
-}
-
 /// Whether AFTER seems to have unrolled or vectorized a loop.
 fn has_paced_loop(graphs: &[Graph; 2]) -> bool {
-    let [old, new] = graphs.each_ref().map(|graph| graph.loops.len());
+    let [old, new] = graphs.each_ref().map(|graph| {
+        let steps = |own| graph.counters(own).iter().map(|counter| counter.step.unsigned_abs()).collect();
+        graph.loops.iter().map(steps).collect::<Vec<BTreeSet<u64>>>()
+    });
+    let count = |all: &[BTreeSet<u64>], steps| all.iter().filter(|own| *own == steps).count();
+    let mut changed = (0..new.len()).filter(|index| count(&old, &new[*index]) < count(&new, &new[*index]));
     graphs[0].frames.len() == 1
-        && (old < new || old == new && (0..old).any(|own| pace_of(graphs, [own, own]).is_some()))
+        && changed.any(|index| (0..old.len()).any(|own| pace_of(graphs, [own, index]).is_some()))
 }
 
 /// How many 64-bit integers the loops carry round.
@@ -166,8 +86,24 @@ fn wide_counters(graph: &Graph) -> usize {
 }
 
 impl Plan {
+    pub fn with_bound(bound: Option<u32>) -> Self {
+        Self { bound, ..Self::default() }
+    }
+
+    /// Goes by what AFTER seems to have done to the loops.
+    pub fn adapt_to(&mut self, graphs: &[Graph; 2]) {
+        let [old, new] = graphs.each_ref().map(|graph| graph.loops.iter().filter(|own| own.is_top_tested).count());
+        self.has_fewer_top_tests = new < old;
+        self.counts_rounds |= self.bound.is_none() && has_paced_loop(graphs);
+        // That a counter may be widened rests on its range.
+        let has_widened = wide_counters(&graphs[0]) < wide_counters(&graphs[1])
+            && !self.has_fewer_top_tests
+            && allocas(&graphs[0]).len() == allocas(&graphs[1]).len();
+        self.guesses_ranges |= self.counts_rounds || has_widened;
+    }
+
     /// BEFORE enters each callee that AFTER does not call at all.
-    fn graphs<'a>(&self, question: &Question<'a>) -> Proving<[Graph<'a>; 2]> {
+    pub fn graphs<'a>(&self, question: &Question<'a>) -> Proving<[Graph<'a>; 2]> {
         let [before, after] = question.programs;
         let new = Graph::new(after, question.functions[1], &|_, _| false).map_err(unsupported)?;
         let called: FxHashSet<&Name> = new.callees().map(|symbol| &after.global(symbol).name).collect();
@@ -178,7 +114,7 @@ impl Plan {
     }
 
     /// Whether that changed anything.
-    fn apply(&mut self, remedy: Remedy) -> bool {
+    pub fn apply(&mut self, remedy: Remedy) -> bool {
         match remedy {
             Remedy::Enter(route) => self.entered.insert(route),
             Remedy::Share(side, route) => self.shared.insert((side, route)),
@@ -198,31 +134,7 @@ impl Plan {
         !self.pairs.iter().any(|[_, own]| own == new)
     }
 
-    /// For the loop of BEFORE with this header.
-    fn retries(&self, graphs: &[Graph; 2], header: &Route, obstacle: &Obstacle) -> impl Iterator<Item = Retry> + use<> {
-        let own = graphs[0].loops.iter().find(|own| graphs[0].route(own.header) == *header);
-        let all = own.map(|own| {
-            let current = self.treatment(&graphs[0], own, Side::Before);
-            let has_fewer_loops = graphs[1].loops.len() < graphs[0].loops.len();
-            let treat = |other, applies: bool| (Retry::Treat(other), applies && other != current);
-            [
-                treat(Treatment::Alone, has_fewer_loops && own.must_progress),
-                treat(Treatment::Unrolled, has_fewer_loops),
-                (
-                    Retry::Peel(&[Side::Before]),
-                    graphs[1].positions().count() >= graphs[0].positions().count() + own.body.len() / 2,
-                ),
-                (Retry::Peel(&Side::BOTH), matches!(obstacle, Obstacle::Memory | Obstacle::Loops)),
-                (Retry::RotateAll, own.is_top_tested && current == Treatment::Header),
-                (Retry::CountRounds, !self.counts_rounds && !graphs[0].counters(own).is_empty()),
-                treat(Treatment::PastTest, own.past_test.is_some()),
-                treat(Treatment::Header, true),
-            ]
-        });
-        all.into_iter().flatten().filter_map(|(retry, applies)| applies.then_some(retry))
-    }
-
-    fn treatment(&self, graph: &Graph, own: &super::graph::Loop, side: Side) -> Treatment {
+    pub fn treatment(&self, graph: &Graph, own: &super::graph::Loop, side: Side) -> Treatment {
         let chosen = (side == Side::Before && !self.treatments.is_empty())
             .then(|| self.treatments.get(&graph.route(own.header)));
         match chosen.flatten() {

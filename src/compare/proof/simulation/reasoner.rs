@@ -6,6 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use super::facts::{Facts, conjuncts};
+use super::instances::broken_instances;
 use super::pool::{Distance, Pool};
 use super::values::Names;
 use crate::domain::{Bits, Op, Term, Variable, rewrite, substitute};
@@ -137,6 +138,14 @@ impl<'a> Reasoner<'a> {
             let values = model.evaluate_all(&candidates);
             let broken: Vec<usize> = (0..near.len()).filter(|at| !values[*at].is_true()).collect();
             let Some(&nearest) = broken.first() else {
+                if effort != Effort::Light {
+                    let facts = [&question[claims.len()..], &candidates].concat();
+                    let instances = broken_instances(names, &question, &facts, &model);
+                    if !instances.is_empty() {
+                        question.extend(instances);
+                        continue;
+                    }
+                }
                 // A fact may hold only by a value of its other variables that further facts rule out.
                 let count = known.len();
                 for candidate in &candidates {

@@ -197,7 +197,13 @@ impl Simulation<'_> {
     fn branch(&mut self, mut state: State, side: Side, cases: Vec<(Term, &Edge)>, last: &Edge) -> Proving<Vec<State>> {
         let (position, mut all) = (state[side].at.position, Vec::new());
         for (condition, edge) in cases {
-            match self.decide(&mut state, side, &condition) {
+            let graph = &self.graphs[0];
+            let leaves = |index: usize| {
+                [edge, last].iter().any(|own| !graph.loops[index].body.contains(&graph.target(position, own)))
+            };
+            let is_early_exit =
+                side == Side::Before && state.pace.is_some_and(|pace| pace.laps_left > 0 && leaves(pace.index));
+            match self.decide(&mut state, side, &condition, is_early_exit) {
                 Some(true) => {
                     self.jump(&mut state, side, position, edge)?;
                     all.push(state);
@@ -219,7 +225,7 @@ impl Simulation<'_> {
     }
 
     /// AFTER follows BEFORE, so the solver is asked about a condition that BEFORE has not forked on as it stands.
-    fn decide(&mut self, state: &mut State, side: Side, condition: &Term) -> Option<bool> {
+    fn decide(&mut self, state: &mut State, side: Side, condition: &Term, is_early_exit: bool) -> Option<bool> {
         let ways = [(true, condition.clone()), (false, condition.not())];
         if let Some((holds, _)) =
             ways.iter().find(|(_, way)| state.facts.has(way) || self.reasoner.axioms.contains(way))
@@ -228,9 +234,7 @@ impl Simulation<'_> {
         }
         let known = match side {
             // AFTER has dropped the tests between its laps.
-            Side::Before if state.pace.is_some_and(|pace| pace.laps_left > 0) => {
-                ways.iter().find(|(_, way)| self.proves(state, way, Effort::Likely))
-            }
+            Side::Before if is_early_exit => ways.iter().find(|(_, way)| self.proves(state, way, Effort::Likely)),
             Side::Before => None,
             Side::After => {
                 let by_form = ways.iter().find(|(_, way)| self.reasoner.follows_by_form(&state.facts, way));

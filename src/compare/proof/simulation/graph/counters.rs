@@ -44,6 +44,14 @@ impl Graph<'_> {
         tests
     }
 
+    /// Whether it seems to count up to a constant.
+    pub fn has_fixed_count(&self, own: &Loop) -> bool {
+        let has_constant = |test: &Position| {
+            self.op(*test).operands.iter().any(|own| matches!(own, Source::Bits(bits) if bits.is_true()))
+        };
+        self.counters(own).iter().any(|counter| !counter.is_pointer) && self.tests(own).iter().take(2).any(has_constant)
+    }
+
     pub fn counters(&self, own: &Loop) -> Vec<Counter> {
         let (frame, mut all) = (self.frame(own.header), Vec::<Counter>::new());
         let inside = || own.body.iter().copied().filter(|at| self.frame_number(*at) == self.frame_number(own.header));

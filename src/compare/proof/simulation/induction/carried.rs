@@ -53,7 +53,13 @@ impl Simulation<'_> {
     pub fn guess_carried(&mut self, slot: Slot, states: &[&State]) -> Option<Carried> {
         let loads = states.iter().map(|state| self.load_behind(state, slot)).collect::<Option<Vec<_>>>()?;
         let (ty, align) = (loads[0].1, loads.iter().map(|(own, _)| own.align).min()?);
-        let types = loads.iter().map(|(own, _)| Tags { typed: own.tags.typed.clone(), ..Tags::default() });
+        let of_after = states.iter().flat_map(|state| &state.log).filter(|own| own.side == Side::After);
+        let of_after = of_after.filter(|own| own.place == loads[0].0.place);
+        let types = loads
+            .iter()
+            .map(|(own, _)| own)
+            .chain(of_after)
+            .map(|own| Tags { typed: own.tags.typed.clone(), ..Tags::default() });
         let is_promised = |tags: &Tags| loads.iter().all(|(own, _)| tags.types_follow_from(&own.tags));
         let tags = Rc::new(types.into_iter().find(is_promised).unwrap_or_default());
         let ways = std::iter::once(None).chain(Slot::all(states[0], Side::After).into_iter().map(Some));

@@ -124,6 +124,10 @@ impl Simulation<'_> {
             return Vec::from_iter(initial.bits.is_constant().then_some((Sge, zero)));
         }
         let mut bounds = vec![(Sge, zero.clone()), (Ne, zero)];
+        if !self.counts((side, slot), states) {
+            return bounds;
+        }
+        bounds.extend([BitVec::signed_min(width), BitVec::signed_max(width)].map(|end| (Ne, Limit::Constant(end))));
         bounds.extend([Sge, Sle, Uge, Ule].map(|predicate| (predicate, Limit::Initial(side, slot))));
         for limit in self.limits(Side::Before, width, states).into_iter().take(MAX_LIMITS) {
             bounds.extend([Slt, Sle, Ult, Ule, Sgt, Sge, Ugt].map(|predicate| (predicate, limit.clone())));
@@ -132,6 +136,19 @@ impl Simulation<'_> {
             bounds.extend(self.limits(Side::After, width, states).into_iter().take(2).map(|limit| (Ult, limit)));
         }
         bounds
+    }
+
+    /// Whether the slot moves by a constant, going by the code or by the first round.
+    fn counts(&self, (side, slot): (Side, Slot), states: &[&State]) -> bool {
+        let graph = &self.graphs[side as usize];
+        let mut counters = states[0][side].at.cut.into_iter().flat_map(|index| graph.counters(&graph.loops[index]));
+        let has_moved = |back: &&State| {
+            let both = slot.get(back, side).zip(slot.get(states[0], side));
+            both.is_some_and(|(own, first)| {
+                own.bits.width() == first.bits.width() && own.bits.sub(&first.bits).is_true()
+            })
+        };
+        counters.any(|own| slot == Slot::Register(own.register, 0)) || states[1..].iter().any(has_moved)
     }
 
     /// What the side's loop compares with and does not change.

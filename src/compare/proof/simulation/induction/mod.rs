@@ -105,6 +105,7 @@ impl Simulation<'_> {
             if !is_weakened && self.leaves_alone(rounds, &made) {
                 self.history.close(rounds, made.into());
                 self.relations.insert(at, relation);
+                self.matched.extend((!is_alone || entry.is_filling()).then_some(at[1]));
                 return Ok(exits);
             }
             changes.extend(made);

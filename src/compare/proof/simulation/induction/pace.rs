@@ -95,9 +95,6 @@ impl Simulation<'_> {
     }
 
     fn goes_elsewhere(&mut self, state: &State, write: &Rc<Write>, query: &Query) -> bool {
-        let gap = query.place.pointer().bits.sub(&write.place.pointer().bits);
-        let is_apart =
-            gap.like(write.place.size.into()).ule(&gap).and(&gap.ule(&gap.like(query.place.size.into()).neg()));
-        !self.may_overlap(write, query) || self.proves(state, &is_apart, Effort::Light)
+        !self.may_overlap(write, query) || self.proves(state, &write.place.misses(&query.place), Effort::Light)
     }
 }

@@ -161,6 +161,7 @@ impl Simulation<'_> {
         let (names, width) = (&mut self.names, initial.bits.width());
         let poison = if track.may_be_poison { names.fresh(1) } else { Term::truth(false) };
         let value = if let Some(step) = track.step {
+            let poison = if track.may_be_poison { poison.or(&initial.poison) } else { poison };
             Datum { poison, ..moved(initial, step, rounds) }
         } else {
             let free = width - track.low_zeros.min(width - 1);
@@ -206,6 +207,14 @@ impl Simulation<'_> {
             Guess::Scaled { slot, is_signed, factor } if factor.width() == width => {
                 let (other, start) =
                     (slot.get(state, Side::Before)?, self.names.witness(slot.get(entry, Side::Before)?));
+                let first = &slot.get(entry, Side::Before)?.bits;
+                let gap = (first.width() == width && factor.to_u64() == Some(1)).then(|| initial.bits.sub(first));
+                if let Some(gap) = gap.filter(|gap| gap.is_constant() && initial.object.is_false()) {
+                    return Some(Datum {
+                        poison: other.poison.or(&initial.poison),
+                        ..Datum::number(other.bits.add(&gap))
+                    });
+                }
                 let distance = other.bits.resize(width, *is_signed).sub(&start.bits.resize(width, *is_signed));
                 let initial = if other.is_set() { self.names.witness(initial) } else { initial.clone() };
                 Datum {
@@ -225,9 +234,11 @@ impl Simulation<'_> {
             }
             Guess::Loaded => {
                 let made = entry.log.iter().rev().filter(|own| entry.facts.has(&own.guard));
-                let (access, cell) = made
-                    .filter_map(|own| Some((own, &own.seen.as_ref()?.1)))
-                    .find(|(_, cell)| cell.datum == *initial)?;
+                let mut made = made.filter_map(|own| Some((own, &own.seen.as_ref()?.1)));
+                let (same, sample) =
+                    (made.clone().find(|(_, cell)| cell.datum == *initial), self.names.sample(&initial.bits));
+                let (access, cell) =
+                    same.or_else(|| made.find(|(_, cell)| self.names.sample(&cell.datum.bits) == sample))?;
                 let query = Query {
                     place: access.place.clone(),
                     ty: Some(cell.ty),
@@ -353,7 +364,7 @@ impl Simulation<'_> {
             let value = slot.get(back, side).filter(|value| value.bits.width() == next.bits.width());
             value.is_some_and(|value| {
                 let is_next = value.bits.equals(&next.bits).and(&value.object.equals(&next.object));
-                self.proves(back, &value.poison.or(&is_next), Effort::Light)
+                self.proves(back, &value.poison.or(&is_next.and(&next.poison.not())), Effort::Light)
             })
         })
     }

@@ -227,9 +227,10 @@ impl Simulation<'_> {
         let place = &debt.place;
         let (is_harmless, may_read_written) = (self.may_speculate(debt), self.may_read_written);
         let made = state.log.iter().filter(|own| own.side == Side::Before);
-        let elsewhere = made.clone().rev().filter(|_| effort == Some(Effort::Full)).filter_map(|own| {
-            Some(Access { place: place.clone(), ..own.guarded(&self.coincidence(place, &own.place)?) })
-        });
+        let elsewhere =
+            made.clone().rev().filter(|own| effort == Some(Effort::Full) && !own.is_arm).filter_map(|own| {
+                Some(Access { place: place.clone(), ..own.guarded(&self.coincidence(place, &own.place)?) })
+            });
         let elsewhere: Vec<Access> = elsewhere.take(2 * LONG_SHOTS).collect();
         let (given, mut candidates) = (conjuncts(&debt.guard), Vec::<(&Access, Vec<Term>)>::new());
         for own in made.map(|own| &**own).filter(|own| own.place.overlaps(place)).chain(&elsewhere) {

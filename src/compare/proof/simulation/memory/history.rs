@@ -172,6 +172,7 @@ impl Simulation<'_> {
         !write.place.is_apart(&query.place)
             && !write.tags.excludes(&query.tags)
             && self.objects.may_meet((&write.place.object, &write.captured), (&query.place.object, &query.captured))
+            && !write.place.is_out_of_range(&query.place)
     }
 
     /// Whether the write or the event at this moment may change what is read.

@@ -54,6 +54,17 @@ impl Place {
         self.base == other.base && (self.end() <= other.offset || other.end() <= self.offset)
     }
 
+    /// The same, where the distance varies and its form shows its range.
+    pub fn is_out_of_range(&self, other: &Self) -> bool {
+        self.object == other.object && self.base != other.base && self.misses(other).is_true()
+    }
+
+    /// The condition that the two have no byte in common.
+    pub fn misses(&self, other: &Self) -> Term {
+        let gap = other.base.sub(&self.base).add(&self.base.like((other.offset - self.offset) as u128));
+        gap.like(self.size.into()).ule(&gap).and(&gap.ule(&gap.like(other.size.into()).neg()))
+    }
+
     pub fn overlaps(&self, other: &Self) -> bool {
         self.is_beside(other) && !self.is_apart(other)
     }

@@ -119,7 +119,8 @@ impl Names {
         let value = |leaf: &Term| {
             let spare = 64 - leaf.width().min(30).saturating_sub(2);
             let number = FxBuildHasher.hash_one(leaf).wrapping_mul(0x9e37_79b9_7f4a_7c15).checked_shr(spare);
-            BitVec::constant(leaf.width(), number.unwrap_or(0).into())
+            // Addresses are aligned, so that dividing their distance is exact.
+            BitVec::constant(leaf.width(), (number.unwrap_or(0) << if leaf.width() == 64 { 4 } else { 0 }).into())
         };
         let witness = [self.witness_of(term)];
         let known =
