@@ -23,6 +23,8 @@ use crate::domain::{BitVec, Bits, Model, Term};
 const MAX_DEPTH: u32 = 200;
 /// An unknown with more values is *wide*. Splitting those one value at a time seldom ends.
 const FEW_VALUES: i128 = 64;
+/// On average, in the units of the simplex.
+const WORK_IN_A_ROUND: u64 = 4_000;
 const MAX_WIDE_SPLITS: u32 = 16;
 /// With how many earlier uses of its function a use is compared.
 const MAX_ALIKE: usize = 8;
@@ -57,7 +59,7 @@ impl Search {
                 return Ok(Answer::Unsat);
             }
             let columns = Justification::of(&self.roots, problem, &self.instance);
-            if let Some(reasons) = problem.simplex.conflict()? {
+            if let Some(reasons) = problem.simplex.conflict(rounds * WORK_IN_A_ROUND)? {
                 problem.clauses.push(reasons.into_iter().map(|reason| !reason).collect());
             } else if !self.split(&columns)? {
                 let model = self.model(&columns)?;

@@ -8,7 +8,6 @@ use super::sum::{Column, Sum, times};
 use crate::solver::GaveUp;
 use crate::solver::gates::Wire;
 
-const MAX_PIVOTS: usize = 400;
 /// From then on the choice of a pivot goes by order alone, which cannot cycle.
 const GREEDY_PIVOTS: usize = 40;
 
@@ -18,12 +17,17 @@ struct Row {
     /// Positive.
     scale: i128,
     sum: Sum,
+    /// Of the sum, unless something has changed since.
+    total: Option<i128>,
 }
 
 impl Row {
     /// Writes the other row's column in terms of that row.
-    fn eliminate(&mut self, other: &Self) -> Result<(), GaveUp> {
+    fn eliminate(&mut self, other: &Self, work: &mut u64) -> Result<(), GaveUp> {
+        *work += 1;
         let Some(factor) = self.sum.factor(other.column) else { return Ok(()) };
+        *work += 4 * (self.sum.0.len() + other.sum.0.len()) as u64;
+        self.total = None;
         let common = if other.scale == 1 { 1 } else { factor.gcd(&other.scale) };
         self.sum.0.retain(|(column, _)| *column != other.column);
         self.sum = Sum::mix((other.scale / common, &self.sum), (factor / common, &other.sum))?;
@@ -61,6 +65,8 @@ pub struct Simplex {
     values: Vec<i128>,
     /// By column and end, with the wire that it holds under.
     limits: Vec<[Option<(i128, Wire)>; 2]>,
+    /// About how many multiplications it has taken so far.
+    work: u64,
 }
 
 impl Simplex {
@@ -73,9 +79,9 @@ impl Simplex {
 
     /// A column that is always equal to the sum.
     pub fn add_sum(&mut self, sum: &Sum) -> Result<Column, GaveUp> {
-        let mut row = Row { column: self.add_column(), scale: 1, sum: sum.clone() };
+        let mut row = Row { column: self.add_column(), scale: 1, sum: sum.clone(), total: None };
         for place in sum.columns().filter_map(|column| self.places[column]) {
-            row.eliminate(&self.rows[place])?;
+            row.eliminate(&self.rows[place], &mut self.work)?;
         }
         self.places[row.column] = Some(self.rows.len());
         self.rows.push(row);
@@ -103,16 +109,23 @@ impl Simplex {
     }
 
     /// The reasons of some limits that cannot hold together, unless all can.
-    pub fn conflict(&mut self) -> Result<Option<Vec<Wire>>, GaveUp> {
-        for (value, limits) in self.values.iter_mut().zip(&self.limits) {
-            match *limits {
+    pub fn conflict(&mut self, most_work: u64) -> Result<Option<Vec<Wire>>, GaveUp> {
+        self.work += 4 * self.limits.len() as u64;
+        for (column, limits) in self.limits.iter().enumerate() {
+            let within = match *limits {
                 [Some((least, first)), Some((most, second))] if least > most => return Ok(Some(vec![first, second])),
-                [Some((least, _)), _] if *value < least => *value = least,
-                [_, Some((most, _))] if *value > most => *value = most,
-                _ => {}
-            }
+                _ if self.places[column].is_some() => continue,
+                [Some((least, _)), _] if self.values[column] < least => least,
+                [_, Some((most, _))] if self.values[column] > most => most,
+                _ => continue,
+            };
+            self.values[column] = within;
+            self.rows.iter_mut().filter(|row| row.sum.factor(column).is_some()).for_each(|row| row.total = None);
         }
-        for pivots in 0..MAX_PIVOTS {
+        for pivots in 0.. {
+            if self.work > most_work {
+                break;
+            }
             let Some((place, end, (limit, reason))) = self.first_broken()? else { return Ok(None) };
             let sum = &self.rows[place].sum;
             // The limit of a column that keeps it from mending the row.
@@ -132,11 +145,13 @@ impl Simplex {
     }
 
     /// The row of the first column that is beyond a limit.
-    fn first_broken(&self) -> Result<Option<(usize, End, (i128, Wire))>, GaveUp> {
-        for (place, limits) in self.places.iter().zip(&self.limits).filter(|(_, limits)| **limits != [None; 2]) {
+    fn first_broken(&mut self) -> Result<Option<(usize, End, (i128, Wire))>, GaveUp> {
+        for (place, limits) in
+            self.places.iter().zip(&self.limits).filter(|(_, limits)| limits.iter().any(Option::is_some))
+        {
             let Some(place) = *place else { continue };
-            let Row { scale, sum, .. } = &self.rows[place];
-            let total = sum.total(&self.values)?;
+            let Row { scale, sum, total, .. } = &mut self.rows[place];
+            let total = *total.insert(total.map_or_else(|| sum.total(&self.values), Ok)?);
             for (end, limit) in [End::Least, End::Most].into_iter().zip(limits) {
                 if let Some(limit) = *limit
                     && end.shuts_out(limit.0.saturating_mul(*scale), total)
@@ -155,8 +170,8 @@ impl Simplex {
         old.sum.0.retain(|(own, _)| *own != column);
         let sum = Sum::mix((factor.signum() * old.scale, &Sum::of(old.column)), (-factor.signum(), &old.sum))?;
         (self.places[old.column], self.places[column]) = (None, Some(place));
-        let new = Row { column, scale: factor.abs(), sum };
-        self.rows.iter_mut().try_for_each(|row| row.eliminate(&new))?;
+        let new = Row { column, scale: factor.abs(), sum, total: None };
+        self.rows.iter_mut().try_for_each(|row| row.eliminate(&new, &mut self.work))?;
         self.rows[place] = new;
         Ok(())
     }

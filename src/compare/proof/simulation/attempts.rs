@@ -120,12 +120,13 @@ fn retries(plan: &Plan, graphs: &[Graph; 2], header: &Route, failure: &Failure) 
         treat(Treatment::Unrolled, has_fixed_count),
         treat(Treatment::Alone, has_fewer_loops && own.must_progress),
         treat(Treatment::Unrolled, has_fewer_loops && !has_fixed_count),
+        treat(Treatment::Header, !has_grown),
         peel(&[Side::Before], has_grown),
         peel(&Side::BOTH, matches!(failure.obstacle, Obstacle::Memory | Obstacle::Loops)),
         (Retry::CutPastTests, own.is_top_tested && current == Treatment::Header),
         (Retry::CountRounds, !plan.counts_rounds && !graphs[0].counters(own).is_empty()),
         treat(Treatment::PastTest, own.past_test.is_some()),
-        treat(Treatment::Header, true),
+        treat(Treatment::Header, has_grown),
     ];
     all.into_iter().filter(|(_, applies)| *applies).map(|(retry, _)| (header.clone(), retry)).collect()
 }

@@ -34,7 +34,7 @@ pub use self::functions::{Simulations, Unfinished};
 use self::execute::{Results, Scopes};
 use self::failure::{Obstacle, Piece, Proving};
 use self::graph::{Graph, Route};
-use self::induction::{Head, Relation};
+use self::induction::{Exits, Head, Relation};
 use self::memory::history::{Change, History};
 use self::memory::objects::{Argument, Objects};
 use self::plan::{Plan, Question};
@@ -84,6 +84,8 @@ struct Simulation<'a> {
     pure_calls: FxHashMap<events::PureCall, (Data, Term)>,
     /// What was left of the guesses when a pair of loops was last met.
     relations: FxHashMap<[Location; 2], Relation>,
+    /// For each loop whose round is being followed.
+    exits: Vec<Exits>,
     /// Whether no attribute of AFTER forbids it to read what is there to read.
     may_read_anything: bool,
     /// Whether none forbids it to read what it may write.
@@ -122,6 +124,7 @@ impl<'a> Simulation<'a> {
             overlaps: FxHashMap::default(),
             pure_calls: FxHashMap::default(),
             relations: FxHashMap::default(),
+            exits: Vec::new(),
             may_read_anything: may_read_written && loans().all(|loan| !loan.noalias && loan.initializes.is_empty()),
             may_read_written,
             has_atomics: graphs.iter().any(|graph| {
@@ -216,9 +219,13 @@ impl<'a> Simulation<'a> {
 
     /// Runs a piece. In each of the states that come of it, both sides are at a stop.
     fn resume(&mut self, state: State) -> Proving<Vec<State>> {
+        self.resume_all(vec![state])
+    }
+
+    fn resume_all(&mut self, states: Vec<State>) -> Proving<Vec<State>> {
         let mut stopped = Vec::new();
-        for state in self.advance(state, Side::Before)? {
-            stopped.extend(self.advance(state, Side::After)?);
+        for state in self.advance(states, Side::Before)? {
+            stopped.extend(self.advance(vec![state], Side::After)?);
         }
         Ok(stopped)
     }

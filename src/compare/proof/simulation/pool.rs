@@ -10,6 +10,8 @@ use crate::domain::{Bits, Term, Variable, replace_elements};
 
 /// How many of the members that a question mentions a fact is stated for.
 const MAX_INSTANCES: usize = 8;
+/// Under how many ways that lead to it a branch is listed. There may be exponentially many.
+const MAX_VISITS: u32 = 4;
 
 /// A fact, or the guard of a branch.
 struct Entry {
@@ -48,8 +50,11 @@ impl Pool {
         facts.plain().for_each(|fact| pool.add(names, fact.clone(), None));
         let mut pending: Vec<(&Branch, Option<usize>)> = facts.closed_branches().map(|own| (own, None)).collect();
         pending.reverse();
+        let mut visits = FxHashMap::default();
         while let Some((branch, guard)) = pending.pop() {
-            if !facts.has(&branch.guard.not()) {
+            let visits = visits.entry(std::ptr::from_ref(branch)).or_insert(0);
+            *visits += 1;
+            if *visits <= MAX_VISITS && !facts.has(&branch.guard.not()) {
                 let own = Some(pool.guards.len());
                 pool.guards.push(Entry {
                     term: branch.guard.clone(),

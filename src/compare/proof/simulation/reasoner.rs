@@ -36,6 +36,11 @@ impl Effort {
         if self == Self::Light { 8 } else { 40 }
     }
 
+    /// How many times the usual number of facts are looked at.
+    fn pages(self) -> usize {
+        if self == Self::Light { 1 } else { 6 }
+    }
+
     fn arithmetic_rounds(self) -> u64 {
         if self == Self::Light { 200 } else { 2_000 }
     }
@@ -131,12 +136,21 @@ impl<'a> Reasoner<'a> {
                 let mut each = variables.iter().filter_map(canonical).map(of_variable);
                 each.try_fold(Distance::default(), |sum, one| Some(sum.and(one?)))
             });
-            near.truncate(CANDIDATES);
-            let state =
-                |(_, at): &(u32, usize)| stated.entry(*at).or_insert_with(|| simplified(names, &pool.get(*at))).clone();
-            let candidates: Vec<Term> = near.iter().map(state).collect();
-            let values = model.evaluate_all(&candidates);
-            let broken: Vec<usize> = (0..near.len()).filter(|at| !values[*at].is_true()).collect();
+            let (mut candidates, mut broken) = (Vec::<Term>::new(), Vec::<usize>::new());
+            for page in near.chunks(CANDIDATES).take(effort.pages()) {
+                let state = |(_, at): &(u32, usize)| {
+                    stated.entry(*at).or_insert_with(|| simplified(names, &pool.get(*at))).clone()
+                };
+                let (first, facts): (usize, Vec<Term>) = (candidates.len(), page.iter().map(state).collect());
+                broken.extend(
+                    (first..).zip(model.evaluate_all(&facts)).filter(|(_, holds)| !holds.is_true()).map(|(at, _)| at),
+                );
+                candidates.extend(facts);
+                if !broken.is_empty() {
+                    break;
+                }
+            }
+            near.truncate(candidates.len());
             let Some(&nearest) = broken.first() else {
                 if effort != Effort::Light {
                     let facts = [&question[claims.len()..], &candidates].concat();

@@ -10,6 +10,7 @@ use super::facts::Facts;
 use super::graph::Position;
 use super::induction::Pace;
 use super::memory::access::{Access, Synonym};
+use super::memory::cells::Cell;
 use super::memory::history::{Change, Moment, Write};
 use super::memory::objects::Captured;
 use super::memory::private::Private;
@@ -159,12 +160,16 @@ impl Simulation<'_> {
         }
         merge_lists(&mut state.debts, &other.debts, &selector, |debt, guard| guard.implies(debt));
         merge_lists(&mut state.owed, &other.owed, &selector, |access, guard| Rc::new(access.guarded(guard)));
+        let loads = loads_of_both([(&state.log, state.memory), (&other.log, other.memory)], &selector);
         merge_lists(&mut state.log, &other.log, &selector, |access, guard| Rc::new(access.guarded(guard)));
         state.synonyms.retain(|key, synonym| other.synonyms.get(key) == Some(synonym));
         if state.memory != other.memory {
             state.memory =
                 self.history.add(Change::Merge(selector.clone(), [state.memory, other.memory]), self.names.clock);
         }
+        state
+            .log
+            .extend(loads.into_iter().map(|(load, cell)| Rc::new(Access { seen: Some((state.memory, cell)), ..load })));
         if !other.captured.is_subset(&state.captured) {
             Rc::make_mut(&mut state.captured).extend(other.captured.iter().cloned());
         }
@@ -197,6 +202,23 @@ impl Simulation<'_> {
             });
         }
     }
+}
+
+/// The loads that both ways have made since their last change to memory, each with what it gives once they are joined.
+fn loads_of_both(ways: [(&Vec<Rc<Access>>, Moment); 2], selector: &Term) -> Vec<(Access, Cell)> {
+    let shared = ways[0].0.iter().zip(ways[1].0).take_while(|(own, other)| own == other).count();
+    let [own, others] = ways.map(|(log, moment)| {
+        let current = |access: &Rc<Access>| {
+            let (_, cell) = access.seen.clone().filter(|(at, _)| *at == moment && access.guard.is_true())?;
+            Some((Access { seen: None, ..Access::clone(access) }, cell))
+        };
+        log[shared..].iter().filter_map(current).collect::<Vec<_>>()
+    });
+    let joined = |(load, cell): (Access, Cell)| {
+        let (_, other) = others.iter().find(|(other, its)| *other == load && its.ty == cell.ty && *its != cell)?;
+        Some((load, Cell { datum: Datum::select(selector, &cell.datum, &other.datum), ..cell }))
+    };
+    own.into_iter().filter_map(joined).collect()
 }
 
 /// What both have stays as it is, and the rest is guarded.

@@ -49,12 +49,18 @@ impl Simulation<'_> {
         (self.graphs[side as usize].rank(at.position), at.cut.is_none(), at.cut)
     }
 
-    /// The states in which the side next has to wait.
-    pub fn advance(&mut self, state: State, side: Side) -> Proving<Vec<State>> {
-        let (mut open, mut stopped) = (Queue::new(), Queue::new());
-        open.insert(self.order(side, state[side].at), vec![state]);
+    /// The states in which the side next has to wait. Those that it starts from come from one state by branches.
+    pub fn advance(&mut self, states: Vec<State>, side: Side) -> Proving<Vec<State>> {
+        let (mut open, mut stopped, mut left) = (Queue::new(), Queue::new(), Vec::new());
+        states.into_iter().for_each(|state| open.entry(self.order(side, state[side].at)).or_default().push(state));
         while let Some((_, states)) = open.pop_first() {
             self.budget.check_time()?;
+            let body =
+                self.exits.last().filter(|_| side == Side::Before).map(|exits| &self.graphs[0].loops[exits.index].body);
+            if body.is_some_and(|body| !body.contains(&states[0][side].at.position)) {
+                left.extend(states);
+                continue;
+            }
             for mut state in self.merge_all(states, Selector::Branches) {
                 let next = loop {
                     if state.facts.is_contradictory {
@@ -75,6 +81,9 @@ impl Simulation<'_> {
                     open.entry(self.order(side, state[side].at)).or_default().push(state);
                 }
             }
+        }
+        if let Some(exits) = self.exits.last_mut().filter(|_| !left.is_empty()) {
+            exits.pieces.push(left);
         }
         Ok(stopped.into_values().flat_map(|states| self.merge_all(states, Selector::Branches)).collect())
     }

@@ -30,19 +30,23 @@ const MAX_NESTING: usize = 12;
 /// A pair of cuts from which a round is being followed.
 pub struct Head {
     pub at: [Location; 2],
-    /// BEFORE's loop.
+}
+
+/// The states in which BEFORE has just left its loop. They go on only once the relation is known to hold.
+pub struct Exits {
     pub index: usize,
+    /// By the piece that they are in the middle of.
+    pub pieces: Vec<Vec<State>>,
 }
 
 impl Head {
-    /// Whether a state has left the loop. AFTER may go on to another loop for the rounds that remain.
+    /// Whether AFTER has gone on to another loop, for the rounds that remain.
     pub fn is_left(&self, graphs: &[Graph; 2], [old, new]: [Location; 2]) -> bool {
         let is_later = |(first, next): (usize, usize)| {
             let [first, next] = [first, next].map(|index| &graphs[1].loops[index]);
             graphs[1].rank(first.header) < graphs[1].rank(next.header) && !first.body.contains(&next.header)
         };
-        !graphs[0].loops[self.index].body.contains(&old.position)
-            || old == self.at[0] && self.at[1].cut.zip(new.cut).is_some_and(is_later)
+        old == self.at[0] && self.at[1].cut.zip(new.cut).is_some_and(is_later)
     }
 }
 
@@ -79,10 +83,12 @@ impl Simulation<'_> {
             if !is_alone {
                 self.pass_cut(&mut state, Side::After)?;
             }
-            heads.push(Head { at, index });
+            heads.push(Head { at });
+            self.exits.push(Exits { index, pieces: Vec::new() });
             let left = self.resume(state).and_then(|states| self.explore(states, heads));
             heads.pop();
-            let (mut backs, exits): (Vec<State>, Vec<State>) =
+            let pieces = self.exits.pop().map(|exits| exits.pieces).unwrap_or_default();
+            let (mut backs, mut exits): (Vec<State>, Vec<State>) =
                 left?.into_iter().partition(|state| state.locations() == at);
             self.piece.to = self.sites(&entry);
             let mut is_weakened = false;
@@ -106,6 +112,10 @@ impl Simulation<'_> {
                 self.history.close(rounds, made.into());
                 self.relations.insert(at, relation);
                 self.matched.extend((!is_alone || entry.is_filling()).then_some(at[1]));
+                for states in pieces {
+                    self.piece.from = self.sites(&entry);
+                    exits.extend(self.resume_all(states)?);
+                }
                 return Ok(exits);
             }
             changes.extend(made);

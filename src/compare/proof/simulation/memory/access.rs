@@ -130,8 +130,14 @@ impl Simulation<'_> {
                 if self.are_synonyms(state, place, &other.place, shift, Effort::Likely) {
                     return Some((other.place.object.clone(), other.place.base.clone(), shift));
                 }
-            } else if !is_met && other.place.size == place.size && other.mode == mode && !is_claimed(other) {
-                long_shots.push(&other.place);
+            } else if !is_met && other.mode == mode && !is_claimed(other) {
+                let same_base = long_shots.iter().position(|own: &&Place| own.is_beside(&other.place));
+                // A vector starts at the lowest of the accesses that it stands for.
+                let may_be_lane = self.plan.counts_rounds && other.place.size < place.size;
+                match same_base.filter(|_| may_be_lane) {
+                    Some(at) => long_shots[at] = std::cmp::min_by_key(long_shots[at], &other.place, |own| own.offset),
+                    None => long_shots.extend((may_be_lane || other.place.size == place.size).then_some(&other.place)),
+                }
             }
         }
         if !mode.contains(Mode::WRITE) {
