@@ -134,8 +134,11 @@ impl Simplex {
                 self.limits[column][end as usize].filter(|(limit, _)| *limit == self.values[column])
             };
             let movable = sum.0.iter().filter(|part| holding(part).is_none());
-            let Some(&(column, _)) = movable.min_by_key(|(_, factor)| (pivots < GREEDY_PIVOTS).then(|| factor.abs()))
-            else {
+            // The fewer rows have a column, the less a pivot on it fills the table.
+            let uses = |column: Column| self.rows.iter().filter(|row| row.sum.factor(column).is_some()).count();
+            let cost =
+                |(column, factor): &&(Column, i128)| (pivots < GREEDY_PIVOTS).then(|| (factor.abs(), uses(*column)));
+            let Some(&(column, _)) = movable.min_by_key(cost) else {
                 return Ok(Some(sum.0.iter().filter_map(holding).map(|(_, own)| own).chain([reason]).collect()));
             };
             self.values[self.rows[place].column] = limit;

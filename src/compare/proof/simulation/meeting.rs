@@ -32,7 +32,9 @@ impl Simulation<'_> {
             return Ok(Vec::new());
         }
         if let Stop::Cut(index) = before {
-            if is_alike && self.has_other_partner(&state, heads) && self.is_impossible(&state, Effort::Full) {
+            // An unrolled loop has several partners.
+            let is_odd = is_alike && !self.plan.counts_rounds && self.has_other_partner(&state, heads);
+            if is_odd && self.is_impossible(&state, Effort::Full) {
                 return Ok(Vec::new());
             }
             let header = self.graphs[0].route(self.graphs[0].loops[index].header);

@@ -158,7 +158,11 @@ impl Simulation<'_> {
         if !either.is_true() {
             state.follow(&either);
         }
-        merge_lists(&mut state.debts, &other.debts, &selector, |debt, guard| guard.implies(debt));
+        merge_lists(&mut state.debts, &other.debts, &selector, |debt, guard| {
+            let guarded = guard.implies(debt);
+            self.hard_debts.extend(self.hard_debts.contains(debt).then(|| guarded.clone()));
+            guarded
+        });
         merge_lists(&mut state.owed, &other.owed, &selector, |access, guard| Rc::new(access.guarded(guard)));
         let loads = loads_of_both([(&state.log, state.memory), (&other.log, other.memory)], &selector);
         merge_lists(&mut state.log, &other.log, &selector, |access, guard| Rc::new(access.guarded(guard)));
@@ -222,7 +226,7 @@ fn loads_of_both(ways: [(&Vec<Rc<Access>>, Moment); 2], selector: &Term) -> Vec<
 }
 
 /// What both have stays as it is, and the rest is guarded.
-fn merge_lists<T: Clone + Eq>(own: &mut Vec<T>, other: &[T], selector: &Term, guard: impl Fn(&T, &Term) -> T) {
+fn merge_lists<T: Clone + Eq>(own: &mut Vec<T>, other: &[T], selector: &Term, mut guard: impl FnMut(&T, &Term) -> T) {
     let shared = own.iter().zip(other).take_while(|(own, other)| own == other).count();
     let (rest, other) = (own.split_off(shared), &other[shared..]);
     own.extend(rest.iter().map(|item| if other.contains(item) { item.clone() } else { guard(item, selector) }));

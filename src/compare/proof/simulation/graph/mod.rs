@@ -3,6 +3,7 @@
 mod counters;
 mod loops;
 
+pub use counters::Counter;
 pub use loops::Loop;
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};

@@ -68,6 +68,7 @@ impl Simulation<'_> {
         }
         if self.has_to_end(index) && self.plan.counts_rounds {
             self.owe_definite_counts(&mut entry);
+            self.resume_counters(&mut entry);
         }
         self.pay(&mut entry, Effort::Light);
         self.names.clock += 1;

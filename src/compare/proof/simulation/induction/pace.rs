@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::compare::pair::Side;
 use crate::compare::proof::simulation::Simulation;
-use crate::compare::proof::simulation::graph::{Graph, Loop};
+use crate::compare::proof::simulation::graph::{Counter, Graph, Loop};
 use crate::compare::proof::simulation::memory::history::{Moment, Query, Write};
 use crate::compare::proof::simulation::plan::Treatment;
 use crate::compare::proof::simulation::reasoner::Effort;
@@ -76,6 +76,32 @@ impl Simulation<'_> {
                 self.require(state, Side::After, &is_single);
                 let definite = Datum { poison: value.poison.clone(), ..self.names.witness(&value) };
                 state[Side::After].registers.insert(register, Data::from_iter([definite]));
+            }
+        }
+    }
+
+    /// A counter that AFTER has worked out anew for the rounds that remain takes the terms of BEFORE's own.
+    pub fn resume_counters(&mut self, state: &mut State) {
+        let [old, new] = Side::BOTH.map(|side| {
+            let graph = &self.graphs[side as usize];
+            let counters = state[side].at.cut.into_iter().flat_map(|index| graph.counters(&graph.loops[index]));
+            let value = |own: Counter| Some((own, state[side].registers.get(&own.register)?.first()?.clone()));
+            counters.filter_map(value).collect::<Vec<_>>()
+        });
+        for (counter, value) in new.iter().filter(|(_, value)| old.iter().all(|(_, other)| other != value)) {
+            let is_alike = |(other, its): &&(Counter, Datum)| {
+                (other.is_pointer, other.step < 0, its.bits.width())
+                    == (counter.is_pointer, counter.step < 0, value.bits.width())
+            };
+            for (_, other) in old.iter().filter(is_alike).filter(|_| !value.bits.is_constant()) {
+                let other = self.objects.plain_datum(other);
+                let one = self.names.witness(&other);
+                let is_same = self.names.ways_to_allow(&[one], std::slice::from_ref(value)).remove(0);
+                if self.proves(state, &is_same, Effort::Likely) {
+                    state.facts.add(&is_same);
+                    state[Side::After].registers.insert(counter.register, Data::from_iter([other]));
+                    break;
+                }
             }
         }
     }
