@@ -137,7 +137,7 @@ impl Simplex {
             // The fewer rows have a column, the less a pivot on it fills the table.
             let uses = |column: Column| self.rows.iter().filter(|row| row.sum.factor(column).is_some()).count();
             let cost =
-                |(column, factor): &&(Column, i128)| (pivots < GREEDY_PIVOTS).then(|| (factor.abs(), uses(*column)));
+                |(column, factor): &&(Column, i128)| (pivots < GREEDY_PIVOTS).then(|| (uses(*column), factor.abs()));
             let Some(&(column, _)) = movable.min_by_key(cost) else {
                 return Ok(Some(sum.0.iter().filter_map(holding).map(|(_, own)| own).chain([reason]).collect()));
             };

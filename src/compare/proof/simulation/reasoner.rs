@@ -20,6 +20,8 @@ const CANDIDATES: usize = 150;
 const WIDENINGS: u32 = 2;
 /// The address or the size of an object counts as so many new variables.
 const EXTENT_DISTANCE: u32 = 8;
+/// Most states that are suspected of being impossible are not, and showing that is the solver's dearest work.
+const IMPOSSIBILITY_CONFLICTS: u64 = 1_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Effort {
@@ -109,7 +111,8 @@ impl<'a> Reasoner<'a> {
         question = question.iter().map(|claim| simplified(names, claim)).collect();
         let mut stated: FxHashMap<usize, Term> = FxHashMap::default();
         let canonical = |own: &Variable| equal.get(own).map_or(Some(*own), Term::as_variable);
-        self.solver.set_effort(Some(effort.conflicts()));
+        let most_conflicts = if are_facts { IMPOSSIBILITY_CONFLICTS } else { u64::MAX };
+        self.solver.set_effort(Some(effort.conflicts().min(most_conflicts)));
         self.solver.try_arithmetic(effort.arithmetic_rounds());
         // By variable, the round that brought it into the question.
         let mut known: FxHashMap<Variable, usize> = FxHashMap::default();

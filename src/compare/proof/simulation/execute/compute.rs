@@ -104,6 +104,9 @@ impl Simulation<'_> {
     pub fn settled(&mut self, state: &State, datum: &Datum) -> Datum {
         let is_single = self.names.is_single(datum);
         match self.reasoner.follows_by_form(&state.facts, &is_single) {
+            true if state.facts.has(&datum.poison.not()) => {
+                Datum { poison: Term::truth(false), ..self.names.witness(datum) }
+            }
             true => Datum { poison: datum.poison.clone(), ..self.names.witness(datum) },
             false => datum.clone(),
         }
