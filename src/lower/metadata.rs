@@ -89,12 +89,12 @@ pub fn loop_must_progress(module: &Module, function: &Function, cycle: &FxHashSe
     for (id, block) in (0..).map(BlockId).zip(&function.blocks) {
         block.successors().for_each(|successor| predecessors[successor.index()].push(id));
     }
-    let is_marked = |latch: &&BlockId| {
-        let hints = function.block(**latch).instructions.last().and_then(|last| last.attachment(MetadataKind::Loop));
+    let is_marked = |latch: &BlockId| {
+        let hints = function.block(*latch).instructions.last().and_then(|last| last.attachment(MetadataKind::Loop));
         let name = |hint| module.tuple(hint).first().and_then(Metadata::as_str);
         hints.is_some_and(|hints| module.tuple(hints).iter().any(|hint| name(hint) == Some("llvm.loop.mustprogress")))
     };
-    let latches: Vec<BlockId> = cycle.iter().filter(is_marked).copied().collect();
+    let latches: Vec<BlockId> = (0..function.blocks.len() as u32).map(BlockId).filter(is_marked).collect();
     latches.iter().any(|&latch| {
         function.block(latch).successors().any(|header| {
             let leads_back = |other: &BlockId| function.block(*other).successors().any(|next| next == header);

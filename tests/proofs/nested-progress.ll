@@ -1,8 +1,10 @@
-; A promise to make progress binds the loops within its own, and none around it.
+; A promise to make progress binds the loops within its own, and none around it or in a callee.
 ; check: compare --function src_merged --max-inputs 1 => no-proof
 ; check: compare --function src_inner => refines
 ; check: compare --function src_two_latches --max-inputs 1 => no-proof
 ; check: compare --function src_counted => refines
+; check: compare --function src_stuck_within --no-prove => no-alarm
+; check: compare --function src_stuck_in_callee --max-inputs 1 => no-proof
 
 define void @src_merged(i1 noundef %stays, i32 noundef %n) {
 entry:
@@ -119,6 +121,55 @@ define i64 @tgt_counted(i64 noundef %n, i64 noundef %start) mustprogress {
   %all = shl i64 %n, 4
   %sum = add i64 %start, %all
   ret i64 %sum
+}
+
+define void @src_stuck_within(i1 noundef %stays) {
+entry:
+  br label %outer
+outer:
+  br label %inner
+inner:
+  br i1 %stays, label %inner, label %latch
+latch:
+  br i1 false, label %outer, label %exit, !llvm.loop !0
+exit:
+  ret void
+}
+
+define void @tgt_stuck_within(i1 noundef %stays) {
+  ret void
+}
+
+define internal void @wait(i32 noundef %n) {
+entry:
+  %hash = mul i32 %n, 1234567891
+  %stays = icmp eq i32 %hash, 987654323
+  br label %loop
+loop:
+  br i1 %stays, label %loop, label %exit
+exit:
+  ret void
+}
+
+define void @src_stuck_in_callee(i32 noundef %n) mustprogress {
+entry:
+  br label %loop
+loop:
+  call void @wait(i32 %n)
+  %again = call i1 @more()
+  br i1 %again, label %loop, label %exit
+exit:
+  ret void
+}
+
+define void @tgt_stuck_in_callee(i32 noundef %n) mustprogress {
+entry:
+  br label %loop
+loop:
+  %again = call i1 @more()
+  br i1 %again, label %loop, label %exit
+exit:
+  ret void
 }
 
 !0 = distinct !{!0, !1}

@@ -54,14 +54,11 @@ pub fn find(graph: &Graph) -> (Vec<Option<u32>>, Vec<Loop>) {
             body.iter().for_each(|position| keys[*position as usize].push(number));
             let tests_at_bottom = latches.iter().any(|latch| is_exiting(graph, &body, &predecessors, *latch));
             let past_test = past_test(graph, header, &body);
-            // A loop that never ends keeps those around it from ending.
-            let must_progress = must_progress(graph, header, &body)
-                || loops.iter().any(|outer: &Loop| outer.must_progress && body.is_subset(&outer.body));
             loops.push(Loop {
                 header,
                 is_top_tested: past_test.is_some() && !tests_at_bottom,
                 past_test,
-                must_progress,
+                must_progress: must_progress(graph, header, &body),
                 body,
             });
         }
