@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::constant::{Constants, bits};
 use super::{Aliasing, Lowered, Promises, Source, tbaa};
@@ -94,18 +94,20 @@ pub fn loop_must_progress(module: &Module, function: &Function, cycle: &FxHashSe
         let name = |hint| module.tuple(hint).first().and_then(Metadata::as_str);
         hints.is_some_and(|hints| module.tuple(hints).iter().any(|hint| name(hint) == Some("llvm.loop.mustprogress")))
     };
-    let latches: Vec<BlockId> = (0..function.blocks.len() as u32).map(BlockId).filter(is_marked).collect();
-    latches.iter().any(|&latch| {
-        function.block(latch).successors().any(|header| {
-            let leads_back = |other: &BlockId| function.block(*other).successors().any(|next| next == header);
-            let (mut body, mut pending) =
-                (FxHashSet::from_iter([header]), Vec::from_iter(latches.iter().copied().filter(leads_back)));
+    let mut bodies = FxHashMap::<BlockId, FxHashSet<BlockId>>::default();
+    for latch in (0..function.blocks.len() as u32).map(BlockId).filter(is_marked) {
+        for header in function.block(latch).successors() {
+            let (mut body, mut pending) = (FxHashSet::from_iter([header]), vec![latch]);
             while let Some(block) = pending.pop() {
                 if body.insert(block) {
                     pending.extend(&predecessors[block.index()]);
                 }
             }
-            !body.contains(&BlockId::ENTRY) && cycle.is_subset(&body)
-        })
-    })
+            // Otherwise the edge leaves the loop.
+            if !body.contains(&BlockId::ENTRY) {
+                bodies.entry(header).or_default().extend(body);
+            }
+        }
+    }
+    bodies.values().any(|body| cycle.is_subset(body))
 }

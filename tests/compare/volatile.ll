@@ -14,6 +14,8 @@
 ; check: compare --src-fn reloads_source --tgt-fn keeps_source --max-inputs 300 => no-proof
 ; check: compare --src-fn reloads_source --tgt-fn reloads_source_alone => refines
 ; check: compare --src-fn updates_stored --tgt-fn forwards_to_update --max-inputs 300 => no-proof
+; check: compare --src-fn wipes --tgt-fn wipes_otherwise => counterexample
+; check: compare --src-fn sends --tgt-fn sends_another --max-inputs 300 => no-pass
 @constant = constant i8 7
 
 define i8 @reads(ptr %p) {
@@ -187,4 +189,30 @@ define i8 @forwards_to_update() {
   store i8 1, ptr %slot
   %old = atomicrmw volatile xchg ptr %slot, i8 2 monotonic
   ret i8 1
+}
+
+define void @wipes() {
+  %slot = alloca i32
+  call void @llvm.memset.p0.i64(ptr %slot, i8 0, i64 4, i1 true)
+  ret void
+}
+
+define void @wipes_otherwise() {
+  %slot = alloca i32
+  call void @llvm.memset.p0.i64(ptr %slot, i8 1, i64 4, i1 true)
+  ret void
+}
+
+define void @sends() {
+  %slot = alloca i32
+  store i32 1, ptr %slot
+  call void @llvm.memcpy.p0.p0.i64(ptr inttoptr (i64 4096 to ptr), ptr %slot, i64 4, i1 true)
+  ret void
+}
+
+define void @sends_another() {
+  %slot = alloca i32
+  store i32 2, ptr %slot
+  call void @llvm.memcpy.p0.p0.i64(ptr inttoptr (i64 4096 to ptr), ptr %slot, i64 4, i1 true)
+  ret void
 }

@@ -3,6 +3,7 @@
 ; check: compare --function src_inner => refines
 ; check: compare --function src_two_latches --max-inputs 1 => no-proof
 ; check: compare --function src_counted => refines
+; check: compare --function src_in_a_row --no-prove => no-alarm
 ; check: compare --function src_stuck_within --no-prove => no-alarm
 ; check: compare --function src_stuck_in_callee --max-inputs 1 => no-proof
 
@@ -121,6 +122,21 @@ define i64 @tgt_counted(i64 noundef %n, i64 noundef %start) mustprogress {
   %all = shl i64 %n, 4
   %sum = add i64 %start, %all
   ret i64 %sum
+}
+
+define void @src_in_a_row(i1 noundef %stays) {
+entry:
+  br label %first
+first:
+  br i1 false, label %first, label %second, !llvm.loop !0
+second:
+  br i1 %stays, label %second, label %exit, !llvm.loop !0
+exit:
+  ret void
+}
+
+define void @tgt_in_a_row(i1 noundef %stays) {
+  ret void
 }
 
 define void @src_stuck_within(i1 noundef %stays) {

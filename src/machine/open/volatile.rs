@@ -118,7 +118,7 @@ impl Machine<'_> {
         if !self.is_device_on_this_run(target, 1)? {
             self.fill(target, byte, size)?;
         }
-        self.volatile_block(target, size, true)
+        self.volatile_block_write(target, size, Some(Value::from_iter([byte.clone()])))
     }
 
     pub(in crate::machine) fn volatile_copy(
@@ -128,18 +128,26 @@ impl Machine<'_> {
         size: u64,
         may_overlap: bool,
     ) -> Step {
-        match (self.is_device_on_this_run(target, 1)?, self.is_device_on_this_run(source, 1)?) {
-            (false, false) => self.copy(target, source, size, may_overlap)?,
-            (false, true) => self.fill(target, &Lane::constant(8, 0), size)?,
-            (true, _) => {}
+        let [to_memory, from_memory] =
+            [!self.is_device_on_this_run(target, 1)?, !self.is_device_on_this_run(source, 1)?];
+        let mut held = Vec::new();
+        if from_memory {
+            let place = self.locate_for_call(source, Demand::read(size))?;
+            self.require_room(size.saturating_mul(size_of::<Byte>() as u64))?;
+            held = self.peek(&place)?.to_vec();
         }
-        self.volatile_block(source, size, false)?;
-        self.volatile_block(target, size, true)
+        match (to_memory, from_memory) {
+            (true, true) => self.copy(target, source, size, may_overlap)?,
+            (true, false) => self.fill(target, &Lane::constant(8, 0), size)?,
+            (false, _) => {}
+        }
+        self.volatile_event(source, (size, VolatileForm::Block { writes: false }), None, held)?;
+        self.volatile_block_write(target, size, None)
     }
 
-    fn volatile_block(&mut self, pointer: &Lane, size: u64, writes: bool) -> Step {
-        let event = self.volatile_event(pointer, (size, VolatileForm::Block { writes }), None, Vec::new())?;
-        if writes { self.may_never_return(event) } else { Ok(()) }
+    fn volatile_block_write(&mut self, target: &Lane, size: u64, byte: Option<Value>) -> Step {
+        let event = self.volatile_event(target, (size, VolatileForm::Block { writes: true }), byte, Vec::new())?;
+        self.may_never_return(event)
     }
 
     fn may_never_return(&mut self, event: u32) -> Step {

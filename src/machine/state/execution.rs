@@ -126,8 +126,9 @@ pub enum Event {
         pointer: Option<Lane>,
         size: u64,
         form: VolatileForm,
+        /// For a fill, its one byte.
         stored: Option<Value>,
-        /// What memory has where a load reads it.
+        /// What memory has where a load or a copy reads it.
         held: Vec<Byte>,
         escaped: Vec<Escaped>,
     },

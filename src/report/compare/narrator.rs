@@ -199,6 +199,10 @@ impl<'a> Telling<'_, 'a, '_> {
             let is_focused = focused == Some(index);
             let text = match event {
                 Event::Call(call) => self.call(call),
+                Event::Volatile { site, size, form: VolatileForm::Block { .. }, stored: Some(byte), .. } => {
+                    let byte = self.value(self.names(&[]), site.symbol, None, byte);
+                    format!("volatile fill of {} with {byte}", counted(*size, "byte"))
+                }
                 Event::Volatile { size, form: VolatileForm::Block { writes }, .. } => {
                     format!(
                         "volatile {} of a block of {}",

@@ -1,10 +1,13 @@
 //! What happens when both sides are at a stop: they go on together, or one catches up with the other.
 
+use std::rc::Rc;
+
 use super::Simulation;
 use super::execute::Stop;
 use super::failure::{Failure, Obstacle, Proving, Remedy};
 use super::induction::Head;
-use super::memory::history::Content;
+use super::memory::history::{Content, Write};
+use super::memory::objects::{FIRST_LOCAL, id};
 use super::memory::place::Place;
 use super::plan::Treatment;
 use super::reasoner::Effort;
@@ -210,8 +213,15 @@ impl Simulation<'_> {
 
     /// Stores to two stack objects that do not stand for each other may be meant to.
     pub fn pairing_of_stores(&self, state: &State) -> Option<Remedy> {
-        let [old, new] = Side::BOTH.map(|side| state[side].pending.iter().map(|write| &write.place.object));
-        old.flat_map(|old| new.clone().map(move |new| (old, new))).find_map(|(old, new)| self.pairing(old, new))
+        let [old, new] = Side::BOTH.map(|side| state[side].pending.iter());
+        let holders = |write: &Rc<Write>| {
+            let (cells, stored) = (state[Side::Before].private.cells.iter(), write.only_cell());
+            let alike = cells.filter(|(_, own)| Some(*own) == stored && !own.datum.bits.is_constant());
+            alike.map(|((index, _), _)| id(FIRST_LOCAL + *index as u32)).collect::<Vec<_>>()
+        };
+        let by_value = new.clone().flat_map(|new| holders(new).into_iter().map(move |old| (old, new)));
+        let any = old.flat_map(|old| new.clone().map(move |new| (old.place.object.clone(), new)));
+        by_value.chain(any).find_map(|(old, new)| self.pairing(&old, &new.place.object))
     }
 
     /// The change of plan that makes two stack objects one.

@@ -9,7 +9,7 @@ use super::facts::{Facts, conjuncts};
 use super::instances::broken_instances;
 use super::pool::{Distance, Pool};
 use super::values::Names;
-use crate::domain::{Bits, Op, Term, Variable, rewrite, substitute};
+use crate::domain::{Bits, Op, Term, Variable, rewrite, substitute, subterms_where};
 use crate::solver::{Answer, Skeleton, Solver};
 
 /// How many facts are added for one solution.
@@ -20,6 +20,8 @@ const CANDIDATES: usize = 150;
 const WIDENINGS: u32 = 2;
 /// The address or the size of an object counts as so many new variables.
 const EXTENT_DISTANCE: u32 = 8;
+/// On how many joins in a row a goal is split into cases.
+const MAX_SPLITS: u32 = 4;
 /// Most states that are suspected of being impossible are not, and showing that is the solver's dearest work.
 const IMPOSSIBILITY_CONFLICTS: u64 = 1_000;
 
@@ -82,8 +84,27 @@ impl<'a> Reasoner<'a> {
         if open.len() > 1 && self.follows_by_form(facts, goal) {
             return true;
         }
-        open.iter()
-            .all(|part| self.follows_by_form(facts, part) || self.refutes(names, facts, &[part.not()], false, effort))
+        open.iter().all(|part| {
+            self.follows_by_form(facts, part)
+                || self.refutes(names, facts, &[part.not()], false, effort)
+                || effort == Effort::Full && self.proves_by_cases(names, facts, part, MAX_SPLITS)
+        })
+    }
+
+    /// On each of the ways that were joined to make the goal, it is smaller and fewer facts are near.
+    fn proves_by_cases(&mut self, names: &mut Names, facts: &Facts, goal: &Term, splits: u32) -> bool {
+        let selector = |term: &Term| term.as_select()?.0.as_variable().filter(|own| !own.is_element());
+        let outermost = subterms_where(std::slice::from_ref(goal), |_| true).into_iter().rev().find_map(selector);
+        let Some(selector) = outermost.filter(|_| splits > 0) else {
+            let holds = |part: &Term| facts.has(part) || self.refutes(names, facts, &[part.not()], false, Effort::Full);
+            return splits < MAX_SPLITS && conjuncts(goal).iter().all(holds);
+        };
+        [true, false].map(Term::truth).into_iter().all(|value| {
+            let mut facts = facts.clone();
+            facts.follow(&Term::variable(selector).equals(&value));
+            let goal = substitute(std::slice::from_ref(goal), &mut |own| (own == selector).then(|| value.clone()));
+            self.follows_by_form(&facts, &goal[0]) || self.proves_by_cases(names, &facts, &goal[0], splits - 1)
+        })
     }
 
     /// Whether the facts contradict each other, where `suspects` are among them.

@@ -12,7 +12,7 @@ pub use pace::{Pace, pace_of};
 pub use relation::Relation;
 
 use super::Simulation;
-use super::failure::{Obstacle, Proving};
+use super::failure::{Failure, Obstacle, Proving};
 use super::graph::Graph;
 use super::memory::access::Access;
 use super::memory::history::{Change, Moment, Write};
@@ -62,7 +62,7 @@ impl Simulation<'_> {
             return Obstacle::Loops.into();
         }
         // Stores that cannot be matched yet stay pending through the loop.
-        _ = self.settle(&mut entry, &|_, _| false);
+        let remedy = self.settle(&mut entry, &|_, _| false).err().and_then(|failure| failure.remedy);
         if self.has_to_end(index) && is_alone && self.stores_in(index) {
             self.begin_fill(&mut entry)?;
         }
@@ -71,6 +71,12 @@ impl Simulation<'_> {
             self.resume_counters(&mut entry);
         }
         self.pay(&mut entry, Effort::Light);
+        let exits = self.follow_rounds(entry, index, heads);
+        exits.map_err(|failure| Box::new(Failure { remedy: failure.remedy.clone().or(remedy), ..*failure }))
+    }
+
+    fn follow_rounds(&mut self, mut entry: State, index: usize, heads: &mut Vec<Head>) -> Proving<Vec<State>> {
+        let (at, is_alone) = (entry.locations(), self.treatment(Side::Before, index) == Treatment::Alone);
         self.names.clock += 1;
         let (since, mut changes) = (self.names.clock, Vec::new());
         let mut relation = self.relations.remove(&at).unwrap_or_default();
