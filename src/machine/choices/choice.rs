@@ -64,6 +64,8 @@ impl Machine<'_> {
         if !term.has_fixed() {
             return None;
         }
+        // Steps on terms may be slow, and following one adds no condition to the path that would show it.
+        self.clock_due = 0;
         let outermost = self.state.thread.frames().first().map_or(0, |frame| frame.pc);
         self.chooser.follow(term, Turn { need, site: self.site(), outermost, step: self.state.steps })
     }
