@@ -97,17 +97,24 @@ pub fn loop_must_progress(module: &Module, function: &Function, cycle: &FxHashSe
     let mut bodies = FxHashMap::<BlockId, FxHashSet<BlockId>>::default();
     for latch in (0..function.blocks.len() as u32).map(BlockId).filter(is_marked) {
         for header in function.block(latch).successors() {
-            let (mut body, mut pending) = (FxHashSet::from_iter([header]), vec![latch]);
-            while let Some(block) = pending.pop() {
-                if body.insert(block) {
-                    pending.extend(&predecessors[block.index()]);
-                }
-            }
-            // Otherwise the edge leaves the loop.
-            if !body.contains(&BlockId::ENTRY) {
+            if let Some(body) = natural_loop(&predecessors, latch, header) {
                 bodies.entry(header).or_default().extend(body);
             }
         }
     }
     bodies.values().any(|body| cycle.is_subset(body))
+}
+
+/// The blocks on the ways from `header` to `latch`, if there are some and no other way leads to `latch`.
+fn natural_loop(predecessors: &[Vec<BlockId>], latch: BlockId, header: BlockId) -> Option<FxHashSet<BlockId>> {
+    let (mut body, mut pending) = (FxHashSet::default(), vec![latch]);
+    while let Some(block) = pending.pop() {
+        if block == BlockId::ENTRY {
+            return None;
+        }
+        if body.insert(block) && block != header {
+            pending.extend(&predecessors[block.index()]);
+        }
+    }
+    body.contains(&header).then_some(body)
 }

@@ -4,6 +4,7 @@
 ; check: compare --function src_two_latches --max-inputs 1 => no-proof
 ; check: compare --function src_counted => refines
 ; check: compare --function src_in_a_row --no-prove => no-alarm
+; check: compare --function src_dead_latch => counterexample
 ; check: compare --function src_stuck_within --no-prove => no-alarm
 ; check: compare --function src_stuck_in_callee --max-inputs 1 => no-proof
 
@@ -136,6 +137,21 @@ exit:
 }
 
 define void @tgt_in_a_row(i1 noundef %stays) {
+  ret void
+}
+
+define void @src_dead_latch(i1 noundef %stays) {
+entry:
+  br label %loop
+loop:
+  br i1 %stays, label %loop, label %exit
+dead:
+  br label %loop, !llvm.loop !0
+exit:
+  ret void
+}
+
+define void @tgt_dead_latch(i1 noundef %stays) {
   ret void
 }
 
