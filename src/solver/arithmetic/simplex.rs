@@ -11,6 +11,9 @@ use crate::solver::gates::Wire;
 /// From then on the choice of a pivot goes by order alone, which cannot cycle.
 const GREEDY_PIVOTS: usize = 40;
 
+/// A number, and the wire that it holds under.
+type Limit = (i128, Wire);
+
 /// `scale` times the column is the sum, which has no column that another row defines.
 struct Row {
     column: Column,
@@ -63,8 +66,8 @@ pub struct Simplex {
     places: Vec<Option<usize>>,
     /// Of the columns that no row defines.
     values: Vec<i128>,
-    /// By column and end, with the wire that it holds under.
-    limits: Vec<[Option<(i128, Wire)>; 2]>,
+    /// By column and end.
+    limits: Vec<[Option<Limit>; 2]>,
     /// About how many multiplications it has taken so far.
     work: u64,
 }
@@ -148,7 +151,7 @@ impl Simplex {
     }
 
     /// The row of the first column that is beyond a limit.
-    fn first_broken(&mut self) -> Result<Option<(usize, End, (i128, Wire))>, GaveUp> {
+    fn first_broken(&mut self) -> Result<Option<(usize, End, Limit)>, GaveUp> {
         for (place, limits) in
             self.places.iter().zip(&self.limits).filter(|(_, limits)| limits.iter().any(Option::is_some))
         {
