@@ -16,6 +16,9 @@
 ; check: compare --src-fn updates_stored --tgt-fn forwards_to_update --max-inputs 300 => no-proof
 ; check: compare --src-fn wipes --tgt-fn wipes_otherwise => counterexample
 ; check: compare --src-fn sends --tgt-fn sends_another --max-inputs 300 => no-pass
+; check: compare --src-fn patterns --tgt-fn is_idle --max-inputs 300 => no-pass
+; check: compare --src-fn patterns --tgt-fn patterns_otherwise --max-inputs 300 => no-pass
+; check: compare --src-fn reads_matrix --tgt-fn is_idle --max-inputs 300 => no-pass
 @constant = constant i8 7
 
 define i8 @reads(ptr %p) {
@@ -214,5 +217,26 @@ define void @sends_another() {
   %slot = alloca i32
   store i32 2, ptr %slot
   call void @llvm.memcpy.p0.p0.i64(ptr inttoptr (i64 4096 to ptr), ptr %slot, i64 4, i1 true)
+  ret void
+}
+
+define void @is_idle() {
+  ret void
+}
+
+define void @patterns() {
+  %slot = alloca i32
+  call void @llvm.experimental.memset.pattern.p0.i16.i64(ptr %slot, i16 1, i64 2, i1 true)
+  ret void
+}
+
+define void @patterns_otherwise() {
+  %slot = alloca i32
+  call void @llvm.experimental.memset.pattern.p0.i16.i64(ptr %slot, i16 2, i64 2, i1 true)
+  ret void
+}
+
+define void @reads_matrix() {
+  %m = call <1 x i8> @llvm.matrix.column.major.load.v1i8.i64(ptr @constant, i64 1, i1 true, i32 1, i32 1)
   ret void
 }

@@ -43,8 +43,13 @@ impl Machine<'_> {
                 }
             }
             Effect::MemsetPattern => {
-                self.note_volatile_block(lane(3)?);
                 let (count, pattern) = (self.block_size(lane(2)?, lane(3)?)?, &call.contract.parameters[1]);
+                self.note_volatile_block(
+                    lane(3)?,
+                    lane(0)?,
+                    count.saturating_mul(pattern.stride),
+                    Some(&arguments[1]),
+                )?;
                 for index in 0..count {
                     self.check_clock()?;
                     let target = advanced(lane(0)?, index * pattern.stride);
@@ -125,13 +130,6 @@ impl Machine<'_> {
             self.ub_if(&size.and(&element.sub(&element.like(1))).is_zero().not(), Ub::Misaligned)?;
         }
         Ok(self.concretize(&size)?.to_u64().ok_or(Limit::Memory)?)
-    }
-
-    pub(in crate::machine) fn note_volatile_block(&mut self, is_volatile: &Lane) {
-        if is_volatile.bits.is_true() {
-            self.state.path.interact();
-            self.note_in_comparison(Some(Caveat::VolatileBlock));
-        }
     }
 
     pub(in crate::machine) fn load_unaligned(&mut self, pointer: &Lane, shape: &Shape) -> Step<Value> {

@@ -163,7 +163,8 @@ impl Machine<'_> {
         let (base, stride, element) = (scalar(base)?, scalar(stride)?, element(&shape.lanes)?);
         let rows = scalar(rows)?.bits.as_u64().filter(|rows| *rows > 0 && element.size.is_power_of_two());
         let rows = rows.ok_or_else(misfit)?;
-        self.note_volatile_block(scalar(is_volatile)?);
+        let size = shape.lanes.len() as u64 * element.size;
+        self.note_volatile_block(scalar(is_volatile)?, base, size, stores.then(|| &arguments[0]))?;
         let mut result = Value::new();
         for index in 0..shape.lanes.len() as u64 {
             let pointer =

@@ -145,6 +145,25 @@ impl Machine<'_> {
         self.volatile_block_write(target, size, None)
     }
 
+    /// For a pattern or a matrix. The event shows a change to it, which the caveat keeps from being judged.
+    pub(in crate::machine) fn note_volatile_block(
+        &mut self,
+        is_volatile: &Lane,
+        pointer: &Lane,
+        size: u64,
+        stored: Option<&Value>,
+    ) -> Step {
+        if is_volatile.bits.is_true() {
+            self.state.path.interact();
+            if self.world.is_some() && size > 0 {
+                self.note(Caveat::VolatileBlock);
+                let form = VolatileForm::Block { writes: stored.is_some() };
+                self.volatile_event(pointer, (size, form), stored.cloned(), Vec::new())?;
+            }
+        }
+        Ok(())
+    }
+
     fn volatile_block_write(&mut self, target: &Lane, size: u64, byte: Option<Value>) -> Step {
         let event = self.volatile_event(target, (size, VolatileForm::Block { writes: true }), byte, Vec::new())?;
         self.may_never_return(event)

@@ -126,7 +126,7 @@ pub enum Event {
         pointer: Option<Lane>,
         size: u64,
         form: VolatileForm,
-        /// For a fill, its one byte.
+        /// For a fill, its one byte or pattern.
         stored: Option<Value>,
         /// What memory has where a load or a copy reads it.
         held: Vec<Byte>,
