@@ -146,6 +146,11 @@ pub trait Domain {
         false
     }
 
+    /// The condition under which `bits` may differ from one use to the next.
+    fn varies(&self, _bits: &Self::Bits) -> Self::Bits {
+        Self::Bits::truth(false)
+    }
+
     // The floating-point environment. As they stand, these are those of the default one.
 
     /// What the denormal mode `dynamic` stands for. It matters only where `when` holds.

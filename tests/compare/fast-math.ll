@@ -20,6 +20,7 @@ define float @reassociated(float noundef %x) {
 ; check: compare --src-fn magnitude --tgt-fn loose_magnitude => no-alarm
 ; check: compare --src-fn negation --tgt-fn loose_negation => counterexample
 ; check: compare --src-fn loose_magnitude --tgt-fn magnitude => refines
+; check: compare --function src_zero_for_all --no-prove --max-inputs 400 => no-alarm
 define half @magnitude(half %x) {
   %r = call half @llvm.fabs.f16(half %x)
   ret half %r
@@ -35,4 +36,17 @@ define half @negation(half %x) {
 define half @loose_negation(half %x) {
   %r = fmul nsz half %x, -1.0
   ret half %r
+}
+
+; The remainder is zero for each member of an undef %n, and only one of those is zero itself.
+define float @src_zero_for_all(i2 %n) {
+  %x = sitofp i2 %n to float
+  %r = frem ninf nsz float %x, 0x3810000000000000
+  ret float %r
+}
+
+define float @tgt_zero_for_all(i2 %n) {
+  %x = sitofp i2 %n to float
+  %r = frem nnan ninf nsz float %x, 0x3810000000000000
+  ret float %r
 }

@@ -145,6 +145,10 @@ impl Domain for Machine<'_> {
         self.options.floats.avoids_disputes && !self.world.as_ref().is_some_and(|world| world.is_symbolic())
     }
 
+    fn varies(&self, bits: &Term) -> Term {
+        reads_undef(bits)
+    }
+
     fn denormals(&mut self, format: FloatFormat, flushed: Flushed, when: &Term) -> Step<Denormals> {
         if when.is_false() { Ok(Denormals::Ieee) } else { self.dynamic_denormals(format, flushed) }
     }

@@ -121,8 +121,10 @@ impl Context {
     ) -> Step<D> {
         let flagged = apply_flags(d, self, result.clone())?;
         if self.flags.contains(Flags::NSZ) && d.avoids_disputes() {
-            // LLVM's analyses take any other zero to keep its sign.
-            return Ok(flagged.with(inherits_sign().select(&flagged.bits, &result.bits)));
+            // LLVM's analyses take any other zero to keep its sign. To flip only some members would make a set of it.
+            let inherits = inherits_sign();
+            let may_flip = inherits.and(&d.varies(&inherits).not());
+            return Ok(flagged.with(may_flip.select(&flagged.bits, &result.bits)));
         }
         Ok(flagged)
     }
