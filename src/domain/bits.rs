@@ -142,11 +142,17 @@ pub trait Bits: Clone {
     }
     #[inline(always)]
     fn sadd_overflows(&self, other: &Self) -> Self {
-        let sum = self.add(other);
-        sum.xor(self).and(&sum.xor(other)).sign_bit()
+        signs_show_overflow(self, other)
     }
     #[inline(always)]
     fn ssub_overflows(&self, other: &Self) -> Self {
         self.xor(other).and(&self.xor(&self.sub(other))).sign_bit()
     }
+}
+
+/// Whether a sum has the sign of neither of its terms.
+#[inline(always)]
+pub fn signs_show_overflow<B: Bits>(a: &B, b: &B) -> B {
+    let sum = a.add(b);
+    sum.xor(a).and(&sum.xor(b)).sign_bit()
 }

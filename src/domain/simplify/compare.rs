@@ -32,11 +32,14 @@ pub fn equals(a: &Term, b: &Term) -> Term {
     equal_parts(a, b).unwrap_or(plain)
 }
 
-/// The comparisons that only ask about the low bits of a value, as those of an exact shift or division do.
+/// The comparisons that only ask about the low bits of a value, as those of an alignment or an exact shift do.
 fn equal_low_bits(a: &Term, b: &Term) -> Option<Term> {
     match a.parts() {
         (Op::Concat, [low, high]) if matches!(high.parts(), (Op::Extract(start), [whole]) if whole == b && start == low.width()) => {
             Some(b.trunc(low.width()).equals(low))
+        }
+        (Op::Extract(0), [sum]) if sum.is_arithmetic() && b.is_constant() => {
+            Some(Linear::low_part(sum, a.width())?.trunc(a.width()).equals(b))
         }
         (Op::SRem, [dividend, divisor]) if b.is_false() => {
             let bits = super::exact_log(divisor.as_constant()?).filter(|bits| *bits > 0)?;

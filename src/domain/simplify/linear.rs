@@ -65,6 +65,15 @@ impl Linear {
         }
     }
 
+    /// A simpler sum with the same low `bits`, if there is one.
+    pub fn low_part(term: &Term, bits: u32) -> Option<Term> {
+        let mut sum = Self::of(&[(term, BitVec::constant(term.width(), 1))]);
+        let (count, constant) = (sum.summands.len(), sum.constant.trunc(bits).zext(term.width()));
+        sum.summands.retain(|summand| summand.factor.trunc(bits).is_true());
+        let is_simpler = sum.summands.len() < count || !constant.is_true() && sum.constant.is_true();
+        is_simpler.then(|| Self { constant, ..sum }.into_term())
+    }
+
     fn include(&mut self, term: &Term, signed: bool, factor: &BitVec) {
         let width = factor.width();
         // The factor shifts the other bits out, so how the term is extended matters only below this.

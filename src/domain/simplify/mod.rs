@@ -14,6 +14,7 @@ use std::cell::Cell;
 
 use smallvec::SmallVec;
 
+use super::bits::signs_show_overflow;
 use super::{BitVec, Bits, FloatFormat, FloatOp, Op, Rounding, Term, Transcendental};
 
 const MAX_NESTING: u32 = 40;
@@ -186,6 +187,15 @@ impl Bits for Term {
         trailing_zeros() = TrailingZeros;
         umul_overflows(other) = UMulOverflows: 1;
         smul_overflows(other) = SMulOverflows: 1;
+    }
+
+    fn sadd_overflows(&self, other: &Self) -> Self {
+        let (term, step) = ordered(self, other);
+        match step.as_constant() {
+            Some(down) if down.is_negative() => term.slt(&Self::signed_min(term.width()).sub(step)),
+            Some(_) => Self::signed_max(term.width()).sub(step).slt(term),
+            None => signs_show_overflow(self, other),
+        }
     }
 
     fn select(&self, then: &Self, otherwise: &Self) -> Self {

@@ -44,6 +44,38 @@ fn simplification_keeps_sampled_values() {
 }
 
 #[test]
+fn a_constant_step_overflows_where_the_values_do() {
+    for width in 1..=4 {
+        let leaves = [fixed(0, width)];
+        for (point, step) in
+            assignments(&leaves).flat_map(|point| (0..1 << width).map(move |step| (point.clone(), step)))
+        {
+            let (step, model) = (BitVec::constant(width, step), model(&leaves, &point));
+            let either_way =
+                [leaves[0].sadd_overflows(&step.clone().into()), Term::from(step.clone()).sadd_overflows(&leaves[0])];
+            assert_eq!(model.evaluate_all(&either_way), [(); 2].map(|()| point[0].sadd_overflows(&step)));
+        }
+    }
+}
+
+#[test]
+fn the_low_bits_of_a_sum_are_compared_without_what_cannot_reach_them() {
+    let leaves = [fixed(0, 5), fixed(1, 5)];
+    let [base, index] = &leaves;
+    let at = |stride: u128, offset: u128| base.add(&index.mul(&base.like(stride))).add(&base.like(offset));
+    assert_eq!(at(8, 16).trunc(3).is_zero(), base.trunc(3).is_zero());
+    for (stride, offset, bits) in
+        (0..17).flat_map(|stride| (0..32).map(move |offset| (stride, offset, 1 + offset as u32 % 4)))
+    {
+        let (sum, wanted) = (at(stride, offset), Term::constant(bits, 1));
+        for model in assignments(&leaves).step_by(7).map(|point| model(&leaves, &point)) {
+            let plain = model.evaluate(&sum).trunc(bits).equals(&BitVec::constant(bits, 1));
+            assert_eq!(model.evaluate(&sum.trunc(bits).equals(&wanted)), plain);
+        }
+    }
+}
+
+#[test]
 fn offsets_from_an_aligned_base_fold() {
     let base = fixed(0, 44).concat(&Term::zero(4)).zext(64);
     let at = |offset| base.add(&base.like(offset));
