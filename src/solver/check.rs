@@ -175,8 +175,9 @@ impl Solver {
     /// By SAT, for a part of the time that an enumeration would take if there is room for one.
     fn search(&mut self, part: &[Term], enumeration: Option<Duration>) -> Answer {
         if self.arithmetic_rounds > 0 {
-            let answer = arithmetic::solve(part, self.arithmetic_rounds, self.budget);
-            if answer != Answer::Unknown {
+            let mended = |near: Option<Model>| Probe::new(part).repair(&near?).map(Answer::Sat);
+            if let Some(answer) = arithmetic::solve(part, self.arithmetic_rounds, self.budget).map_or_else(mended, Some)
+            {
                 return answer;
             }
         }

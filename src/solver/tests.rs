@@ -93,8 +93,7 @@ fn linear_arithmetic_agrees_with_trying_each_assignment() {
         let widened = [leaves[0].sext(width), leaves[1].concat(&leaves[0]).zext(width.max(8)).trunc(width)];
         let conditions: Vec<Term> = (0..3).map(|_| linear_condition(random, &widened, 2)).collect();
         let holds = |point: Vec<_>| model(&leaves, &point).evaluate_all(&conditions).iter().all(BitVec::is_true);
-        let answer = arithmetic::solve(&conditions, 2000, Budget::default());
-        if answer != Answer::Unknown {
+        if let Ok(answer) = arithmetic::solve(&conditions, 2000, Budget::default()) {
             assert_answer(&answer, &conditions, assignments(&leaves).any(holds));
             answered[usize::from(answer == Answer::Unsat)] += 1;
         }
@@ -109,7 +108,7 @@ fn linear_arithmetic_keeps_an_address_between_two_others_in_bounds() {
     let is_inside = |address: &Term| address.sub(&base).ule(&size);
     let is_short = last.ult(&last.like(1 << 40)).and(&size.sign_bit().not());
     let given = [is_inside(&first), is_inside(&at(&last)), is_short, is_inside(&at(&index)).not()];
-    let answer = |more: Term| arithmetic::solve(&[&given[..], &[more]].concat(), 200, Budget::default());
+    let answer = |more: Term| arithmetic::solve(&[&given[..], &[more]].concat(), 200, Budget::default()).unwrap();
     assert_eq!(answer(index.ule(&last)), Answer::Unsat);
     assert!(matches!(answer(index.ule(&last.add(&last.like(1)))), Answer::Sat(_)));
 }

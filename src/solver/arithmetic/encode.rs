@@ -21,6 +21,8 @@ pub struct Encoder {
     pub opaque: Vec<(Term, Column)>,
     /// The same for conditions that are variables.
     pub flags: Vec<(Term, Wire)>,
+    /// The choices whose arms have not been looked at. Most questions do not hang on them.
+    closed: Vec<(Term, Column, Number)>,
     numbers: FxHashMap<Term, Number>,
     bits: FxHashMap<(Term, u32), Wire>,
 }
@@ -28,6 +30,17 @@ pub struct Encoder {
 impl Encoder {
     pub fn condition(&mut self, term: &Term) -> Result<Wire, GaveUp> {
         self.bit(term, 0)
+    }
+
+    /// Ties each choice that is used to its arms, and says whether there was any left.
+    pub fn open_choices(&mut self, is_used: &[bool]) -> Result<bool, GaveUp> {
+        let wanted: Vec<_> = self.closed.extract_if(.., |(_, column, _)| is_used[*column]).collect();
+        for (term, column, chosen) in &wanted {
+            let [condition, then, otherwise] = term.operands() else { return Err(GaveUp) };
+            let (condition, arms) = (self.condition(condition)?, [self.unsigned(then)?, self.unsigned(otherwise)?]);
+            self.problem.tie((*column, chosen), condition, arms)?;
+        }
+        Ok(!wanted.is_empty())
     }
 
     fn bit(&mut self, term: &Term, index: u32) -> Result<Wire, GaveUp> {
@@ -146,14 +159,17 @@ impl Encoder {
                 };
                 rest.iter().try_rfold(top, |high, piece| self.unsigned(piece)?.plus(1 << piece.width(), &high))
             }
-            (Op::Select, [condition, then, otherwise], _) => {
+            (Op::Select, [condition, then, otherwise], _) if then.is_constant() && otherwise.is_constant() => {
                 let (condition, arms) = (self.condition(condition)?, [self.unsigned(then)?, self.unsigned(otherwise)?]);
                 self.problem.choice(condition, arms)
             }
             _ => {
                 let (least, most) = term.range();
                 let (column, number) = self.problem.unknown((least.low_u64().into(), most.low_u64().into()));
-                self.opaque.push((term.clone(), column));
+                match op {
+                    Op::Select => self.closed.push((term.clone(), column, number.clone())),
+                    _ => self.opaque.push((term.clone(), column)),
+                }
                 Ok(number)
             }
         }

@@ -25,16 +25,18 @@ const MAX_DEPTH: u32 = 200;
 const FEW_VALUES: i128 = 64;
 /// On average, in the units of the simplex.
 const WORK_IN_A_ROUND: u64 = 4_000;
-const MAX_WIDE_SPLITS: u32 = 16;
+/// That many are allowed, and one more for each so many rounds.
+const WIDE_SPLITS: (u64, u64) = (12, 40);
 /// With how many earlier uses of its function a use is compared.
 const MAX_ALIKE: usize = 8;
 
-/// It gives up after so many `rounds`, each of which finds a conflict or makes a split.
-pub fn solve(conditions: &[Term], rounds: u64, budget: Budget) -> Answer {
+/// It gives up after so many `rounds`, each of which finds a conflict or makes a split. It then may have a near miss.
+pub fn solve(conditions: &[Term], rounds: u64, budget: Budget) -> Result<Answer, Option<Model>> {
     if conditions.iter().any(|condition| condition.depth() > MAX_DEPTH) {
-        return Answer::Unknown;
+        return Err(None);
     }
-    Search::default().run(conditions, rounds, budget).unwrap_or(Answer::Unknown)
+    let mut search = Search { wide_splits_left: WIDE_SPLITS.0 + rounds / WIDE_SPLITS.1, ..Search::default() };
+    search.run(conditions, rounds, budget).map_err(|GaveUp| search.model(&search.used).ok())
 }
 
 #[derive(Default)]
@@ -42,7 +44,9 @@ struct Search {
     encoder: Encoder,
     instance: Instance,
     roots: Vec<Wire>,
-    wide_splits: u32,
+    wide_splits_left: u64,
+    /// By column, whether the last solution rested on it.
+    used: Vec<bool>,
     /// How many of the opaque terms have been compared with the earlier ones.
     compared: usize,
 }
@@ -59,9 +63,10 @@ impl Search {
                 return Ok(Answer::Unsat);
             }
             let columns = Justification::of(&self.roots, problem, &self.instance);
+            self.used.clone_from(&columns);
             if let Some(reasons) = problem.simplex.conflict(rounds * WORK_IN_A_ROUND)? {
                 problem.clauses.push(reasons.into_iter().map(|reason| !reason).collect());
-            } else if !self.split(&columns)? {
+            } else if !self.split(&columns)? && !self.encoder.open_choices(&columns)? {
                 let model = self.model(&columns)?;
                 if model.evaluate_all(conditions).iter().all(BitVec::is_true) {
                     return Ok(Answer::Sat(model));
@@ -91,16 +96,16 @@ impl Search {
             }
         }
         let Some((values, column, below)) = fractions.into_iter().min() else { return Ok(false) };
-        self.wide_splits += u32::from(values > FEW_VALUES);
+        self.wide_splits_left = self.wide_splits_left.checked_sub(u64::from(values > FEW_VALUES)).ok_or(GaveUp)?;
         let wire = problem.is_at_most(column, below);
         problem.unknowns[column].splits.push(wire);
-        if self.wide_splits > MAX_WIDE_SPLITS { Err(GaveUp) } else { Ok(true) }
+        Ok(true)
     }
 
     fn model(&self, is_used: &[bool]) -> Result<Model, GaveUp> {
         let (Encoder { problem, opaque, flags, .. }, mut model) = (&self.encoder, Model::default());
         flags.iter().for_each(|(flag, wire)| _ = model.assign(flag, &[], || BitVec::truth(self.instance.value(*wire))));
-        let mut leaves: Vec<_> = opaque.iter().filter(|(_, column)| is_used[*column]).collect();
+        let mut leaves: Vec<_> = opaque.iter().filter(|(_, column)| is_used.get(*column) == Some(&true)).collect();
         leaves.retain(|(term, _)| term.as_variable().is_some() || term.as_input().is_some());
         leaves.sort_by_key(|(term, _)| term.depth());
         for (leaf, column) in leaves {

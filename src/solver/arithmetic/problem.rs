@@ -140,9 +140,20 @@ impl Problem {
 
     pub fn choice(&mut self, condition: Wire, [then, otherwise]: [Number; 2]) -> Result<Number, GaveUp> {
         let (column, chosen) = self.unknown((then.range.0.min(otherwise.range.0), then.range.1.max(otherwise.range.1)));
-        let arms = [self.span(&chosen.plus(-1, &then)?, 0)?, self.span(&chosen.plus(-1, &otherwise)?, 0)?];
-        self.unknowns[column].meaning = Meaning::Choice(condition, arms);
-        self.watched.push(condition);
+        self.tie((column, &chosen), condition, [then, otherwise])?;
         Ok(chosen)
+    }
+
+    /// Makes a free unknown a choice.
+    pub fn tie(
+        &mut self,
+        (column, chosen): (Column, &Number),
+        condition: Wire,
+        arms: [Number; 2],
+    ) -> Result<(), GaveUp> {
+        let [then, otherwise] = arms.map(|arm| self.span(&chosen.plus(-1, &arm)?, 0));
+        self.unknowns[column].meaning = Meaning::Choice(condition, [then?, otherwise?]);
+        self.watched.push(condition);
+        Ok(())
     }
 }
