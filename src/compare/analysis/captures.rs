@@ -6,6 +6,7 @@ use crate::ir::{
     Access, Attribute, Attributes, Call, Captures, CastOp, Constant, Function, Instruction, LocalId, Marker, Module,
     Operand, Operation, TypeId, TypeRole,
 };
+use crate::rules::intrinsic;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Captured {
@@ -181,9 +182,10 @@ impl<'a> Flow<'a> {
             if let Some(declared) = declared.map(Captured::allowed_by) {
                 own = Captured { returned: own.returned & declared.returned, other: own.other & declared.other };
             }
-            if name.starts_with("llvm.mem") || name.starts_with("llvm.lifetime.") {
-                let is_volatile = call.arguments.get(3).is_some_and(|flag| flag.operand.uniform_u64() == Some(1));
-                own.other = if is_volatile { Captures::ADDRESS } else { Captures::empty() };
+            if name.starts_with("llvm.") && intrinsic::is_volatile(name, &call.arguments) {
+                own.other = Captures::ADDRESS;
+            } else if name.starts_with("llvm.mem") || name.starts_with("llvm.lifetime.") {
+                own.other = Captures::empty();
             } else if name.ends_with(".invariant.group.p0") || name.starts_with("llvm.ptrmask") {
                 own.other = Captures::empty();
             } else if argument.attributes.typed(TypeRole::ByVal).is_some() || leaves_no_trace(&whole, result) {

@@ -49,6 +49,19 @@ pub fn is_atomic(module: &Module, instruction: &Instruction) -> bool {
     }
 }
 
+pub fn is_volatile(module: &Module, instruction: &Instruction) -> bool {
+    match &instruction.operation {
+        Operation::Load { access, .. }
+        | Operation::Store { access, .. }
+        | Operation::CmpXchg { access, .. }
+        | Operation::AtomicRmw { access, .. } => access.volatile,
+        operation => operation.call().is_some_and(|call| {
+            let callee = call.callee.as_global().map(|callee| module.global(callee)).filter(|own| own.is_intrinsic());
+            callee.is_some_and(|callee| crate::rules::intrinsic::is_volatile(&callee.name, &call.arguments))
+        }),
+    }
+}
+
 /// The globals that one mentions, in order.
 pub fn mentioned(module: &Module, id: GlobalId) -> Vec<GlobalId> {
     let (global, mut mentioned) = (module.global(id), Vec::new());

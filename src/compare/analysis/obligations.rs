@@ -7,7 +7,7 @@ use std::cell::LazyCell;
 use rustc_hash::FxHashSet;
 
 use super::captures::{Captured, Flow};
-use super::closure::Closure;
+use super::closure::{Closure, is_volatile};
 use super::facts::Facts;
 use super::sites::is_convergent;
 use crate::ir::{
@@ -372,22 +372,4 @@ fn promises((call, callee): (&Call, Option<&Global>), marker: Marker) -> bool {
 fn effects((call, callee): (&Call, Option<&Global>)) -> MemoryEffects {
     let declared = callee.and_then(Global::as_function).map_or(MemoryEffects::ANY, |callee| callee.attributes.memory());
     call.attributes.memory().intersection(declared)
-}
-
-fn is_volatile(module: &Module, instruction: &Instruction) -> bool {
-    match &instruction.operation {
-        Operation::Load { access, .. }
-        | Operation::Store { access, .. }
-        | Operation::CmpXchg { access, .. }
-        | Operation::AtomicRmw { access, .. } => access.volatile,
-        Operation::Call(call) => {
-            call.callee.as_global().is_some_and(|callee| module.global(callee).name.starts_with("llvm.mem"))
-                && call
-                    .arguments
-                    .get(3)
-                    .and_then(|flag| flag.operand.as_integer())
-                    .is_some_and(|flag| flag.width() == 1 && !flag.is_zero())
-        }
-        _ => false,
-    }
 }

@@ -126,6 +126,20 @@ pub fn is_documented(name: &str) -> bool {
     table::find(name).is_some()
 }
 
+/// Whether the intrinsic has an argument that makes it volatile, and the call sets that.
+pub fn is_volatile(name: &str, arguments: &[Argument]) -> bool {
+    let index = match table::find(name) {
+        Some(Entry::Effect(Effect::Memcpy | Effect::Memmove | Effect::Memset | Effect::MemsetPattern)) => 3,
+        Some(Entry::Effect(Effect::Matrix { stores })) => 2 + usize::from(stores),
+        _ => return false,
+    };
+    // The element-wise atomic forms have a size there.
+    arguments
+        .get(index)
+        .and_then(|flag| flag.operand.as_integer())
+        .is_some_and(|flag| flag.width() == 1 && !flag.is_zero())
+}
+
 /// The fast-math flags that can change the result of an intrinsic, or of a function of the C library.
 pub fn rewrite_flags(name: &str) -> Flags {
     let in_library = |name: &str| match name {
