@@ -63,6 +63,10 @@ impl<'a> Pieces<'a> {
         attempt.map_err(|failure| self.failure = Some(failure)).ok().flatten()
     }
 
+    pub fn has_run_out_of_time(&self) -> bool {
+        self.failure.as_ref().is_some_and(|failure| failure.is_out_of_time())
+    }
+
     /// Proves the functions whose changed blocks the search has not checked, so that it can turn to the others.
     pub fn prove_unchecked(&self, searches: &mut [Search], budget: Budget) {
         let name = &self.pairs[0].program(Side::Before).global(self.pairs[0].version(Side::Before).function).name;

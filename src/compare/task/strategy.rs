@@ -85,14 +85,19 @@ impl<'a> Strategy<'a> {
         self.search_in(self.budget.within(timeout / 10), Search::open)?;
         // Where BEFORE has had UB on every input, following its paths may show that it always has.
         if self.searches.iter().any(|search| search.coverage.matched() > 0) {
-            self.simulate(0.15)?;
+            self.simulate(0.1)?;
         }
         let is_stalled = self.searches.iter().all(Search::is_stalled);
         let is_large = self.searches[0].blocks() > MANY_BLOCKS;
-        let brief = self.budget.within(timeout / if is_stalled || is_large { 20 } else { 8 });
+        // What the simulation has not got through in its first turn has too many paths too.
+        let brief = self.budget.within(match self.pieces.has_run_out_of_time() {
+            true => timeout / 50,
+            false if is_stalled || is_large => timeout / 20,
+            false => timeout / 8,
+        });
         self.prove(Effort { budget: brief.search_paths(16).search_steps(2_000), conflicts: Some(3_000) })?;
         self.search_in(self.budget.share(0.25), Search::go_on)?;
-        self.simulate(0.65)?;
+        self.simulate(0.8)?;
         self.pieces.prove_unchecked(&mut self.searches, self.budget);
         let longer = self.budget.share(if is_large { 0.1 } else { 0.4 });
         self.prove(Effort { budget: longer.search_paths(200).search_steps(20_000), conflicts: None })?;

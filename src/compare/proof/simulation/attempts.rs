@@ -4,6 +4,7 @@ use super::Simulation;
 use super::failure::{Failure, Obstacle, Proving};
 use super::graph::{Graph, Route};
 use super::plan::{Plan, Question, Treatment};
+use super::reshaping::has_grown;
 use crate::caveat::Caveats;
 use crate::compare::pair::Side;
 use crate::lower::SymbolId;
@@ -46,6 +47,7 @@ struct Lead {
 pub fn prove(question: &Question, solver: &mut Solver) -> Proving<Grounds> {
     solver.set_budget(question.options.budget);
     let (mut plan, mut leads, mut parent) = (Plan::with_bound(question.bound), Vec::<Lead>::new(), None::<usize>);
+    let mut has_cut_all = false;
     for _ in 0..MAX_ATTEMPTS {
         let graphs = plan.graphs(question)?;
         plan.adapt_to(&graphs);
@@ -62,7 +64,7 @@ pub fn prove(question: &Question, solver: &mut Solver) -> Proving<Grounds> {
         if is_final || failure.is_out_of_time() || question.bound.is_some() {
             return Err(failure);
         }
-        if failure.has_met_loop() && !std::mem::replace(&mut plan.guesses_ranges, true) {
+        if failure.has_met_loop() && plan.paced.is_empty() && !std::mem::replace(&mut plan.guesses_ranges, true) {
             continue;
         }
         if let Some(stalls) = parent.map_or(Some(0), |parent| leads[parent].stalls_after(&failure)) {
@@ -75,6 +77,10 @@ pub fn prove(question: &Question, solver: &mut Solver) -> Proving<Grounds> {
             (0..leads.len()).rev().max_by_key(|at| (leads[*at].failure.progress, !leads[*at].retries.is_empty()));
         let best = best.expect("the first failure is a lead");
         let Some(retry) = leads[best].retries.pop() else {
+            if !leads[best].plan.unrolled.is_empty() && !std::mem::replace(&mut has_cut_all, true) {
+                (plan, parent) = (Plan::cutting_all(), None);
+                continue;
+            }
             let furthest = leads.into_iter().rev().max_by_key(|lead| lead.failure.progress);
             return Err(furthest.expect("there is a lead").failure);
         };
@@ -107,13 +113,13 @@ fn varied(mut plan: Plan, (header, retry): (Route, Retry)) -> Plan {
 
 /// For the loop of BEFORE with this header, the likeliest first.
 fn retries(plan: &Plan, graphs: &[Graph; 2], header: &Route, failure: &Failure) -> Vec<(Route, Retry)> {
-    let Some(own) = graphs[0].loops.iter().find(|own| graphs[0].route(own.header) == *header) else {
+    let Some(index) = graphs[0].loops.iter().position(|own| graphs[0].route(own.header) == *header) else {
         return Vec::new();
     };
+    let own = &graphs[0].loops[index];
     let current = plan.treatment(&graphs[0], own, Side::Before);
-    let [old, new] = graphs.each_ref().map(|graph| (graph.loops.len(), graph.positions().count()));
-    let (has_fewer_loops, has_grown) = (new.0 < old.0, new.1 >= old.1 + own.body.len() / 2);
-    let has_fixed_count = graphs[0].has_fixed_count(own) && (has_fewer_loops || has_grown);
+    let (has_fewer_loops, has_grown) = (graphs[1].loops.len() < graphs[0].loops.len(), has_grown(graphs, index));
+    let has_fixed_count = graphs[0].fixed_count(own).is_some() && (has_fewer_loops || has_grown);
     let treat = |other, applies: bool| (Retry::Treat(other), applies && other != current);
     let peel = |sides, applies: bool| (Retry::Peel(sides), applies && !plan.peeled.contains_key(header));
     let all = [

@@ -17,8 +17,7 @@ use crate::compare::pair::Side;
 use crate::domain::{Bits, Term};
 use crate::host;
 use crate::ir::{Access as Mode, Captures, Constant, Marker, MemoryEffects, Operation};
-use crate::lower::{Callee, Contract, LaneType, OpKind, Shape, Source};
-use crate::rules::intrinsic::Effect;
+use crate::lower::{Callee, Contract, LaneType, OpKind, Shape};
 use crate::syntax::{print_constant, print_type};
 
 /// The callee, the arguments, and the memory if it is read.
@@ -29,7 +28,7 @@ struct Limits<'a> {
     contracts: Vec<&'a Contract>,
     /// Whether it is a copy or a fill, which writes through its first operand and does nothing else.
     is_block: bool,
-    /// Whether it is a volatile intrinsic, which may change more than its attributes say.
+    /// A volatile intrinsic may change more than its attributes say.
     is_volatile: bool,
 }
 
@@ -40,17 +39,7 @@ impl<'a> Limits<'a> {
             Callee::Direct(symbol) => graph.program.contract(symbol).ok().filter(|callee| call.contract.fits(callee)),
             _ => None,
         });
-        let effect = call.and_then(|call| if let Callee::Effect(effect) = call.callee { Some(effect) } else { None });
-        let is_flag = |index: usize, value: bool| {
-            let flag = graph.op(position).operands.get(index);
-            matches!(flag, Some(Source::Bits(bits)) if bits.width() == 1 && bits.is_true() == value)
-        };
-        let (is_block, is_volatile) = match effect {
-            Some(Effect::Memcpy | Effect::Memmove | Effect::Memset) => (is_flag(3, false), is_flag(3, true)),
-            Some(Effect::MemsetPattern) => (false, is_flag(3, true)),
-            Some(Effect::Matrix { stores }) => (false, is_flag(2 + usize::from(stores), true)),
-            _ => (false, false),
-        };
+        let (is_block, is_volatile) = (graph.plain_block(position).is_some(), graph.is_volatile(position));
         Self { contracts: call.map(|call| &call.contract).into_iter().chain(callee).collect(), is_block, is_volatile }
     }
 

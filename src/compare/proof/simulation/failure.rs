@@ -114,6 +114,12 @@ pub fn unsupported(construct: impl Into<String>) -> Box<Failure> {
 }
 
 impl Failure {
+    /// With this remedy, unless it has one.
+    pub(super) fn or_remedy(mut self: Box<Self>, remedy: Option<Remedy>) -> Box<Self> {
+        self.remedy = self.remedy.take().or(remedy);
+        self
+    }
+
     pub fn is_out_of_time(&self) -> bool {
         matches!(self.obstacle, Obstacle::Limit(_))
     }

@@ -5,7 +5,6 @@ use std::rc::Rc;
 use super::Simulation;
 use super::execute::Stop;
 use super::failure::{Failure, Obstacle, Proving, Remedy};
-use super::induction::Head;
 use super::memory::history::{Content, Write};
 use super::memory::objects::{FIRST_LOCAL, id};
 use super::memory::place::Place;
@@ -17,18 +16,19 @@ use crate::compare::pair::Side;
 use crate::domain::Term;
 
 /// How many cuts one side may pass alone, as it does where a round is peeled off.
-const MAX_PASSED_CUTS: u32 = 3;
+const MAX_PASSED_CUTS: usize = 3;
 
 impl Simulation<'_> {
     /// The states at the next stops.
-    pub fn meet(&mut self, mut state: State, heads: &mut Vec<Head>) -> Proving<Vec<State>> {
+    pub fn meet(&mut self, mut state: State) -> Proving<Vec<State>> {
         let stops = [self.stop(&mut state, Side::Before)?, self.stop(&mut state, Side::After)?];
         let [Some(before), Some(after)] = stops else { return self.resume(state) };
         if state.is_filling() {
-            return self.fill_on(state, before, heads);
+            return self.fill_on(state, before);
         }
         let is_alike = match (before, after) {
             (Stop::Event, Stop::Event) => self.are_same_event(&state),
+            (Stop::Cut(old), Stop::Cut(new)) if self.plan.paced.contains(&old) => !self.is_taken(old, new),
             _ => std::mem::discriminant(&before) == std::mem::discriminant(&after),
         };
         if !is_alike && self.is_impossible(&state, Effort::Light) {
@@ -36,7 +36,7 @@ impl Simulation<'_> {
         }
         if let Stop::Cut(index) = before {
             // An unrolled loop has several partners.
-            let is_odd = is_alike && !self.plan.counts_rounds && self.has_other_partner(&state, heads);
+            let is_odd = is_alike && !self.plan.paced.contains(&index) && self.has_other_partner(&state);
             if is_odd && self.is_impossible(&state, Effort::Full) {
                 return Ok(Vec::new());
             }
@@ -50,7 +50,7 @@ impl Simulation<'_> {
                 return self.resume(state);
             }
             if is_alike || self.treatment(Side::Before, index) == Treatment::Alone {
-                return self.induct(state, index, heads);
+                return self.induct(state, index);
             }
         }
         let (sites, at) = (self.sites(&state), state[Side::After].at);
@@ -69,8 +69,8 @@ impl Simulation<'_> {
     }
 
     /// AFTER's fill goes on for as long as BEFORE is in the loop that it stands for.
-    fn fill_on(&mut self, mut state: State, before: Stop, heads: &[Head]) -> Proving<Vec<State>> {
-        let is_in_loop = heads.last().is_some_and(|head| head.at[1] == state[Side::After].at);
+    fn fill_on(&mut self, mut state: State, before: Stop) -> Proving<Vec<State>> {
+        let is_in_loop = self.heads.last().is_some_and(|head| head.at[1] == state[Side::After].at);
         match before {
             _ if !is_in_loop => self.end_fill(&mut state)?,
             Stop::Write => {
@@ -85,9 +85,16 @@ impl Simulation<'_> {
     }
 
     /// Whether one of the two loops has been in step with a third, as it seems where only one side has left it.
-    fn has_other_partner(&self, state: &State, heads: &[Head]) -> bool {
-        let (at, mut known) = (state.locations(), heads.iter().map(|head| &head.at).chain(self.relations.keys()));
+    fn has_other_partner(&self, state: &State) -> bool {
+        let (at, mut known) = (state.locations(), self.heads.iter().map(|head| &head.at).chain(self.relations.keys()));
         known.any(|other| (other[0] == at[0]) != (other[1] == at[1]))
+    }
+
+    /// Whether AFTER's loop stands for another than this one of BEFORE, which then has rounds left that AFTER has made.
+    fn is_taken(&self, old: usize, new: usize) -> bool {
+        let outline = self.graphs[1].loops[new].outline;
+        self.heads.iter().any(|head| head.at[1].cut == Some(new))
+            || self.graphs[0].loops[old].outline != outline && self.graphs[0].has_loop_like(outline)
     }
 
     /// Takes one side, or both, past its stop.
@@ -99,9 +106,7 @@ impl Simulation<'_> {
             [Stop::Unwound, Stop::Unwound] => return self.finish_unwinding(state).map(|()| Vec::new()),
             [Stop::Event, Stop::Event] if is_alike => {
                 let remedy = self.entering(state).filter(|_| self.is_called_less(state));
-                return self
-                    .happen(state)
-                    .map_err(|failure| Box::new(Failure { remedy: failure.remedy.clone().or(remedy), ..*failure }));
+                return self.happen(state).map_err(|failure| failure.or_remedy(remedy));
             }
             [Stop::Write, _] if state.pace.is_some_and(|pace| pace.is_vectorized) => self.write(state, Side::Before)?,
             [before, Stop::Write] if self.catches_up(state, Some(before))? => self.write(state, Side::After)?,
@@ -114,7 +119,9 @@ impl Simulation<'_> {
                     self.write(state, Side::After)?;
                 }
             }
-            [Stop::Cut(_), after] if after != Stop::Write || state.passed_cuts == 0 => {
+            [Stop::Cut(_), after]
+                if after != Stop::Write || !state.passed_cuts.contains(&(Side::Before, state[Side::Before].at)) =>
+            {
                 self.pass_alone(state, Side::Before)?
             }
             [_, Stop::Write] => self.write(state, Side::After)?,
@@ -157,8 +164,8 @@ impl Simulation<'_> {
     }
 
     fn pass_alone(&mut self, state: &mut State, side: Side) -> Proving {
-        state.passed_cuts += 1;
-        if state.passed_cuts > MAX_PASSED_CUTS { Obstacle::Loops.into() } else { self.pass_cut(state, side) }
+        state.passed_cuts.push((side, state[side].at));
+        if state.passed_cuts.len() > MAX_PASSED_CUTS { Obstacle::Loops.into() } else { self.pass_cut(state, side) }
     }
 
     fn finish(&mut self, state: &mut State) -> Proving {

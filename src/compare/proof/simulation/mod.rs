@@ -19,6 +19,7 @@ mod memory;
 mod plan;
 mod pool;
 mod reasoner;
+mod reshaping;
 mod state;
 mod substitution;
 mod values;
@@ -34,7 +35,7 @@ pub use self::functions::{Simulations, Unfinished};
 use self::execute::{Results, Scopes};
 use self::failure::{Obstacle, Piece, Proving};
 use self::graph::{Graph, Route};
-use self::induction::{Exits, Head, Relation};
+use self::induction::{Head, Relation};
 use self::memory::history::{Change, History};
 use self::memory::objects::{Argument, Objects};
 use self::plan::{Plan, Question};
@@ -45,7 +46,7 @@ use crate::budget::Budget;
 use crate::caveat::Caveats;
 use crate::compare::analysis::closure::is_atomic;
 use crate::compare::pair::Side;
-use crate::domain::{Bits, Term};
+use crate::domain::{Bits, Term, Variable};
 use crate::ir::Access as Mode;
 use crate::lower::{Aliasing, LaneKind, Shape};
 use crate::machine::Options;
@@ -85,7 +86,11 @@ struct Simulation<'a> {
     /// What was left of the guesses when a pair of loops was last met.
     relations: FxHashMap<[Location; 2], Relation>,
     /// For each loop whose round is being followed.
-    exits: Vec<Exits>,
+    heads: Vec<Head>,
+    /// The sets that AFTER takes to have one member each, on its way to a loop that it has unrolled or vectorized.
+    count: FxHashSet<Term>,
+    /// The variables in the counts of such loops, and those for how many rounds they have made.
+    counting: FxHashSet<Variable>,
     /// Whether no attribute of AFTER forbids it to read what is there to read.
     may_read_anything: bool,
     /// Whether none forbids it to read what it may write.
@@ -124,7 +129,9 @@ impl<'a> Simulation<'a> {
             overlaps: FxHashMap::default(),
             pure_calls: FxHashMap::default(),
             relations: FxHashMap::default(),
-            exits: Vec::new(),
+            heads: Vec::new(),
+            count: FxHashSet::default(),
+            counting: FxHashSet::default(),
             may_read_anything: may_read_written && loans().all(|loan| !loan.noalias && loan.initializes.is_empty()),
             may_read_written,
             has_atomics: graphs.iter().any(|graph| {
@@ -140,10 +147,7 @@ impl<'a> Simulation<'a> {
 
     /// The caveats that the proof rests on.
     fn run(mut self, question: &Question) -> Proving<Caveats> {
-        let result = self
-            .start(question)
-            .and_then(|state| self.resume(state))
-            .and_then(|states| self.explore(states, &mut Vec::new()));
+        let result = self.start(question).and_then(|state| self.resume(state)).and_then(|states| self.explore(states));
         match result {
             Ok(_) if self.names.is_exhausted => {
                 Obstacle::Unsupported("so many uses of one value that may be undef".into()).into()
@@ -225,29 +229,32 @@ impl<'a> Simulation<'a> {
     fn resume_all(&mut self, states: Vec<State>) -> Proving<Vec<State>> {
         let mut stopped = Vec::new();
         for state in self.advance(states, Side::Before)? {
+            self.count = self.parts_of_count(&state);
             stopped.extend(self.advance(vec![state], Side::After)?);
+            self.count.clear();
         }
         Ok(stopped)
     }
 
     /// Follows the states until they end, come back to one of the heads, or leave the loop of the last.
-    fn explore(&mut self, mut arrivals: Vec<State>, heads: &mut Vec<Head>) -> Proving<Vec<State>> {
+    fn explore(&mut self, mut arrivals: Vec<State>) -> Proving<Vec<State>> {
         let (mut queue, mut left) = (BTreeMap::<_, Vec<State>>::new(), Vec::new());
         loop {
             for state in std::mem::take(&mut arrivals) {
-                let is_outside = heads.last().is_some_and(|head| head.is_left(self.graphs, state.locations()));
-                match is_outside || heads.iter().any(|head| head.at == state.locations()) {
+                let is_outside = self.heads.last().is_some_and(|head| head.is_left(self.graphs, state.locations()));
+                match is_outside || self.heads.iter().any(|head| head.at == state.locations()) {
                     true => left.push(state),
                     false => {
                         queue.entry(Side::BOTH.map(|side| self.order(side, state[side].at))).or_default().push(state)
                     }
                 }
             }
-            let Some((_, states)) = queue.pop_first() else { return Ok(left) };
+            let Some((_, mut states)) = queue.pop_first() else { return Ok(left) };
+            states.iter_mut().for_each(|state| self.resume_counters(state));
             for state in self.merge_all(states, Selector::Variable) {
                 self.budget.check_time()?;
                 self.piece.to = self.sites(&state);
-                arrivals.extend(self.meet(state, heads)?);
+                arrivals.extend(self.meet(state)?);
             }
         }
     }

@@ -2,18 +2,17 @@
 //!
 //! Nothing here is trusted: under a wrong plan, a proof fails.
 
-use std::collections::BTreeSet;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Simulation;
 use super::failure::{Proving, Remedy, unsupported};
-use super::graph::{Graph, Position, Route};
-use super::induction::pace_of;
+use super::graph::{Graph, Loop, Position, Route};
 use super::memory::objects::{FIRST_LOCAL, Local, WILD};
 use super::memory::pending::MAX_BLOCK;
+use super::reshaping::{is_unrolled, paced_loops, wide_counters};
+use super::state::State;
 use crate::compare::pair::Side;
-use crate::ir::{BlockId, Name, Operation, Type};
+use crate::ir::{BlockId, Name};
 use crate::lower::{Callee, Computation, OpKind, Program, Source, SymbolId};
 use crate::machine::Options;
 use crate::rules::intrinsic::Effect;
@@ -57,32 +56,17 @@ pub struct Plan {
     has_fewer_top_tests: bool,
     /// The same, so that a test at the top belongs to the round before.
     pub cuts_past_tests: bool,
+    /// Whether counters are taken to stay within ranges, in every loop or in those that have changed.
     pub guesses_ranges: bool,
-    /// Whether counters are taken to go by the number of rounds.
+    guesses_ranges_in_changed: bool,
+    /// Whether the counters of every loop are taken to go by the number of rounds.
     pub counts_rounds: bool,
+    /// The loops of BEFORE for which they are in any case.
+    pub paced: Vec<usize>,
+    /// The headers of those that seem to be unrolled in full, unless that guess has failed.
+    pub unrolled: Vec<Position>,
+    cuts_all: bool,
     pub bound: Option<u32>,
-}
-
-/// Whether AFTER seems to have unrolled or vectorized a loop.
-fn has_paced_loop(graphs: &[Graph; 2]) -> bool {
-    let [old, new] = graphs.each_ref().map(|graph| {
-        let steps = |own| graph.counters(own).iter().map(|counter| counter.step.unsigned_abs()).collect();
-        graph.loops.iter().map(steps).collect::<Vec<BTreeSet<u64>>>()
-    });
-    let count = |all: &[BTreeSet<u64>], steps| all.iter().filter(|own| *own == steps).count();
-    let mut changed = (0..new.len()).filter(|index| count(&old, &new[*index]) < count(&new, &new[*index]));
-    graphs[0].frames.len() == 1
-        && changed.any(|index| (0..old.len()).any(|own| pace_of(graphs, [own, index]).is_some()))
-}
-
-/// How many 64-bit integers the loops carry round.
-fn wide_counters(graph: &Graph) -> usize {
-    let phis = graph
-        .loops
-        .iter()
-        .flat_map(|own| &graph.frame(own.header).function.block(graph.op(own.header).block).instructions);
-    let types = &graph.program.main_module().types;
-    phis.filter(|own| matches!(own.operation, Operation::Phi(_)) && matches!(types[own.ty], Type::Int(64))).count()
 }
 
 impl Plan {
@@ -90,16 +74,24 @@ impl Plan {
         Self { bound, ..Self::default() }
     }
 
+    /// One that takes no loop to be unrolled before it has failed on that loop.
+    pub fn cutting_all() -> Self {
+        Self { cuts_all: true, ..Self::default() }
+    }
+
     /// Goes by what AFTER seems to have done to the loops.
     pub fn adapt_to(&mut self, graphs: &[Graph; 2]) {
         let [old, new] = graphs.each_ref().map(|graph| graph.loops.iter().filter(|own| own.is_top_tested).count());
         self.has_fewer_top_tests = new < old;
-        self.counts_rounds |= self.bound.is_none() && has_paced_loop(graphs);
+        self.paced = if self.bound.is_none() { paced_loops(graphs) } else { Vec::new() };
+        let unrolled =
+            (0..graphs[0].loops.len()).filter(|index| !self.paced.contains(index) && is_unrolled(graphs, *index));
+        self.unrolled = unrolled.filter(|_| !self.cuts_all).map(|index| graphs[0].loops[index].header).collect();
         // That a counter may be widened rests on its range.
         let has_widened = wide_counters(&graphs[0]) < wide_counters(&graphs[1])
             && !self.has_fewer_top_tests
             && allocas(&graphs[0]).len() == allocas(&graphs[1]).len();
-        self.guesses_ranges |= self.counts_rounds || has_widened;
+        self.guesses_ranges_in_changed |= has_widened;
     }
 
     /// BEFORE enters each callee that AFTER does not call at all.
@@ -134,12 +126,13 @@ impl Plan {
         !self.pairs.iter().any(|[_, own]| own == new)
     }
 
-    pub fn treatment(&self, graph: &Graph, own: &super::graph::Loop, side: Side) -> Treatment {
+    pub fn treatment(&self, graph: &Graph, own: &Loop, side: Side) -> Treatment {
         let chosen = (side == Side::Before && !self.treatments.is_empty())
             .then(|| self.treatments.get(&graph.route(own.header)));
         match chosen.flatten() {
             _ if self.bound.is_some() => Treatment::Unrolled,
             Some(treatment) => *treatment,
+            None if side == Side::Before && self.unrolled.contains(&own.header) => Treatment::Unrolled,
             None if (self.has_fewer_top_tests || self.cuts_past_tests) && own.is_top_tested => Treatment::PastTest,
             None => Treatment::Header,
         }
@@ -149,6 +142,7 @@ impl Plan {
     pub fn locals(&self, graphs: &[Graph; 2]) -> Proving<Vec<Local>> {
         let [mut old, mut new] = Side::BOTH.map(|side| allocas(&graphs[side as usize]));
         let is_inlined = graphs[0].frames.len() > 1;
+        let are_as_many = old.len() == new.len();
         [&mut old, &mut new].into_iter().for_each(|all| {
             all.sort_by_key(|own| (own.escape.filter(|_| is_inlined).unwrap_or(u32::MAX), own.position))
         });
@@ -177,7 +171,7 @@ impl Plan {
         }
         let must_share = |side: Side, own: &Alloca| self.shared.contains(&(side, own.route.clone()));
         let score = |old: &Alloca, new: &Alloca| {
-            let is_named_alike = old.name.is_some() && old.name == new.name;
+            let is_named_alike = old.name == new.name && (old.name.is_some() || are_as_many && old.route == new.route);
             let is_wanted = new.escape.is_some()
                 || must_share(Side::After, new)
                 || must_share(Side::Before, old) && (is_named_alike || old.name.is_none());
@@ -218,6 +212,17 @@ impl Simulation<'_> {
     pub fn treatment(&self, side: Side, index: usize) -> Treatment {
         let graph = &self.graphs[side as usize];
         self.plan.treatment(graph, &graph.loops[index], side)
+    }
+
+    /// For the loops at whose cuts the state is.
+    pub fn counts_rounds(&self, state: &State) -> bool {
+        self.plan.counts_rounds || state[Side::Before].at.cut.is_some_and(|index| self.plan.paced.contains(&index))
+    }
+
+    pub fn guesses_ranges(&self, state: &State) -> bool {
+        let [old, new] =
+            [0, 1].map(|side| state.halves[side].at.cut.map(|index| self.graphs[side].loops[index].outline));
+        self.plan.guesses_ranges || self.counts_rounds(state) || self.plan.guesses_ranges_in_changed && old != new
     }
 }
 

@@ -14,6 +14,8 @@ use crate::solver::{Answer, Skeleton, Solver};
 
 /// How many facts are added for one solution.
 const FACTS_IN_A_ROUND: usize = 6;
+/// The same for those that bring no new variable.
+const CLOSED_FACTS_IN_A_ROUND: usize = 24;
 /// How many facts are held against one solution.
 const CANDIDATES: usize = 150;
 /// How often the facts about the variables of other facts are looked at too.
@@ -22,6 +24,8 @@ const WIDENINGS: u32 = 2;
 const EXTENT_DISTANCE: u32 = 8;
 /// On how many joins in a row a goal is split into cases.
 const MAX_SPLITS: u32 = 4;
+/// What such a goal gets as a whole, before it is split.
+const CONFLICTS_BEFORE_CASES: u64 = 2_000;
 /// Most states that are suspected of being impossible are not, and showing that is the solver's dearest work.
 const IMPOSSIBILITY_CONFLICTS: u64 = 1_000;
 
@@ -85,19 +89,19 @@ impl<'a> Reasoner<'a> {
             return true;
         }
         open.iter().all(|part| {
+            let has_cases = effort == Effort::Full && last_join(part).is_some();
             self.follows_by_form(facts, part)
-                || self.refutes(names, facts, &[part.not()], false, effort)
-                || effort == Effort::Full && self.proves_by_cases(names, facts, part, MAX_SPLITS)
+                || has_cases && self.implies(names, facts, part, effort, CONFLICTS_BEFORE_CASES)
+                || has_cases && self.proves_by_cases(names, facts, part, MAX_SPLITS)
+                || self.implies(names, facts, part, effort, u64::MAX)
         })
     }
 
     /// On each of the ways that were joined to make the goal, it is smaller and fewer facts are near.
     fn proves_by_cases(&mut self, names: &mut Names, facts: &Facts, goal: &Term, splits: u32) -> bool {
-        let selector = |term: &Term| term.as_select()?.0.as_variable().filter(|own| !own.is_element());
-        let outermost = subterms_where(std::slice::from_ref(goal), |_| true).into_iter().rev().find_map(selector);
-        let Some(selector) = outermost.filter(|_| splits > 0) else {
-            let holds = |part: &Term| facts.has(part) || self.refutes(names, facts, &[part.not()], false, Effort::Full);
-            return splits < MAX_SPLITS && conjuncts(goal).iter().all(holds);
+        let Some(selector) = last_join(goal).filter(|_| splits > 0) else {
+            let holds = |part: &Term| facts.has(part) || self.implies(names, facts, part, Effort::Full, u64::MAX);
+            return conjuncts(goal).iter().all(holds);
         };
         [true, false].map(Term::truth).into_iter().all(|value| {
             let mut facts = facts.clone();
@@ -109,11 +113,25 @@ impl<'a> Reasoner<'a> {
 
     /// Whether the facts contradict each other, where `suspects` are among them.
     pub fn is_impossible(&mut self, names: &mut Names, facts: &Facts, suspects: &[Term], effort: Effort) -> bool {
-        self.follows_by_form(facts, &Term::truth(false)) || self.refutes(names, facts, suspects, true, effort)
+        self.follows_by_form(facts, &Term::truth(false))
+            || self.refutes(names, facts, suspects, suspects.to_vec(), effort, IMPOSSIBILITY_CONFLICTS)
     }
 
-    fn refutes(&mut self, names: &mut Names, facts: &Facts, claims: &[Term], are_facts: bool, effort: Effort) -> bool {
-        let mut question = if are_facts { claims.to_vec() } else { given(facts, claims) };
+    fn implies(&mut self, names: &mut Names, facts: &Facts, goal: &Term, effort: Effort, conflicts: u64) -> bool {
+        let claims = [goal.not()];
+        self.refutes(names, facts, &claims, given(facts, &claims), effort, conflicts)
+    }
+
+    /// Whether the claims, put as `question`, cannot hold with the facts. No call of the solver gets more `conflicts`.
+    fn refutes(
+        &mut self,
+        names: &mut Names,
+        facts: &Facts,
+        claims: &[Term],
+        mut question: Vec<Term>,
+        effort: Effort,
+        conflicts: u64,
+    ) -> bool {
         let mut pool = Pool::new(names, facts, &self.axioms, &question);
         let (equal, whole) = (equalities(pool.unguarded()), exact_shifts(pool.unguarded()));
         let simplified = |names: &mut Names, fact: &Term| {
@@ -132,8 +150,7 @@ impl<'a> Reasoner<'a> {
         question = question.iter().map(|claim| simplified(names, claim)).collect();
         let mut stated: FxHashMap<usize, Term> = FxHashMap::default();
         let canonical = |own: &Variable| equal.get(own).map_or(Some(*own), Term::as_variable);
-        let most_conflicts = if are_facts { IMPOSSIBILITY_CONFLICTS } else { u64::MAX };
-        self.solver.set_effort(Some(effort.conflicts().min(most_conflicts)));
+        self.solver.set_effort(Some(conflicts.min(effort.conflicts())));
         self.solver.try_arithmetic(effort.arithmetic_rounds());
         // By variable, the round that brought it into the question.
         let mut known: FxHashMap<Variable, usize> = FxHashMap::default();
@@ -144,8 +161,9 @@ impl<'a> Reasoner<'a> {
         for round in 0..effort.rounds() {
             let model = match self.solver.check(&question) {
                 Answer::Unsat => return true,
-                Answer::Unknown => return false,
-                Answer::Sat(model) => model,
+                Answer::Unknown if round > 0 => return false,
+                Answer::Unknown => None,
+                Answer::Sat(model) => Some(model),
             };
             for claim in &question {
                 names.variables(claim).iter().for_each(|own| _ = known.entry(*own).or_insert(round));
@@ -160,6 +178,15 @@ impl<'a> Reasoner<'a> {
                 let mut each = variables.iter().filter_map(canonical).map(of_variable);
                 each.try_fold(Distance::default(), |sum, one| Some(sum.and(one?)))
             });
+            // A claim that is hard to satisfy by itself may plainly conflict with the facts about its own variables.
+            let Some(model) = model else {
+                near.retain(|(new, _)| *new == 0);
+                for (_, at) in near.into_iter().take(CLOSED_FACTS_IN_A_ROUND) {
+                    question.push(simplified(names, &pool.get(at)));
+                    pool.remove(at);
+                }
+                continue;
+            };
             let (mut candidates, mut broken) = (Vec::<Term>::new(), Vec::<usize>::new());
             for page in near.chunks(CANDIDATES).take(effort.pages()) {
                 let state = |(_, at): &(u32, usize)| {
@@ -194,9 +221,11 @@ impl<'a> Reasoner<'a> {
             // Facts that bring no new variable cost little, so they all come before any that does.
             let is_closed = near[nearest].0 == 0;
             let chosen: Vec<usize> = match is_closed {
-                true => {
-                    (0..near.len()).filter(|at| near[*at].0 == 0).take(4 * FACTS_IN_A_ROUND).chain([nearest]).collect()
-                }
+                true => (0..near.len())
+                    .filter(|at| near[*at].0 == 0)
+                    .take(CLOSED_FACTS_IN_A_ROUND)
+                    .chain([nearest])
+                    .collect(),
                 false => broken.into_iter().take(FACTS_IN_A_ROUND).collect(),
             };
             question.extend(chosen.iter().map(|at| candidates[*at].clone()));
@@ -204,6 +233,12 @@ impl<'a> Reasoner<'a> {
         }
         false
     }
+}
+
+/// The variable that tells apart the ways which were joined last to make the goal.
+fn last_join(goal: &Term) -> Option<Variable> {
+    let selector = |term: &Term| term.as_select()?.0.as_variable().filter(|own| !own.is_element());
+    subterms_where(std::slice::from_ref(goal), |_| true).into_iter().rev().find_map(selector)
 }
 
 /// The claims, with the conditions in them that are facts filled in.

@@ -70,8 +70,8 @@ pub struct State {
     pub memory: Moment,
     pub captured: Captured,
     pub choices: Vec<Choice>,
-    /// How many cuts one side has passed alone since both were at one.
-    pub passed_cuts: u32,
+    /// The cuts that one side has passed alone since both were at one.
+    pub passed_cuts: Vec<(Side, Location)>,
     /// While BEFORE is in a loop that AFTER has unrolled or vectorized.
     pub pace: Option<Pace>,
     /// The cuts from which a first round has been made apart from the others.
@@ -184,7 +184,11 @@ impl Simulation<'_> {
             }
         }
         merge_lists(&mut state.peeled, &other.peeled, &selector, |cuts, _| *cuts);
-        state.passed_cuts = state.passed_cuts.max(other.passed_cuts);
+        if other.passed_cuts.len() > state.passed_cuts.len() {
+            state.passed_cuts = other.passed_cuts;
+        }
+        let is_counting = state[Side::Before].at.cut.is_some_and(|index| self.plan.paced.contains(&index));
+        let select = if is_counting { select_by_distance } else { Datum::select };
         for (own, other) in state.halves.iter_mut().zip(other.halves) {
             // A register that only one of them has is not used again.
             own.registers.retain(|register, value| {
@@ -192,8 +196,7 @@ impl Simulation<'_> {
                     return false;
                 };
                 if value != others {
-                    *value =
-                        value.iter().zip(others).map(|(own, other)| Datum::select(&selector, own, other)).collect();
+                    *value = value.iter().zip(others).map(|(own, other)| select(&selector, own, other)).collect();
                 }
                 true
             });
@@ -205,6 +208,15 @@ impl Simulation<'_> {
                 *rounds = other.rounds.get(index).map_or(*rounds, |other| *other.min(rounds))
             });
         }
+    }
+}
+
+/// A counter that has gone further on one way keeps its set out of the choice, so what is said of the sum is said of that.
+fn select_by_distance(selector: &Term, then: &Datum, otherwise: &Datum) -> Datum {
+    let (plain, distance) = (Datum::select(selector, then, otherwise), otherwise.bits.sub(&then.bits));
+    match then.bits.has_element() && !distance.has_element() {
+        true => Datum { bits: then.bits.add(&selector.select(&distance.like(0), &distance)), ..plain },
+        false => plain,
     }
 }
 

@@ -125,8 +125,9 @@ impl Simulation<'_> {
         let datum = match source {
             Source::Register(register) if register.count == 0 => return Ok(Data::new()),
             Source::Register(register) => {
-                let value = state[side].registers.get(&graph.frame(state[side].at.position).register(*register));
-                return value.cloned().ok_or_else(|| Obstacle::Loops.failure());
+                let register = graph.frame(state[side].at.position).register(*register);
+                self.settle_count_in(state, register);
+                return state[side].registers.get(&register).cloned().ok_or_else(|| Obstacle::Loops.failure());
             }
             Source::Bits(bits) => Datum::number(bits.clone().into()),
             Source::Undef(width) => Datum::number(self.names.undef(*width)),

@@ -56,7 +56,7 @@ impl Simulation<'_> {
         while let Some((_, states)) = open.pop_first() {
             self.budget.check_time()?;
             let body =
-                self.exits.last().filter(|_| side == Side::Before).map(|exits| &self.graphs[0].loops[exits.index].body);
+                self.heads.last().filter(|_| side == Side::Before).map(|head| &self.graphs[0].loops[head.index].body);
             if body.is_some_and(|body| !body.contains(&states[0][side].at.position)) {
                 left.extend(states);
                 continue;
@@ -82,8 +82,8 @@ impl Simulation<'_> {
                 }
             }
         }
-        if let Some(exits) = self.exits.last_mut().filter(|_| !left.is_empty()) {
-            exits.pieces.push(left);
+        if let Some(head) = self.heads.last_mut().filter(|_| !left.is_empty()) {
+            head.exits.push(left);
         }
         Ok(stopped.into_values().flat_map(|states| self.merge_all(states, Selector::Branches)).collect())
     }
@@ -207,12 +207,10 @@ impl Simulation<'_> {
         let (position, mut all) = (state[side].at.position, Vec::new());
         for (condition, edge) in cases {
             let graph = &self.graphs[0];
-            let leaves = |index: usize| {
-                [edge, last].iter().any(|own| !graph.loops[index].body.contains(&graph.target(position, own)))
-            };
-            let is_early_exit =
-                side == Side::Before && state.pace.is_some_and(|pace| pace.laps_left > 0 && leaves(pace.index));
-            match self.decide(&mut state, side, &condition, is_early_exit) {
+            let stays = |index: usize, edge: &Edge| graph.loops[index].body.contains(&graph.target(position, edge));
+            let paced = state.pace.filter(|pace| side == Side::Before && pace.laps_left > 0).map(|pace| pace.index);
+            let staying = paced.filter(|own| stays(*own, edge) != stays(*own, last)).map(|own| stays(own, edge));
+            match self.decide(&mut state, side, &condition, staying) {
                 Some(true) => {
                     self.jump(&mut state, side, position, edge)?;
                     all.push(state);
@@ -234,7 +232,9 @@ impl Simulation<'_> {
     }
 
     /// AFTER follows BEFORE, so the solver is asked about a condition that BEFORE has not forked on as it stands.
-    fn decide(&mut self, state: &mut State, side: Side, condition: &Term, is_early_exit: bool) -> Option<bool> {
+    ///
+    /// `staying` is the value by which BEFORE goes on to another lap of the round. AFTER has dropped those tests.
+    fn decide(&mut self, state: &mut State, side: Side, condition: &Term, staying: Option<bool>) -> Option<bool> {
         let ways = [(true, condition.clone()), (false, condition.not())];
         if let Some((holds, _)) =
             ways.iter().find(|(_, way)| state.facts.has(way) || self.reasoner.axioms.contains(way))
@@ -242,20 +242,24 @@ impl Simulation<'_> {
             return Some(*holds);
         }
         let known = match side {
-            // AFTER has dropped the tests between its laps.
-            Side::Before if is_early_exit => ways.iter().find(|(_, way)| self.proves(state, way, Effort::Likely)),
-            Side::Before => None,
+            Side::Before => {
+                ways.iter().find(|(holds, way)| staying == Some(*holds) && self.proves(state, way, Effort::Likely))
+            }
             Side::After => {
                 let by_form = ways.iter().find(|(_, way)| self.reasoner.follows_by_form(&state.facts, way));
                 let is_new = !self.forks.contains(condition);
-                by_form.or_else(|| ways.iter().find(|(_, way)| is_new && self.proves(state, way, Effort::Light)))
+                let effort = if is_new && self.is_about_count(condition) { Effort::Likely } else { Effort::Light };
+                by_form.or_else(|| ways.iter().find(|(_, way)| is_new && self.proves(state, way, effort)))
             }
         };
         let Some((holds, way)) = known else {
             self.forks.extend(ways.into_iter().map(|(_, way)| way).filter(|_| side == Side::Before));
             return None;
         };
-        state.facts.follow(way);
+        // The tests between laps follow from the relation, and would only crowd the questions about it.
+        if side == Side::After {
+            state.facts.follow(way);
+        }
         Some(*holds)
     }
 

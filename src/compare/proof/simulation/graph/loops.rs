@@ -1,9 +1,11 @@
 //! The loops of a graph, and the order in which to execute it.
 
-use rustc_hash::FxHashSet;
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::{Graph, Position};
-use crate::lower::{OpKind, loop_must_progress};
+use crate::lower::{OpKind, Source, loop_must_progress};
 
 /// Every cycle of the graph goes through the header of a loop.
 pub struct Loop {
@@ -15,6 +17,8 @@ pub struct Loop {
     pub is_top_tested: bool,
     /// Whether going round for ever, with no effect, is UB.
     pub must_progress: bool,
+    /// Equal in two loops that seem to do the same.
+    pub outline: u64,
 }
 
 /// The reachable positions in reverse postorder.
@@ -59,6 +63,7 @@ pub fn find(graph: &Graph) -> (Vec<Option<u32>>, Vec<Loop>) {
                 is_top_tested: past_test.is_some() && !tests_at_bottom,
                 past_test,
                 must_progress: must_progress(graph, header, &body),
+                outline: outline(graph, &body),
                 body,
             });
         }
@@ -91,6 +96,18 @@ fn past_test(graph: &Graph, header: Position, body: &FxHashSet<Position>) -> Opt
         position = next;
     }
     None
+}
+
+/// A hash of the operations and their constants, in any order.
+fn outline(graph: &Graph, body: &FxHashSet<Position>) -> u64 {
+    let hash = |position: &Position| {
+        let op = graph.op(*position);
+        let constants = op.operands.iter().map(|own| if let Source::Bits(bits) = own { Some(bits) } else { None });
+        let opcode = graph.instruction(*position).operation.opcode();
+        FxBuildHasher.hash_one((opcode, op.flags.bits(), op.shape.size, constants.collect::<Vec<_>>()))
+    };
+    let is_jump = |position: &&Position| matches!(graph.op(**position).kind, OpKind::Jump(_));
+    body.iter().filter(|position| !is_jump(position)).map(hash).fold(0, u64::wrapping_add)
 }
 
 fn must_progress(graph: &Graph, header: Position, body: &FxHashSet<Position>) -> bool {

@@ -8,8 +8,11 @@ pub use loops::Loop;
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 
+use crate::compare::analysis::closure::is_volatile;
+use crate::domain::Bits;
 use crate::ir::{Function, Instruction, Operation, TailCall};
-use crate::lower::{Call, Callee, Code, Contract, Edge, Op, OpKind, Program, Register, Site, SymbolId};
+use crate::lower::{Call, Callee, Code, Contract, Edge, Op, OpKind, Program, Register, Site, Source, SymbolId};
+use crate::rules::intrinsic::Effect;
 
 /// No more callees are laid out in a graph with so many operations.
 const MAX_OPERATIONS: usize = 20_000;
@@ -161,6 +164,18 @@ impl<'a> Graph<'a> {
     pub fn instruction(&self, position: Position) -> &'a Instruction {
         let op = self.op(position);
         &self.frame(position).function.block(op.block).instructions[op.index as usize]
+    }
+
+    pub fn is_volatile(&self, position: Position) -> bool {
+        is_volatile(self.program.main_module(), self.instruction(position))
+    }
+
+    /// Which copy or fill it is, if it is one that is neither volatile nor atomic.
+    pub fn plain_block(&self, position: Position) -> Option<Effect> {
+        let Callee::Effect(effect) = self.call(position)?.callee else { return None };
+        let flag = self.op(position).operands.get(3);
+        let is_plain = matches!(flag, Some(Source::Bits(flag)) if flag.width() == 1 && !flag.is_true());
+        (matches!(effect, Effect::Memcpy | Effect::Memmove | Effect::Memset) && is_plain).then_some(effect)
     }
 
     pub fn site(&self, position: Position) -> Option<Site> {

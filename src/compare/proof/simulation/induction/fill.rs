@@ -7,7 +7,7 @@ use crate::compare::proof::simulation::reasoner::Effort;
 use crate::compare::proof::simulation::state::{FILLED, State};
 use crate::compare::proof::simulation::values::{Data, Datum};
 use crate::domain::{Bits, Term};
-use crate::lower::{Call, Callee, Source};
+use crate::lower::Call;
 use crate::rules::intrinsic::Effect;
 
 impl<'a> Simulation<'a> {
@@ -15,8 +15,7 @@ impl<'a> Simulation<'a> {
     fn fill_call(&self, state: &State) -> Option<&'a Call> {
         let (graph, at) = (&self.graphs[1], state[Side::After].at);
         let call = graph.site(at.position).filter(|_| at.cut.is_none()).and_then(|_| graph.call(at.position))?;
-        let is_plain = matches!(graph.op(at.position).operands.get(3), Some(Source::Bits(flag)) if flag.width() == 1 && !flag.is_true());
-        (matches!(call.callee, Callee::Effect(Effect::Memset)) && is_plain && call.bundles.is_empty()).then_some(call)
+        (graph.plain_block(at.position) == Some(Effect::Memset) && call.bundles.is_empty()).then_some(call)
     }
 
     fn fill_arguments(&mut self, state: &mut State) -> Proving<(&'a Call, Vec<Data>)> {

@@ -1,10 +1,11 @@
 //! What to try for a slot once a guess has failed. Nothing here is trusted.
 
-use super::relation::{Guess, Limit, Relation, Slot};
+use super::relation::{Bound, Guess, Limit, Relation, Slot};
 use crate::compare::pair::Side;
 use crate::compare::proof::simulation::Simulation;
 use crate::compare::proof::simulation::plan::Treatment;
 use crate::compare::proof::simulation::state::State;
+use crate::compare::proof::simulation::values::Datum;
 use crate::domain::{BitVec, Bits};
 use crate::ir::{CastOp, IntPredicate};
 use crate::lower::{Computation, OpKind, Source};
@@ -49,6 +50,13 @@ impl Simulation<'_> {
             others.push(Guess::Loaded);
         }
         [&mut alike, &mut others].into_iter().for_each(|list| list.retain(|guess| !refuted.contains(guess)));
+        // Slots that start alike may stay so for a round. The same terms say more, and so does being no other's partner.
+        let is_taken = |guess: &Guess| relation.tracks[1].values().any(|track| track.guess == *guess);
+        alike.sort_by_cached_key(|guess| (!self.is_spelled_alike(guess, own, states), is_taken(guess)));
+        // BEFORE's set may be larger than the one that stands for it, and AFTER's own would then fit no slot.
+        if side == Side::Before && states.iter().any(|state| own.1.get(state, side).is_some_and(Datum::is_set)) {
+            alike.retain(|guess| self.is_spelled_alike(guess, own, states));
+        }
         let likely = alike.iter().chain(&others).find(|guess| self.holds(guess, own, states, true)).cloned();
         likely.unwrap_or_else(|| {
             let mut long_shots = alike
@@ -65,6 +73,10 @@ impl Simulation<'_> {
                 .find(|guess| self.holds(guess, own, states, false))
                 .unwrap_or(Guess::Free)
         })
+    }
+
+    fn is_spelled_alike(&mut self, guess: &Guess, own: (Side, Slot), states: &[&State]) -> bool {
+        states.iter().all(|state| self.guessed(guess, own, states[0], state).as_ref() == own.1.get(state, own.0))
     }
 
     fn looks_right(&mut self, guess: &Guess, own: (Side, Slot), entry: &State, state: &State) -> bool {
@@ -108,7 +120,7 @@ impl Simulation<'_> {
     }
 
     pub fn step_to_try(&self, (side, slot): (Side, Slot), entry: &State) -> Option<i64> {
-        let (graph, index) = (&self.graphs[side as usize], entry[side].at.cut.filter(|_| self.plan.counts_rounds)?);
+        let (graph, index) = (&self.graphs[side as usize], entry[side].at.cut.filter(|_| self.counts_rounds(entry))?);
         let counter =
             graph.counters(&graph.loops[index]).into_iter().find(|own| slot == Slot::Register(own.register, 0))?;
         let pace = self.pace(entry.locations()).filter(|_| side == Side::Before);
@@ -116,11 +128,11 @@ impl Simulation<'_> {
     }
 
     /// The ranges that a free slot may stay in: from its start, and up to what the loops compare with.
-    pub fn bounds_to_try(&self, (side, slot): (Side, Slot), states: &[&State]) -> Vec<(IntPredicate, Limit)> {
+    pub fn bounds_to_try(&self, (side, slot): (Side, Slot), states: &[&State]) -> Vec<Bound> {
         use IntPredicate::*;
         let Some(initial) = slot.get(states[0], side).filter(|own| own.bits.width() > 1) else { return Vec::new() };
         let (width, zero) = (initial.bits.width(), Limit::Constant(BitVec::zero(initial.bits.width())));
-        if !self.plan.guesses_ranges {
+        if !self.guesses_ranges(states[0]) {
             return Vec::from_iter(initial.bits.is_constant().then_some((Sge, zero)));
         }
         let mut bounds = vec![(Sge, zero.clone()), (Ne, zero)];
@@ -132,7 +144,7 @@ impl Simulation<'_> {
         for limit in self.limits(Side::Before, width, states).into_iter().take(MAX_LIMITS) {
             bounds.extend([Slt, Sle, Ult, Ule, Sgt, Sge, Ugt].map(|predicate| (predicate, limit.clone())));
         }
-        if self.plan.counts_rounds {
+        if self.counts_rounds(states[0]) {
             bounds.extend(self.limits(Side::After, width, states).into_iter().take(2).map(|limit| (Ult, limit)));
         }
         bounds

@@ -1,6 +1,7 @@
 //! Loops that run in step, by induction over a relation that is guessed, and weakened until each round keeps it.
 
 mod carried;
+mod counts;
 mod fill;
 mod guesses;
 mod pace;
@@ -12,7 +13,7 @@ pub use pace::{Pace, pace_of};
 pub use relation::Relation;
 
 use super::Simulation;
-use super::failure::{Failure, Obstacle, Proving};
+use super::failure::{Obstacle, Proving};
 use super::graph::Graph;
 use super::memory::access::Access;
 use super::memory::history::{Change, Moment, Write};
@@ -30,13 +31,10 @@ const MAX_NESTING: usize = 12;
 /// A pair of cuts from which a round is being followed.
 pub struct Head {
     pub at: [Location; 2],
-}
-
-/// The states in which BEFORE has just left its loop. They go on only once the relation is known to hold.
-pub struct Exits {
+    /// BEFORE's loop.
     pub index: usize,
-    /// By the piece that they are in the middle of.
-    pub pieces: Vec<Vec<State>>,
+    /// By piece, the states in which BEFORE has just left it. They go on only once the relation is known to hold.
+    pub exits: Vec<Vec<State>>,
 }
 
 impl Head {
@@ -52,13 +50,13 @@ impl Head {
 
 impl Simulation<'_> {
     /// The states in which the loop is left after any number of rounds.
-    pub fn induct(&mut self, mut entry: State, index: usize, heads: &mut Vec<Head>) -> Proving<Vec<State>> {
+    pub fn induct(&mut self, mut entry: State, index: usize) -> Proving<Vec<State>> {
         let (at, is_alone) = (entry.locations(), self.treatment(Side::Before, index) == Treatment::Alone);
         let mut enclosing = self.graphs[1].loops.iter().filter(|own| own.body.contains(&at[1].position));
         if !self.has_to_end(index) && enclosing.any(|own| own.must_progress) {
             return Obstacle::Termination.into();
         }
-        if heads.len() == MAX_NESTING {
+        if self.heads.len() == MAX_NESTING {
             return Obstacle::Loops.into();
         }
         // Stores that cannot be matched yet stay pending through the loop.
@@ -66,16 +64,18 @@ impl Simulation<'_> {
         if self.has_to_end(index) && is_alone && self.stores_in(index) {
             self.begin_fill(&mut entry)?;
         }
-        if self.has_to_end(index) && self.plan.counts_rounds {
-            self.owe_definite_counts(&mut entry);
-            self.resume_counters(&mut entry);
-        }
         self.pay(&mut entry, Effort::Light);
-        let exits = self.follow_rounds(entry, index, heads);
-        exits.map_err(|failure| Box::new(Failure { remedy: failure.remedy.clone().or(remedy), ..*failure }))
+        // The rounds will not have BEFORE's accesses so far.
+        for debt in std::mem::take(&mut entry.owed) {
+            if self.frees_nothing(index) || !self.is_covered(&entry, &debt, Some(Effort::Likely)) {
+                entry.owed.push(debt);
+            }
+        }
+        let exits = self.follow_rounds(entry, index);
+        exits.map_err(|failure| failure.or_remedy(remedy))
     }
 
-    fn follow_rounds(&mut self, mut entry: State, index: usize, heads: &mut Vec<Head>) -> Proving<Vec<State>> {
+    fn follow_rounds(&mut self, mut entry: State, index: usize) -> Proving<Vec<State>> {
         let (at, is_alone) = (entry.locations(), self.treatment(Side::Before, index) == Treatment::Alone);
         self.names.clock += 1;
         let (since, mut changes) = (self.names.clock, Vec::new());
@@ -90,11 +90,9 @@ impl Simulation<'_> {
             if !is_alone {
                 self.pass_cut(&mut state, Side::After)?;
             }
-            heads.push(Head { at });
-            self.exits.push(Exits { index, pieces: Vec::new() });
-            let left = self.resume(state).and_then(|states| self.explore(states, heads));
-            heads.pop();
-            let pieces = self.exits.pop().map(|exits| exits.pieces).unwrap_or_default();
+            self.heads.push(Head { at, index, exits: Vec::new() });
+            let left = self.resume(state).and_then(|states| self.explore(states));
+            let pieces = self.heads.pop().map(|head| head.exits).unwrap_or_default();
             let (mut backs, mut exits): (Vec<State>, Vec<State>) =
                 left?.into_iter().partition(|state| state.locations() == at);
             self.piece.to = self.sites(&entry);
@@ -119,8 +117,11 @@ impl Simulation<'_> {
                 self.history.close(rounds, made.into());
                 self.relations.insert(at, relation);
                 self.matched.extend((!is_alone || entry.is_filling()).then_some(at[1]));
-                for states in pieces {
+                let debts = if self.plan.paced.contains(&index) { &entry.debts[..] } else { &[] };
+                exits.iter_mut().for_each(|state| self.pay_for_count(state, debts, Effort::Light));
+                for mut states in pieces {
                     self.piece.from = self.sites(&entry);
+                    states.iter_mut().for_each(|state| self.pay_for_count(state, debts, Effort::Likely));
                     exits.extend(self.resume_all(states)?);
                 }
                 return Ok(exits);
@@ -160,7 +161,7 @@ impl Simulation<'_> {
     fn any_round(&mut self, relation: &mut Relation, entry: &State, index: usize, memory: Moment) -> State {
         let pace = self.pace(entry.locations());
         let log = if self.frees_nothing(index) { entry.log.clone() } else { Vec::new() };
-        let mut state = State { memory, log, passed_cuts: 0, pace, ..entry.clone() };
+        let mut state = State { memory, log, passed_cuts: Vec::new(), pace, ..entry.clone() };
         state.owed =
             entry.owed.iter().map(|debt| Rc::new(Access { is_inherited: true, ..Access::clone(debt) })).collect();
         // Each round of AFTER chooses anew, and each declaration of BEFORE makes a scope of its own.

@@ -92,6 +92,8 @@ pub enum Limit {
     Every(Side, Slot),
 }
 
+pub type Bound = (IntPredicate, Limit);
+
 #[derive(Clone, Default)]
 pub struct Track {
     pub guess: Guess,
@@ -103,7 +105,7 @@ pub struct Track {
     low_zeros: u32,
     /// How far it moves in each round.
     step: Option<i64>,
-    bounds: Vec<(IntPredicate, Limit)>,
+    bounds: Vec<Bound>,
     pub carried: Option<Carried>,
 }
 
@@ -132,6 +134,18 @@ pub struct Relation {
     rounds: Option<Term>,
 }
 
+/// Whether a stronger one among the others spares a bound from being stated or shown.
+fn follows_from((predicate, limit): &Bound, others: &[Bound]) -> bool {
+    use IntPredicate::*;
+    others.iter().any(|(other, its)| match (other, predicate, its, limit) {
+        (Slt, Sle, ..) | (Sgt, Sge, ..) | (Ult, Ule, ..) | (Ugt, Uge, ..) => its == limit,
+        (Sge, Ne, Limit::Constant(least), Limit::Constant(own)) => {
+            own.width() == least.width() && own.slt(least).is_true()
+        }
+        _ => false,
+    })
+}
+
 fn moved(start: &Datum, step: i64, rounds: &Term) -> Datum {
     let distance = rounds.mul(&rounds.like(step as u128)).resize(start.bits.width(), false);
     Datum { bits: start.bits.add(&distance), ..start.clone() }
@@ -141,6 +155,8 @@ impl Simulation<'_> {
     /// Gives each slot the value that stands for it.
     pub fn generalize(&mut self, relation: &mut Relation, entry: &State, state: &mut State) {
         let rounds = relation.rounds.insert(self.names.fresh(64)).clone();
+        let counted = rounds.as_variable().filter(|_| self.counts_rounds(entry));
+        self.counting.extend(counted);
         for (side, is_free) in [(Side::Before, true), (Side::Before, false), (Side::After, true), (Side::After, false)]
         {
             for (slot, track) in
@@ -170,14 +186,14 @@ impl Simulation<'_> {
             let origin = if track.changes_object { names.fresh(ID_WIDTH) } else { names.witness_of(&initial.object) };
             Datum { object: names.object_of_member(origin, &bits), bits, poison }
         };
-        for bound in &track.bounds {
+        for bound in track.bounds.iter().filter(|bound| !follows_from(bound, &track.bounds)) {
             let holds = self.bound(bound, &value, entry);
             self.assume(state, &holds.expect("the bound held at the entry"));
         }
         value
     }
 
-    fn bound(&mut self, (predicate, limit): &(IntPredicate, Limit), value: &Datum, entry: &State) -> Option<Term> {
+    fn bound(&mut self, (predicate, limit): &Bound, value: &Datum, entry: &State) -> Option<Term> {
         let limit = match limit {
             Limit::Constant(constant) => Datum::number(constant.clone().into()),
             Limit::Initial(side, slot) => Datum::number(self.names.witness_of(&slot.get(entry, *side)?.bits)),
@@ -301,6 +317,8 @@ impl Simulation<'_> {
                 is_weakened = true;
             }
         }
+        // The entry was looked at before the first round, and is the same unless its cells have just been cut anew.
+        let is_entry_known = !backs.is_empty() && !is_weakened;
         let mut moving = Vec::new();
         for side in Side::BOTH {
             let states: Vec<&State> = std::iter::once(&*entry).chain(&*backs).collect();
@@ -322,19 +340,20 @@ impl Simulation<'_> {
                 {
                     (track.step, is_weakened) = (None, true);
                 }
+                let known = usize::from(track.guess == Guess::Free && is_entry_known);
                 if track.guess != Guess::Free && !self.is_kept(relation, &track.guess, (side, slot), &states) {
                     track.refuted.push(track.guess.clone());
                     track.guess = self.next_guess(relation, &track.refuted, index, (side, slot), &states);
                     if track.guess == Guess::Free {
                         track.bounds = self.bounds_to_try((side, slot), &states);
-                        track.low_zeros = if self.plan.guesses_ranges { u32::MAX } else { 0 };
+                        track.low_zeros = if self.guesses_ranges(entry) { u32::MAX } else { 0 };
                         track.step = self.step_to_try((side, slot), entry);
                         track.carried = (side == Side::Before).then(|| self.guess_carried(slot, &states)).flatten();
                     }
                     is_weakened = true;
                 }
                 if track.guess == Guess::Free {
-                    is_weakened |= self.weaken_free(&mut track, (side, slot), &states)?;
+                    is_weakened |= self.weaken_free(&mut track, (side, slot), &states, known)?;
                     moving.extend(track.changes_object.then_some((side, slot)));
                 }
                 relation.tracks[side as usize].insert(slot, track);
@@ -369,11 +388,18 @@ impl Simulation<'_> {
         })
     }
 
-    fn weaken_free(&mut self, track: &mut Track, (side, slot): (Side, Slot), states: &[&State]) -> Proving<bool> {
+    /// The track is known to hold in the first `known` of the states.
+    fn weaken_free(
+        &mut self,
+        track: &mut Track,
+        (side, slot): (Side, Slot),
+        states: &[&State],
+        known: usize,
+    ) -> Proving<bool> {
         let before = track.outline();
         track.carried.take_if(|carried| !self.is_carried(carried, slot, states));
         let object = slot.get(states[0], side).map(|initial| self.names.witness_of(&initial.object));
-        for state in states {
+        for state in &states[known..] {
             let value = slot
                 .get(state, side)
                 .filter(|value| Some(value.bits.width()) == slot.get(states[0], side).map(|own| own.bits.width()));
@@ -388,9 +414,14 @@ impl Simulation<'_> {
             track.may_be_poison = fails(track.may_be_poison, value.poison.not());
             track.may_be_undef = fails(track.may_be_undef, value.poison.or(&is_single));
             track.changes_object = fails(track.changes_object, value.poison.or(&keeps_object));
-            track.bounds.retain(|bound| {
-                self.bound(bound, value, states[0]).is_some_and(|goal| self.proves(state, &goal, Effort::Light))
-            });
+            for bound in std::mem::take(&mut track.bounds) {
+                let goal = self.bound(&bound, value, states[0]);
+                if goal
+                    .is_some_and(|goal| follows_from(&bound, &track.bounds) || self.proves(state, &goal, Effort::Light))
+                {
+                    track.bounds.push(bound);
+                }
+            }
         }
         Ok(before != track.outline())
     }

@@ -133,7 +133,8 @@ impl Simulation<'_> {
             } else if !is_met && other.mode == mode && !is_claimed(other) {
                 let same_base = long_shots.iter().position(|own: &&Place| own.is_beside(&other.place));
                 // A vector starts at the lowest of the accesses that it stands for.
-                let may_be_lane = self.plan.counts_rounds && other.place.size < place.size;
+                let may_be_lane =
+                    (self.plan.counts_rounds || !self.plan.paced.is_empty()) && other.place.size < place.size;
                 match same_base.filter(|_| may_be_lane) {
                     Some(at) => long_shots[at] = std::cmp::min_by_key(long_shots[at], &other.place, |own| own.offset),
                     None => long_shots.extend((may_be_lane || other.place.size == place.size).then_some(&other.place)),
@@ -223,7 +224,12 @@ impl Simulation<'_> {
         let goal = debt.guard.implies(&self.cover(state, debt, effort));
         match effort {
             _ if state.facts.has(&goal) => true,
-            Some(effort) => self.proves(state, &goal, effort),
+            Some(Effort::Light) if self.hard_debts.contains(&goal) => false,
+            Some(effort) => {
+                let is_covered = self.proves(state, &goal, effort);
+                self.hard_debts.extend((!is_covered).then_some(goal));
+                is_covered
+            }
             None => false,
         }
     }
