@@ -8,6 +8,9 @@
 ; check: compare --src-fn reloads_constant --tgt-fn folds_constant => refines
 ; check: compare --src-fn stores_through_slot --tgt-fn forgets_slot --max-inputs 300 => no-proof
 ; check: compare --src-fn fills --tgt-fn fills_and_loads => counterexample
+; check: compare --src-fn fills --tgt-fn fills_and_returns --max-inputs 300 => no-alarm
+; check: compare --src-fn updates --tgt-fn updates_and_returns --max-inputs 300 => no-alarm
+; check: compare --src-fn signals --tgt-fn signals_and_returns => counterexample
 ; check: compare --src-fn copies --tgt-fn copies_and_loads => counterexample
 ; check: compare --src-fn updates --tgt-fn updates_and_loads => counterexample
 ; check: compare --src-fn loads_filled --tgt-fn forwards_filled --max-inputs 300 => no-proof
@@ -119,6 +122,26 @@ define i8 @forgets_slot() {
 
 define void @fills(ptr %p) {
   call void @llvm.memset.p0.i64(ptr %p, i8 1, i64 1, i1 true)
+  ret void
+}
+
+define void @fills_and_returns(ptr %p) willreturn {
+  call void @llvm.memset.p0.i64(ptr %p, i8 1, i64 1, i1 true)
+  ret void
+}
+
+define void @updates_and_returns(ptr %p) willreturn {
+  %old = atomicrmw volatile add ptr %p, i8 1 monotonic
+  ret void
+}
+
+define void @signals(ptr %p) {
+  store volatile i8 1, ptr %p
+  ret void
+}
+
+define void @signals_and_returns(ptr %p) willreturn {
+  store volatile i8 1, ptr %p
   ret void
 }
 

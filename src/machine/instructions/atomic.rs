@@ -70,7 +70,10 @@ impl Machine<'_> {
 
     /// A volatile one is an event, with what it leaves in memory.
     fn end_update(&mut self, access: &Access, pointer: &Lane, place: Option<&Place>, left: &Value) -> Step {
-        if access.volatile && self.world.is_some() { self.volatile_store(access, pointer, place, left) } else { Ok(()) }
+        if access.volatile && self.world.is_some() {
+            self.volatile_write(access, pointer, place, left)?;
+        }
+        Ok(())
     }
 
     /// LangRef, `cmpxchg`. Whether it stores hangs on the comparison, as a branch would.

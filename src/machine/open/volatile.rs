@@ -109,9 +109,21 @@ impl Machine<'_> {
         place: Option<&Bytes>,
         value: &Value,
     ) -> Step {
+        let event = self.volatile_write(access, pointer, place, value)?;
+        let behaviour = self.ask_behaviour(Question::Behaviour { event }, &[], Behaviour::empty(), Behaviour::empty());
+        if self.decide(&Behaviour::NEVER_RETURNS.within(&behaviour))? { Err(Stop::Diverge) } else { Ok(()) }
+    }
+
+    /// The same for an update, which comes back like any volatile access but a `store`. It returns the number of the event.
+    pub(in crate::machine) fn volatile_write(
+        &mut self,
+        access: &Access,
+        pointer: &Lane,
+        place: Option<&Bytes>,
+        value: &Value,
+    ) -> Step<u32> {
         let event = self.volatile_event(pointer, outline(access), Some(value.clone()), Vec::new())?;
-        self.let_device_write(event, access, place)?;
-        self.may_never_return(event)
+        self.let_device_write(event, access, place).map(|()| event)
     }
 
     pub(in crate::machine) fn volatile_fill(&mut self, target: &Lane, byte: &Lane, size: u64) -> Step {
@@ -165,14 +177,7 @@ impl Machine<'_> {
     }
 
     fn volatile_block_write(&mut self, target: &Lane, size: u64, byte: Option<Value>) -> Step {
-        let event = self.volatile_event(target, (size, VolatileForm::Block { writes: true }), byte, Vec::new())?;
-        self.may_never_return(event)
-    }
-
-    fn may_never_return(&mut self, event: u32) -> Step {
-        let behaviour: Term =
-            self.ask_behaviour(Question::Behaviour { event }, &[], Behaviour::empty(), Behaviour::empty());
-        if self.decide(&Behaviour::NEVER_RETURNS.within(&behaviour))? { Err(Stop::Diverge) } else { Ok(()) }
+        self.volatile_event(target, (size, VolatileForm::Block { writes: true }), byte, Vec::new()).map(drop)
     }
 }
 
