@@ -21,6 +21,7 @@ define float @reassociated(float noundef %x) {
 ; check: compare --src-fn negation --tgt-fn loose_negation => counterexample
 ; check: compare --src-fn loose_magnitude --tgt-fn magnitude => refines
 ; check: compare --function src_zero_for_all --no-prove --max-inputs 400 => no-alarm
+; check: compare --function src_equal_arms => counterexample
 define half @magnitude(half %x) {
   %r = call half @llvm.fabs.f16(half %x)
   ret half %r
@@ -49,4 +50,17 @@ define float @tgt_zero_for_all(i2 %n) {
   %x = sitofp i2 %n to float
   %r = frem nnan ninf nsz float %x, 0x3810000000000000
   ret float %r
+}
+
+; Where %x is zero, undef has no part in the operand, so its sign is chosen once. AFTER lets each use pick again.
+define half @src_equal_arms(half noundef %x, i1 %c) {
+  %either = select i1 %c, half %x, half 0.0
+  %r = fneg nsz half %either
+  ret half %r
+}
+
+define half @tgt_equal_arms(half noundef %x, i1 %c) {
+  %negated = fneg nsz half %x
+  %r = select i1 %c, half %negated, half -0.0
+  ret half %r
 }

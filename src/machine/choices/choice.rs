@@ -1,7 +1,7 @@
 //! Choices, forks and UB: what the rules ask of the machine.
 
 use super::chooser::{Need, Turn};
-use super::undef::reads_undef;
+use super::undef::tests_undef;
 use crate::budget::Limit;
 use crate::domain::{BitVec, Bits, FloatFormat, Rounding, Term, Variable, VariableKind};
 use crate::ir::Denormals;
@@ -128,7 +128,7 @@ impl Domain for Machine<'_> {
             return Ok(Term::zero(width));
         }
         // An operation on undef is one on each value of a set, and chooses for each.
-        let is_on_undef = reads_undef(when);
+        let is_on_undef = tests_undef(when);
         if is_on_undef.is_true() {
             return Ok(self.state.names.loose(width));
         }
@@ -146,7 +146,7 @@ impl Domain for Machine<'_> {
     }
 
     fn varies(&self, bits: &Term) -> Term {
-        reads_undef(bits)
+        tests_undef(bits)
     }
 
     fn denormals(&mut self, format: FloatFormat, flushed: Flushed, when: &Term) -> Step<Denormals> {

@@ -82,10 +82,43 @@ pub fn reads_undef(term: &Term) -> Term {
         match term.parts() {
             (Op::Variable(_), _) => Term::truth(true),
             (Op::Select, [condition, ..]) if !condition.has_loose() => condition.select(&own(1), &own(2)),
-            _ => (0..inner.len()).fold(Term::truth(false), |any, index| any.or(&own(index))),
+            _ => (0..inner.len()).fold(Term::truth(false), |any, index| any.or(&own(index))).and(&absorbs(term).not()),
         }
     };
     rewrite(std::slice::from_ref(term), Term::has_loose, read).remove(0)
+}
+
+/// The same, for any of the tests that a condition is made of, even one that the others overrule.
+pub fn tests_undef(condition: &Term) -> Term {
+    match condition.parts() {
+        (Op::And | Op::Or | Op::Not, tests) if condition.has_loose() => {
+            tests.iter().fold(Term::truth(false), |any, test| any.or(&tests_undef(test)))
+        }
+        _ => reads_undef(condition),
+    }
+}
+
+/// The condition under which operands that are no sets settle the result, as zero does in a product.
+fn absorbs(term: &Term) -> Term {
+    let is = |operand: &Term, wanted: fn(u32) -> Term| {
+        known_variation(operand)
+            .map_or(Term::truth(false), |(varies, value)| varies.not().and(&value.equals(&wanted(value.width()))))
+    };
+    let any_is = |all: &[Term], wanted| all.iter().fold(Term::truth(false), |any, one| any.or(&is(one, wanted)));
+    match term.parts() {
+        (Op::And | Op::Mul, operands) => any_is(operands, Term::zero),
+        (Op::Or, operands) => any_is(operands, Term::ones),
+        (Op::Shl | Op::LShr | Op::UDiv | Op::SDiv, [a, _]) => is(a, Term::zero),
+        (Op::AShr, [a, _]) => is(a, Term::zero).or(&is(a, Term::ones)),
+        (Op::URem | Op::SRem, [a, b]) => is(a, Term::zero).or(&is(b, |width| Term::constant(width, 1))),
+        (Op::Ult, [a, b]) => is(a, Term::ones).or(&is(b, Term::zero)),
+        (Op::Slt, [a, b]) => is(a, Term::signed_max).or(&is(b, Term::signed_min)),
+        (Op::Select, [_, a, b]) => match (known_variation(a), known_variation(b)) {
+            (Some((a_varies, a)), Some((b_varies, b))) => a_varies.or(&b_varies).not().and(&a.equals(&b)),
+            _ => Term::truth(false),
+        },
+        _ => Term::truth(false),
+    }
 }
 
 /// For each lane, whether no other depends on the same undef.
