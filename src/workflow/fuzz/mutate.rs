@@ -45,6 +45,7 @@ pub fn mutant(module: &Module, global: &Global, name: &str, random: &mut Random)
     places.sort_by_key(|(_, instruction)| instruction.span.start);
 
     let mut edits = vec![header(module, global, name)];
+    edits.extend(own_comdat(module, global, original).map(|word| (word, String::new())));
     let mut mutator = Mutator { module, function: original.clone(), earlier: &[], random };
     for (earlier, instruction) in places {
         mutator.earlier = earlier;
@@ -63,6 +64,21 @@ fn header(module: &Module, global: &Global, name: &str) -> (Range<usize>, String
     let end = name_end + text[name_end..].find_byte(b'(').unwrap_or_default();
     let words = text[..at].fields().filter(|word| *word != <&str>::from(global.linkage).as_bytes());
     (start..start + end, format!("{} {}", bstr::join(" ", words).as_bstr(), print_name("@", name)))
+}
+
+/// Where the header says `comdat` with no name, which stands for the function's name and so cannot be copied.
+fn own_comdat(module: &Module, global: &Global, function: &Function) -> Option<Range<usize>> {
+    const WORD: &str = "comdat";
+    global.comdat.as_ref()?;
+    let (start, body) = (global.span.start as usize, function.instructions().next()?.span.start as usize);
+    let header = &module.source.text[start..body];
+    let is_bare = |at: &usize| {
+        let rest = &header[at + WORD.len()..];
+        header[at - 1].is_ascii_whitespace()
+            && rest.first().is_some_and(|next| next.is_ascii_whitespace() || *next == b'{')
+            && !rest.trim_start().starts_with(b"(")
+    };
+    header.find_iter(WORD).find(is_bare).map(|at| start + at..start + at + WORD.len())
 }
 
 struct Mutator<'a> {

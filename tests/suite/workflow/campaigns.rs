@@ -149,6 +149,17 @@ fn mutants_are_valid_and_differ_from_their_seeds() {
 }
 
 #[test]
+fn a_function_in_a_comdat_is_mutated() {
+    for comdat in ["comdat {", "comdat{", "comdat align 2 {", "comdat($f) {", "comdat ($f) {"] {
+        let seed = format!(
+            "$f = comdat any\ndefine linkonce_odr i8 @f(i8 %comdat) {comdat}\n  %r = add i8 %comdat, 1\n  ret i8 %r\n}}\n"
+        );
+        let line = "mayhap fuzz --mutate f.ll --count 5 --optimizer cat --format json";
+        assert_eq!(Folder::with(&[("f.ll", &seed)]).run(line, 0).json()["refines"], 5, "{comdat}");
+    }
+}
+
+#[test]
 fn csmith_programs_are_compiled_optimized_and_run() {
     if has_tools(&["csmith", "clang-22", "opt-22"]) {
         let small = "--csmith-arg=--max-funcs --csmith-arg=2 --csmith-arg=--no-arrays";
