@@ -48,6 +48,6 @@ define i8 @tgt(i8 %x) {
 ; $ mayhap compare examples/miscompilations/remainder-of-undef.ll --opt opt-22 --passes instcombine
 ; @f: refines: proved for every input
 
-; The folder `miscompilations` has three more bugs of LLVM 14 and 16.
+; The folder `miscompilations` has three more bugs of LLVM 14 and 16, and some of LLVM 22.
 ;
 ; Rules: undef, freeze.
