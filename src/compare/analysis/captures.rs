@@ -184,9 +184,9 @@ impl<'a> Flow<'a> {
             }
             if name.starts_with("llvm.") && intrinsic::is_volatile(name, &call.arguments) {
                 own.other = Captures::ADDRESS;
-            } else if name.starts_with("llvm.mem") || name.starts_with("llvm.lifetime.") {
-                own.other = Captures::empty();
-            } else if name.ends_with(".invariant.group.p0") || name.starts_with("llvm.ptrmask") {
+            } else if ["llvm.mem", "llvm.lifetime.", "llvm.ptrmask"].iter().any(|start| name.starts_with(start))
+                || name.ends_with(".invariant.group.p0")
+            {
                 own.other = Captures::empty();
             } else if argument.attributes.typed(TypeRole::ByVal).is_some() || leaves_no_trace(&whole, result) {
                 own = Captured::NOTHING;
