@@ -138,6 +138,18 @@ pub trait Domain {
     /// Zero should stand for the most ordinary behaviour.
     fn choose(&mut self, choice: Choice, width: u32, when: &Self::Bits) -> Result<Self::Bits, Self::Stop>;
 
+    /// The same, in an operation on `operands`. If one is a set of several values, each use of the result chooses again.
+    #[inline(always)]
+    fn choose_for(
+        &mut self,
+        _operands: &[&Scalar<Self::Bits>],
+        choice: Choice,
+        width: u32,
+        when: &Self::Bits,
+    ) -> Result<Self::Bits, Self::Stop> {
+        self.choose(choice, width, when)
+    }
+
     /// Declares that `result` is one of several that are allowed.
     fn approximate(&mut self, operation: Approximation<Self::Bits>, result: Scalar<Self::Bits>) -> Step<Self>;
 

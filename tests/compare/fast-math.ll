@@ -22,6 +22,7 @@ define float @reassociated(float noundef %x) {
 ; check: compare --src-fn loose_magnitude --tgt-fn magnitude => refines
 ; check: compare --function src_zero_for_all --no-prove --max-inputs 400 => no-alarm
 ; check: compare --function src_equal_arms => counterexample
+; check: compare --function src_shifted_out => counterexample
 define half @magnitude(half %x) {
   %r = call half @llvm.fabs.f16(half %x)
   ret half %r
@@ -62,5 +63,21 @@ define half @src_equal_arms(half noundef %x, i1 %c) {
 define half @tgt_equal_arms(half noundef %x, i1 %c) {
   %negated = fneg nsz half %x
   %r = select i1 %c, half %negated, half -0.0
+  ret half %r
+}
+
+; Likewise where the one undef bit is shifted out.
+define half @src_shifted_out(i16 noundef %m) {
+  %bit = and i16 undef, 1
+  %is_magic = icmp eq i16 %m, 12345
+  %shift = zext i1 %is_magic to i16
+  %bits = lshr i16 %bit, %shift
+  %x = bitcast i16 %bits to half
+  %r = fneg nsz half %x
+  ret half %r
+}
+
+define half @tgt_shifted_out(i16 noundef %m) {
+  %r = select i1 undef, half 0.0, half -0.0
   ret half %r
 }

@@ -123,12 +123,15 @@ impl Domain for Machine<'_> {
     }
 
     fn choose(&mut self, choice: Choice, width: u32, when: &Term) -> Step<Term> {
+        self.choose_for(&[], choice, width, when)
+    }
+
+    fn choose_for(&mut self, operands: &[&Scalar<Term>], choice: Choice, width: u32, when: &Term) -> Step<Term> {
         let point = self.next_point(choice, width);
         if when.is_false() {
             return Ok(Term::zero(width));
         }
-        // An operation on undef is one on each value of a set, and chooses for each.
-        let is_on_undef = tests_undef(when);
+        let is_on_undef = self.any_varies(operands)?;
         if is_on_undef.is_true() {
             return Ok(self.state.names.loose(width));
         }

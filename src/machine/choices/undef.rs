@@ -10,7 +10,7 @@ use crate::domain::{
 };
 use crate::machine::Machine;
 use crate::memory::{Lane, Provenance, Renaming, Value};
-use crate::rules::{Choice, Domain, PoisonMode, Ub, UndefMode};
+use crate::rules::{Choice, Domain, PoisonMode, Scalar, Ub, UndefMode};
 use crate::solver::Answer;
 use crate::stop::Step;
 
@@ -82,7 +82,7 @@ pub fn reads_undef(term: &Term) -> Term {
         match term.parts() {
             (Op::Variable(_), _) => Term::truth(true),
             (Op::Select, [condition, ..]) if !condition.has_loose() => condition.select(&own(1), &own(2)),
-            _ => (0..inner.len()).fold(Term::truth(false), |any, index| any.or(&own(index))).and(&absorbs(term).not()),
+            _ => (0..inner.len()).fold(Term::truth(false), |any, index| any.or(&own(index))),
         }
     };
     rewrite(std::slice::from_ref(term), Term::has_loose, read).remove(0)
@@ -95,29 +95,6 @@ pub fn tests_undef(condition: &Term) -> Term {
             tests.iter().fold(Term::truth(false), |any, test| any.or(&tests_undef(test)))
         }
         _ => reads_undef(condition),
-    }
-}
-
-/// The condition under which operands that are no sets settle the result, as zero does in a product.
-fn absorbs(term: &Term) -> Term {
-    let is = |operand: &Term, wanted: fn(u32) -> Term| {
-        known_variation(operand)
-            .map_or(Term::truth(false), |(varies, value)| varies.not().and(&value.equals(&wanted(value.width()))))
-    };
-    let any_is = |all: &[Term], wanted| all.iter().fold(Term::truth(false), |any, one| any.or(&is(one, wanted)));
-    match term.parts() {
-        (Op::And | Op::Mul, operands) => any_is(operands, Term::zero),
-        (Op::Or, operands) => any_is(operands, Term::ones),
-        (Op::Shl | Op::LShr | Op::UDiv | Op::SDiv, [a, _]) => is(a, Term::zero),
-        (Op::AShr, [a, _]) => is(a, Term::zero).or(&is(a, Term::ones)),
-        (Op::URem | Op::SRem, [a, b]) => is(a, Term::zero).or(&is(b, |width| Term::constant(width, 1))),
-        (Op::Ult, [a, b]) => is(a, Term::ones).or(&is(b, Term::zero)),
-        (Op::Slt, [a, b]) => is(a, Term::signed_max).or(&is(b, Term::signed_min)),
-        (Op::Select, [_, a, b]) => match (known_variation(a), known_variation(b)) {
-            (Some((a_varies, a)), Some((b_varies, b))) => a_varies.or(&b_varies).not().and(&a.equals(&b)),
-            _ => Term::truth(false),
-        },
-        _ => Term::truth(false),
     }
 }
 
@@ -197,6 +174,17 @@ impl Machine<'_> {
             return Ok((Term::truth(true), one));
         }
         Ok((self.may(&bits.differs(&one))?, one))
+    }
+
+    /// Whether one of the values is a set of several.
+    pub(super) fn any_varies(&mut self, values: &[&Scalar<Term>]) -> Step<Term> {
+        let mut any = Term::truth(false);
+        for value in values {
+            if !any.is_true() {
+                any = any.or(&self.variation(&value.bits)?.0.and(&reads_undef(&value.bits)));
+            }
+        }
+        Ok(any)
     }
 
     /// The lane, if it is well defined, and else UB.

@@ -56,7 +56,8 @@ impl Machine<'_> {
             |classes| floats.iter().fold(Term::truth(true), |none, (lane, _)| none.and(&is(lane, classes).not()));
         let is_domain_error = is(result, FloatClasses::NAN).and(&none_is(FloatClasses::NAN));
         let overflows = is(result, FloatClasses::INF).and(&none_is(FloatClasses::NAN | FloatClasses::INF));
-        let is_range_error = overflows.and(&self.choose(Choice::Unspecified, 1, &overflows)?);
+        let reports = self.choose_for(&[&result.scalar()], Choice::Unspecified, 1, &overflows)?;
+        let is_range_error = overflows.and(&reports);
         let is_error = is_domain_error.or(&is_range_error);
         if self.state.records.loans().scopes.iter().any(|scope| !scope.memory.errno.contains(Mode::WRITE)) {
             return self.ub_if(&is_domain_error.and(&result.poison.not()), Ub::MemoryEffects);

@@ -69,7 +69,7 @@ impl Context {
     #[inline(always)]
     pub(super) fn signed_operand<D: Domain>(self, d: &mut D, a: &Scalar<D::Bits>) -> Step<D> {
         let a = self.operand(d, a)?;
-        self.choose_zero_sign(d, a)
+        self.choose_zero_sign(d, &[&a], &a)
     }
 
     #[inline(always)]
@@ -107,7 +107,7 @@ impl Context {
     ) -> Step<D> {
         let result = self.flush_result(d, Scalar::computed(bits, operands))?;
         let has_zero = || operands.iter().fold(D::Bits::truth(false), |any, a| any.or(&a.bits.is_float_zero(from)));
-        let result = self.flagged(d, result, has_zero)?;
+        let result = self.flagged(d, &operands, result, has_zero)?;
         choose_nan(d, self, from, operands, result)
     }
 
@@ -116,10 +116,11 @@ impl Context {
     pub(super) fn flagged<D: Domain>(
         self,
         d: &mut D,
+        operands: &[&Scalar<D::Bits>],
         result: Scalar<D::Bits>,
         inherits_sign: impl FnOnce() -> D::Bits,
     ) -> Step<D> {
-        let flagged = apply_flags(d, self, result.clone())?;
+        let flagged = self.choose_zero_sign(d, operands, &self.keep_promises(result.clone()))?;
         if self.flags.contains(Flags::NSZ) && d.avoids_disputes() {
             // LLVM's analyses take any other zero to keep its sign. To flip only some members would make a set of it.
             let inherits = inherits_sign();
@@ -158,13 +159,14 @@ impl Context {
     pub(super) fn heeds_signaling<D: Domain>(
         self,
         d: &mut D,
+        operands: &[&Scalar<D::Bits>],
         choice: Choice,
         signaling: &Scalar<D::Bits>,
     ) -> Result<D::Bits, D::Stop> {
         if self.must_quiet(d) {
             return Ok(signaling.bits.clone());
         }
-        Ok(d.choose(choice, 1, &signaling.is_defined_and(&signaling.bits))?.and(&signaling.bits))
+        Ok(d.choose_for(operands, choice, 1, &signaling.is_defined_and(&signaling.bits))?.and(&signaling.bits))
     }
 
     #[inline(always)]
@@ -181,14 +183,14 @@ impl Context {
 
     /// LangRef, `nsz`.
     #[inline(always)]
-    fn choose_zero_sign<D: Domain>(self, d: &mut D, a: Scalar<D::Bits>) -> Step<D> {
+    fn choose_zero_sign<D: Domain>(self, d: &mut D, operands: &[&Scalar<D::Bits>], a: &Scalar<D::Bits>) -> Step<D> {
         if !self.flags.contains(Flags::NSZ) {
-            return Ok(a);
+            return Ok(a.clone());
         }
         let is_zero = a.is_defined_and(&a.bits.is_float_zero(self.format));
-        let flips = d.choose(Choice::ZeroSign, 1, &is_zero)?.and(&is_zero);
+        let flips = d.choose_for(operands, Choice::ZeroSign, 1, &is_zero)?.and(&is_zero);
         if self.ignores_zero_signs && d.avoids_disputes() {
-            return Ok(a);
+            return Ok(a.clone());
         }
         Ok(a.with(a.bits.xor(&flips.to_signed_zero(self.format))))
     }
@@ -196,13 +198,15 @@ impl Context {
     /// LangRef, `denormal-fp-math`: an input mode must be obeyed.
     #[inline(always)]
     pub(super) fn flush_operand<D: Domain>(self, d: &mut D, a: Scalar<D::Bits>) -> Step<D> {
-        self.flush(d, Flushed::Operand, a, |_, subnormal| Ok(subnormal.clone()))
+        self.flush(d, Flushed::Operand, a, |_, _, subnormal| Ok(subnormal.clone()))
     }
 
     /// LangRef, `denormal-fp-math`: an output mode only allows flushing.
     #[inline(always)]
     pub(super) fn flush_result<D: Domain>(self, d: &mut D, a: Scalar<D::Bits>) -> Step<D> {
-        self.flush(d, Flushed::Result, a, |d, subnormal| Ok(d.choose(Choice::Denormal, 1, subnormal)?.and(subnormal)))
+        self.flush(d, Flushed::Result, a, |d, a, subnormal| {
+            Ok(d.choose_for(&[a], Choice::Denormal, 1, subnormal)?.and(subnormal))
+        })
     }
 
     #[inline(always)]
@@ -211,7 +215,7 @@ impl Context {
         d: &mut D,
         flushed: Flushed,
         a: Scalar<D::Bits>,
-        flushes: impl FnOnce(&mut D, &D::Bits) -> Result<D::Bits, D::Stop>,
+        flushes: impl FnOnce(&mut D, &Scalar<D::Bits>, &D::Bits) -> Result<D::Bits, D::Stop>,
     ) -> Step<D> {
         let subnormal = || a.is_defined_and(&a.bits.is_subnormal(self.format));
         let mode = match if flushed == Flushed::Operand { self.denormals.input } else { self.denormals.output } {
@@ -223,14 +227,15 @@ impl Context {
             Denormals::PreserveSign => a.bits.is_negative(self.format).to_signed_zero(self.format),
             Denormals::PositiveZero => a.bits.like(0),
         };
-        Ok(a.with(flushes(d, &subnormal())?.select(&zero, &a.bits)))
+        Ok(a.with(flushes(d, &a, &subnormal())?.select(&zero, &a.bits)))
     }
 }
 
 /// LangRef, "Fast-Math Flags", on a value that passes through `select`, `phi` or a call.
 #[inline(always)]
 pub fn apply_flags<D: Domain>(d: &mut D, context: Context, a: Scalar<D::Bits>) -> Step<D> {
-    context.choose_zero_sign(d, context.keep_promises(a))
+    let a = context.keep_promises(a);
+    context.choose_zero_sign(d, &[&a], &a)
 }
 
 /// LangRef, `!fpmath`: the error that it allows, in whole units in the last place. Zero without it.

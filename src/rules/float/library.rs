@@ -9,7 +9,7 @@ use crate::rules::{Choice, Domain, Scalar, Step};
 /// LangRef, `llvm.fabs`: only the sign bit changes.
 #[inline(always)]
 pub fn abs<D: Domain>(d: &mut D, context: Context, a: &Scalar<D::Bits>) -> Step<D> {
-    context.flagged(d, a.with(a.bits.magnitude(context.format)), || D::Bits::truth(false))
+    context.flagged(d, &[a], a.with(a.bits.magnitude(context.format)), || D::Bits::truth(false))
 }
 
 /// LangRef, `llvm.copysign`: only the sign bit changes.
@@ -17,7 +17,7 @@ pub fn abs<D: Domain>(d: &mut D, context: Context, a: &Scalar<D::Bits>) -> Step<
 pub fn copy_sign<D: Domain>(d: &mut D, context: Context, a: &Scalar<D::Bits>, sign: &Scalar<D::Bits>) -> Step<D> {
     let sign = apply_flags(d, context, sign.clone())?;
     let bits = a.bits.with_sign(context.format, &sign.bits.is_negative(context.format));
-    context.flagged(d, Scalar::computed(bits, [a, &sign]), || sign.bits.is_float_zero(context.format))
+    context.flagged(d, &[a, &sign], Scalar::computed(bits, [a, &sign]), || sign.bits.is_float_zero(context.format))
 }
 
 #[inline(always)]
@@ -55,7 +55,8 @@ pub fn multiply_add<D: Domain>(d: &mut D, context: Context, operands: [&Scalar<D
     let product = context.flush_operand(d, product)?;
     let separate = Scalar::computed(context.compute(FloatOp::Add, [&product.bits, &c.bits]), [&product, c]);
     let fused = context.compute(FloatOp::Fma, [&a.bits, &b.bits, &c.bits]);
-    let fuses = d.choose(Choice::Fusion, 1, &separate.is_defined_and(&fused.differs(&separate.bits)))?;
+    let fuses =
+        d.choose_for(&[a, b, c], Choice::Fusion, 1, &separate.is_defined_and(&fused.differs(&separate.bits)))?;
     let result = context.result(d, [a, b, c], fuses.select(&fused, &separate.bits))?;
     context.relaxed(d, Formula::Arithmetic(FloatOp::Fma), &operands, result)
 }
@@ -71,7 +72,7 @@ pub fn round_to_integer<D: Domain>(d: &mut D, context: Context, a: &Scalar<D::Bi
     let a = context.operand(d, a)?;
     let rounded = context.compute(FloatOp::RoundToIntegral, [&a.bits]);
     let fits = rounded.float_fits_int(context.format, true, width);
-    let arbitrary = d.choose(Choice::Unspecified, width, &a.is_defined_and(&fits.not()))?;
+    let arbitrary = d.choose_for(&[&a], Choice::Unspecified, width, &a.is_defined_and(&fits.not()))?;
     Ok(a.with(fits.select(&rounded.float_to_int(context.format, true, width), &arbitrary)))
 }
 
@@ -125,7 +126,7 @@ fn extreme<D: Domain>(
         OnNan::Number => D::Bits::truth(false),
         OnNan::NumberIfQuiet => {
             let signaling = Scalar::computed(x.is_signaling(format).or(&y.is_signaling(format)), [a, b]);
-            context.heeds_signaling(d, Choice::MinMax, &signaling)?
+            context.heeds_signaling(d, &[a, b], Choice::MinMax, &signaling)?
         }
     };
     context.result(d, [a, b], gives_nan.or(&number.is_nan(format)).select(&D::Bits::preferred_nan(format), &number))
@@ -158,7 +159,7 @@ pub fn split_exponent<D: Domain>(
     let exponent = a.bits.is_float_zero(format).select(&integer(0), &exponent);
     let fraction = context.result(d, [&a], context.compute(FloatOp::Scale, [&a.bits, &exponent.neg()]))?;
     let finite = a.bits.is_finite(format);
-    let arbitrary = d.choose(Choice::Unspecified, width, &a.is_defined_and(&finite.not()))?;
+    let arbitrary = d.choose_for(&[&a], Choice::Unspecified, width, &a.is_defined_and(&finite.not()))?;
     Ok([fraction, a.with(finite.select(&exponent.resize(width, true), &arbitrary))])
 }
 

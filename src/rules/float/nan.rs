@@ -74,7 +74,7 @@ pub(super) fn choose_nan<D: Domain, const N: usize>(
     let source_width = N.ilog2() + 1;
     let (plain_width, extra_width) = (source_width + 2, context.payloads.choice_width(format));
     let is_nan = result.is_defined_and(&result.bits.is_nan(format));
-    let choice = d.choose(Choice::Nan, plain_width + extra_width, &is_nan)?;
+    let choice = d.choose_for(&operands, Choice::Nan, plain_width + extra_width, &is_nan)?;
 
     let quiet = D::Bits::constant(format.fraction_width(), quiet_bit(format));
     let source = choice.extract(1, source_width);

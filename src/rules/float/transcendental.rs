@@ -50,7 +50,7 @@ pub fn binary_function<D: Domain>(
         }
     };
     let signaling = x.bits.is_signaling(format).or(&y.bits.is_signaling(format)).and(&despite_nan.0);
-    let heeded = context.heeds_signaling(d, Choice::Unspecified, &Scalar::computed(signaling, [&a, &b]))?;
+    let heeded = context.heeds_signaling(d, &[&a, &b], Choice::Unspecified, &Scalar::computed(signaling, [&a, &b]))?;
     let mut cases = vec![(heeded, x.nan()), despite_nan, (x.is_nan().or(&y.is_nan()), x.nan())];
     cases.extend(others);
     let general = D::Bits::transcendental(function, format, &[x.bits, y.bits]);
@@ -70,7 +70,7 @@ pub fn integer_power<D: Domain>(d: &mut D, context: Context, a: &Scalar<D::Bits>
     }
     let general = power.sign_bit().select(&context.compute(FloatOp::Div, [&x.number(1), &product]), &product);
     let signaling = a.with(a.bits.is_signaling(x.format).and(&power.is_zero()));
-    let heeded = context.heeds_signaling(d, Choice::Unspecified, &signaling)?;
+    let heeded = context.heeds_signaling(d, &given, Choice::Unspecified, &signaling)?;
     let never_rounds = x.is(0).or(&x.is(1)).or(&x.is(-1)).or(&a.bits.is_finite(x.format).not());
     let at_most_one = power.is_zero().or(&power.equals(&power.like(1)));
     let cases = vec![(heeded, x.nan()), (never_rounds.or(&at_most_one), general.clone())];

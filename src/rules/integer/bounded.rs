@@ -103,7 +103,7 @@ impl FixedPoint {
             (floor, inexact)
         };
         let floor = Scalar::computed(floor, [a, b]);
-        let rounds_up = d.choose(Choice::Unspecified, 1, &floor.is_defined_and(&inexact))?.and(&inexact);
+        let rounds_up = d.choose_for(&[a, b], Choice::Unspecified, 1, &floor.is_defined_and(&inexact))?.and(&inexact);
         let rounded = floor.bits.add(&rounds_up.zext(x.width()));
         let wrapped = floor.with(rounded.trunc(width));
         let overflowed = floor.with(widen(&wrapped.bits).differs(&rounded));

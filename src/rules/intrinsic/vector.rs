@@ -203,9 +203,10 @@ impl VectorRule {
         let format = self.fold.context.format;
         let signals = |value: &Scalar<D::Bits>| value.is_defined_and(&value.bits.is_signaling(format));
         let any = values.iter().fold(D::Bits::truth(false), |any, value| any.or(&signals(value)));
+        let operands = Vec::from_iter(values);
         let survivor = |value: &Scalar<D::Bits>| {
             let may_be_lost = any.and(&value.bits.is_nan(format).not());
-            let is_lost = d.choose(Choice::MinMax, 1, &may_be_lost)?.and(&may_be_lost);
+            let is_lost = d.choose_for(&operands, Choice::MinMax, 1, &may_be_lost)?.and(&may_be_lost);
             Ok(value.with(is_lost.select(&D::Bits::preferred_nan(format), &value.bits)))
         };
         values.iter().map(survivor).collect()
@@ -270,7 +271,12 @@ impl VectorRule {
         let rounded_up = |a: &D::Bits, b: &D::Bits| a.sub(&a.like(1)).udiv(b).add(&a.like(1));
         let spare = most.sub(&rounded_up(&left, &rounded_up(&left, &most)));
         let is_last = left.ule(&most);
-        let fewer = d.choose(Choice::Unspecified, 32, &count.is_defined_and(&is_last.or(&spare.is_zero()).not()))?;
+        let fewer = d.choose_for(
+            &[count],
+            Choice::Unspecified,
+            32,
+            &count.is_defined_and(&is_last.or(&spare.is_zero()).not()),
+        )?;
         let fewer = fewer.resize(left.width(), false);
         Ok(count.with(is_last.select(&left, &most.sub(&fewer.ule(&spare).select(&fewer, &spare))).trunc(32)))
     }
