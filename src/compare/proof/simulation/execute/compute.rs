@@ -13,8 +13,8 @@ use crate::compare::proof::simulation::memory::objects::{Surroundings, WILD, fro
 use crate::compare::proof::simulation::memory::place::Place;
 use crate::compare::proof::simulation::reasoner::Effort;
 use crate::compare::proof::simulation::state::{Choice, State};
-use crate::compare::proof::simulation::values::{Data, Datum, rewritten};
-use crate::domain::{Bits, Term, substitute};
+use crate::compare::proof::simulation::values::{Data, Datum};
+use crate::domain::{Bits, Term};
 use crate::ir::{Access as Mode, BinaryOp, Flags, Global, GlobalKind, Linkage};
 use crate::lower::{Callee, Computation, LaneKind, Op, OpKind, Program, Promises, Shape, Source};
 use crate::machine::piece::{Action, apply};
@@ -245,12 +245,11 @@ impl Simulation<'_> {
             if outcome.requires.iter().any(|condition| self.mentions_choice(condition, &outcome)) {
                 return Err(unsupported("UB that depends on a choice"));
             }
-            let (chosen, is_tied) =
-                self.choose(state, side, number, operands.iter().flatten().cloned().collect(), |this| {
-                    let fresh: FxHashMap<_, _> =
-                        outcome.choices.iter().map(|own| (own.as_variable(), this.names.fresh(own.width()))).collect();
-                    rewritten(&value, |terms| substitute(terms, &mut |variable| fresh.get(&Some(variable)).cloned()))
-                });
+            let lanes: Data = operands.iter().flatten().cloned().collect();
+            let may_be_on_set = lanes.iter().any(|lane| self.settled(state, lane).bits.has_element());
+            let (chosen, is_tied) = self.choose(state, side, number, lanes, |this| {
+                this.names.choose_anew(&value, &outcome.choices, may_be_on_set)
+            });
             self.caveats.extend(
                 (side == Side::After && !is_tied && outcome.caveats.has(Caveat::LastBit)).then_some(Caveat::LastBit),
             );

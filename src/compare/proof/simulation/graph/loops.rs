@@ -17,6 +17,8 @@ pub struct Loop {
     pub is_top_tested: bool,
     /// Whether going round for ever, with no effect, is UB.
     pub must_progress: bool,
+    /// Whether that is so on some of its ways round, as where only one of two latches is marked.
+    pub partly_must_progress: bool,
     /// Equal in two loops that seem to do the same.
     pub outline: u64,
 }
@@ -63,6 +65,7 @@ pub fn find(graph: &Graph) -> (Vec<Option<u32>>, Vec<Loop>) {
                 is_top_tested: past_test.is_some() && !tests_at_bottom,
                 past_test,
                 must_progress: must_progress(graph, header, &body),
+                partly_must_progress: must_progress(graph, header, &FxHashSet::from_iter([header])),
                 outline: outline(graph, &body),
                 body,
             });

@@ -53,7 +53,7 @@ impl Simulation<'_> {
     pub fn induct(&mut self, mut entry: State, index: usize) -> Proving<Vec<State>> {
         let (at, is_alone) = (entry.locations(), self.treatment(Side::Before, index) == Treatment::Alone);
         let mut enclosing = self.graphs[1].loops.iter().filter(|own| own.body.contains(&at[1].position));
-        if !self.has_to_end(index) && enclosing.any(|own| own.must_progress) {
+        if !self.has_to_end(index) && enclosing.any(|own| own.partly_must_progress) {
             return Obstacle::Termination.into();
         }
         if self.heads.len() == MAX_NESTING {

@@ -7,7 +7,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::members::without_members;
 use super::{Data, Datum, rewritten};
-use crate::domain::{BitVec, Bits, Op, Term, Variable, VariableKind, replace_elements, subterms_where, variables};
+use crate::domain::{
+    BitVec, Bits, Op, Term, Variable, VariableKind, replace_elements, substitute, subterms_where, variables,
+};
 
 /// The low bits of an element's name tell it from the others of its source.
 const COPY_BITS: u32 = 8;
@@ -254,6 +256,15 @@ impl Names {
             self.summaries.insert(datum.clone(), new);
         }
         self.summaries[datum].clone()
+    }
+
+    /// The value with new variables for its choices.
+    ///
+    /// On a set, each use chooses again. An unknown set of answers covers that, and the one answer for single operands too.
+    pub fn choose_anew(&mut self, value: &[Datum], choices: &[Term], may_be_on_set: bool) -> Data {
+        let mut answer = |width| if may_be_on_set { self.set(self.clock, width) } else { self.fresh(width) };
+        let answers: FxHashMap<_, _> = choices.iter().map(|own| (own.as_variable(), answer(own.width()))).collect();
+        rewritten(value, |terms| substitute(terms, &mut |variable| answers.get(&Some(variable)).cloned()))
     }
 
     /// LangRef, `freeze`: some member of each set, and any value for poison.
