@@ -145,7 +145,11 @@ impl<'a> Values<'a> {
         let special = [0.0, 0.0, 1.0, f64::INFINITY, f64::NAN, 0.5, 2.0, 0.1];
         let magnitude = match self.random.random_range(0..10) {
             0 | 1 => double(special[self.random.random_range(0..special.len())]),
-            _ if self.chance(self.calm) => double(f64::from(self.random.random_range(0..40)) / 4.0),
+            _ if self.chance(self.calm) => {
+                // Sums of tenths are rounded, and so show a change of order.
+                let parts = if self.chance(0.3) { 10.0 } else { 4.0 };
+                double(f64::from(self.random.random_range(0..40)) / parts)
+            }
             2 | 3 => {
                 self.hints.floats.choose(&mut self.random).map_or(double(1.0), |(from, bits)| convert(*from, bits))
             }

@@ -170,7 +170,8 @@ impl Machine<'_> {
             return Ok(known);
         }
         let one = with_loose(bits, |variable| Term::zero(variable.width));
-        if bits.undef_mask().is_some_and(|(_, mask)| mask.is_true()) {
+        let differs_at_ones = with_loose(bits, |variable| Term::ones(variable.width)).differs(&one).is_true();
+        if differs_at_ones || bits.undef_mask().is_some_and(|(_, mask)| mask.is_true()) {
             return Ok((Term::truth(true), one));
         }
         Ok((self.may(&bits.differs(&one))?, one))
@@ -180,9 +181,12 @@ impl Machine<'_> {
     pub(super) fn any_varies(&mut self, values: &[&Scalar<Term>]) -> Step<Term> {
         let mut any = Term::truth(false);
         for value in values {
-            if !any.is_true() {
-                any = any.or(&self.variation(&value.bits)?.0.and(&reads_undef(&value.bits)));
+            let varies = self.variation(&value.bits)?.0;
+            if varies.is_true() {
+                return Ok(varies);
             }
+            // The second follows from the first, and spares the solver the inputs that have no undef.
+            any = any.or(&varies.and(&reads_undef(&value.bits)));
         }
         Ok(any)
     }
