@@ -8,7 +8,7 @@ use super::common::SemanticsArguments;
 pub use crate::explore::Call;
 use crate::ir::{GlobalId, Module, Operand, TypeId, printable};
 use crate::report::counted;
-use crate::syntax::{is_known_as, parse_constant, print_name, print_type};
+use crate::syntax::{demangled, is_known_as, parse_constant, print_name, print_type};
 
 /// How many functions an error names.
 const NAMED: usize = 12;
@@ -29,9 +29,10 @@ impl CallArguments {
     pub fn select(&self, modules: &mut [Module]) -> Result<GlobalId> {
         let wanted =
             self.function.as_deref().map_or("main", |name| name.strip_prefix('@').unwrap_or(name).trim_matches('"'));
-        let defined = modules.iter().enumerate().flat_map(|(index, module)| {
-            module.defined_functions().map(move |(id, global, _)| (index, id, print_name("@", &global.name), global))
-        });
+        let defined = modules
+            .iter()
+            .enumerate()
+            .flat_map(|(index, module)| module.defined_functions().map(move |(id, global, _)| (index, id, global)));
         let defined: Vec<_> = defined.collect();
         let is_wanted = |name: &str| crate::syntax::name_bytes(name.as_bytes()) == wanted.as_bytes() || name == wanted;
         let only = (self.function.is_none() && defined.len() == 1).then(|| &defined[0]);
@@ -39,9 +40,8 @@ impl CallArguments {
         let by_source_name = || sole(defined.iter().filter(|(.., global)| is_known_as(&global.name, wanted)));
         let Some(&(index, id, ..)) = exact.or(only).or_else(by_source_name) else {
             ensure!(!defined.is_empty(), "{} defines no function", modules[0].source.name);
-            let mut names: Vec<_> = defined.iter().take(NAMED).map(|(_, _, name, _)| name.as_str()).collect();
-            names.extend((defined.len() > NAMED).then_some("…"));
-            bail!("@{} is not defined; give --function one of {}", printable(wanted.as_bytes()), names.join(", "));
+            let names = listed(&Vec::from_iter(defined.iter().map(|(.., global)| &*global.name)));
+            bail!("@{} is not defined; give --function one of {names}", printable(wanted.as_bytes()));
         };
         modules[..=index].rotate_right(1);
         Ok(id)
@@ -66,6 +66,14 @@ impl CallArguments {
         }
         self.arguments.iter().zip(types).map(|(text, ty)| constant(module, "--arg", text, ty)).collect()
     }
+}
+
+/// The first few of these functions, each by a name that `--function` takes.
+pub fn listed(names: &[&str]) -> String {
+    let is_unique = |own: &String| sole(names.iter().filter(|name| is_known_as(name, own))).is_some();
+    let shown = |name: &&str| demangled(name).filter(is_unique).unwrap_or_else(|| print_name("@", name));
+    let more = (names.len() > NAMED).then(|| "…".into());
+    Vec::from_iter(names.iter().take(NAMED).map(shown).chain(more)).join(", ")
 }
 
 /// The item, if there is just one.

@@ -22,6 +22,7 @@ pub use self::options::respell;
 use self::options::{OptimizerArguments, SearchArguments};
 use self::results::{Compared, Row, What};
 use self::saving::OutputArguments;
+pub use self::saving::record_misuse;
 use self::sides::{FunctionArguments, NothingToCompare, Pair, Sides};
 use super::common::Format;
 use super::input::{CompilerArguments, Reader};

@@ -198,6 +198,7 @@ fn run_with_progress(campaign: &Campaign) -> Result<Results> {
             progress.set_message(format!("{findings} failed, {classes} distinct"));
         }
         Event::Found(finding) => say(finding, &printable(finding.reason.as_bytes())),
+        Event::Refused(refusal) => progress.suspend(|| note(refusal)),
         Event::NotReduced(finding, error) => say(finding, &format!("cannot reduce it: {error:#}")),
     });
     progress.finish_and_clear();

@@ -107,7 +107,12 @@ impl Command {
 }
 
 fn parse(words: Vec<OsString>) -> Result<Command, clap::Error> {
-    Command::try_parse_from(with_double_dashes(compare::respell(words)))
+    let words = with_double_dashes(compare::respell(words));
+    Command::try_parse_from(&words).inspect_err(|error| {
+        if error.use_stderr() {
+            compare::record_misuse(&words, &error.to_string());
+        }
+    })
 }
 
 #[cfg(not(target_family = "wasm"))]

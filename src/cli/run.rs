@@ -171,16 +171,20 @@ impl Arguments {
         if self.stats {
             machine.count_detours();
         }
-        let mut fuel = 1;
+        let (mut fuel, mut written) = (1, Ok(()));
         let ending = loop {
             machine.run(fuel);
             let output = machine.take_output();
             let printed: usize = output.iter().map(|(_, bytes)| bytes.len()).sum();
             fuel = if printed > MUCH_OUTPUT { fuel / 2 } else { fuel * 2 }.clamp(1, MAX_FUEL);
             if writes_at_once {
-                write(&output)?
+                written = written.and_then(|()| write(&output));
             } else {
                 kept.extend(output)
+            }
+            // The program goes on for the sake of its files when nobody reads any more.
+            if output_folder.is_none() {
+                std::mem::replace(&mut written, Ok(()))?;
             }
             if let Some(ending) = machine.ending() {
                 break ending.clone();
@@ -188,6 +192,10 @@ impl Arguments {
         };
         setup.hold_dialogue(None);
         let saved = output_folder.map(|folder| machine.state().save_files(setup, &folder));
+        let saved = saved.transpose().context("cannot write to --output-dir");
+        if saved.is_ok() {
+            written?;
+        }
         let mut causes = Causes {
             misuse: machine.state().misuse().cloned(),
             history: None,
@@ -208,7 +216,7 @@ impl Arguments {
                 || matches!(ending, Ending::Ub(_)) || are_racing_loads_used(subject, races, || self.chooser(seed));
             report.add_races(program, races, races.iter().any(Race::has_load) && is_used());
         }
-        match saved.transpose().context("cannot write to --output-dir") {
+        match saved {
             Ok(left_out) => report.add_unsaved(&left_out.unwrap_or_default()),
             Err(error) => report.fail(CANNOT_RUN, super::input::describe(&error)),
         }

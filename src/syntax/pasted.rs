@@ -72,7 +72,7 @@ fn banners(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
     text.find_iter(BANNER).filter_map(|at| {
         let blank = text[..at].iter().rev().take_while(|byte| b"; \t".contains(byte)).count();
         let end = text[at..].find_byte(b'\n').map_or(text.len(), |length| at + length);
-        matches!(text[..at - blank].last(), None | Some(b'\n')).then_some(at - blank..end)
+        matches!(text[..at - blank], [] | [.., b'\n'] | [0xef, 0xbb, 0xbf]).then_some(at - blank..end)
     })
 }
 

@@ -106,6 +106,11 @@ impl Compiler {
             // Only a build that links takes in the standard library.
             command.args(["-Clto=fat", "--emit=link"]);
         }
+        if !is_program {
+            // Any other build leaves a small function to the crates that call it, and has no IR for it.
+            command
+                .arg([OsStr::new("-Cincremental="), output.with_extension("cache").as_os_str()].join(OsStr::new("")));
+        }
         command.args(&self.rustc_flags).args(["-Cno-prepopulate-passes", "-Ccodegen-units=1"]);
         command.arg([OsStr::new("--emit=llvm-ir="), output.as_os_str()].join(OsStr::new("")));
         command.arg("--out-dir").args(output.parent());

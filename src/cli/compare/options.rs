@@ -33,7 +33,7 @@ pub struct OptimizerArguments {
     /// The pipeline for `opt` to run, as in instcombine or 'default<O2>'
     #[arg(long, value_name = "PIPELINE")]
     passes: Option<String>,
-    /// The `opt` to run [default: the one on the PATH, or the newest opt-N]
+    /// The `opt` to run [default: the newest opt-N or else opt, in the first folder on the PATH that has either]
     #[arg(long, value_name = "PATH")]
     opt: Option<PathBuf>,
     /// One more argument for `opt`, as in --opt-arg=-load-pass-plugin=my.so

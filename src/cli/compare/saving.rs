@@ -1,6 +1,7 @@
 //! The files that `compare` writes.
 
-use std::path::PathBuf;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -30,6 +31,27 @@ impl OutputArguments {
     pub fn claim(&self, inputs: &[PathBuf]) -> Result<Outputs> {
         let wanted = [(Kind::Test, &self.emit_test), (Kind::Junit, &self.junit), (Kind::Page, &self.page.html)];
         Outputs::claim(&wanted.map(|(kind, path)| (kind, path.as_deref())), inputs)
+            .inspect_err(|error| self.junit.iter().for_each(|path| overrule(path, inputs, &format!("{error:#}"))))
+    }
+}
+
+/// For a command line that cannot be parsed.
+pub fn record_misuse(words: &[OsString], fault: &str) {
+    let options = words.iter().take_while(|word| *word != "--");
+    for (word, next) in options.zip(words.iter().skip(1).map(Some).chain([None])) {
+        let attached = word.to_str().and_then(|word| word.strip_prefix("--junit=")).map(Path::new);
+        if let Some(path) = attached.or(next.filter(|_| word == "--junit").map(Path::new)) {
+            overrule(path, &[], fault);
+        }
+    }
+}
+
+/// Puts the fault in place of an earlier JUnit file, which could pass for the result of a command that never started.
+fn overrule(path: &Path, inputs: &[PathBuf], fault: &str) {
+    if path.is_file()
+        && let Ok(outputs) = Outputs::claim(&[(Kind::Junit, Some(path))], inputs)
+    {
+        _ = save(&outputs, &[], Some(fault), false);
     }
 }
 

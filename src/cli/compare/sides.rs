@@ -5,8 +5,7 @@ use std::sync::{Arc, OnceLock};
 use anyhow::{Result, anyhow, bail, ensure};
 
 use super::files::Files;
-use crate::cli::call::constant;
-use crate::cli::call::sole;
+use crate::cli::call::{constant, listed, sole};
 use crate::cli::input::Reader;
 use crate::compare::Modules;
 use crate::ir::{Module, printable};
@@ -16,9 +15,6 @@ use crate::syntax::{is_known_as, name_bytes, print_name};
 use crate::workflow::check;
 use crate::workflow::optimizer::Breakdown;
 use crate::workflow::stages::Stage;
-
-/// How many functions an error names.
-const NAMED: usize = 8;
 
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = None)]
@@ -184,9 +180,8 @@ pub fn defined(module: &Module, given: &str) -> Result<String> {
 }
 
 fn listing(module: &Module) -> String {
-    let mut names: Vec<_> = definitions(module).take(NAMED + 1).map(|name| print_name("@", name)).collect();
-    names.iter_mut().skip(NAMED).for_each(|name| *name = "…".into());
-    let names = if names.is_empty() { "no function".into() } else { names.join(", ") };
+    let names = Vec::from_iter(definitions(module));
+    let names = if names.is_empty() { "no function".into() } else { listed(&names) };
     format!("{} defines {names}", module.source.name)
 }
 

@@ -35,7 +35,10 @@ pub fn run(checker: &Checker, known: &KnownBugs, batch: &Batch, record: &mut Rec
     }
     let failed = |failure| Case { checker: checker.persistent(), input: module.clone(), failure };
     match result {
-        Err(_) if is_at_fault => record.tally.refused += 1,
+        Err(refusal) if is_at_fault => {
+            record.tally.refused += 1;
+            record.refusal.get_or_insert(refusal.to_string());
+        }
         Err(error) => return Err(error),
         Ok(Err(breakdown)) => record.findings.push(classify(failed(Failure::Breakdown(breakdown)), known)?),
         Ok(Ok(output)) => {

@@ -36,6 +36,9 @@ pub struct Record {
     pub tally: Tally,
     pub seconds: f64,
     pub findings: Vec<Finding>,
+    /// What the optimizer said of the first function that it refused.
+    #[serde(skip)]
+    pub refusal: Option<String>,
 }
 
 /// The functions that gave no finding.

@@ -107,6 +107,8 @@ pub enum Event<'a> {
     },
     /// The first finding of a class.
     Found(&'a Finding),
+    /// What the optimizer said of the first function that it refused.
+    Refused(&'a str),
     NotReduced(&'a Finding, anyhow::Error),
 }
 
@@ -215,6 +217,8 @@ impl Campaign {
         let shorter = state.results.records.get(&number).cloned().unwrap_or_default();
         let new = record.findings.iter().skip(shorter.findings.len()).filter(|one| one.known.is_none());
         let new: Vec<_> = new.map(|one| (one, state.rank(one))).collect();
+        let is_first = |_: &_| state.results.records.values().all(|earlier| earlier.refusal.is_none());
+        record.refusal.as_deref().filter(is_first).into_iter().for_each(|refusal| tell(Event::Refused(refusal)));
         state.results.add(record.clone());
         let (findings, classes) = (state.counts.values().sum(), state.counts.len());
         tell(Event::Advanced { cases: record.cases - shorter.cases, findings, classes });

@@ -103,7 +103,9 @@ fn a_crash_is_traced_to_its_function_and_costs_the_others_nothing() {
         "crash.sh",
         "ir=$(cat); case $ir in *@f13\\(*) kill -SEGV $$;; *@f2\\(*) exit 1;; esac; echo \"$ir\"",
     )]);
-    let report = folder.run("mayhap fuzz --optimizer 'sh crash.sh' --count 20 --reductions 0 --format json", 1).json();
+    let finished = folder.run("mayhap fuzz --optimizer 'sh crash.sh' --count 20 --reductions 0 --format json", 1);
+    assert_has(&finished.stderr, "`sh crash.sh` failed on case 0 (exit status: 1)");
+    let report = finished.json();
     assert_eq!([&report["refines"], &report["failed"], &report["refused"]], [18, 1, 1]);
     assert_eq!(column(&report["findings"], "kind"), "crash");
     assert_eq!(folder.read(&format!("mayhap-fuzz/{JOURNAL}")).matches("define ").count(), 1);

@@ -2,6 +2,19 @@
 
 use super::{Folder, assert_has, function};
 
+const PRINTS_AND_SAVES: &str = r#"@name = constant [5 x i8] c"late\00"
+@mode = constant [2 x i8] c"w\00"
+declare i32 @puts(ptr)
+declare ptr @fopen(ptr, ptr)
+declare i32 @fputs(ptr, ptr)
+define i32 @main() {
+  call i32 @puts(ptr @name)
+  %file = call ptr @fopen(ptr @name, ptr @mode)
+  call i32 @fputs(ptr @name, ptr %file)
+  ret i32 0
+}
+"#;
+
 fn wrong_pair() -> String {
     function("src", "add i8 %x, 1") + &function("tgt", "add i8 %x, 2")
 }
@@ -71,6 +84,9 @@ fn a_closed_pipe_cancels_no_output() {
         folder.run(&format!("{unread} {command} d/a.ll --function src --arg 1 --html {command}"), 141);
         assert_has(&folder.read(command), "</html>");
     }
+    folder.write("late.ll", PRINTS_AND_SAVES);
+    folder.run(&format!("{unread} run late.ll --output-dir saved"), 141);
+    assert_eq!(folder.read("saved/late"), "late");
 }
 
 #[test]
@@ -86,6 +102,13 @@ fn no_result_of_an_earlier_run_is_left() {
         assert_has(&folder.read("junit"), message);
         folder.run("test -e page || test -e test", 1);
     }
+    for misuse in ["--timeout soon --junit junit", "-junit=junit --colour", "--junit junit --html bad.ll"] {
+        earlier();
+        folder.run(&format!("mayhap compare f.ll f.ll {misuse}"), 2);
+        assert_has(&folder.read("junit"), r#"tests="1" failures="0" errors="1""#);
+    }
+    folder.run("mayhap compare --junit f.ll; mayhap compare --emit-test test", 2);
+    folder.run("grep -q ^define f.ll && test -s test", 0);
     earlier();
     folder.run(&format!("mayhap compare f.ll f.ll {outputs} && test ! -e test"), 0);
     folder.run(&format!("mayhap compare f.ll --optimizer 'kill -KILL $PPID' {outputs}; test -e junit"), 1);

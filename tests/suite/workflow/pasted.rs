@@ -56,6 +56,8 @@ fn a_dump_is_read_and_a_log_is_named() {
     let part = dump("GVNPass").replace("add i8 %x, 1", "call i8 @g()");
     let folder = Folder::with(&[("one.ll", &dump("GVNPass")), ("log.ll", &log), ("part.ll", &part)]);
     assert_has(&folder.run("mayhap outcomes one.ll --arg 1", 0).stdout, "i8 2");
+    folder.write("marked.ll", &format!("\u{feff}{}", dump("GVNPass")));
+    assert_has(&folder.run("mayhap outcomes marked.ll --arg 1", 0).stdout, "i8 2");
     folder.refuses("mayhap verify log.ll", "this is a log of 3 dumps");
     folder.refuses("mayhap compare log.ll one.ll", "mayhap bisect");
     folder.refuses("mayhap verify part.ll", "-print-module-scope");

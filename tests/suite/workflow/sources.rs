@@ -58,10 +58,12 @@ fn mangled_names_are_shown_and_taken_as_in_the_source() {
     }
     let folder = Folder::with(&[
         ("a.cpp", "int other(int x) { return x; }\nnamespace maths { int share(int x) { return 6 / x; } }"),
-        ("b.rs", "#[inline(never)]\npub fn get(p: *const u8) -> u8 { unsafe { *p } }"),
+        ("b.rs", "pub fn get(p: *const u8) -> u8 { unsafe { *p } }"),
     ]);
     assert_has(&folder.run("mayhap run a.cpp --function maths::share --arg 0", 123).stderr, "in maths::share(int) at");
     assert_has(&folder.run("mayhap run b.rs --function b::get --arg null", 123).stderr, "in b::get at");
+    folder.refuses("mayhap outcomes a.cpp --function share", "one of other(int), maths::share(int)");
+    folder.refuses("mayhap compare b.rs --optimizer cat --function get", "b.rs defines b::get");
     let line = "mayhap compare a.cpp --optimizer 'sed s/sdiv/udiv/' --quiet";
     assert_has(&folder.run(line, 1).stdout, "maths::share(int): counterexample");
     let report = folder.run(&format!("{line} --format json"), 1).json();
