@@ -59,6 +59,7 @@ pub struct Generator<'a> {
     pub phase: Phase,
     /// The chance that a lane is poison or undef.
     undefined: f64,
+    pub gives_undef: bool,
     /// The chance that a pointer is null or shares an object, and that unknown code does something rare.
     unusual: f64,
     /// How far an object reaches each way at first. It is cut down once BEFORE has shown what it needs.
@@ -94,6 +95,7 @@ impl<'a> Generator<'a> {
             values: Values::new(random, hints),
             phase,
             undefined,
+            gives_undef: settings.undef_inputs,
             unusual,
             room,
             is_calm,
@@ -252,7 +254,7 @@ impl<'a> Generator<'a> {
             _ => self.undefined,
         };
         if self.values.chance(chance) {
-            if self.settings.undef_inputs && self.values.chance(0.5) {
+            if self.gives_undef && self.values.chance(0.5) {
                 if ty.is_pointer() && self.values.chance(0.5) {
                     return self.pointer_set(input, promises);
                 }
@@ -421,9 +423,7 @@ impl<'a> Generator<'a> {
                 self.pair.globals.callbacks.choose(&mut self.values.random).map_or(0, |id| (*id).into())
             }
             Question::JumpsBack { event } => (event < LATE_EVENT && self.values.chance(0.8)).into(),
-            Question::Freezes { .. } => {
-                (self.settings.undef_inputs && self.undefined > 0.0 && self.values.chance(0.5)).into()
-            }
+            Question::Freezes { .. } => (self.gives_undef && self.undefined > 0.0 && self.values.chance(0.5)).into(),
             _ => match self.guide {
                 Some(guide) => guide.fact(input, question, arguments),
                 None => self.random_fact(question, arguments),

@@ -185,6 +185,10 @@ impl Input {
         self.lanes.values().chain(self.cells.values())
     }
 
+    pub fn has_undef(&self) -> bool {
+        self.data().any(|datum| matches!(datum.value, Given::Undef | Given::Among(_) | Given::AmongOffsets { .. }))
+    }
+
     /// The addresses of the arguments and answers that are neither null nor based on an object.
     pub fn bare_arguments(&self) -> impl Iterator<Item = u64> {
         self.lanes.values().filter_map(|datum| match datum.value {

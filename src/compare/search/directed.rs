@@ -124,7 +124,8 @@ impl Search<'_> {
         };
         let index = *map.explored.choose_weighted(&mut self.random, |index| weight(map, &map.places[*index])).ok()?;
         map.places[index].starts += 1;
-        map.places[index].visitor.clone()
+        let visitor = map.places[index].visitor.clone();
+        visitor.filter(|input| !self.rests_from_undef() || !input.has_undef())
     }
 
     fn descendants(&mut self, lead: &Lead) -> Vec<(Input, Origin)> {

@@ -53,6 +53,10 @@ const EARLY_INPUTS: u64 = 100;
 const FEW_VISITS: u64 = 12;
 /// What an input costs beside its executions, in steps.
 const INPUT_WORK: u64 = 30;
+/// Undef can make each step a hundred times dearer. After an input with undef that took this much work, or all the
+/// solver's time, so many inputs get none.
+const LONG_RUN_ON_UNDEF: u64 = 200;
+const REST_FROM_UNDEF: u64 = 30;
 
 pub struct Search<'a> {
     pair: &'a Pair,
@@ -72,6 +76,8 @@ pub struct Search<'a> {
     overruns: u64,
     usual_steps: u64,
     slice: Duration,
+    /// The count of inputs from which they may have undef again.
+    next_undef: u64,
     has_run_main: bool,
     work: Work,
     last_news: Progress,
@@ -96,6 +102,7 @@ impl<'a> Search<'a> {
             overruns: 0,
             usual_steps: FIRST_STEPS,
             slice: settings.timeout / FIRST_SLICE,
+            next_undef: 0,
             has_run_main: false,
             work: Work::default(),
             last_news: Progress::default(),
@@ -157,8 +164,13 @@ impl<'a> Search<'a> {
         Xoshiro256PlusPlus::seed_from_u64(self.random.random())
     }
 
+    fn rests_from_undef(&self) -> bool {
+        self.coverage.inputs < self.next_undef
+    }
+
     fn world(&mut self, input: Input, mood: Mood) -> Concrete<'a> {
-        let generator = Generator::new(self.pair, self.hints, self.settings, None, self.split_random());
+        let mut generator = Generator::new(self.pair, self.hints, self.settings, None, self.split_random());
+        generator.gives_undef &= !self.rests_from_undef();
         Concrete::generated(self.pair, input, generator.in_mood(mood))
     }
 
@@ -177,6 +189,9 @@ impl<'a> Search<'a> {
         let (finding, roomy) = self.judge_input(&mut world, &mut traces);
         if slice.is_late() {
             self.slice = LEAST_SLICE.max(self.slice / 2);
+        }
+        if (slice.is_late() || traces[0].work() > LONG_RUN_ON_UNDEF) && world.input.has_undef() {
+            self.next_undef = self.coverage.inputs + REST_FROM_UNDEF;
         }
         self.judge.allow_solver(self.budget);
         self.judge.allow_steps(steps);
