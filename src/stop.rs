@@ -10,7 +10,10 @@ pub enum Stop {
     Ub(Ub),
     Exit(i32),
     Trap,
+    /// The instruction never comes back.
     Diverge,
+    /// The execution goes round for ever. It is between two instructions.
+    Repeats,
     /// The outermost call returned or unwound.
     Finished,
     /// The thread cannot go on for now, and the instruction has had no effect.

@@ -304,15 +304,15 @@ impl<'a> Machine<'a> {
 
     fn conclude(&mut self, result: Step) {
         let Err(stop) = result else { return };
-        let never_returns = matches!(stop, Stop::Exit(_) | Stop::Trap | Stop::Diverge);
+        let never_returns = matches!(stop, Stop::Exit(_) | Stop::Trap | Stop::Diverge | Stop::Repeats);
         self.state.ending = Some(match stop {
-            _ if never_returns && self.state.thread.must_return(self.program) => {
+            _ if never_returns && self.state.thread.must_return(self.program, stop != Stop::Repeats) => {
                 Ending::Ub(crate::rules::Ub::Willreturn)
             }
             Stop::Ub(rule) => Ending::Ub(rule),
             Stop::Exit(status) => Ending::Exit(status),
             Stop::Trap => Ending::Trap,
-            Stop::Diverge => Ending::Diverge,
+            Stop::Diverge | Stop::Repeats => Ending::Diverge,
             Stop::Cut(cut) => Ending::Cut(*cut),
             Stop::Finished | Stop::Waits => return,
         });

@@ -189,3 +189,30 @@ define i8 @remembers_written() {
   call void @writes(ptr @byte)
   ret i8 4
 }
+
+; Each call comes back, though the loop around it never ends.
+; check: outcomes --function returns_each_time => diverge
+; check: outcomes --function returns_each_time_by_definition => diverge
+; check: outcomes --function promises_of_the_loop => ub(willreturn)
+define void @does_nothing() {
+  ret void
+}
+define void @promises_to_return() willreturn {
+  ret void
+}
+define void @returns_each_time() {
+  br label %again
+again:
+  call void @does_nothing() willreturn
+  br label %again
+}
+define void @returns_each_time_by_definition() {
+  br label %again
+again:
+  call void @promises_to_return()
+  br label %again
+}
+define void @promises_of_the_loop() {
+  call void @returns_each_time() willreturn
+  ret void
+}

@@ -197,7 +197,7 @@ impl<'a> Machine<'a> {
         if must_progress && cycle.counts.interactions == self.state.path.interactions() {
             Ub::NoProgress.into()
         } else {
-            Stop::Diverge
+            Stop::Repeats
         }
     }
 }

@@ -196,14 +196,14 @@ impl<'a> Thread<'a> {
         self.returned.iter().rev().take_while(|(depth, _)| *depth == self.depth()).map(|(_, argument)| argument)
     }
 
-    /// Whether a call in progress has promised to come back.
-    pub fn must_return(&self, program: &Program) -> bool {
+    /// Whether a call in progress has promised to come back. `has_begun` is about the innermost frame's operation.
+    pub fn must_return(&self, program: &Program, has_begun: bool) -> bool {
         let promises = |symbol| program.contract(symbol).is_ok_and(|own| own.willreturn);
         let call_promises =
             |call: &Call| call.contract.willreturn || matches!(call.callee, Callee::Direct(symbol) if promises(symbol));
-        self.frames.iter().any(|frame| {
-            promises(frame.code.symbol) || matches!(&frame.op().kind, OpKind::Call(call) if call_promises(call))
-        })
+        let mut under_way = self.frames.iter().rev().skip(usize::from(!has_begun));
+        self.frames.iter().any(|frame| promises(frame.code.symbol))
+            || under_way.any(|frame| matches!(&frame.op().kind, OpKind::Call(call) if call_promises(call)))
     }
 
     /// Starts afresh the alias scopes that a row of the innermost frame's code declares.

@@ -321,7 +321,11 @@ impl<'a> Machine<'a> {
         }
         let (candidates, is_eventful) = (threads.candidates(), threads.is_eventful);
         if candidates.is_empty() {
-            return Err(if threads.living.is_empty() { Stop::Exit(0) } else { Stop::Diverge });
+            return Err(match threads.own().status {
+                _ if threads.living.is_empty() => Stop::Exit(0),
+                Status::Spinning => Stop::Repeats,
+                _ => Stop::Diverge,
+            });
         }
         let point = self.next_point(Choice::Thread, width_for(candidates.len()));
         let answer = self.chooser.schedule(&point, Crossroads { candidates: &candidates, is_eventful })?;
