@@ -193,6 +193,9 @@ impl<'a> Simulation<'a> {
         if let Some((_, attribute)) = all.find(|(at, attribute)| !is_harmless(*at, attribute)) {
             return Err(unsupported(format!("`{}` on an intrinsic", print_attribute(own.module, attribute))));
         }
+        if graph.float_flags(position).is_some() {
+            return Err(unsupported("fast-math flags on this intrinsic"));
+        }
         let touches_memory = call.contract.parameters.iter().any(|parameter| parameter.is_pointer());
         match call.tail && touches_memory && self.objects.locals.iter().any(|local| local.allocas[1].is_some()) {
             true => Err(unsupported("`tail` on an intrinsic that may touch the stack")),

@@ -88,7 +88,8 @@ fn signature(graph: &Graph, position: Position) -> String {
         Operation::Call(call) | Operation::Invoke { call, .. } => {
             let is_named = !graph.call(position).is_some_and(|call| matches!(call.callee, Callee::Indirect));
             let name = if is_named { print_constant(module, &call.callee) } else { String::new() };
-            return format!("{name} {} {:?} {types:?}", print_type(module, call.signature), call.convention);
+            let (ty, flags) = (print_type(module, call.signature), graph.float_flags(position));
+            return format!("{name} {ty} {:?} {flags:?} {types:?}", call.convention);
         }
         Operation::Load { access, .. } | Operation::Store { access, .. } => format!("{access:?}"),
         Operation::AtomicRmw { op, access, .. } => format!("{op:?} {access:?}"),
@@ -156,7 +157,7 @@ impl Simulation<'_> {
 
     pub fn is_pure(&self, state: &State, side: Side) -> bool {
         let (graph, position) = (&self.graphs[side as usize], state[side].at.position);
-        // A body may make choices, and so give another result each time.
+        // A body may make choices, and so give another result each time. So may fast-math flags.
         let is_declared =
             |callee: &Callee| matches!(callee, Callee::Direct(symbol) if !graph.program.global(*symbol).is_defined());
         let is_convergent = graph.instruction(position).operation.call().is_some_and(|call| {
@@ -165,6 +166,7 @@ impl Simulation<'_> {
         });
         graph.call(position).is_some_and(|call| is_declared(&call.callee))
             && !is_convergent
+            && graph.float_flags(position).is_none()
             && Limits::of(graph, position).is_pure()
     }
 
@@ -323,7 +325,9 @@ impl Simulation<'_> {
         }
         let mut next = Vec::from_iter(if substitution.is_some() { None } else { self.throw(state)? });
         if !limits.any(|own| own.noreturn) {
-            let is_open = !limits.any(|own| own.result.needs_defined());
+            // The flags, which both sides have, may make poison or another value of what the callee has promised.
+            let has_flags = self.graphs[0].float_flags(positions[0]).is_some();
+            let is_open = has_flags || !limits.any(|own| own.result.needs_defined());
             let mut value = self.unknown_value(&op.shape, is_open, is_open);
             if self.is_pure(state, Side::Before) {
                 let call = (signature(&self.graphs[0], positions[0]), old, moment);
@@ -331,7 +335,7 @@ impl Simulation<'_> {
                 value = known;
                 state.facts.add(&is_made);
             }
-            let value = self.answer(state, &limits, &op.shape, value)?;
+            let value = if has_flags { value } else { self.answer(state, &limits, &op.shape, value)? };
             self.complete(state, Side::Before, value.clone())?;
             let value = if substitution == Some(Substitution::EqualityForOrder) { self.as_zero(value) } else { value };
             self.complete(state, Side::After, value)?;

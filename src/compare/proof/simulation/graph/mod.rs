@@ -12,6 +12,7 @@ use crate::compare::analysis::closure::is_volatile;
 use crate::domain::Bits;
 use crate::ir::{Function, Instruction, Operation, TailCall};
 use crate::lower::{Call, Callee, Code, Contract, Edge, Op, OpKind, Program, Register, Site, Source, SymbolId};
+use crate::rules::float::Context;
 use crate::rules::intrinsic::Effect;
 
 /// No more callees are laid out in a graph with so many operations.
@@ -124,6 +125,11 @@ impl<'a> Graph<'a> {
         (global.is_defined() && !global.linkage.is_interposable() && fits && has_room && is_ordinary)
             .then_some(symbol)
             .filter(|symbol| self.program.code(*symbol).is_ok() && call.float_flags.is_none())
+    }
+
+    /// Those of a call that is no rule of its own, and so has them applied to its result.
+    pub fn float_flags(&self, position: Position) -> Option<Context> {
+        self.call(position).filter(|call| !matches!(call.callee, Callee::Pure(_)))?.float_flags
     }
 
     pub fn positions(&self) -> impl Iterator<Item = Position> {
