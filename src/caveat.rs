@@ -43,6 +43,7 @@ macro_rules! caveats {
 caveats! {
     // Floating point
     FastMath: Both, "a fast-math flag or `!fpmath` allows results other than those computed";
+    FlaggedArgument: Both, "LangRef may make a call poison for an argument that its `nnan` or `ninf` rules out";
     LastBit: Both, "LLVM leaves the last bit of a library function's result open";
 
     // Undef

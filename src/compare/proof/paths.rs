@@ -157,7 +157,8 @@ impl<'a, 'b> Prover<'a, 'b> {
     /// Why these executions may leave out something that matters.
     fn inexactness(&self, before: &Enumeration, after: &Enumeration) -> Caveats {
         // What BEFORE computes is one of the results that it allows.
-        let is_exact = |caveat: &Caveat| !matches!(caveat, Caveat::FastMath | Caveat::LastBit);
+        let is_exact =
+            |caveat: &Caveat| !matches!(caveat, Caveat::FastMath | Caveat::FlaggedArgument | Caveat::LastBit);
         let mut caveats: Caveats =
             before.executions.iter().flat_map(|own| own.record.caveats.iter()).filter(is_exact).collect();
         let known: Vec<_> = before.executions.iter().flat_map(|own| &own.record.last_bits).collect();

@@ -62,7 +62,7 @@ pub struct Builder<'p> {
     /// Whether some alloca makes an object, and is no variable in a register.
     pub has_objects: bool,
     /// Present where variables are kept in registers.
-    shortcuts: Option<Shortcuts>,
+    pub shortcuts: Option<Shortcuts>,
     /// Whether the fast path can take over at the current operation.
     pub has_entry: bool,
 }

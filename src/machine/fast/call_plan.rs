@@ -113,6 +113,8 @@ impl Builder<'_> {
             }
         }
         require(entrance.copies.is_empty() || self.handles_memory() && self.code.scopes.row_number(self.op).is_none())?;
+        // The general path may have a caveat to note of the arguments, and only a plain run has no use for one.
+        require(call.float_flags.is_none() || self.shortcuts.is_some())?;
         let result_slot = Local::first_of(op.result);
         let instruction = if let lower::Callee::Direct(symbol) = call.callee {
             let callee = self.program.contract(symbol).ok().filter(|callee| passes(&call.contract, callee))?;

@@ -5,7 +5,8 @@ use smallvec::smallvec;
 use super::compute::rearrange;
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
-use crate::lower::{Call, Callee, Contract, Op, OpKind, Source, SymbolId};
+use crate::ir::{Flags, FloatClasses};
+use crate::lower::{Call, Callee, Contract, LaneKind, LaneType, Op, OpKind, Source, SymbolId};
 use crate::machine::memory::access::Demand;
 use crate::machine::open::unknown::Stranger;
 use crate::machine::state::registers::Frame;
@@ -74,9 +75,26 @@ impl<'a> Machine<'a> {
         let fits = call.contract.fits(declared);
         if global.is_defined() && !(self.world.is_some() && global.linkage.is_interposable()) {
             self.ub_if(&Term::truth(!fits), Ub::SignatureMismatch)?;
+            self.note_flagged_arguments(call, &arguments);
             return self.call_defined(call, symbol, arguments);
         }
         self.call_declared(op, call, symbol, arguments)
+    }
+
+    /// LangRef has `nnan` and `ninf` speak of arguments too. Only intrinsics and the library are held to that here.
+    pub(in crate::machine) fn note_flagged_arguments(&mut self, call: &Call, arguments: &[Value]) {
+        let Some(context) = call.float_flags else { return };
+        let mut excluded = FloatClasses::empty();
+        excluded.set(FloatClasses::NAN, context.flags.contains(Flags::NNAN));
+        excluded.set(FloatClasses::INF, context.flags.contains(Flags::NINF));
+        let may_be_excluded = |(lane, ty): (&Lane, &LaneType)| match ty.kind {
+            LaneKind::Float(format) => !float::is_class(format, &lane.bits, excluded).is_false(),
+            _ => false,
+        };
+        let types = call.contract.parameters.iter().flat_map(|parameter| &parameter.shape.lanes);
+        if arguments.iter().flatten().zip(types).any(may_be_excluded) {
+            self.note(Caveat::FlaggedArgument);
+        }
     }
 
     /// The function that an indirect call reaches, or nothing for unknown code.
