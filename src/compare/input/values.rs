@@ -144,10 +144,11 @@ impl<'a> Values<'a> {
         let is_plain = !matches!(width, 80 | 128) || format == FloatFormat::Fp128;
         let special = [0.0, 0.0, 1.0, f64::INFINITY, f64::NAN, 0.5, 2.0, 0.1];
         let magnitude = match self.random.random_range(0..10) {
-            0 | 1 => double(special[self.random.random_range(0..special.len())]),
+            // One infinity or NaN in an array would hide all that a loop does with the rest.
+            0 | 1 if !self.chance(0.95 * self.calm) => double(special[self.random.random_range(0..special.len())]),
             _ if self.chance(self.calm) => {
                 // Sums of tenths are rounded, and so show a change of order.
-                let parts = if self.chance(0.3) { 10.0 } else { 4.0 };
+                let parts = if self.chance(0.5) { 10.0 } else { 4.0 };
                 double(f64::from(self.random.random_range(0..40)) / parts)
             }
             2 | 3 => {

@@ -13,6 +13,8 @@ use crate::compare::refinement::grounds::Disproof;
 
 /// The inputs that are drawn before anything dearer is tried.
 const FIRST_INPUTS: u64 = 60;
+/// Each of those gets so many times less of the solver, so that one hard question does not take the turn of them all.
+const OPENING_HASTE: u32 = 5;
 /// The steps that each input gets at first.
 pub const FIRST_STEPS: u64 = 1 << 10;
 /// How often the arguments that the user has given are tried.
@@ -64,11 +66,13 @@ impl Search<'_> {
                 }
             }
         }
+        self.slice /= OPENING_HASTE;
         while self.coverage.inputs == 0 || self.coverage.inputs < FIRST_INPUTS && !turn.is_late() && !self.is_over() {
             if let found @ Some(_) = self.draw() {
                 return found;
             }
         }
+        self.slice *= OPENING_HASTE;
         None
     }
 
