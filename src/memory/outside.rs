@@ -73,7 +73,8 @@ impl Outside {
             let store = Change::Store { object: object.clone(), offset: offset.clone(), bytes: bytes.to_vec() };
             return self.changes.push(Rc::new(store));
         };
-        let places = (start..).map(|offset| (id, offset)).zip(bytes.iter().cloned());
+        // An offset may be negative, and the bytes may go on past zero.
+        let places = (0..).map(|index| (id, start.wrapping_add(index))).zip(bytes.iter().cloned());
         match self.changes.last_mut().filter(|last| matches!(***last, Change::Bytes(_))).map(Rc::make_mut) {
             Some(Change::Bytes(map)) => map.extend(places),
             _ => self.changes.push(Rc::new(Change::Bytes(places.collect()))),
