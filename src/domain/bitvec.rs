@@ -25,6 +25,12 @@ fn big_mask(width: u32) -> BigUint {
     (BigUint::from(1u32) << width) - 1u32
 }
 
+#[cold]
+#[inline(never)]
+fn narrowed(value: &BigUint) -> Option<u128> {
+    value.to_u128()
+}
+
 impl BitVec {
     /// `value`, truncated to `width`.
     pub fn from_biguint(width: u32, value: &BigUint) -> Self {
@@ -73,7 +79,7 @@ impl BitVec {
     pub fn to_u128(&self) -> Option<u128> {
         match &self.0 {
             Storage::Inline { .. } => self.inline(),
-            Storage::Shared { value, .. } => value.to_u128(),
+            Storage::Shared { value, .. } => narrowed(value),
         }
     }
 
@@ -98,7 +104,10 @@ impl BitVec {
     /// Whether any bit is set.
     #[inline]
     pub fn is_true(&self) -> bool {
-        self.to_u128() != Some(0)
+        match &self.0 {
+            Storage::Inline { high, low, .. } => high | low != 0,
+            Storage::Shared { value, .. } => narrowed(value) != Some(0),
+        }
     }
 
     /// False beyond the width.
@@ -158,7 +167,32 @@ impl BitVec {
     ) -> Self {
         match (self.inline(), other.inline()) {
             (Some(a), Some(b)) if width <= 128 => Self::constant(width, small(a, b)),
-            _ => Self::from_owned(width, big(self.to_biguint(), other.to_biguint())),
+            _ => self.combine_wide(other, width, big),
+        }
+    }
+
+    /// Apart, so that the usual widths do not pay for its stack frame.
+    #[cold]
+    #[inline(never)]
+    fn combine_wide(&self, other: &Self, width: u32, big: impl FnOnce(BigUint, BigUint) -> BigUint) -> Self {
+        Self::from_owned(width, big(self.to_biguint(), other.to_biguint()))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn wide_constant(width: u32, value: u128) -> Self {
+        Self(Storage::Shared { width, value: Arc::new(value.into()) })
+    }
+
+    /// For an operation that sets no bit which is clear in both operands.
+    #[inline]
+    fn bitwise(&self, other: &Self, small: fn(u64, u64) -> u64, big: fn(BigUint, BigUint) -> BigUint) -> Self {
+        debug_assert_eq!(self.width(), other.width());
+        match (&self.0, &other.0) {
+            (&Storage::Inline { width, high, low }, &Storage::Inline { high: other_high, low: other_low, .. }) => {
+                Self(Storage::Inline { width, high: small(high, other_high), low: small(low, other_low) })
+            }
+            _ => self.combine_wide(other, self.width(), big),
         }
     }
 
@@ -175,7 +209,7 @@ impl BitVec {
 
     #[inline]
     fn unary(&self, width: u32, small: impl FnOnce(u128) -> u128, big: impl FnOnce(BigUint) -> BigUint) -> Self {
-        self.combine(&Self::truth(false), width, |a, _| small(a), |a, _| big(a))
+        self.combine(self, width, |a, _| small(a), |a, _| big(a))
     }
 
     fn soft_to_int(&self, format: FloatFormat, signed: bool, width: u32) -> (BigInt, bool) {
@@ -209,7 +243,7 @@ impl Bits for BitVec {
     fn constant(width: u32, value: u128) -> Self {
         debug_assert!(width >= 1);
         if width > 128 {
-            return Self(Storage::Shared { width, value: Arc::new(value.into()) });
+            return Self::wide_constant(width, value);
         }
         let value = value & u128::MAX >> (128 - width);
         Self(Storage::Inline { width, high: (value >> 64) as u64, low: value as u64 })
@@ -243,17 +277,24 @@ impl Bits for BitVec {
         let remainder = self.magnitude().urem(&other.magnitude());
         if self.is_negative() { remainder.neg() } else { remainder }
     }
+    #[inline]
     fn and(&self, other: &Self) -> Self {
-        self.binary(other, |a, b| a & b, |a, b| a & b)
+        self.bitwise(other, |a, b| a & b, |a, b| a & b)
     }
+    #[inline]
     fn or(&self, other: &Self) -> Self {
-        self.binary(other, |a, b| a | b, |a, b| a | b)
+        self.bitwise(other, |a, b| a | b, |a, b| a | b)
     }
+    #[inline]
     fn xor(&self, other: &Self) -> Self {
-        self.binary(other, |a, b| a ^ b, |a, b| a ^ b)
+        self.bitwise(other, |a, b| a ^ b, |a, b| a ^ b)
     }
+    #[inline]
     fn not(&self) -> Self {
-        self.unary(self.width(), |a| !a, |a| a ^ big_mask(self.width()))
+        match self.inline() {
+            Some(value) => Self::constant(self.width(), !value),
+            None => self.combine_wide(self, self.width(), |a, _| a ^ big_mask(self.width())),
+        }
     }
     fn shl(&self, amount: &Self) -> Self {
         self.unary(self.width(), |a| a.unbounded_shl(amount.distance()), |a| a << amount.distance())

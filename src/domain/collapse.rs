@@ -5,10 +5,10 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::model::Tape;
-use super::walk::subterms_where;
+use super::walk::Listing;
 use super::{BitVec, Bits, Op, Term, Variable, VariableKind};
 
 /// Every term with so few loose bits is enumerated, and larger terms with up to the second number.
@@ -24,10 +24,20 @@ pub fn collapse(term: &Term, fresh: Fresh) -> Option<Term> {
     if !term.has_loose() || term.as_variable().is_some() {
         return None;
     }
-    let size = term.size();
+    if is_least(term) {
+        return None;
+    }
     let shaped = shape_of(term, fresh).into_term(fresh);
     let listed = values(&shaped).and_then(|values| one_of(values, fresh));
-    [Some(shaped), listed].into_iter().flatten().min_by_key(Term::size).filter(|smaller| smaller.size() < size)
+    let sized = [Some(shaped), listed].into_iter().flatten().map(|own| (own.size(), own));
+    sized.min_by_key(|(size, _)| *size).filter(|(size, _)| *size < term.size()).map(|(_, smaller)| smaller)
+}
+
+/// Whether it is one of two constants, or a variable among constants, as most results of [`collapse`] are.
+fn is_least(term: &Term) -> bool {
+    let mut open = term.operands().iter().filter(|operand| !operand.is_constant());
+    let has_one_variable = open.next().is_some_and(|own| own.as_variable().is_some()) && open.next().is_none();
+    has_one_variable && (term.op() == Op::Concat || term.op() == Op::Select && term.width() > 1)
 }
 
 impl Term {
@@ -79,6 +89,9 @@ impl Shape {
         if !self.free.is_true() {
             return self.rest;
         }
+        if self.is_any() {
+            return fresh(self.free.width());
+        }
         let (low, spare) = (self.free.trailing_zeros(), self.free.leading_zeros());
         let width = self.free.width();
         let bits = fresh(width - (low.low_u64() + spare.low_u64()) as u32);
@@ -87,37 +100,38 @@ impl Shape {
 }
 
 fn shape_of(root: &Term, fresh: Fresh) -> Shape {
-    let order = subterms_where(std::slice::from_ref(root), Term::has_loose);
-    let shared = shared_terms(&order);
-    let mut shapes: FxHashMap<&Term, Shape> = FxHashMap::default();
-    let shape = |shapes: &FxHashMap<&Term, Shape>, term: &Term| {
-        shapes.get(term).cloned().unwrap_or_else(|| Shape::bound(term.clone()))
-    };
-    for term in order {
-        let operands: Vec<_> = term.operands().iter().map(|operand| shape(&shapes, operand)).collect();
+    let listing = Listing::of(std::slice::from_ref(root), Term::has_loose);
+    let mut shapes: Vec<Shape> = Vec::with_capacity(listing.order.len());
+    for (term, is_shared) in listing.order.iter().zip(shared_terms(&listing)) {
+        let shape =
+            |own: &Term| listing.position(own).map_or_else(|| Shape::bound(own.clone()), |at| shapes[at].clone());
+        let operands: SmallVec<[_; 3]> = term.operands().iter().map(shape).collect();
         let own = propagate(term, &operands, fresh).unwrap_or_else(|| {
-            let operands: Vec<_> = operands.into_iter().map(|operand| operand.into_term(fresh)).collect();
-            Shape::bound(term.with_operands(&operands.iter().collect::<Vec<_>>()))
+            let operands: SmallVec<[_; 3]> = operands.into_iter().map(|operand| operand.into_term(fresh)).collect();
+            Shape::bound(term.with_operands(&operands.iter().collect::<SmallVec<[_; 3]>>()))
         });
-        shapes.insert(term, if shared[term] { Shape::bound(own.into_term(fresh)) } else { own });
+        shapes.push(if is_shared { Shape::bound(own.into_term(fresh)) } else { own });
     }
-    shape(&shapes, root)
+    shapes.pop().unwrap_or_else(|| Shape::bound(root.clone()))
 }
 
 /// For each term, whether one of its bits has two readers.
-fn shared_terms<'a>(terms: &[&'a Term]) -> FxHashMap<&'a Term, bool> {
-    let mut read: FxHashMap<&Term, Vec<(u32, u32)>> = terms.iter().map(|&term| (term, Vec::new())).collect();
-    for reader in terms {
+fn shared_terms(listing: &Listing) -> Vec<bool> {
+    // Each is a term's position, and the first and the number of the bits that are read.
+    let mut reads: SmallVec<[(usize, u32, u32); 16]> = SmallVec::new();
+    for reader in &listing.order {
         for operand in reader.operands() {
-            let span = if let Op::Extract(low) = reader.op() { (low, reader.width()) } else { (0, operand.width()) };
-            read.entry(operand).and_modify(|spans| spans.push(span));
+            let (low, width) =
+                if let Op::Extract(low) = reader.op() { (low, reader.width()) } else { (0, operand.width()) };
+            reads.extend(listing.position(operand).map(|at| (at, low, width)));
         }
     }
-    let overlap = |mut spans: Vec<(u32, u32)>| {
-        spans.sort_unstable();
-        spans.windows(2).any(|pair| pair[0].0 + pair[0].1 > pair[1].0)
-    };
-    read.into_iter().map(|(term, spans)| (term, overlap(spans))).collect()
+    reads.sort_unstable();
+    let mut shared = vec![false; listing.order.len()];
+    for (&(at, low, width), &(next, next_low, _)) in reads.iter().zip(reads.iter().skip(1)) {
+        shared[at] |= at == next && low + width > next_low;
+    }
+    shared
 }
 
 /// The shape of an operation's result, if free bits survive it.
@@ -129,8 +143,8 @@ fn propagate(term: &Term, operands: &[Shape], fresh: Fresh) -> Option<Shape> {
     if !operands.iter().any(|operand| operand.free.is_true()) {
         return None;
     }
-    let on_rests = || term.with_operands(&operands.iter().map(|operand| &operand.rest).collect::<Vec<_>>());
-    let frees: Vec<_> = operands.iter().map(|operand| &operand.free).collect();
+    let on_rests = || term.with_operands(&operands.iter().map(|operand| &operand.rest).collect::<SmallVec<[_; 3]>>());
+    let frees: SmallVec<[_; 3]> = operands.iter().map(|operand| &operand.free).collect();
     let union = || frees.iter().fold(frees[0].like(0), |all, free| all.or(free));
     match (op, operands) {
         (Op::Extract(_) | Op::Concat, _) => Some(Shape { rest: on_rests(), free: op.apply(width, &frees) }),

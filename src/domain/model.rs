@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::inverse::Evaluated;
-use super::walk::{rewrite, subterms_where};
+use super::walk::{Listing, rewrite};
 use super::{BitVec, Bits, Op, Term, Variable};
 
 /// Whatever is absent is zero.
@@ -19,11 +19,15 @@ impl Model {
     pub fn evaluate(&self, term: &Term) -> BitVec {
         match term.as_constant() {
             Some(value) => value.clone(),
+            None if term.operands().is_empty() => self.value_of(term, &[]),
             None => self.evaluate_all(std::slice::from_ref(term)).swap_remove(0),
         }
     }
 
     pub fn evaluate_all(&self, terms: &[Term]) -> Vec<BitVec> {
+        if terms.iter().all(|term| term.operands().is_empty()) {
+            return terms.iter().map(|term| self.evaluate(term)).collect();
+        }
         Tape::new(terms).run(|leaf, arguments| self.value_of(leaf, arguments)).cloned().collect()
     }
 
@@ -84,17 +88,17 @@ pub struct Tape<'a> {
 
 impl<'a> Tape<'a> {
     pub fn new(roots: &'a [Term]) -> Self {
-        let order = subterms_where(roots, |_| true);
-        let positions: FxHashMap<&Term, u32> = order.iter().copied().zip(0..).collect();
-        let mut slots = vec![BitVec::truth(false); order.len()];
+        let listing = Listing::of(roots, |_| true);
+        let mut slots = Vec::with_capacity(2 * listing.order.len());
+        slots.resize(listing.order.len(), BitVec::truth(false));
         let mut slot = |term: &Term| match term.as_constant() {
             Some(value) => {
                 slots.push(value.clone());
                 slots.len() as u32 - 1
             }
-            None => positions[term],
+            None => listing.position(term).expect("all but constants are listed") as u32,
         };
-        let steps = order.iter().map(|&term| (term, term.operands().iter().map(&mut slot).collect())).collect();
+        let steps = listing.order.iter().map(|&term| (term, term.operands().iter().map(&mut slot).collect())).collect();
         let roots = roots.iter().map(slot).collect();
         Self { steps, slots, roots }
     }
@@ -115,10 +119,17 @@ impl<'a> Tape<'a> {
     #[inline]
     fn evaluate(&self, position: usize, leaf: &mut impl FnMut(&Term, &[&BitVec]) -> BitVec) -> BitVec {
         let (term, operands) = &self.steps[position];
-        let operands: SmallVec<[_; 4]> = operands.iter().map(|&slot| &self.slots[slot as usize]).collect();
-        match term.op() {
-            Op::Variable(_) | Op::Input(_) => leaf(term, &operands),
-            op => op.evaluate(term.width(), &operands),
+        let value = |slot: &u32| &self.slots[*slot as usize];
+        let mut apply = |operands: &[&BitVec]| match term.op() {
+            Op::Variable(_) | Op::Input(_) => leaf(term, operands),
+            op => op.evaluate(term.width(), operands),
+        };
+        match &operands[..] {
+            [] => apply(&[]),
+            [a] => apply(&[value(a)]),
+            [a, b] => apply(&[value(a), value(b)]),
+            [a, b, c] => apply(&[value(a), value(b), value(c)]),
+            all => apply(&all.iter().map(value).collect::<SmallVec<[_; 8]>>()),
         }
     }
 

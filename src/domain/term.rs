@@ -1,7 +1,7 @@
 //! Symbolic values: constants held inline, and operations shared through a per-thread table.
 //!
 //! Two terms of one thread are equal exactly when they have the same structure. The table holds no
-//! term alive, and nothing here recurses over a term's depth.
+//! term alive, and nothing here recurses deeply.
 
 use std::cell::RefCell;
 use std::collections::hash_map::Entry;
@@ -28,7 +28,7 @@ const _: () = assert!(size_of::<Term>() == 24);
 
 struct Node {
     op: Op,
-    operands: Vec<Term>,
+    operands: SmallVec<[Term; 2]>,
     /// Of the structure alone, so that it is the same in every run.
     hash: u64,
     depth: u32,
@@ -48,6 +48,9 @@ bitflags::bitflags! {
         const ELEMENT = 16;
     }
 }
+
+/// A term up to this depth is dropped by recursion, which is quicker.
+const RECURSIVE_DROP: u32 = 32;
 
 thread_local! {
     static NODES: RefCell<FxHashMap<u64, SmallVec<[Weak<Node>; 1]>>> = RefCell::default();
@@ -122,18 +125,21 @@ impl Term {
         self.as_constant().is_some()
     }
 
+    #[inline]
     pub fn as_u64(&self) -> Option<u64> {
         self.as_constant()?.to_u64()
     }
 
     /// Whether this is a constant other than zero.
+    #[inline]
     pub fn is_true(&self) -> bool {
         self.as_constant().is_some_and(BitVec::is_true)
     }
 
     /// Whether this is the constant zero.
+    #[inline]
     pub fn is_false(&self) -> bool {
-        self.as_u64() == Some(0)
+        self.as_constant().is_some_and(|value| !value.is_true())
     }
 
     /// The outermost operation and its operands.
@@ -172,19 +178,23 @@ impl Term {
 
     /// The distinct subterms that are not constants.
     pub fn size(&self) -> usize {
-        super::subterms(std::slice::from_ref(self)).len()
+        super::subterms_where(std::slice::from_ref(self), |_| true).len()
     }
 
     /// The bits that are certainly zero, and those that are certainly one.
     pub fn known_bits(&self) -> (BitVec, BitVec) {
-        let Facts { zeros, ones, .. } = self.facts();
-        (zeros, ones)
+        match &self.0 {
+            Repr::Constant(value) => (value.not(), value.clone()),
+            Repr::Node(node) => (node.facts.zeros.clone(), node.facts.ones.clone()),
+        }
     }
 
     /// Unsigned bounds, both included.
     pub fn range(&self) -> (BitVec, BitVec) {
-        let Facts { min, max, .. } = self.facts();
-        (min, max)
+        match &self.0 {
+            Repr::Constant(value) => (value.clone(), value.clone()),
+            Repr::Node(node) => (node.facts.min.clone(), node.facts.max.clone()),
+        }
     }
 
     pub(super) fn facts(&self) -> Facts {
@@ -212,10 +222,12 @@ impl Term {
         (self.is_constant(), self.as_node().map_or(0, |node| node.hash))
     }
 
+    #[inline]
     fn contents(&self) -> Contents {
         self.as_node().map_or(Contents::empty(), |node| node.contents)
     }
 
+    #[inline]
     pub fn has_loose(&self) -> bool {
         self.contents().contains(Contents::LOOSE)
     }
@@ -264,12 +276,14 @@ impl Drop for Node {
                 }
             }
         });
-        let mut pending = std::mem::take(&mut self.operands);
-        while let Some(Term(repr)) = pending.pop() {
+        if self.depth <= RECURSIVE_DROP {
+            return;
+        }
+        while let Some(Term(repr)) = self.operands.pop() {
             if let Repr::Node(node) = repr
                 && let Some(mut node) = Rc::into_inner(node)
             {
-                pending.append(&mut node.operands);
+                self.operands.append(&mut node.operands);
             }
         }
     }

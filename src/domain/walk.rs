@@ -1,6 +1,6 @@
 //! Traversal and rewriting of terms, in an order that is the same in every run, and without recursion.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Term, Variable};
@@ -11,18 +11,53 @@ pub fn subterms(roots: &[Term]) -> Vec<Term> {
 }
 
 /// Like [`subterms`], but it neither lists nor looks inside a term that `enter` refuses.
-pub fn subterms_where<'a>(roots: &'a [Term], enter: impl Fn(&Term) -> bool) -> Vec<&'a Term> {
-    let (mut order, mut seen) = (Vec::new(), FxHashSet::default());
-    let mut pending: Vec<(&'a Term, bool)> = roots.iter().rev().map(|root| (root, false)).collect();
-    while let Some((term, operands_done)) = pending.pop() {
-        if operands_done {
-            order.push(term);
-        } else if !term.is_constant() && enter(term) && seen.insert(term) {
-            pending.push((term, true));
-            pending.extend(term.operands().iter().rev().map(|operand| (operand, false)));
+pub fn subterms_where(roots: &[Term], enter: impl Fn(&Term) -> bool) -> Vec<&Term> {
+    Listing::of(roots, enter).order
+}
+
+/// What [`subterms_where`] gives, with the position of each.
+pub(super) struct Listing<'a> {
+    pub order: Vec<&'a Term>,
+    /// Empty while there are few.
+    positions: FxHashMap<&'a Term, u32>,
+}
+
+impl<'a> Listing<'a> {
+    /// Most terms are no larger, and to look through so many is quicker than to make a table.
+    const FEW: usize = 12;
+
+    pub fn of(roots: &'a [Term], enter: impl Fn(&Term) -> bool) -> Self {
+        let mut listing = Self { order: Vec::with_capacity(Self::FEW), positions: FxHashMap::default() };
+        let mut pending: SmallVec<[(&Term, bool); 24]> = roots.iter().rev().map(|root| (root, false)).collect();
+        while let Some((term, operands_done)) = pending.pop() {
+            if operands_done {
+                listing.push(term);
+            } else if !term.is_constant() && enter(term) && listing.position(term).is_none() {
+                pending.push((term, true));
+                term.operands().iter().rev().for_each(|operand| pending.push((operand, false)));
+            }
+        }
+        listing
+    }
+
+    fn push(&mut self, term: &'a Term) {
+        self.order.push(term);
+        if self.order.len() == Self::FEW + 1 {
+            self.positions.reserve(4 * Self::FEW);
+            self.positions.extend(self.order.iter().copied().zip(0..));
+        } else if self.order.len() > Self::FEW {
+            self.positions.insert(term, self.order.len() as u32 - 1);
         }
     }
-    order
+
+    #[inline]
+    pub fn position(&self, term: &Term) -> Option<usize> {
+        match self.order.len() {
+            _ if term.is_constant() => None,
+            ..=Self::FEW => self.order.iter().position(|own| *own == term),
+            _ => self.positions.get(term).map(|position| *position as usize),
+        }
+    }
 }
 
 /// In the order of first occurrence.
@@ -37,14 +72,14 @@ pub fn rewrite(
     enter: impl Fn(&Term) -> bool,
     mut rebuild: impl FnMut(&Term, &[&Term]) -> Term,
 ) -> Vec<Term> {
-    let mut done: FxHashMap<&Term, Term> = FxHashMap::default();
-    for term in subterms_where(roots, enter) {
-        let operands: SmallVec<[_; 3]> = term.operands().iter().map(|old| done.get(old).unwrap_or(old)).collect();
-        let new = rebuild(term, &operands);
-        drop(operands);
-        done.insert(term, new);
+    let listing = Listing::of(roots, enter);
+    let mut done: Vec<Term> = Vec::with_capacity(listing.order.len());
+    for term in &listing.order {
+        let operands = term.operands().iter().map(|old| listing.position(old).map_or(old, |at| &done[at]));
+        let new = rebuild(term, &operands.collect::<SmallVec<[_; 3]>>());
+        done.push(new);
     }
-    roots.iter().map(|root| done.get(root).unwrap_or(root).clone()).collect()
+    roots.iter().map(|root| listing.position(root).map_or(root, |at| &done[at]).clone()).collect()
 }
 
 fn replace_variables(

@@ -55,6 +55,12 @@ impl Lane {
         }
     }
 
+    /// Whether it is a defined constant, with one object at the most.
+    #[inline]
+    pub fn is_known(&self) -> bool {
+        self.bits.is_constant() && self.poison.is_false() && self.provenance.as_tag().is_some()
+    }
+
     pub fn has_loose(&self) -> bool {
         self.bits.has_loose() || self.poison.has_loose() || self.provenance.has_loose()
     }
@@ -85,7 +91,8 @@ impl<F: FnMut(u32) -> Term> Renaming<F> {
         let mut replace = |variable: Variable| {
             Some(self.replacements.entry(variable).or_insert_with(|| (self.fresh)(variable.width)).clone())
         };
-        rename_loose(std::slice::from_ref(term), &mut replace).remove(0)
+        let renamed = term.as_variable().and_then(&mut replace);
+        renamed.unwrap_or_else(|| rename_loose(std::slice::from_ref(term), &mut replace).remove(0))
     }
 
     pub fn lane(&mut self, lane: &Lane) -> Lane {

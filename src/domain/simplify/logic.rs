@@ -1,5 +1,7 @@
 //! Rules for bitwise operations and selects. Conditions use `And` and `Not`, never `Or`.
 
+use smallvec::SmallVec;
+
 use super::slices::{join, pieces};
 use crate::domain::{BitVec, Bits, Op, Term};
 
@@ -8,6 +10,20 @@ const MAX_CONDITIONS: usize = 32;
 const MAX_OPERANDS: usize = 8;
 /// A mask with more runs of equal bits is not worth turning into slices.
 const MAX_RUNS: usize = 4;
+
+type Members = SmallVec<[Term; 4]>;
+
+/// A bitwise operation with a constant that leaves the other operand as it is, or leaves nothing of it.
+#[inline]
+pub fn at_a_glance(op: Op, operands: &[&Term]) -> Option<Term> {
+    let (Op::And | Op::Or | Op::Xor, &[a, b]) = (op, operands) else { return None };
+    let (other, constant) = if a.is_constant() { (b, a) } else { (a, b) };
+    match (op, constant.is_false(), constant.is_ones()) {
+        (Op::And, _, true) | (Op::Or | Op::Xor, true, _) => Some(other.clone()),
+        (Op::And, true, _) | (Op::Or, _, true) => Some(constant.clone()),
+        _ => None,
+    }
+}
 
 pub fn not(value: &Term) -> Option<Term> {
     match value.parts() {
@@ -23,8 +39,7 @@ pub fn bitwise(op: Op, operands: &[&Term]) -> Term {
     let width = operands[0].width();
     debug_assert!(operands.iter().all(|operand| operand.width() == width));
     if op == Op::Or && width == 1 {
-        let negated: Vec<_> = operands.iter().map(|operand| operand.not()).collect();
-        return gather(Op::And, 1, negated).not();
+        return gather(Op::And, 1, operands.iter().map(|operand| operand.not()).collect()).not();
     }
     let (mut members, constant) = flatten(op, operands);
     members.sort_by_key(Term::rank);
@@ -43,7 +58,7 @@ pub fn bitwise(op: Op, operands: &[&Term]) -> Term {
     {
         return simpler;
     }
-    let whole = || Term::node(op, width, &members.iter().collect::<Vec<_>>());
+    let whole = || Term::node(op, width, &members.iter().collect::<SmallVec<[_; 8]>>());
     let rest = match &members[..] {
         [] => return constant.into(),
         [only] => only.clone(),
@@ -63,16 +78,16 @@ fn identity(op: Op, width: u32) -> BitVec {
     if op == Op::And { BitVec::ones(width) } else { BitVec::zero(width) }
 }
 
-fn gather(op: Op, width: u32, members: Vec<Term>) -> Term {
+fn gather(op: Op, width: u32, members: Members) -> Term {
     let identity = identity(op, width).into();
-    Term::operate(op, width, &members.iter().chain([&identity, &identity]).collect::<Vec<_>>())
+    Term::operate(op, width, &members.iter().chain([&identity, &identity]).collect::<SmallVec<[_; 8]>>())
 }
 
 /// The operands with those of the same operation opened up, and the constants among them combined.
-fn flatten(op: Op, operands: &[&Term]) -> (Vec<Term>, BitVec) {
+fn flatten(op: Op, operands: &[&Term]) -> (Members, BitVec) {
     let width = operands[0].width();
     let limit = if width == 1 { MAX_CONDITIONS } else { MAX_OPERANDS };
-    let (mut members, mut constant) = (Vec::new(), identity(op, width));
+    let (mut members, mut constant) = (Members::new(), identity(op, width));
     for mut operand in operands.iter().copied() {
         if let (Op::Xor, (Op::Not, [inner])) = (op, operand.parts()) {
             constant = constant.not();
@@ -91,7 +106,11 @@ fn flatten(op: Op, operands: &[&Term]) -> (Vec<Term>, BitVec) {
 
 /// Simplifies a disjunction among conjuncts, given the others.
 fn resolve(conjuncts: &[Term]) -> Option<Term> {
-    let mut denied: Vec<Term> =
+    let is_disjunction = |own: &Term| matches!(own.parts(), (Op::Not, [inner]) if inner.op() == Op::And);
+    if !conjuncts.iter().any(is_disjunction) {
+        return None;
+    }
+    let mut denied: Members =
         conjuncts.iter().filter(|own| own.op() == Op::Not).map(|own| own.operands()[0].clone()).collect();
     denied.sort_by_key(Term::rank);
     conjuncts.iter().enumerate().find_map(|(index, conjunct)| {
@@ -108,7 +127,7 @@ fn resolve(conjuncts: &[Term]) -> Option<Term> {
         } else {
             return None;
         };
-        let mut conjuncts = conjuncts.to_vec();
+        let mut conjuncts = Members::from(conjuncts);
         conjuncts[index] = simpler;
         Some(gather(Op::And, 1, conjuncts))
     })

@@ -63,6 +63,9 @@ fn evaluate(op: Op, width: u32, operands: &[&Term]) -> Option<Term> {
 }
 
 fn simplify_within_budget(op: Op, width: u32, operands: &[&Term]) -> Term {
+    if let Some(plain) = logic::at_a_glance(op, operands) {
+        return plain;
+    }
     let nesting = NESTING.get();
     let steps = if nesting == 0 { 0 } else { STEPS.get() + 1 };
     STEPS.set(steps);
@@ -70,6 +73,7 @@ fn simplify_within_budget(op: Op, width: u32, operands: &[&Term]) -> Term {
     let simpler = if nesting < MAX_NESTING && steps < MAX_STEPS { simplify(op, width, operands) } else { None };
     NESTING.set(nesting);
     simpler.unwrap_or_else(|| match operands {
+        [a, b] if op.commutes() && b.rank() < a.rank() => Term::node(op, width, &[b, a]),
         [a, b, ..] if op.commutes() && b.rank() < a.rank() => {
             Term::node(op, width, &[&[*b, *a], &operands[2..]].concat())
         }
@@ -118,7 +122,8 @@ fn lift_over_choice(op: Op, width: u32, operands: &[&Term]) -> Option<Term> {
         return None;
     }
     let side = |arm: usize| {
-        let operands: Vec<_> = operands.iter().map(|&operand| operand.operands().get(arm).unwrap_or(operand)).collect();
+        let operands: SmallVec<[_; 3]> =
+            operands.iter().map(|&operand| operand.operands().get(arm).unwrap_or(operand)).collect();
         Term::operate(op, width, &operands)
     };
     Some(condition.select(&side(1), &side(2)))
@@ -198,6 +203,7 @@ impl Bits for Term {
         }
     }
 
+    #[inline]
     fn select(&self, then: &Self, otherwise: &Self) -> Self {
         debug_assert!(self.width() == 1 && then.width() == otherwise.width());
         match self.as_constant() {
@@ -206,14 +212,22 @@ impl Bits for Term {
         }
     }
     fn zext(&self, width: u32) -> Self {
-        if width == self.width() { self.clone() } else { Self::zero(width - self.width()).concat(self) }
+        match self.as_constant() {
+            Some(value) => value.zext(width).into(),
+            None if width == self.width() => self.clone(),
+            None => Self::zero(width - self.width()).concat(self),
+        }
     }
     fn sext(&self, width: u32) -> Self {
         if width == self.width() { self.clone() } else { Self::operate(Op::SExt, width, &[self]) }
     }
     fn extract(&self, low: u32, width: u32) -> Self {
         debug_assert!(width >= 1 && low + width <= self.width());
-        if width == self.width() { self.clone() } else { Self::operate(Op::Extract(low), width, &[self]) }
+        match self.as_constant() {
+            Some(value) => value.extract(low, width).into(),
+            None if width == self.width() => self.clone(),
+            None => simplify_within_budget(Op::Extract(low), width, &[self]),
+        }
     }
     fn concat(&self, low: &Self) -> Self {
         Self::operate(Op::Concat, self.width() + low.width(), &[low, self])

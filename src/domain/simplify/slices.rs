@@ -3,6 +3,8 @@
 //! A value that is cut into bytes and glued again comes back as the same term. So an extraction moves
 //! only into the operations that `fuse` can pull it out of again.
 
+use smallvec::SmallVec;
+
 use super::is_choice;
 use crate::domain::{Bits, Op, Term};
 
@@ -34,14 +36,18 @@ pub fn pieces(term: &Term) -> impl Iterator<Item = (u32, &Term)> {
 
 /// The concatenation of one piece or more, from the lowest up.
 pub fn join(pieces: impl IntoIterator<Item = Term>) -> Term {
-    match &pieces.into_iter().collect::<Vec<_>>()[..] {
+    match &pieces.into_iter().collect::<SmallVec<[_; 4]>>()[..] {
         [only] => only.clone(),
-        pieces => Term::operate(Op::Concat, pieces.iter().map(Term::width).sum(), &pieces.iter().collect::<Vec<_>>()),
+        pieces => Term::operate(
+            Op::Concat,
+            pieces.iter().map(Term::width).sum(),
+            &pieces.iter().collect::<SmallVec<[_; 8]>>(),
+        ),
     }
 }
 
 pub fn concat(operands: &[&Term]) -> Term {
-    let mut fused: Vec<Term> = Vec::new();
+    let mut fused: SmallVec<[Term; 4]> = SmallVec::new();
     for operand in operands {
         // Within an operand, neighbours have been tried already.
         let mut at_seam = true;
@@ -62,7 +68,7 @@ pub fn concat(operands: &[&Term]) -> Term {
             let given = |value| join(fused.iter().map(|x| if x == condition { Term::truth(value) } else { x.clone() }));
             condition.select(&given(true), &given(false))
         }
-        _ => Term::node(Op::Concat, fused.iter().map(Term::width).sum(), &fused.iter().collect::<Vec<_>>()),
+        _ => Term::node(Op::Concat, fused.iter().map(Term::width).sum(), &fused.iter().collect::<SmallVec<[_; 8]>>()),
     }
 }
 

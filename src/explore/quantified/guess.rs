@@ -133,6 +133,9 @@ impl<'a> Climber<'a> {
             }
             // A constant fits one point, so a term that does as well is likely to fit more.
             let needed = if guess[*position].is_constant() && !term.is_constant() { best.max(1) } else { best + 1 };
+            if *term == guess[*position] {
+                continue;
+            }
             let mut tape = Tape::new(std::slice::from_ref(term));
             let mut changed = Vec::new();
             for (point, values) in values.iter().enumerate() {
