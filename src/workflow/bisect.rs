@@ -9,7 +9,8 @@ use rustc_hash::FxHashMap;
 use super::check::{Case, Checker, Failure};
 use super::excerpt;
 use super::optimizer::Optimized;
-use super::pipeline::{self, Element};
+use super::pipeline;
+use super::stages::{self, Stage};
 use crate::budget::Budget;
 use crate::ir::Module;
 use crate::syntax::print_instruction;
@@ -18,6 +19,8 @@ use crate::syntax::print_instruction;
 const UNSKIPPABLE: &str = "unskippable";
 /// For checking the changes that the binary search passed over. A later pass may undo a fault, and a third make another.
 const LEAST_PATIENCE: Duration = Duration::from_secs(20);
+/// Of a larger module, a dump after each change may take longer than all the runs that it spares.
+const MAX_DUMPED_BYTES: usize = 1 << 15;
 
 pub struct Guilty {
     /// As a pipeline names it.
@@ -62,22 +65,14 @@ impl Guilty {
 pub fn bisect(case: &Case) -> Result<Guilty> {
     let optimizer = &case.checker.optimizer;
     ensure!(optimizer.opt().is_some(), "only the passes of `opt` can be bisected; give --passes");
-    let executions = pipeline::executions(&optimizer.run(&case.input.source.text, &["-opt-bisect-limit=-1"])?.stderr);
-    let mut search = Search { case, outputs: FxHashMap::default(), failures: FxHashMap::default() };
-
-    // Every limit below `low` that was tried is fine, and `high` fails.
-    let (mut low, mut high) = (0, executions.len());
-    // The pass that was running when `opt` broke down is nearly always the guilty one.
-    let mut guess = matches!(case.failure, Failure::Breakdown(_)).then(|| high.saturating_sub(1));
-    while low < high {
-        let middle = guess.take().unwrap_or((low + high) / 2);
-        if search.failure(middle)?.is_some() { high = middle } else { low = middle + 1 }
-    }
-    let patience = case.checker.settings.timeout.max(LEAST_PATIENCE);
-    let (limit, is_first) = match search.sweep(0, high, optimizer.budget.within(patience))? {
-        Sweep::Fails(limit) => (limit, true),
-        Sweep::Fine => (high, true),
-        Sweep::OutOfTime => (high, false),
+    let dumps = case.failure.output().is_some() && case.input.source.text.len() <= MAX_DUMPED_BYTES;
+    let options = [&["-opt-bisect-limit=-1"][..], if dumps { &stages::DUMPING[..] } else { &[] }].concat();
+    let log = optimizer.run(&case.input.source.text, &options)?.stderr;
+    let (executions, stages) = (pipeline::executions(&log), stages::dumped_in(&log));
+    let mut search = Search { case, stages, outputs: FxHashMap::default(), failures: FxHashMap::default() };
+    let (limit, is_first, before) = match search.first_failure_in_dumps(executions.len())? {
+        Some(found) => found,
+        None => search.first_failure(executions.len())?,
     };
     let failure =
         search.failure(limit)?.context("the failure goes away under -opt-bisect-limit, or does not repeat")?;
@@ -94,32 +89,36 @@ pub fn bisect(case: &Case) -> Result<Guilty> {
             isolated: None,
         });
     };
-    let before = search.output(limit - 1)?.unwrap_or_else(|_| case.input.clone());
-    let elements = pipeline::locate(optimizer, &execution.pass, &before)?;
-    let isolated = isolate(&case.checker, &elements, &before, &execution.unit, &failure)?;
-    let pass = elements.first().map_or(&execution.pass, |element| &element.name).clone();
+    let before = before.unwrap_or_else(|_| case.input.clone());
+    let alone = |passes: &str| isolate(&case.checker, passes, &before, &execution.unit, &failure);
+    let (mut pass, mut isolated) = (execution.pass.clone(), alone(&execution.pass)?);
+    if isolated.is_none() {
+        let elements = pipeline::locate(optimizer, &execution.pass, &before)?;
+        pass = elements.first().map_or(pass, |element| element.name.clone());
+        // By its bare name, and then in each form that the pipeline has it in.
+        let forms = [&pass].into_iter().chain(elements.iter().map(|element| &element.alone));
+        isolated =
+            forms.filter(|form| **form != execution.pass).find_map(|form| alone(form).transpose()).transpose()?;
+    }
     let unit = execution.unit.clone();
     Ok(Guilty { pass, unit, limit, executions: executions.len(), is_first, before, failure, isolated })
 }
 
-/// Tries the pass by its bare name, and then in each form that the pipeline has it in.
+/// The case of a pipeline of one pass, if that fails in the same way.
 fn isolate(
     checker: &Checker,
-    elements: &[Element],
+    passes: &str,
     before: &Arc<Module>,
     unit: &str,
     failure: &Failure,
 ) -> Result<Option<Case>> {
     // The function that the pass ran on makes a smaller case than a caller in which the damage showed.
     let callee = failure.function().filter(|&name| name != unit).and(before.global_named(unit)).map(|_| Some(unit));
-    let bare = elements.first().map(|element| &element.name);
-    for passes in bare.into_iter().chain(elements.iter().map(|element| &element.alone)) {
-        let checker = Checker { optimizer: checker.optimizer.with_passes(passes), ..checker.clone() };
-        for function in callee.into_iter().chain([failure.function()]) {
-            let case = checker.case(before.clone(), function)?;
-            if case.as_ref().is_some_and(|case| case.failure.is_like(failure)) {
-                return Ok(case);
-            }
+    let checker = Checker { optimizer: checker.optimizer.with_passes(passes), ..checker.clone() };
+    for function in callee.into_iter().chain([failure.function()]) {
+        let case = checker.case(before.clone(), function)?;
+        if case.as_ref().is_some_and(|case| case.failure.is_like(failure)) {
+            return Ok(case);
         }
     }
     Ok(None)
@@ -133,19 +132,65 @@ enum Sweep {
 
 struct Search<'a> {
     case: &'a Case,
+    /// If there are any, they stand in for runs of `opt`.
+    stages: Vec<Stage>,
     outputs: FxHashMap<usize, Optimized>,
     /// By the text of the output, which most passes leave as it is.
     failures: FxHashMap<Vec<u8>, Option<Failure>>,
 }
 
 impl Search<'_> {
+    /// Nothing, unless a run of `opt` bears it out. A dump does not show what comes of the passes that cannot be skipped.
+    fn first_failure_in_dumps(&mut self, executions: usize) -> Result<Option<(usize, bool, Optimized)>> {
+        if self.stages.is_empty() {
+            return Ok(None);
+        }
+        let found = self.first_failure(executions)?;
+        let is_in_dump = self.failure(found.0)?.is_some();
+        self.stages.clear();
+        self.outputs.clear();
+        Ok((is_in_dump && self.failure(found.0)?.is_some()).then_some(found))
+    }
+
+    /// The least limit that fails, whether each earlier change was checked, and what the limit before it gives.
+    fn first_failure(&mut self, executions: usize) -> Result<(usize, bool, Optimized)> {
+        let Case { checker, failure, .. } = self.case;
+        // Every limit below `low` that was tried is fine, and `high` fails.
+        let (mut low, mut high) = (0, executions);
+        // The pass that was running when `opt` broke down is nearly always the guilty one.
+        let mut guess = matches!(failure, Failure::Breakdown(_)).then(|| high.saturating_sub(1));
+        while low < high {
+            let middle = guess.take().unwrap_or((low + high) / 2);
+            if self.failure(middle)?.is_some() { high = middle } else { low = middle + 1 }
+        }
+        let patience = checker.settings.timeout.max(LEAST_PATIENCE);
+        let (limit, is_first) = match self.sweep(0, high, checker.optimizer.budget.within(patience))? {
+            Sweep::Fails(limit) => (limit, true),
+            Sweep::Fine => (high, true),
+            Sweep::OutOfTime => (high, false),
+        };
+        Ok((limit, is_first, self.output(limit.saturating_sub(1))?))
+    }
+
+    /// The module as the dumps show it. One that is not valid is left for a run of `opt` to report.
+    fn dumped(&self, limit: usize) -> Option<Arc<Module>> {
+        match self.stages.iter().rfind(|stage| stage.executions <= limit) {
+            Some(stage) => stage.module(&self.case.input).ok(),
+            None => self.stages.first().map(|_| self.case.input.clone()),
+        }
+    }
+
     fn output(&mut self, limit: usize) -> Result<Optimized> {
         if let Some(output) = self.outputs.get(&limit) {
             return Ok(output.clone());
         }
         let (optimizer, input) = (&self.case.checker.optimizer, &self.case.input);
-        let output =
-            optimizer.judge(input, optimizer.run(&input.source.text, &[&format!("-opt-bisect-limit={limit}")])?)?;
+        let output = match self.dumped(limit) {
+            Some(module) => Ok(module),
+            None => {
+                optimizer.judge(input, optimizer.run(&input.source.text, &[&format!("-opt-bisect-limit={limit}")])?)?
+            }
+        };
         self.outputs.insert(limit, output.clone());
         Ok(output)
     }

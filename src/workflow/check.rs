@@ -18,6 +18,8 @@ pub struct Checker {
     pub settings: Settings,
     /// If the input is a part of a program, one run of that is compared in place of its functions.
     pub program: Option<Arc<Program>>,
+    /// What `max_inputs` was, if it has been raised to find a failure again.
+    pub usual_inputs: Option<u64>,
 }
 
 /// The rest of a program, which is left unoptimized.
@@ -134,9 +136,17 @@ impl Checked {
 }
 
 impl Checker {
+    pub fn new(optimizer: Optimizer, settings: Settings) -> Self {
+        Self { optimizer, settings, program: None, usual_inputs: None }
+    }
+
     /// For finding a failure again. Another module gets other inputs, so a lucky find takes more of them to repeat.
     pub fn persistent(&self) -> Self {
-        let max_inputs = self.settings.max_inputs.map(|count| count.saturating_mul(10));
+        let usual_inputs = self.settings.max_inputs;
+        Self { usual_inputs, ..self.with_inputs(usual_inputs.map(|count| count.saturating_mul(10))) }
+    }
+
+    fn with_inputs(&self, max_inputs: Option<u64>) -> Self {
         Self { settings: Settings { max_inputs, ..self.settings.clone() }, ..self.clone() }
     }
 
@@ -180,9 +190,15 @@ impl Checker {
             let witness = &comparison.counterexample().filter(|_| self.program.is_none())?.witness;
             let modules = Modules::new(input.clone(), output.clone());
             let replayed = modules.replay(&comparison.before, &comparison.after, &self.settings, witness);
-            Checked::of(replayed.map_err(Into::into), output).failure()
+            Some(Checked::of(replayed.map_err(Into::into), output))
         };
-        replay().or_else(|| self.judge(input, Ok(output.clone()), known.function()).failure())
+        let max_inputs = match replay() {
+            Some(Checked::Failed(failure)) => return Some(failure),
+            // That failure is not here, so it is only for another that we look.
+            Some(Checked::Passed(Verdict::Tested, _)) => self.usual_inputs.or(self.settings.max_inputs),
+            _ => self.settings.max_inputs,
+        };
+        self.with_inputs(max_inputs).judge(input, Ok(output.clone()), known.function()).failure()
     }
 
     /// The case that `input` makes, if it fails. An input that the optimizer refuses makes none.

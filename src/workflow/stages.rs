@@ -5,11 +5,13 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use bstr::ByteSlice;
 
-use super::optimizer::{Optimizer, read};
+use super::optimizer::{LOG_PREFIX, Optimizer, read};
 use crate::budget::Budget;
 use crate::compare::{Closure, Comparison, Modules, Settings, Verdict};
 use crate::ir::{Module, printable};
 
+/// With these, `opt` prints the module after each change.
+pub const DUMPING: [&str; 2] = ["-print-changed=quiet", "-print-module-scope"];
 const HEADING: &str = "*** IR Dump After ";
 /// A step that is wrong mostly shows it at once, and the whole pipeline has been searched already.
 const INPUTS_FOR_A_STEP: u64 = 10;
@@ -20,6 +22,8 @@ pub struct Stage {
     pub pass: String,
     /// The function, loop or module that it ran on.
     pub unit: String,
+    /// How many executions of passes were logged up to here, if `opt` kept that log.
+    pub executions: usize,
     text: Vec<u8>,
 }
 
@@ -40,18 +44,25 @@ pub fn stages(optimizer: &Optimizer, input: &Module) -> Result<Vec<Stage>> {
     if optimizer.opt().is_none() {
         bail!("only `opt` can be followed one pass at a time; give --passes");
     }
-    let finished = optimizer.run(&input.source.text, &["-print-changed=quiet", "-print-module-scope"])?;
+    let finished = optimizer.run(&input.source.text, &DUMPING)?;
     if !finished.status.is_some_and(|status| status.success()) {
         bail!("`{}` does not get through {}; compare it as a whole to see why", optimizer.name(), input.source.name);
     }
-    let (mut all, mut is_in_dump) = (Vec::<Stage>::new(), false);
-    for line in finished.stderr.lines_with_terminator() {
-        if line.starts_with(b"*** IR ") {
+    Ok(dumped_in(&finished.stderr))
+}
+
+pub fn dumped_in(log: &[u8]) -> Vec<Stage> {
+    let (mut all, mut is_in_dump, mut executions) = (Vec::<Stage>::new(), false, 0);
+    for line in log.lines_with_terminator() {
+        if line.starts_with(LOG_PREFIX.as_bytes()) {
+            (executions, is_in_dump) = (executions + 1, false);
+        } else if line.starts_with(b"*** IR ") {
             let heading = line.strip_prefix(HEADING.as_bytes()).and_then(|rest| rest.trim_end().strip_suffix(b" ***"));
             let named = heading.and_then(|heading| heading.split_once_str(" on "));
             all.extend(named.map(|(pass, unit)| Stage {
                 pass: printable(pass),
                 unit: printable(unit),
+                executions,
                 text: Vec::new(),
             }));
             is_in_dump = named.is_some();
@@ -59,7 +70,7 @@ pub fn stages(optimizer: &Optimizer, input: &Module) -> Result<Vec<Stage>> {
             stage.text.extend_from_slice(line);
         }
     }
-    Ok(all)
+    all
 }
 
 /// A proof that the function of `output` refines that of `input`, by way of the stages between them.

@@ -24,7 +24,7 @@ impl Sieve<'_> {
     /// `row` reports the counterexample that `comparison` holds.
     pub fn sift(&self, comparison: Comparison, row: &mut Row) -> Result<()> {
         let What::Compared(compared) = &mut row.what else { return Ok(()) };
-        let checker = Checker { optimizer: self.optimizer.clone(), settings: self.settings.clone(), program: None };
+        let checker = Checker::new(self.optimizer.clone(), self.settings.clone());
         let failure = Failure::Miscompilation { output: self.sides.after.clone(), comparison: Arc::new(comparison) };
         match self.bugs.sift(Case { checker, input: self.sides.before.clone(), failure })? {
             Sifted::Known(name) => {

@@ -139,7 +139,7 @@ impl SearchArguments {
 
     pub fn checker(&self, optimizer: &OptimizerArguments, defaults: Settings) -> Result<Checker> {
         let settings = self.over(defaults, self.semantics.resolve()?);
-        Ok(Checker { settings, optimizer: optimizer.resolve()?, program: None })
+        Ok(Checker::new(optimizer.resolve()?, settings))
     }
 
     /// Prints whichever form of a report was asked for.
