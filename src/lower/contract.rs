@@ -136,6 +136,27 @@ impl LoanTerms {
         writable_bytes: 0,
     };
 
+    /// Whether what one access may do depends on the others, or the end of the call changes memory.
+    #[inline(always)]
+    pub fn relates_accesses(&self) -> bool {
+        self.noalias || self.dead_on_return || self.dead_on_unwind || !self.initializes.is_empty()
+    }
+
+    /// Whether a loan on the `other` terms, just outside one on these, would add nothing.
+    pub fn implies(&self, other: &Self) -> bool {
+        let (captures, captures_by_return) = (other.captures, other.captures_by_return);
+        // A returned pointer is freed of a loan whose two kinds of capture differ.
+        let captures_less = self.captures == self.captures_by_return && captures.contains(self.captures);
+        (captures_less || (self.captures, self.captures_by_return) == (captures, captures_by_return))
+            && other.access.contains(self.access)
+            && (self.noalias || !other.noalias)
+            && (self.nofree || !other.nofree)
+            && (other.initializes.is_empty() || self.initializes == other.initializes)
+            && (!other.dead_on_return || self.dead_on_return && self.dead_bytes == other.dead_bytes)
+            && (self.dead_on_unwind || !other.dead_on_unwind)
+            && self.writable_bytes >= other.writable_bytes
+    }
+
     fn of(attributes: &Attributes, dereferenceable: u64) -> Self {
         let mut terms = Self::NONE;
         for attribute in attributes.iter() {

@@ -24,7 +24,7 @@ pub use constant::Initializer;
 pub use contract::{Contract, LoanTerms, Parameter, Promises};
 pub use metadata::loop_must_progress;
 pub use program::{LinkError, Program, Site, SymbolId, Target};
-pub use scopes::{Scopes, ones};
+pub use scopes::Scopes;
 pub use shape::{LaneKind, LaneType, Piece, Shape};
 pub use tbaa::{StoreStamp, TypePath, TypedPart};
 

@@ -32,15 +32,6 @@ fn aliasing(op: &Op) -> Option<&Aliasing> {
     aliasing.as_deref().filter(|own| !own.scopes.is_empty() || !own.excluded.is_empty())
 }
 
-/// The members of a row.
-#[inline(always)]
-pub fn ones(row: impl Iterator<Item = u64>) -> impl Iterator<Item = usize> {
-    row.enumerate().flat_map(|(index, word)| {
-        let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
-        rests.take_while(|rest| *rest != 0).map(move |rest| index * 64 + rest.trailing_zeros() as usize)
-    })
-}
-
 impl Scopes {
     pub(super) fn of(ops: &[Op]) -> Self {
         let mut members: Vec<(u32, &Aliasing)> =

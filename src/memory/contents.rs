@@ -1,8 +1,8 @@
 //! The bytes of one object, with data, definedness and provenance kept apart.
 //!
 //! A byte is the first of these that applies: plain, if its bit in `plain` is set; part of a whole
-//! pointer, if its word has no plain byte and a tag in `pointers`; what `others` holds for it; or
-//! else blank. So a store of plain bytes need not clear what they cover. No byte past the end is plain.
+//! pointer, if its word has a tag in `pointers`; what `others` holds for it; or else blank. So a store of
+//! plain bytes need not clear `others`. No byte past the end is plain, nor any in a word that has a tag.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -26,14 +26,14 @@ pub struct Contents {
     data: Vec<[u8; WORD]>,
     /// One bit for each byte, so one element for each word.
     plain: Vec<u8>,
-    /// One tag for each word. It stays empty until a pointer is stored.
-    pointers: Vec<u64>,
-    /// The types that bytes were last stored with. It stays empty until a store has one.
-    stamps: Vec<[TypeStamp; 2]>,
     size: usize,
     /// That of all the typed stores so far. Zero for none, and the last stamp for several.
     only_type: TypeStamp,
     blank_is_poison: bool,
+    /// One tag for each word. It stays empty until a pointer is stored.
+    pointers: Vec<u64>,
+    /// The types that bytes were last stored with. It stays empty until a store has one.
+    stamps: Vec<[TypeStamp; 2]>,
     others: BTreeMap<usize, Byte>,
 }
 
@@ -134,6 +134,9 @@ impl Contents {
             if offset + size > self.size || size < WORD && self.pointer_in(word).is_some() {
                 return None;
             }
+            if let Some(tag) = self.pointers.get_mut(word).filter(|_| size == WORD) {
+                *tag = 0;
+            }
             self.plain[word] |= mask;
         }
         self.data.get_mut(word)?[position..][..size].copy_from_slice(&value.to_le_bytes()[..size]);
@@ -144,7 +147,7 @@ impl Contents {
     #[inline(always)]
     pub fn pointer(&self, offset: usize) -> Option<(u64, Tag)> {
         let word = offset / WORD;
-        let tag = if *self.plain.get(word)? == ALL_PLAIN { Tag::NONE } else { self.pointer_in(word)? };
+        let tag = self.pointer_in(word).or_else(|| (*self.plain.get(word)? == ALL_PLAIN).then_some(Tag::NONE))?;
         Some((u64::from_le_bytes(*self.data.get(word)?), tag))
     }
 
@@ -317,7 +320,7 @@ impl Contents {
 
     #[inline(always)]
     fn pointer_in(&self, word: usize) -> Option<Tag> {
-        self.pointers.get(word).filter(|tag| **tag != 0 && self.plain.get(word) == Some(&0)).copied().map(Tag)
+        self.pointers.get(word).filter(|tag| **tag != 0).copied().map(Tag)
     }
 
     fn set(&mut self, offset: usize, byte: &Byte) {
@@ -342,10 +345,13 @@ impl Contents {
         for (word, mask) in ends {
             if mask != ALL_PLAIN {
                 self.break_pointer(word);
+            } else if let Some(tag) = self.pointers.get_mut(word) {
+                *tag = 0;
             }
             self.plain[word] |= mask;
         }
         if !middle.is_empty() {
+            self.pointers.get_mut(middle.clone()).into_iter().for_each(|tags| tags.fill(0));
             self.plain[middle].fill(ALL_PLAIN);
         }
     }
@@ -370,9 +376,7 @@ impl Contents {
     fn break_pointer(&mut self, word: usize) {
         if let Some(tag) = self.pointer_in(word) {
             self.others.extend((word * WORD..).zip(self.data[word].map(|value| Byte::Known(value, tag))));
-        }
-        if let Some(tag) = self.pointers.get_mut(word) {
-            *tag = 0;
+            self.pointers[word] = 0;
         }
     }
 

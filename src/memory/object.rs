@@ -40,14 +40,13 @@ pub enum Life {
     Freed,
 }
 
-/// What a load or a store reads of it comes first, and fills two lines of the cache.
+/// All that pointer arithmetic reads of it is in its first line of the cache, and all that a load does in the next two.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[repr(C, align(64))]
 pub struct Object {
     pass: Pass,
     /// The address, unless it is open.
     pub base: u64,
-    pub contents: Contents,
     pub tag: Tag,
     pub size: u64,
     pub life: Life,
@@ -62,6 +61,9 @@ pub struct Object {
     pub guarded: bool,
     /// Whether its frame is in a `tail` call, whose callee may not access it.
     pub barred: bool,
+    /// The number of the newest `AccessLog` of it, or zero.
+    pub access_log: u32,
+    pub contents: Contents,
     pub kind: ObjectKind,
     /// The address, where it is a choice that has not been made.
     pub open_base: Option<Box<Term>>,
@@ -71,11 +73,9 @@ pub struct Object {
     /// How many objects were allocated before it.
     pub serial: u64,
     pub site: Site,
-    /// The number of the newest `AccessLog` of it, or zero.
-    pub access_log: u32,
 }
 
-const _: () = assert!(size_of::<Object>() <= 256);
+const _: () = assert!(size_of::<Object>() <= 256 && std::mem::offset_of!(Object, contents) <= 64);
 
 /// A summary of the other fields, so that the fast path has one thing to test.
 ///
@@ -170,6 +170,8 @@ pub struct Objects {
     all: Vec<Object>,
     /// The places of dead stack objects and of dead heap objects, oldest first.
     dead: [VecDeque<u32>; 2],
+    /// Those that are past their quarantine. The newest is reused first, as it is the likeliest to be in the cache.
+    spare: [Vec<u32>; 2],
     pub allocated: u64,
     pub live_bytes: u64,
     /// For copies within one object.
@@ -198,9 +200,7 @@ impl Objects {
 
     #[inline(always)]
     fn reuse(&mut self, kind: ObjectKind) -> Option<usize> {
-        let dead = &mut self.dead[Self::pool(kind)?];
-        while dead.len() > QUARANTINE {
-            let place = dead.pop_front()? as usize;
+        while let Some(place) = self.spare[Self::pool(kind)?].pop().map(|place| place as usize) {
             let object = &mut self.all[place];
             if let Some(tag) = object.tag.successor() {
                 object.tag = tag;
@@ -244,6 +244,11 @@ impl Objects {
         }
         if let Some(pool) = Self::pool(object.kind).filter(|_| object.escaped.is_none()) {
             self.dead[pool].push_back(place as u32);
+            if self.dead[pool].len() > QUARANTINE
+                && let Some(oldest) = self.dead[pool].pop_front()
+            {
+                self.spare[pool].push(oldest);
+            }
         }
     }
 

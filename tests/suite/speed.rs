@@ -1,6 +1,7 @@
 //! The fast path against the general steps, and the runs that are long or deep.
 
 mod handlers;
+mod promises;
 mod random;
 mod types;
 

@@ -71,6 +71,11 @@ impl Span {
         self.end - self.start
     }
 
+    fn place(self) -> Place {
+        let holder = Provenance::Known(self.object).outside_id().map_or(Holder::Local(self.object), Holder::Outside);
+        Place { holder, offset: Term::constant(64, self.start.into()), size: self.len(), loan: None }
+    }
+
     /// Takes in the other, if the two make one span.
     #[inline(always)]
     fn join(&mut self, other: Self) -> bool {
@@ -280,13 +285,7 @@ impl ByteSet {
     }
 
     pub fn places(&self) -> Vec<Place> {
-        let known = self.spans().into_iter().map(|span| Place {
-            holder: Provenance::Known(span.object).outside_id().map_or(Holder::Local(span.object), Holder::Outside),
-            offset: Term::constant(64, span.start.into()),
-            size: span.len(),
-            loan: None,
-        });
-        known.chain(self.symbolic().iter().cloned()).collect()
+        self.spans().into_iter().map(Span::place).chain(self.symbolic().iter().cloned()).collect()
     }
 }
 
@@ -308,6 +307,8 @@ pub trait Region {
 
     /// Nothing, if it is symbolic.
     fn object(&self) -> Option<Tag>;
+    fn span(&self) -> Option<Span>;
+    fn meets_span(&self, span: Span) -> Self::Truth;
     fn may_be_in(&self, holder: &Holder) -> bool;
     fn meets_place(&self, place: &Place) -> Self::Truth;
     fn meets(&self, bytes: &ByteSet) -> Self::Truth;
@@ -319,6 +320,14 @@ impl Region for Place {
 
     fn object(&self) -> Option<Tag> {
         self.holder.key()
+    }
+
+    fn span(&self) -> Option<Span> {
+        Place::span(self)
+    }
+
+    fn meets_span(&self, span: Span) -> Term {
+        Place::span(self).map_or_else(|| span.place().overlaps(self), |own| Term::truth(own.overlaps(span)))
     }
 
     fn may_be_in(&self, holder: &Holder) -> bool {
@@ -344,6 +353,16 @@ impl Region for Span {
     #[inline(always)]
     fn object(&self) -> Option<Tag> {
         Some(self.object)
+    }
+
+    #[inline(always)]
+    fn span(&self) -> Option<Span> {
+        Some(*self)
+    }
+
+    #[inline(always)]
+    fn meets_span(&self, span: Span) -> Word {
+        Word::truth(self.overlaps(span))
     }
 
     #[inline(always)]
@@ -375,11 +394,6 @@ pub struct Accesses {
 }
 
 impl Accesses {
-    #[inline(always)]
-    pub fn clear(&mut self) {
-        *self = Self::default();
-    }
-
     #[inline(always)]
     pub fn insert(&mut self, region: &impl Region, writes: bool) {
         region.add_to(if writes { &mut self.written } else { &mut self.read });

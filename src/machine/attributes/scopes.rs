@@ -1,9 +1,8 @@
 //! LangRef, "`noalias` and `alias.scope` Metadata": what each operation has accessed in the current call.
 
-use super::byte_set::{Accesses, Region};
+use super::byte_set::{Accesses, Region, Span};
 use crate::caveat::Caveat;
-use crate::domain::Term;
-use crate::lower::ones;
+use crate::domain::{Bits, Term};
 use crate::machine::Machine;
 use crate::machine::memory::access::Place;
 use crate::machine::state::registers::Frame;
@@ -44,7 +43,27 @@ struct Entry {
     /// The one object that it has accessed, unless there may be others.
     object: Option<Tag>,
     first_step: u64,
-    accesses: Accesses,
+    /// Most make one access, whose bytes are known. With whether it writes.
+    first: Option<(Span, bool)>,
+    others: Option<Box<Accesses>>,
+}
+
+impl Entry {
+    #[inline(always)]
+    fn insert(&mut self, region: &impl Region, writes: bool) {
+        self.object = self.object.filter(|own| Some(*own) == region.object());
+        match region.span().filter(|_| self.first.is_none()) {
+            Some(span) => self.first = Some((span, writes)),
+            None => self.others.get_or_insert_default().insert(region, writes),
+        }
+    }
+
+    #[inline(always)]
+    fn conflicts<R: Region>(&self, region: &R, writes: bool) -> R::Truth {
+        let first = self.first.filter(|(_, wrote)| writes || *wrote);
+        let first = first.map_or(R::Truth::truth(false), |(span, _)| region.meets_span(span));
+        self.others.iter().fold(first, |any, others| any.or(&others.conflicts(region, writes)))
+    }
 }
 
 /// One access by a member of the frame's scopes.
@@ -111,24 +130,30 @@ impl ScopeLog {
         let own = &mut self.entries[places[visit.member] as usize];
         if word.executed & bit == 0 {
             word.executed |= bit;
-            (own.object, own.first_step) = (object, visit.step);
-            own.accesses.clear();
+            *own = Entry { object, first_step: visit.step, first: None, others: None };
         } else if own.first_step != visit.step {
             word.repeated |= bit;
         }
         let is_repeated = word.repeated & bit != 0;
         let candidates = |word: &Word| if visit.minds_loops { word.executed } else { word.executed & !word.repeated };
-        let row = frame.code.scopes.row(visit.member).iter().zip(&*words).map(|(apart, word)| apart & candidates(word));
-        ones(row).filter(|_| visit.minds_loops || !is_repeated).for_each(|other| {
-            let entry = &self.entries[places[other] as usize];
-            if entry.object.zip(object).is_none_or(|(a, b)| a == b) {
-                let in_loop = is_repeated || words[other / 64].repeated >> (other % 64) & 1 == 1;
-                conflict(entry.accesses.conflicts(visit.region, visit.writes), in_loop);
+        if is_repeated && !visit.minds_loops {
+            return;
+        }
+        for (index, (apart, word)) in frame.code.scopes.row(visit.member).iter().zip(&*words).enumerate() {
+            let mut others = apart & candidates(word);
+            while others != 0 {
+                let other = others.trailing_zeros() as usize;
+                others &= others - 1;
+                let entry = &self.entries[places[index * 64 + other] as usize];
+                if entry.object.zip(object).is_none_or(|(a, b)| a == b) {
+                    conflict(
+                        entry.conflicts(visit.region, visit.writes),
+                        is_repeated || word.repeated >> other & 1 == 1,
+                    );
+                }
             }
-        });
-        let own = &mut self.entries[places[visit.member] as usize];
-        own.object = own.object.filter(|own| Some(*own) == object);
-        own.accesses.insert(visit.region, visit.writes);
+        }
+        self.entries[places[visit.member] as usize].insert(visit.region, visit.writes);
     }
 }
 

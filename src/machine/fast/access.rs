@@ -6,7 +6,7 @@ use super::cursor::{Cursor, Position};
 use super::guard::Guards;
 use super::handler::{Handler, require};
 use super::instruction::{Detail, Instruction, Local, Transfer};
-use super::transfer::{any_load, any_store, load_number, load_pointer, store};
+use super::transfer::{any_load, any_store, load_number, load_pointer, store, watched_load};
 use crate::ir::{Flags, RmwOp};
 use crate::lower::{Access, Aliasing, LaneKind, Op, Piece, Promises, Source};
 use crate::machine::Machine;
@@ -66,11 +66,11 @@ impl Builder<'_> {
             let handler = specialize! {
                 SIZE: usize = usize::from(transfer.size), in [1, 2, 4, 8];
                 ADDRESS: Address = address, in [Address::Any, Address::Alloca, Address::Global];
-                => quick!(|machine, at| load_number(machine, at, SIZE, ADDRESS), else any_load)
+                => quick!(|machine, at| load_number(machine, at, SIZE, ADDRESS), else watched_load::<SIZE>)
             };
             let of_pointer = specialize! {
                 ADDRESS: Address = address, in [Address::Any, Address::Alloca, Address::Global];
-                => quick!(|machine, at| load_pointer(machine, at, ADDRESS), else any_load)
+                => quick!(|machine, at| load_pointer(machine, at, ADDRESS), else watched_load::<0>)
             };
             let handler = if transfer.is_pointer { of_pointer } else { handler }.filter(|_| piece.count == 1);
             self.fuse_with_step(pointer, handler, |address| {

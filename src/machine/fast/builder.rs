@@ -4,14 +4,14 @@
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::call_plan::Entrance;
 use super::cursor::{Cursor, Position, Threaded};
+use super::executable::Executable;
 use super::handler::{Handler, decline, require};
 use super::instruction::{Detail, GlobalAddress, Instruction, Local, Routine};
 use super::integer::fuse_shifts;
 use super::variables::Shortcuts;
 use crate::domain::Bits;
-use crate::lower::{Call, Callee, Code, Computation, Contract, Op, OpKind, Program, Register, Source, SymbolId};
+use crate::lower::{Call, Callee, Code, Computation, Contract, Op, OpKind, Register, Source, SymbolId};
 use crate::machine::Machine;
 use crate::machine::state::registers::Slot;
 
@@ -42,7 +42,7 @@ pub enum Label {
 }
 
 pub struct Builder<'p> {
-    pub program: &'p Program,
+    pub program: &'p Executable,
     pub code: &'p Code,
     pub contract: &'p Contract,
     pub instructions: Vec<Instruction>,
@@ -62,13 +62,13 @@ pub struct Builder<'p> {
     /// Whether some alloca makes an object, and is no variable in a register.
     pub has_objects: bool,
     /// Present where variables are kept in registers.
-    pub shortcuts: Option<Shortcuts>,
+    shortcuts: Option<Shortcuts>,
     /// Whether the fast path can take over at the current operation.
     pub has_entry: bool,
 }
 
 impl<'p> Builder<'p> {
-    pub fn translate(program: &'p Program, code: &'p Code, keeps_variables: bool) -> Option<Routine> {
+    pub fn translate(program: &'p Executable, code: &'p Code, keeps_variables: bool) -> Option<Routine> {
         let (end, rests) = (Local::new(code.frame_size), rests(&code.ops));
         let alloca = |op: &Op| match op.kind {
             OpKind::Alloca { size, align, .. } if op.operands.is_empty() => Some((op.result.first, (size, align))),
@@ -94,6 +94,7 @@ impl<'p> Builder<'p> {
         };
         let entries: Vec<_> = (0..).zip(&code.ops).map(|(index, op)| builder.add(index, op)).collect();
         fuse_shifts(&mut builder.instructions);
+        let entrance = builder.entrance(code.symbol);
         for (index, way, label) in builder.jumps {
             let instruction = &mut builder.instructions[index];
             (instruction.ways[way], instruction.costs[way]) = match label {
@@ -103,7 +104,7 @@ impl<'p> Builder<'p> {
         }
         let (code, deferred) =
             (Threaded::new(builder.instructions, builder.extent)?, builder.shortcuts.unwrap_or_default().deferred);
-        Some(Routine { code, entries, deferred, entrance: Entrance::of(builder.contract) })
+        Some(Routine { code, entries, deferred, entrance })
     }
 
     /// Gives the operation's entry.
@@ -224,6 +225,11 @@ impl<'p> Builder<'p> {
         let instruction = self.emit(handler, &[result, a]);
         (instruction.immediate, instruction.is_immediate) = (number, true);
         instruction
+    }
+
+    /// Whether only plain runs execute this translation.
+    pub fn is_plain(&self) -> bool {
+        self.shortcuts.is_some()
     }
 
     /// The steps from the current operation to the end of its run.

@@ -73,15 +73,18 @@ impl<'a> Machine<'a> {
     #[inline(always)]
     fn pass_arguments<const COUNT: usize>(&self, at: Cursor<'a, '_>, plan: &CallPlan, callee: &Entrance) -> Option<()> {
         let (frame, mut all) = (at.slots[1], Slot::default());
-        let mut pass = |target, slot: Slot| {
+        // A closure that borrowed `all` could keep the handler's last call from being a jump.
+        for index in 0..if COUNT == ANY { plan.moves.len() } else { COUNT } {
+            let (target, slot) = match COUNT {
+                ANY => (plan.moves[index][0], at.read(plan.moves[index][1])),
+                _ => (frame.plus(index), at.get(2 + index)),
+            };
             all.tag |= slot.tag;
             at.write(target, slot);
-        };
+        }
         if COUNT != ANY {
-            (0..COUNT).for_each(|index| pass(frame.plus(index), at.get(2 + index)));
             return require(all.is_defined());
         }
-        plan.moves.iter().for_each(|&[target, source]| pass(target, at.read(source)));
         require(all.is_defined() || plan.moves.iter().all(|[slot, _]| at.read(*slot).tag != Slot::BOXED))?;
         for side in [&plan.entrance, callee] {
             require(plan.is_direct && all.is_defined() || side.guards.hold(self, at, frame, all.is_defined()))?;

@@ -12,7 +12,7 @@ use super::handler::{Handler, decline, require};
 use super::instruction::{Detail, Local};
 use crate::domain::Bits;
 use crate::ir::MemoryEffects;
-use crate::lower::{self, Call, Contract, Edge, LaneKind, LoanTerms, Op, Source};
+use crate::lower::{self, Call, Contract, Edge, LaneKind, LoanTerms, Op, Source, SymbolId};
 use crate::machine::Machine;
 use crate::machine::attributes::loans::loan_terms;
 
@@ -45,11 +45,14 @@ pub struct CallPlan {
 }
 
 impl Entrance {
-    pub fn of(contract: &Contract) -> Option<Self> {
+    /// `is_kept` tells the terms of a parameter that need no watching, and `keeps_scope` says that of the other promises.
+    fn of(contract: &Contract, keeps_scope: bool, is_kept: impl Fn(usize, &LoanTerms) -> bool) -> Option<Self> {
+        let is_uniform = keeps_scope || contract.memory.argument == contract.memory.other;
+        let is_watched = |index, terms: &LoanTerms| !is_uniform || *terms != LoanTerms::NONE && !is_kept(index, terms);
         let (mut loans, mut returned, mut copies, mut first) = (Vec::new(), None, Vec::new(), 0);
         for (index, parameter) in contract.parameters.iter().enumerate() {
             let lanes = &parameter.shape.lanes;
-            if let Some(terms) = loan_terms(contract, index).filter(|_| contract.restricts_memory) {
+            if let Some(terms) = loan_terms(contract, index).filter(|terms| is_watched(index, terms)) {
                 for (lane, ty) in
                     (first..).zip(lanes).filter(|(_, ty)| matches!(ty.kind, LaneKind::Pointer(_) | LaneKind::Byte))
                 {
@@ -65,7 +68,10 @@ impl Entrance {
             }
             first += lanes.len();
         }
-        let scope = contract.restricts_memory.then_some((contract.memory, contract.nofree));
+        let scope = match keeps_scope {
+            true => (!loans.is_empty()).then_some((MemoryEffects::ANY, false)),
+            false => contract.restricts_memory.then_some((contract.memory, contract.nofree)),
+        };
         Some(Self {
             guards: Guards::of_arguments(contract)?,
             scope,
@@ -80,6 +86,11 @@ impl Entrance {
     fn is_simple(&self) -> bool {
         self.loans.is_empty() && self.returned.is_none() && self.copies.is_empty()
     }
+}
+
+/// Whether it promises nothing of the memory that a program can access, but through the terms of its parameters.
+pub fn allows_all(contract: &Contract) -> bool {
+    !contract.nofree && (contract.memory.argument & contract.memory.other).is_all()
 }
 
 pub fn passes(call: &Contract, callee: &Contract) -> bool {
@@ -97,8 +108,29 @@ pub fn always_moves(edge: &Edge) -> bool {
 }
 
 impl Builder<'_> {
+    /// That of a function with a body.
+    pub fn entrance(&self, function: SymbolId) -> Option<Entrance> {
+        let contract = self.program.contract(function).ok().filter(|_| self.program.global(function).is_defined())?;
+        match self.is_plain().then(|| self.program.conduct(function)).flatten() {
+            Some(own) => {
+                Entrance::of(contract, own.keeps_scope(contract), |index, terms| own.keeps_terms(index, terms))
+            }
+            None => Entrance::of(contract, self.is_plain() && allows_all(contract), |_, _| false),
+        }
+    }
+
+    /// What a call site adds to the promises of its callee.
+    fn own_entrance(&self, call: &Call) -> Option<Entrance> {
+        let callee =
+            if let lower::Callee::Direct(symbol) = call.callee { self.program.contract(symbol).ok() } else { None };
+        let is_repeated = |index, terms: &LoanTerms| {
+            callee.and_then(|callee| loan_terms(callee, index)).is_some_and(|own| self.is_plain() && own.implies(terms))
+        };
+        Entrance::of(&call.contract, self.is_plain() && allows_all(&call.contract), is_repeated)
+    }
+
     pub fn call(&mut self, op: &Op, call: &Call) -> Option<()> {
-        let mut entrance = Entrance::of(&call.contract).filter(|_| call.callees.is_none())?;
+        let mut entrance = self.own_entrance(call).filter(|_| call.callees.is_none())?;
         let mut result = Guards::of_value(&op.shape, &call.contract.result)?;
         let frame = self.scratch(call.contract.parameters.iter().map(|parameter| parameter.shape.lanes.len()).sum());
         let (arguments, target) = op.operands.split_at(call.contract.parameters.len());
@@ -114,14 +146,14 @@ impl Builder<'_> {
         }
         require(entrance.copies.is_empty() || self.handles_memory() && self.code.scopes.row_number(self.op).is_none())?;
         // The general path may have a caveat to note of the arguments, and only a plain run has no use for one.
-        require(call.float_flags.is_none() || self.shortcuts.is_some())?;
+        require(call.float_flags.is_none() || self.is_plain())?;
         let result_slot = Local::first_of(op.result);
         let instruction = if let lower::Callee::Direct(symbol) = call.callee {
             let callee = self.program.contract(symbol).ok().filter(|callee| passes(&call.contract, callee))?;
             if Guards::of_value(&callee.result_shape, &callee.result)? == result {
                 result = Guards::default();
             }
-            let mut callee = Entrance::of(callee).filter(|_| self.program.global(symbol).is_defined())?;
+            let mut callee = self.entrance(symbol)?;
             if callee.guards == entrance.guards {
                 entrance.guards = Guards::default();
             }

@@ -4,7 +4,8 @@ use std::sync::OnceLock;
 
 use super::builder::Builder;
 use super::instruction::Routine;
-use crate::lower::{Code, Program};
+use super::kept::Conduct;
+use crate::lower::{Code, Program, SymbolId};
 use crate::machine::{Chooser, Machine, Options};
 use crate::memory::World;
 use crate::solver::Solver;
@@ -14,6 +15,8 @@ pub struct Executable {
     program: Program,
     /// By symbol: with variables as objects, and with variables in their registers.
     routines: Box<[[OnceLock<Box<Routine>>; 2]]>,
+    /// By symbol.
+    conducts: Box<[OnceLock<Option<Box<Conduct>>>]>,
 }
 
 impl Executable {
@@ -32,15 +35,19 @@ impl Executable {
 
     #[inline]
     pub(super) fn routine(&self, code: &Code, keeps_variables: bool) -> &Routine {
-        self.routines[code.symbol.0 as usize][usize::from(keeps_variables)].get_or_init(|| {
-            Box::new(Builder::translate(&self.program, code, keeps_variables).unwrap_or_else(Routine::general))
-        })
+        self.routines[code.symbol.0 as usize][usize::from(keeps_variables)]
+            .get_or_init(|| Box::new(Builder::translate(self, code, keeps_variables).unwrap_or_else(Routine::general)))
+    }
+
+    pub(super) fn conduct(&self, function: SymbolId) -> Option<&Conduct> {
+        self.conducts[function.0 as usize].get_or_init(|| Conduct::of(self, function).map(Box::new)).as_deref()
     }
 }
 
 impl From<Program> for Executable {
     fn from(program: Program) -> Self {
-        Self { routines: program.symbols.iter().map(|_| Default::default()).collect(), program }
+        let routines = program.symbols.iter().map(|_| Default::default()).collect();
+        Self { routines, conducts: program.symbols.iter().map(|_| OnceLock::new()).collect(), program }
     }
 }
 

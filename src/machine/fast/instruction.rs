@@ -1,6 +1,8 @@
 //! Threaded code. An operation becomes any number of instructions, of which only the last writes
 //! anything that the operation reads, so each of them may still decline.
 
+use std::sync::atomic::AtomicU16;
+
 use super::call_plan::{CallPlan, Entrance};
 use super::control::Cases;
 use super::cursor::{Position, Threaded};
@@ -61,6 +63,8 @@ pub struct Instruction {
     pub align_mask: u32,
     /// For the `!tbaa` tag of a store. A load has only its type.
     pub stamp: StoreStamp,
+    /// For a load: the last stamp that it was found to agree with.
+    pub agreed: AtomicU16,
     /// Where it may jump, and the fuel that each way costs.
     pub ways: [i32; 2],
     pub costs: [u8; 2],
@@ -177,6 +181,7 @@ impl Instruction {
             stride: 1,
             align_mask: 0,
             stamp: StoreStamp::NONE,
+            agreed: AtomicU16::new(0),
             ways: [0; 2],
             costs: [0; 2],
             moves: [false; 2],

@@ -26,6 +26,7 @@ mod guard;
 mod instruction;
 mod integer;
 mod intrinsic;
+mod kept;
 mod lanes;
 mod library;
 mod pointer;

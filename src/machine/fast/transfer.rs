@@ -3,7 +3,8 @@
 use super::access::Address;
 use super::cursor::{Cursor, Position};
 use super::handler::require;
-use super::instruction::{Detail, Transfer};
+use super::instruction::{Detail, Instruction, Transfer};
+use crate::lower::TypeStamp;
 use crate::machine::Machine;
 use crate::machine::state::registers::Slot;
 use crate::memory::{Byte, Contents, Tag};
@@ -44,12 +45,36 @@ fn load(
 ) -> Option<()> {
     let (contents, offset) = machine.admit(at, false, address)?;
     let (slot, at) = (read(contents, offset)?, address.transfer(at));
-    if at.stamp.ty != 0 && !contents.has_only(at.stamp.ty) {
-        let stored = contents.stamp_of_number(offset, size)?;
-        require(machine.fast.agreements.has(stored, at.stamp.ty))?;
+    let stored = other_stamp(contents, &at, offset, size)?;
+    machine.is_known_to_agree(stored, &at).then(|| at.set(0, slot))
+}
+
+/// The stamp of an aligned number, or zero if the load need not look. Nothing, if its bytes differ in that.
+#[inline(always)]
+fn other_stamp(contents: &Contents, load: &Instruction, offset: usize, size: usize) -> Option<TypeStamp> {
+    if load.stamp.ty == 0 || contents.has_only(load.stamp.ty) {
+        Some(0)
+    } else {
+        contents.stamp_of_number(offset, size)
     }
-    at.set(0, slot);
-    Some(())
+}
+
+/// Between a quick load and `any_load`: one aligned lane that is defined, through any pointer. A pointer has no `SIZE`.
+#[inline(never)]
+pub fn watched_load<'a, const SIZE: usize>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {
+    #[inline(never)]
+    fn body<const SIZE: usize>(machine: &mut Machine, at: Cursor) -> Option<()> {
+        let (size, pointer) = (if SIZE == 0 { POINTER } else { SIZE }, at.get(1));
+        let (object, offset) = machine.reach(pointer, size as u64, at.align(), false)?;
+        let contents = &machine.state.memory[object].contents;
+        require(offset.is_multiple_of(size))?;
+        let slot = match SIZE {
+            0 => contents.pointer(offset).map(|(bits, tag)| pointer_slot(bits, tag)),
+            _ => contents.number(offset, size).map(Slot::number),
+        }?;
+        machine.is_known_to_agree(other_stamp(contents, &at, offset, size)?, &at).then(|| at.set(0, slot))
+    }
+    if body::<SIZE>(machine, at).is_some() { at.next().run(machine) } else { any_load(machine, at) }
 }
 
 #[inline(always)]
@@ -139,20 +164,29 @@ fn load_bytes(machine: &mut Machine, object: Tag, offset: usize, transfer: Trans
         contents.pointer(offset).filter(|_| size == POINTER && offset.is_multiple_of(size))
     {
         return machine.expose_quietly(tag).map(|()| Slot::number(bits));
-    } else if let Byte::Known(_, first) = contents.get(offset) {
-        tag = first;
-        for (index, byte) in bytes[..size].iter_mut().enumerate() {
-            let Byte::Known(value, own) = contents.get(offset + index) else { return None };
-            *byte = (own == tag).then_some(value)?;
-        }
     } else {
-        let are_all = |byte: Byte| (offset..offset + size).all(|offset| contents.get(offset) == byte);
-        require(!transfer.is_strict)?;
-        return if are_all(Byte::Poison) {
-            machine.fast.poison()
-        } else {
-            machine.fast.undef().filter(|_| are_all(Byte::Undef) && !transfer.is_pointer)
-        };
+        // A bit for each byte, in each of the masks.
+        let (mut known, mut poison, mut tags) = (0, 0, None);
+        for (index, byte) in bytes[..size].iter_mut().enumerate() {
+            match contents.get(offset + index) {
+                Byte::Known(value, own) if *tags.get_or_insert(own) == own => {
+                    (*byte, known) = (value, known | 1 << index)
+                }
+                Byte::Poison => poison |= 1 << index,
+                Byte::Undef => {}
+                _ => return None,
+            }
+        }
+        let all = u8::MAX >> (POINTER - size);
+        tag = tags.unwrap_or_default();
+        if known != all {
+            require(!transfer.is_strict && tag == Tag::NONE)?;
+            if poison != 0 {
+                return machine.fast.poison().filter(|_| poison == all);
+            }
+            let slot = Slot::partly_undef(u64::from_le_bytes(bytes), known);
+            return machine.fast.undef().filter(|_| !transfer.is_pointer).map(|_| slot);
+        }
     }
     let bits = u64::from_le_bytes(bytes);
     if transfer.is_pointer {
@@ -186,6 +220,11 @@ fn store_bytes(contents: &mut Contents, offset: usize, size: usize, value: Slot)
         Slot::BOXED => return None,
         Slot::POISON => contents.fill(offset..offset + size, &Byte::Poison),
         Slot::UNDEF => contents.fill(offset..offset + size, &Byte::Undef),
+        _ if !value.is_defined() => {
+            let (bytes, known) = (value.bits.to_le_bytes(), value.known_bytes());
+            let byte = |index: usize| if known >> index & 1 == 1 { Byte::plain(bytes[index]) } else { Byte::Undef };
+            contents.write(offset, &std::array::from_fn::<_, POINTER, _>(byte)[..size]);
+        }
         tag if offset.is_multiple_of(POINTER) => {
             contents.make_room_for_tags();
             contents.set_pointer(offset, value.bits, Tag(tag))?;

@@ -1,7 +1,10 @@
 //! `!tbaa` on the fast path: a load has only to find that its pair of stamps was seen to agree before.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use super::builder::Builder;
 use super::handler::require;
+use super::instruction::Instruction;
 use crate::lower::{Access, Site, StoreStamp, TypeStamp};
 use crate::machine::Machine;
 use crate::machine::attributes::types::TypeConflict;
@@ -48,6 +51,20 @@ impl Builder<'_> {
 }
 
 impl Machine<'_> {
+    /// Whether the load was seen before to be able to read bytes with this stamp.
+    #[inline(always)]
+    pub(super) fn is_known_to_agree(&self, stored: TypeStamp, load: &Instruction) -> bool {
+        if stored == 0 || stored == load.agreed.load(Relaxed) {
+            return true;
+        }
+        let agrees = self.fast.agreements.has(stored, load.stamp.ty);
+        // Another machine may run this code, and heed the tags.
+        if agrees && self.options.semantics.tbaa != Tbaa::Ignore {
+            load.agreed.store(stored, Relaxed);
+        }
+        agrees
+    }
+
     /// Whether a load with a stamp that is not zero may read some bytes of an object.
     #[inline]
     pub(super) fn may_read(&mut self, object: Tag, bytes: std::ops::Range<usize>, loaded: TypeStamp) -> Option<()> {

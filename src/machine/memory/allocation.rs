@@ -64,7 +64,10 @@ impl Machine<'_> {
             memory.objects.allocate(kind, memory.heap.pick(size, align)?, size, align, site)?
         };
         object.life = life;
-        object.contents.reset(size as usize, self.options.semantics.uninitialized == Uninitialized::Poison);
+        // The start of its lifetime does this again, and a plain run shows no object before that.
+        if life != Life::Dormant || !self.fast.keeps_variables {
+            object.contents.reset(size as usize, self.options.semantics.uninitialized == Uninitialized::Poison);
+        }
         Some(object)
     }
 

@@ -31,12 +31,27 @@ impl Slot {
     /// Any value at all, whatever the other lanes are. None of these three tags names an object.
     pub const UNDEF: u64 = Self::POISON | 1 << 62;
 
+    /// Where a tag has the mask of a lane that is partly undef: above all that names an object.
+    const KNOWN_BYTES: u32 = 48;
+
     /// For the fast path to decline.
     pub const UNKNOWN: Self = Self { bits: 0, tag: Self::BOXED };
 
     #[inline(always)]
     pub fn number(bits: u64) -> Self {
         Self { bits, tag: Tag::NONE.0 }
+    }
+
+    /// The same as `UNDEF`, but for the bytes that have a bit in `known`. The others are zero in `bits`.
+    #[inline(always)]
+    pub fn partly_undef(bits: u64, known: u8) -> Self {
+        Self { bits, tag: Self::UNDEF | u64::from(known) << Self::KNOWN_BYTES }
+    }
+
+    /// Of a lane that is partly undef.
+    #[inline(always)]
+    pub fn known_bytes(self) -> u8 {
+        (self.tag >> Self::KNOWN_BYTES) as u8
     }
 
     /// A pointer that is made of an integer.
@@ -95,7 +110,10 @@ impl Registers {
     }
 
     pub fn get(&self, frame: &Frame, register: Register) -> Value {
-        register.slots().map(|slot| self.lane(frame, slot)).collect()
+        match register.count {
+            1 => Value::from_buf([self.lane(frame, register.first as usize)]),
+            _ => register.slots().map(|slot| self.lane(frame, slot)).collect(),
+        }
     }
 
     fn lane(&self, frame: &Frame, slot: usize) -> Lane {
@@ -104,8 +122,10 @@ impl Registers {
             Slot { tag: Slot::BOXED, .. } => self.boxed(index, width).cloned().unwrap_or_else(|| Lane::poison(width)),
             Slot { tag: Slot::POISON, .. } => Lane::poison(width),
             // Each use renames it, so its name only has to differ from those of the other lanes.
-            Slot { tag: Slot::UNDEF, .. } => {
-                Lane::defined(Term::variable(Variable { kind: VariableKind::Loose, id: u32::MAX - slot as u32, width }))
+            own if !own.is_defined() => {
+                let undef = Term::variable(Variable { kind: VariableKind::Loose, id: u32::MAX - slot as u32, width });
+                let known = u64::from_le_bytes(std::array::from_fn(|byte| (own.known_bytes() >> byte & 1) * 0xff));
+                Lane::defined(undef.and(&undef.like(known.into()).not()).or(&undef.like(own.bits.into())))
             }
             Slot { bits, tag } => Lane::pointer(Term::constant(width, bits.into()), Provenance::Known(Tag(tag))),
         }
@@ -206,7 +226,11 @@ impl Machine<'_> {
     }
 
     pub(in crate::machine) fn read_all(&mut self, sources: &[Source]) -> Step<Vec<Value>> {
-        sources.iter().map(|source| self.read(source)).collect()
+        let mut values = Vec::with_capacity(sources.len());
+        for source in sources {
+            values.push(self.read(source)?);
+        }
+        Ok(values)
     }
 
     pub(in crate::machine) fn write(&mut self, register: Register, value: Value) -> Step {

@@ -134,6 +134,47 @@ fn wide_integers_keep_their_checks() {
 }
 
 #[test]
+fn a_value_keeps_which_of_its_bytes_are_undef() {
+    let with = |rest: &str| {
+        format!(
+            "%a = alloca i64  %b = alloca i64  store i16 1541, ptr %a  %whole = load i64, ptr %a
+             %picked = select i1 %last, i64 %whole, i64 0  store i64 %picked, ptr %b  {rest}"
+        )
+    };
+    let byte = |at| {
+        with(&format!(
+            "%p = getelementptr i8, ptr %b, i64 {at}  %v = load i8, ptr %p, !noundef !{{}}  %r = zext i8 %v to i32"
+        ))
+    };
+    let low = |ty| {
+        with(&format!("%v = trunc i64 %picked to {ty}  switch {ty} %v, label %end []  end: %r = zext {ty} %v to i32"))
+    };
+    let bodies = [(byte(1), "6"), (byte(2), "noundef"), (low("i16"), "5"), (low("i24"), "branch-on-undefined")];
+    check("", &bodies.each_ref().map(|(body, expected)| (body.as_str(), *expected)));
+}
+
+#[test]
+fn an_alloca_shows_nothing_of_an_earlier_one() {
+    let declarations = "define i32 @f(i1 %last) {
+          %a = alloca [2 x i32]
+          br i1 %last, label %early, label %start
+        early:
+          %dormant = load i32, ptr %a
+          br label %start
+        start:
+          %before = phi i32 [%dormant, %early], [1, %0]
+          call void @llvm.lifetime.start.p0(ptr %a)
+          %fresh = load i32, ptr %a
+          store i32 7, ptr %a
+          %after = select i1 %last, i32 %fresh, i32 1
+          ret i32 %RESULT
+        }";
+    for result in ["before", "after"] {
+        check(&declarations.replace("RESULT", result), &[("%r = call noundef i32 @f(i1 %last)", "noundef")]);
+    }
+}
+
+#[test]
 fn a_branch_makes_its_moves_at_once() {
     let swapping = |ty: &str| {
         format!(

@@ -40,7 +40,7 @@ pub struct AccessLogs<'a> {
 
 #[inline(always)]
 pub fn needs_log(terms: &LoanTerms) -> bool {
-    terms.noalias || terms.dead_on_return || terms.dead_on_unwind || hides(terms)
+    terms.relates_accesses() || hides(terms)
 }
 
 #[inline(always)]
