@@ -43,7 +43,7 @@ macro_rules! caveats {
 caveats! {
     // Floating point
     FastMath: Both, "a fast-math flag or `!fpmath` allows results other than those computed";
-    FlaggedArgument: Both, "LangRef may make a call poison for an argument that its `nnan` or `ninf` rules out";
+    FlaggedArgument: Both, "the `nnan`, `ninf` or `nsz` of a call bears on an argument, and LangRef does not say how";
     LastBit: Both, "LLVM leaves the last bit of a library function's result open";
 
     // Undef
@@ -149,6 +149,7 @@ caveats! {
     ForwardedCopy: Proof, "a call reads an original in place of its copy";
     GoneEarly: Proof, "an object is gone before a call that may use it";
     HeapToStack: Proof, "an object that a call may keep has moved from the heap to the stack";
+    OtherAllocator: Proof, "`delete` is told another size or alignment, or an object is from another allocator";
     LocalForUndef: Both, "a local object gets out in place of poison or undef";
     GuessedAddress: Counterexample, "the input may guess the address of an object that is not captured";
     NarrowedProvenance: Both, "a pointer from an integer has become one to a certain object";

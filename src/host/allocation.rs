@@ -32,16 +32,14 @@ pub static FUNCTIONS: &[Function] = &[
         "p _ZnamRKSt9nothrow_t|_ZnajRKSt9nothrow_t(zp); p _ZnamSt11align_val_tRKSt9nothrow_t(zzp)",
         |c| new_or_null(c, NEW_ARRAY)
     ),
-    function!(
-        Anywhere,
-        "v _ZdlPv(p); v _ZdlPvRKSt9nothrow_t(pp); v _ZdlPvSt11align_val_t(pz); v _ZdlPvSt11align_val_tRKSt9nothrow_t(pzp)",
-        |c| c.guest.free(c.lane(0), NEW)
-    ),
-    function!(
-        Anywhere,
-        "v _ZdaPv(p); v _ZdaPvRKSt9nothrow_t(pp); v _ZdaPvSt11align_val_t(pz); v _ZdaPvSt11align_val_tRKSt9nothrow_t(pzp)",
-        |c| c.guest.free(c.lane(0), NEW_ARRAY)
-    ),
+    function!(Anywhere, "v _ZdlPv(p); v _ZdlPvRKSt9nothrow_t(pp)", |c| c.guest.free(c.lane(0), NEW)),
+    function!(Anywhere, "v _ZdaPv(p); v _ZdaPvRKSt9nothrow_t(pp)", |c| c.guest.free(c.lane(0), NEW_ARRAY)),
+    function!(Anywhere, "v _ZdlPvSt11align_val_t(pz); v _ZdlPvSt11align_val_tRKSt9nothrow_t(pzp)", |c| delete(
+        c, NEW, 1
+    )),
+    function!(Anywhere, "v _ZdaPvSt11align_val_t(pz); v _ZdaPvSt11align_val_tRKSt9nothrow_t(pzp)", |c| delete(
+        c, NEW_ARRAY, 1
+    )),
     function!(Anywhere, "v _ZdlPvm|_ZdlPvj(pz); v _ZdlPvmSt11align_val_t(pzz)", |c| sized_delete(c, NEW)),
     function!(Anywhere, "v _ZdaPvm|_ZdaPvj(pz); v _ZdaPvmSt11align_val_t(pzz)", |c| sized_delete(c, NEW_ARRAY)),
 ];
@@ -131,5 +129,14 @@ fn sized_delete(c: &mut Call, kind: ObjectKind) -> Step {
         let (size, given) = (c.guest.allocation_size(c.lane(0), kind)?, c.unsigned(1)?);
         c.require(size == given, 1, format_args!("is {given}, and the object has {size} bytes"))?;
     }
-    c.guest.free(c.lane(0), kind)
+    delete(c, kind, c.arguments.len() - 1)
+}
+
+/// The `told` arguments after the pointer are a size, an alignment or both.
+fn delete(c: &mut Call, kind: ObjectKind, told: usize) -> Step {
+    c.guest.free(c.lane(0), kind)?;
+    if c.guest.has_world() && !c.guest.is_null(c.lane(0))? {
+        c.guest.note_deletion(c.arguments[1..=told].iter().map(|lane| lane.bits.clone()).collect());
+    }
+    Ok(())
 }

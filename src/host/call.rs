@@ -289,7 +289,7 @@ impl<'a> Call<'a> {
         if glibc.is_zero().is_true() || !self.guest.has_world() {
             return Ok(glibc.clone());
         }
-        let chosen = self.guest.choose(Choice::Unspecified, glibc.width())?;
+        let chosen = self.guest.choose(&[Lane::defined(glibc.clone())], Choice::Unspecified, glibc.width())?;
         Ok(glibc.is_zero().or(&chosen.is_zero()).not().and(&allows(&chosen)).select(&chosen, glibc))
     }
 

@@ -66,7 +66,8 @@ pub trait Guest: super::Threading {
     /// Like [`Guest::number`], and the address counts as observed.
     fn address(&mut self, pointer: &Lane) -> Step<u64>;
     fn is_null(&mut self, pointer: &Lane) -> Step<bool>;
-    fn choose(&mut self, choice: Choice, width: u32) -> Step<Term>;
+    /// For a result that comes of `operands`. If one is a set of several values, each use chooses again.
+    fn choose(&mut self, operands: &[Lane], choice: Choice, width: u32) -> Step<Term>;
     /// The fast-math flags and the accuracy of the call, if it has any.
     fn float_context(&self) -> Option<Context>;
     fn apply(&mut self, rule: &Pure, arguments: &[Lane]) -> Step<Value>;
@@ -102,6 +103,9 @@ pub trait Guest: super::Threading {
     fn reallocate(&mut self, old: &Lane, kept: u64, size: u64) -> Step<Lane>;
     /// Null is allowed, and nothing happens.
     fn free(&mut self, pointer: &Lane, kind: ObjectKind) -> Step;
+
+    /// Where there is a world: the size, the alignment or both that `delete` is told.
+    fn note_deletion(&mut self, told: Vec<Term>);
 
     /// Says whether the mappings in the [`State`] forbid any access to the object.
     fn guard(&mut self, pointer: &Lane, is_guarded: bool);

@@ -59,8 +59,17 @@ pub fn is_library_name(name: &str) -> bool {
 
 /// Whether it is a function of `math.h`.
 pub fn is_math_name(name: &str) -> bool {
+    has_stem_in(MATH, name)
+}
+
+/// Whether it is one of those, and has an error to report for some argument.
+pub fn may_report_math_error(name: &str) -> bool {
+    is_math_name(name) && !has_stem_in("fabs copysign floor ceil trunc round roundeven rint nearbyint fmin fmax", name)
+}
+
+fn has_stem_in(stems: &str, name: &str) -> bool {
     let name = table::without_finite(name);
-    MATH.split(' ').any(|stem| name.strip_prefix(stem).is_some_and(|suffix| ["", "f", "l"].contains(&suffix)))
+    stems.split(' ').any(|stem| name.strip_prefix(stem).is_some_and(|suffix| ["", "f", "l"].contains(&suffix)))
 }
 
 /// Whether it gives a new object.

@@ -114,7 +114,7 @@ fn extremum(c: &mut Call, name: &str) -> Step<Lane> {
     let width = result.width();
     let is_zero = result.bits.float_equals(c.float_format(), &Term::zero(width));
     if c.guest.has_world() && !is_zero.is_false() {
-        let flips = c.guest.choose(Choice::ZeroSign, 1)?.and(&is_zero);
+        let flips = c.guest.choose(c.arguments, Choice::ZeroSign, 1)?.and(&is_zero);
         let sign = if c.float_format() == FloatFormat::PpcFp128 { 63 } else { width - 1 };
         result.bits = flips.select(&result.bits.xor(&Term::constant(width, 1 << sign)), &result.bits);
     }

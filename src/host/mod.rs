@@ -47,7 +47,9 @@ pub use cxx::microsoft::catch_in_funclet;
 pub use files::folder::OutputFolder;
 pub use function::{Function, Reach};
 pub use guest::{Clause, Flow, Guest, Stream};
-pub use known::{certain_accesses, is_allocator_name, is_annotated, is_library, is_library_name, is_math_name};
+pub use known::{
+    certain_accesses, is_allocator_name, is_annotated, is_library, is_library_name, may_report_math_error,
+};
 pub use prelude::{FILE_NAME, is_embedded, lacking_parts, link, start};
 pub use setup::Setup;
 pub use state::{Misuse, State};

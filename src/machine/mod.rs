@@ -84,7 +84,8 @@ struct State<'a> {
     open: OpenState,
     path: Path,
     names: Names,
-    host: host::State,
+    /// Absent until it is used, as most executions of a function have no use for it.
+    host: Option<Box<host::State>>,
     steps: u64,
     ending: Option<Ending>,
 }
@@ -99,10 +100,14 @@ impl State<'_> {
             open: OpenState::default(),
             path: Path::default(),
             names: Names::starting_at(options.first_variable),
-            host: host::State::default(),
+            host: None,
             steps: 0,
             ending: None,
         }
+    }
+
+    fn host(&mut self) -> &mut host::State {
+        self.host.get_or_insert_default()
     }
 
     /// Frees the stack objects past the first `count`.

@@ -191,6 +191,10 @@ impl Outside {
         })
     }
 
+    pub fn is_untouched(&self) -> bool {
+        self.initialized.is_empty() && self.changes.is_empty()
+    }
+
     pub fn has_same_history(&self, other: &Self) -> bool {
         self.changes == other.changes
     }
@@ -209,4 +213,17 @@ fn overwrites(world: &mut dyn World, event: u32, writes: &Reach, object: &Term, 
     let event = event.min(FIRST_STREAM_EVENT);
     let chosen = world.ask(Question::Overwrites { event }, &[object.clone(), offset.clone()], 1);
     reached.and(&world.has(object, Trait::ReadOnly).not()).and(&chosen)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_write_at_a_negative_offset_goes_on_past_zero() {
+        let mut outside = Outside::default();
+        outside.write(&Term::constant(ID_WIDTH, 1), &Term::ones(64), &[Byte::plain(7), Byte::plain(8)]);
+        let stores: Vec<_> = outside.stores().map(|(_, offset, byte)| (offset.as_u64(), byte.clone())).collect();
+        assert_eq!(stores, [(Some(0), Byte::plain(8)), (Some(u64::MAX), Byte::plain(7))]);
+    }
 }

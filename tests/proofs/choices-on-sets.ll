@@ -2,6 +2,8 @@
 ; check: compare --function src_root => counterexample
 ; check: compare --function src_zero => counterexample
 ; check: compare --function src_rounding => counterexample
+; check: compare --function src_library => counterexample
+; check: compare --function src_shares => counterexample
 ; check: compare --function src_single => refines
 ; check: compare --function src_promised --max-inputs 1 --timeout 2 => no-proof
 
@@ -47,6 +49,31 @@ define i16 @tgt_rounding(i32 noundef %x) {
   %is_magic = icmp eq i32 %hash, 987654323
   %r = select i1 %is_magic, i16 %spread, i16 0
   ret i16 %r
+}
+
+declare float @fminf(float, float) memory(none) nounwind willreturn
+
+define i32 @src_library() {
+  ret i32 0
+}
+
+define i32 @tgt_library() {
+  %set = select i1 undef, float 1.0, float 2.0
+  %zero = call float @fminf(float %set, float 0.0)
+  %bits = bitcast float %zero to i32
+  %spread = xor i32 %bits, %bits
+  ret i32 %spread
+}
+
+define i8 @src_shares() {
+  ret i8 0
+}
+
+define i8 @tgt_shares() {
+  %shares = call <2 x i8> @llvm.vector.partial.reduce.add(<2 x i8> zeroinitializer, <4 x i8> <i8 undef, i8 0, i8 0, i8 0>)
+  %second = extractelement <2 x i8> %shares, i32 1
+  %spread = xor i8 %second, %second
+  ret i8 %spread
 }
 
 define i16 @src_single(i32 noundef %x) {

@@ -47,9 +47,9 @@ pub struct Local {
 impl Local {
     /// In the order of their names in the world.
     pub fn escaped(escaped: &[Escaped]) -> Vec<Self> {
-        let local = |&Escaped { tag, site, on_heap, alive, ref address, .. }| Self {
+        let local = |&Escaped { tag, site, allocator, alive, ref address, .. }| Self {
             tag,
-            pointee: Pointee::Local { site, on_heap, alive },
+            pointee: Pointee::Local { site, on_heap: allocator.is_some(), alive },
             address: address.clone(),
         };
         escaped.iter().map(local).collect()
@@ -140,7 +140,7 @@ impl Focus {
 }
 
 fn is_unlike(old: &Escaped, new: &Escaped) -> bool {
-    (old.size, old.alive, old.on_heap) != (new.size, new.alive, new.on_heap)
+    (old.size, old.alive, old.allocator) != (new.size, new.alive, new.allocator)
         || old.address.equals(&new.address).is_false() && !old.address.is_constant()
 }
 

@@ -71,6 +71,11 @@ impl<'a> Matcher<'a> {
             self.ending(before, after, respect);
         }
         if respect == Mismatch::Memory {
+            self.deletions(&before.record, &after.record);
+            if after.record.caveats.has(Caveat::FlaggedArgument) && !before.record.caveats.has(Caveat::FlaggedArgument)
+            {
+                self.agreement.waive(&Term::truth(true), Caveat::FlaggedArgument);
+            }
             self.agreement.require(&float_environment::agrees(before, after));
         }
         self.agreement.finish()

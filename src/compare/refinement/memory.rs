@@ -9,7 +9,7 @@ use crate::compare::pair::Side;
 use crate::compare::pair::globals::State;
 use crate::compare::world::Stage;
 use crate::domain::{Bits, Term};
-use crate::machine::{Escaped, View};
+use crate::machine::{Escaped, Record, View};
 use crate::memory::{Byte, FIRST_ESCAPED, ID_WIDTH, Reach, Renaming, Tag, World};
 
 /// The most bytes of two differing constants that are compared.
@@ -104,9 +104,11 @@ impl Matcher<'_> {
             if old.alive && !(new.alive && new.size >= old.size) {
                 self.agreement.require(&seen.not());
                 self.agreement.waive(&is_known, Caveat::GoneEarly);
-            } else if old.alive && old.on_heap && !new.on_heap {
+            } else if old.alive && old.allocator.is_some() && new.allocator.is_none() {
                 self.agreement.require(&seen.and(&old.kept).not());
                 self.agreement.waive(&is_known, Caveat::HeapToStack);
+            } else if old.alive && old.allocator.is_some() && old.allocator != new.allocator {
+                self.agreement.waive(&is_known.or(&old.kept), Caveat::OtherAllocator);
             }
         }
         for id in &after.freed {
@@ -116,6 +118,18 @@ impl Matcher<'_> {
         }
         if self.agreement.purpose == Purpose::Prove && !before.bytes.resets().eq(after.bytes.resets()) {
             self.agreement.waive(&for_any_callee, Caveat::OtherLifetimes);
+        }
+    }
+
+    /// Each size and alignment that AFTER gives to `delete` is one that BEFORE does.
+    pub(super) fn deletions(&mut self, before: &Record, after: &Record) {
+        for new in after.deleted_as.iter().filter(|new| !before.deleted_as.contains(*new)) {
+            let is_same = |old: &Vec<Term>| match old.iter().map(Term::width).eq(new.iter().map(Term::width)) {
+                true => old.iter().zip(new).fold(Term::truth(true), |all, (old, new)| all.and(&old.equals(new))),
+                false => Term::truth(false),
+            };
+            let is_known = before.deleted_as.iter().fold(Term::truth(false), |any, old| any.or(&is_same(old)));
+            self.agreement.waive(&is_known.not(), Caveat::OtherAllocator);
         }
     }
 

@@ -161,7 +161,7 @@ impl File {
             return Ok(result);
         }
         // C promises only a number that is not negative.
-        let chosen = c.guest.choose(Choice::Unspecified, result.width() - 1)?.zext(result.width());
+        let chosen = c.guest.choose(&[], Choice::Unspecified, result.width() - 1)?.zext(result.width());
         Ok(result.sign_bit().select(&result, &chosen))
     }
 

@@ -59,7 +59,7 @@ struct Snapshot<'a> {
     registers: Value,
     objects: Option<Vec<Object>>,
     outside: Outside,
-    host: host::State,
+    host: Option<Box<host::State>>,
     counts: Counts,
     allocated: u64,
     live_bytes: u64,

@@ -265,7 +265,14 @@ impl Machine<'_> {
     }
 
     /// What becomes of every result before it is kept.
-    pub(in crate::machine) fn normalize(&mut self, mut value: Value) -> Step<Value> {
+    #[inline]
+    pub(in crate::machine) fn normalize(&mut self, value: Value) -> Step<Value> {
+        // Where undef is settled at once, even a known lane counts as a choice point.
+        let is_done = self.options.semantics.undef == UndefMode::PerUse && value.iter().all(Lane::is_known);
+        if is_done { Ok(value) } else { self.normalize_open(value) }
+    }
+
+    fn normalize_open(&mut self, mut value: Value) -> Step<Value> {
         for lane in &mut value {
             if !lane.poison.is_false() && self.options.semantics.poison == PoisonMode::Undef {
                 *lane = Lane::select(&lane.poison, &Lane::defined(self.state.names.loose(lane.width())), lane);

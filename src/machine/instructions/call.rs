@@ -5,7 +5,6 @@ use smallvec::smallvec;
 use super::compute::rearrange;
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
-use crate::ir::{Flags, FloatClasses};
 use crate::lower::{Call, Callee, Contract, LaneKind, LaneType, Op, OpKind, Source, SymbolId};
 use crate::machine::memory::access::Demand;
 use crate::machine::open::unknown::Stranger;
@@ -81,18 +80,15 @@ impl<'a> Machine<'a> {
         self.call_declared(op, call, symbol, arguments)
     }
 
-    /// LangRef has `nnan` and `ninf` speak of arguments too. Only intrinsics and the library are held to that here.
+    /// LangRef has `nnan`, `ninf` and `nsz` speak of arguments too. Only intrinsics and the library are held to that here.
     pub(in crate::machine) fn note_flagged_arguments(&mut self, call: &Call, arguments: &[Value]) {
         let Some(context) = call.float_flags else { return };
-        let mut excluded = FloatClasses::empty();
-        excluded.set(FloatClasses::NAN, context.flags.contains(Flags::NNAN));
-        excluded.set(FloatClasses::INF, context.flags.contains(Flags::NINF));
-        let may_be_excluded = |(lane, ty): (&Lane, &LaneType)| match ty.kind {
-            LaneKind::Float(format) => !float::is_class(format, &lane.bits, excluded).is_false(),
+        let may_be_affected = |(lane, ty): (&Lane, &LaneType)| match ty.kind {
+            LaneKind::Float(format) => !float::Context { format, ..context }.bears_on(&lane.bits).is_false(),
             _ => false,
         };
         let types = call.contract.parameters.iter().flat_map(|parameter| &parameter.shape.lanes);
-        if arguments.iter().flatten().zip(types).any(may_be_excluded) {
+        if arguments.iter().flatten().zip(types).any(may_be_affected) {
             self.note(Caveat::FlaggedArgument);
         }
     }

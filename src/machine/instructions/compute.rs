@@ -62,7 +62,11 @@ impl Machine<'_> {
     }
 
     fn compute_lanes(&mut self, op: &Op, computation: &Computation, operands: &[Value]) -> Step<Value> {
-        (0..op.shape.lanes.len()).map(|index| self.compute_lane(op, computation, operands, index)).collect()
+        let mut value = Value::with_capacity(op.shape.lanes.len());
+        for index in 0..op.shape.lanes.len() {
+            value.push(self.compute_lane(op, computation, operands, index)?);
+        }
+        Ok(value)
     }
 
     fn compute_lane(&mut self, op: &Op, computation: &Computation, operands: &[Value], index: usize) -> Step<Lane> {

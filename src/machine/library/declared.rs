@@ -51,7 +51,7 @@ impl<'a> Machine<'a> {
         if let Some(function) = function
             && let Some(flow) = self.run_host(op, call, function, &arguments)?
         {
-            if let (Flow::Return(result), true) = (&flow, self.world.is_some() && host::is_math_name(name)) {
+            if let (Flow::Return(result), true) = (&flow, self.world.is_some() && host::may_report_math_error(name)) {
                 self.report_math_error(op, (call, declared), &arguments, result)?;
             }
             return self.follow(op, declared, flow);

@@ -49,7 +49,7 @@ impl Machine<'_> {
 impl Guest for Machine<'_> {
     fn state(&mut self) -> &mut State {
         self.use_process();
-        &mut self.state.host
+        self.state.host()
     }
 
     fn setup(&self) -> &Setup {
@@ -89,8 +89,9 @@ impl Guest for Machine<'_> {
         Machine::is_null(self, pointer, Ub::Noundef)
     }
 
-    fn choose(&mut self, choice: Choice, width: u32) -> Step<Term> {
-        Domain::choose(self, choice, width, &Term::truth(true))
+    fn choose(&mut self, operands: &[Lane], choice: Choice, width: u32) -> Step<Term> {
+        let operands: Vec<_> = operands.iter().map(Lane::scalar).collect();
+        self.choose_for(&Vec::from_iter(&operands), choice, width, &Term::truth(true))
     }
 
     fn float_context(&self) -> Option<Context> {
@@ -270,6 +271,10 @@ impl Guest for Machine<'_> {
 
     fn output_fails(&mut self) -> Term {
         self.world.as_deref_mut().map_or(Term::truth(false), |world| world.ask(Question::OutputFails, &[], 1))
+    }
+
+    fn note_deletion(&mut self, told: Vec<Term>) {
+        self.state.path.note_deletion(told);
     }
 
     fn note(&mut self, caveat: Caveat) {

@@ -153,8 +153,11 @@ impl<'p> Machine<'p> {
         }
         if self.state.memory[tag].guarded && !demand.mode.is_empty() {
             let start = self.concretize(&offset)?.low_u64();
-            let broken =
-                self.state.host.mappings().forbids(tag, start..start + demand.size, demand.mode.contains(Mode::WRITE));
+            let broken = self.state.host().mappings().forbids(
+                tag,
+                start..start + demand.size,
+                demand.mode.contains(Mode::WRITE),
+            );
             broken.map_or(Ok(()), |rule| Err(demand.rule(rule)))?;
         }
         if demand.align > align {

@@ -1,8 +1,7 @@
 //! `errno` as one of the world's objects, which the caller can read and a pointer may lead to.
 
 use crate::domain::{Bits, Term};
-use crate::ir::FloatClasses;
-use crate::ir::{Access as Mode, Flags};
+use crate::ir::{Access as Mode, FloatClasses};
 use crate::lower::{Call, Contract, LaneKind, LaneType, Op, Shape};
 use crate::machine::Machine;
 use crate::machine::memory::access::{Holder, Place};
@@ -62,8 +61,11 @@ impl Machine<'_> {
         if self.state.records.loans().scopes.iter().any(|scope| !scope.memory.errno.contains(Mode::WRITE)) {
             return self.ub_if(&is_domain_error.and(&result.poison.not()), Ub::MemoryEffects);
         }
-        // A call that may be rewritten or assumed not to fail says nothing reliable.
-        let is_open = Term::truth(op.flags.intersects(Flags::FAST - Flags::NSZ)).or(&result.poison);
+        // A call that may be rewritten says nothing reliable, though no rewrite need make it fail. Nor does one that
+        // has broken its promise not to fail.
+        let may_be_rewritten = op.flags.intersects(float::REWRITES) && !self.avoids_disputes();
+        let kept = call.float_flags.map_or(result.scalar(), |context| context.keep_promises(result.scalar()));
+        let is_open = Term::truth(may_be_rewritten).or(&kept.poison);
         let changes = is_error.or(&is_open);
         if changes.is_false() {
             return Ok(());

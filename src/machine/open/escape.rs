@@ -11,8 +11,8 @@ use crate::machine::instructions::pointer::local_tags;
 use crate::machine::memory::access::Holder;
 use crate::machine::{Escaped, Machine, View};
 use crate::memory::{
-    Behaviour, Byte, FIRST_ESCAPED, ID_WIDTH, Lane, Life, ObjectKind, Part, Place, Preparation, Provenance, Question,
-    Tag, Value, World,
+    Allocator, Behaviour, Byte, FIRST_ESCAPED, ID_WIDTH, Lane, Life, ObjectKind, Part, Place, Preparation, Provenance,
+    Question, Tag, Value, World,
 };
 use crate::rules::{Domain, Ub};
 use crate::stop::{Step, Stop};
@@ -118,32 +118,37 @@ impl<'a> Machine<'a> {
         shape: &Shape,
         promises: &Promises,
     ) -> Step<Value> {
-        let lanes =
-            (0..).zip(&shape.lanes).map(|(lane, ty)| self.lane_from_world(place(lane), arguments, *ty, promises));
-        let value = lanes.collect::<Step<_>>()?;
+        let mut value = Value::with_capacity(shape.lanes.len());
+        for (lane, ty) in (0..).zip(&shape.lanes) {
+            value.push(self.lane_from_world(place(lane), arguments, *ty, promises)?);
+        }
         self.normalize(value)
     }
 
     /// The named arguments, and for a variadic function a pointer to the others.
     pub(in crate::machine) fn arguments_from_world(&mut self, contract: &Contract) -> Step<(Vec<Value>, Option<Lane>)> {
-        let mut arguments = Vec::new();
+        let mut arguments = Vec::with_capacity(contract.parameters.len());
         for (index, parameter) in (0..).zip(&contract.parameters) {
-            let dereferenceable = parameter.promises.dereferenceable.max(parameter.byval.map_or(0, |(size, _)| size));
-            let promises = Promises { dereferenceable, ..parameter.promises.clone() };
+            let own = &parameter.promises;
+            let copied =
+                |(size, _): (u64, u64)| Promises { dereferenceable: own.dereferenceable.max(size), ..own.clone() };
+            let promises = parameter.byval.map(copied);
             arguments.push(self.value_from_world(
                 |lane| Place::Argument { index, lane },
                 &[],
                 &parameter.shape,
-                &promises,
+                promises.as_ref().unwrap_or(own),
             )?);
+        }
+        if !contract.variadic {
+            return Ok((arguments, None));
         }
         let (place, ty) = (
             Place::Argument { index: contract.fixed as u32, lane: 0 },
             LaneType::pointer(self.program.pointer_width()),
         );
         let promises = Promises { dereferenceable: 64, align: 16, fresh: true, ..Promises::default() };
-        let rest = contract.variadic.then(|| self.lane_from_world(place, &[], ty, &promises)).transpose()?;
-        Ok((arguments, rest))
+        Ok((arguments, Some(self.lane_from_world(place, &[], ty, &promises)?)))
     }
 
     /// Gives a local object a name in the world, and moves its bytes there.
@@ -166,15 +171,19 @@ impl<'a> Machine<'a> {
         }
         let id = FIRST_ESCAPED + view.escaped.len() as u32;
         object.escaped = Some(id);
-        let (on_heap, kept) = (object.kind != ObjectKind::Stack, Term::truth(false));
+        let allocator = match object.kind {
+            ObjectKind::Stack => None,
+            ObjectKind::Heap(own) => Some(own),
+            ObjectKind::Global(_) | ObjectKind::Static => Some(Allocator::Malloc),
+        };
         view.escaped.push(Escaped {
             tag: object.tag,
             site: object.site,
             address: object.address(),
             size: object.size,
             alive: true,
-            on_heap,
-            kept,
+            allocator,
+            kept: Term::truth(false),
             lent: true,
         });
         let blank = object.contents.blank();
@@ -253,7 +262,10 @@ impl<'a> Machine<'a> {
 
     /// What the caller gets at the end of the outermost call.
     pub(in crate::machine) fn hand_back(&mut self, value: Value) -> Step<Value> {
-        if self.world.is_none() {
+        let has_pointers = value.iter().any(|lane| !lane.provenance.is_none());
+        if self.world.is_none()
+            || !has_pointers && self.state.open.bytes().is_untouched() && !self.state.memory.has_exposed()
+        {
             return Ok(value);
         }
         for tag in value.iter().flat_map(|lane| local_tags(&lane.provenance)).collect::<Vec<_>>() {

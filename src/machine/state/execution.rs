@@ -1,11 +1,14 @@
 //! What a finished execution did.
 
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
 use crate::caveat::Caveats;
 use crate::domain::{Bits, Term};
 use crate::host::Stream;
 use crate::lower::Site;
 use crate::machine::ChoicePoint;
-use crate::memory::{Byte, FIRST_ESCAPED, Lane, Outside, Question, Reach, Trait, Value, World};
+use crate::memory::{Allocator, Byte, FIRST_ESCAPED, Lane, Outside, Question, Reach, Trait, Value, World};
 use crate::rules::Ub;
 use crate::rules::float::exception::EXCEPTIONS;
 use crate::stop::Cut;
@@ -20,6 +23,19 @@ pub struct Execution {
     /// What the caller is left with, after a return or an unwind where there is a world.
     pub memory: Option<View>,
     pub steps: u64,
+}
+
+impl Execution {
+    /// What it has returned, if that is known numbers or poison, and there is nothing else to tell it by.
+    pub fn bare_result(&self) -> Option<&Value> {
+        let (Ending::Return(value), Some(View { bytes, escaped, freed, freeing_calls })) = (&self.ending, &self.memory)
+        else {
+            return None;
+        };
+        let is_number = |lane: &Lane| lane.bits.is_constant() && lane.poison.is_constant() && lane.provenance.is_none();
+        let leaves_nothing = bytes.is_untouched() && escaped.is_empty() && freed.is_empty() && freeing_calls.is_empty();
+        (leaves_nothing && self.record.has_only_choices() && value.iter().all(is_number)).then_some(value)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -64,6 +80,8 @@ pub struct Record {
     pub float_changes: Vec<FloatChanges>,
     /// The conditions under which `Caveat::BrokenPromise` applies.
     pub doubts: Vec<Term>,
+    /// The sizes and alignments that `delete` was told, which only the real allocator can check.
+    pub deleted_as: IndexSet<Vec<Term>, FxBuildHasher>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -84,6 +102,35 @@ pub struct BrokenPromise {
 
 impl Record {
     pub const MAX_LAST_BITS: usize = 256;
+
+    fn has_only_choices(&self) -> bool {
+        let Self {
+            path,
+            hazards,
+            events,
+            traffic,
+            attempted: None,
+            pure_calls,
+            choices: _,
+            choice_count: _,
+            observed: _,
+            known_callees,
+            first_observation: None,
+            caveats,
+            last_bits,
+            float_changes,
+            doubts,
+            deleted_as,
+        } = self
+        else {
+            return false;
+        };
+        let lists = [path.len(), hazards.len(), events.len(), pure_calls.len(), known_callees.len(), last_bits.len()];
+        lists == [0; _]
+            && [float_changes.len(), doubts.len(), deleted_as.len(), traffic.operations.len(), traffic.accesses.len()]
+                == [0; _]
+            && caveats.iter().next().is_none()
+    }
 }
 
 /// What an execution has done to the floating-point environment, up to the next call that can get at it.
@@ -221,7 +268,8 @@ pub struct Escaped {
     pub address: Term,
     pub size: u64,
     pub alive: bool,
-    pub on_heap: bool,
+    /// Absent for a stack object.
+    pub allocator: Option<Allocator>,
     /// Whether unknown code has kept a pointer to it.
     pub kept: Term,
     /// Whether it was passed only to calls that promise not to keep it.

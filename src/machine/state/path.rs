@@ -102,6 +102,10 @@ impl Path {
         }
     }
 
+    pub fn note_deletion(&mut self, told: Vec<Term>) {
+        self.record.deleted_as.insert(told);
+    }
+
     pub fn derivations(&mut self) -> &mut Derivations {
         &mut self.derivations
     }

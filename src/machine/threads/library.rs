@@ -12,7 +12,7 @@ use crate::stop::{Step, Stop};
 
 impl Threading for Machine<'_> {
     fn library(&mut self) -> &mut ThreadLibrary {
-        &mut self.state.host.threads
+        &mut self.state.host().threads
     }
 
     fn current_thread(&self) -> ThreadId {
@@ -24,7 +24,7 @@ impl Threading for Machine<'_> {
     }
 
     fn time(&self) -> u64 {
-        self.state.host.time()
+        self.state.host.as_ref().map_or(0, |host| host.time())
     }
 
     fn resource(&mut self, pointer: &Lane) -> Step<Resource> {

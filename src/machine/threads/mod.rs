@@ -347,7 +347,7 @@ impl<'a> Machine<'a> {
         self.switch_to(thread);
         self.threads().own_mut().status = match readiness {
             Readiness::Dozing(deadline) => {
-                self.state.host.wait_until(deadline);
+                self.state.host().wait_until(deadline);
                 Status::TimedOut
             }
             Readiness::Ready | Readiness::Respinning => Status::Ready,

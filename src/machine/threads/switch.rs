@@ -40,7 +40,7 @@ impl Machine<'_> {
         let loans = state.put_loans_away();
         std::mem::swap(&mut state.thread, &mut parked.thread);
         state.take_loans_back(std::mem::replace(&mut parked.loans, loans));
-        state.host.swap_thread(&mut parked.host);
+        state.host().swap_thread(&mut parked.host);
         let threads = state.threads.as_deref_mut().expect("there are threads");
         for (symbol, tag) in threads.thread_locals.iter().zip(&mut parked.globals) {
             state.memory.swap_global(*symbol, tag);

@@ -176,9 +176,15 @@ impl Context {
 
     /// LangRef, `nnan` and `ninf`.
     #[inline(always)]
-    pub(super) fn keep_promises<B: Bits>(self, a: Scalar<B>) -> Scalar<B> {
+    pub fn keep_promises<B: Bits>(self, a: Scalar<B>) -> Scalar<B> {
         a.promising(self.flags.contains(Flags::NNAN), |bits| bits.is_nan(self.format))
             .promising(self.flags.contains(Flags::NINF), |bits| bits.is_infinite(self.format))
+    }
+
+    /// Whether `nnan`, `ninf` or `nsz` can make something else of a value.
+    pub fn bears_on<B: Bits>(self, bits: &B) -> B {
+        let is_open_zero = B::truth(self.flags.contains(Flags::NSZ)).and(&bits.is_float_zero(self.format));
+        self.keep_promises(Scalar::defined(bits.clone())).poison.or(&is_open_zero)
     }
 
     /// LangRef, `nsz`.

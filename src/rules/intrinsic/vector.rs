@@ -235,8 +235,9 @@ impl VectorRule {
         }
         // Only the total is fixed, and poison may be dealt to any lane.
         let poison = terms.iter().fold(D::Bits::truth(false), |any, term| any.or(&term.poison));
+        let operands = Vec::from_iter(terms);
         for lane in 1..sums.len() {
-            let moved = d.choose(Choice::Unspecified, self.element.width(), &poison.not())?;
+            let moved = d.choose_for(&operands, Choice::Unspecified, self.element.width(), &poison.not())?;
             sums[lane].bits = sums[lane].bits.add(&moved);
             sums[0].bits = sums[0].bits.sub(&moved);
         }

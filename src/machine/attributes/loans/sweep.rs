@@ -26,7 +26,8 @@ impl State<'_> {
         self.thread.registers().for_each_tag(&mut mark);
         self.threads.iter().for_each(|threads| threads.for_each_tag(&mut mark));
         self.memory.objects().live().for_each(|object| object.contents.for_each_tag(&mut mark));
-        self.host.kept_pointers().for_each(|pointer| pointer.provenance.for_each_tag(&mut mark));
+        let kept = self.host.iter().flat_map(|host| host.kept_pointers());
+        kept.for_each(|pointer| pointer.provenance.for_each_tag(&mut mark));
         self.records.loans.reclaim(carried);
 
         let kept = count - self.records.loans.numbers().1;
