@@ -16,6 +16,7 @@ pub mod obligations;
 mod opaque;
 pub mod promises;
 mod roots;
+pub mod single_use;
 mod sites;
 mod target_only;
 pub mod variables;

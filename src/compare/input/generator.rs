@@ -208,6 +208,12 @@ impl<'a> Generator<'a> {
         Given::Among(vec![first.and(&bit.not()), first.or(&bit)])
     }
 
+    /// An execution on undef takes ten times as long as another.
+    fn is_worth_undef(&mut self, place: Place) -> bool {
+        let Place::Argument { index, .. } = place else { return true };
+        self.pair.used_once.get(index as usize) != Some(&true) || self.values.chance(0.1)
+    }
+
     /// Two places in a new object, both as aligned as any access asks for.
     fn pointer_set(&mut self, input: &mut Input, promises: &Promises) -> Given {
         let (object, align) = (self.new_object(input, promises), self.hints.alignments.last().map_or(1, |own| *own));
@@ -254,13 +260,14 @@ impl<'a> Generator<'a> {
             _ => self.undefined,
         };
         if self.values.chance(chance) {
-            if self.gives_undef && self.values.chance(0.5) {
+            let is_undef = self.gives_undef && self.values.chance(0.5);
+            if is_undef && self.is_worth_undef(place) {
                 if ty.is_pointer() && self.values.chance(0.5) {
                     return self.pointer_set(input, promises);
                 }
                 return self.undef(ty, promises, is_argument);
             }
-            if self.settings.poison_inputs {
+            if !is_undef && self.settings.poison_inputs {
                 return Given::Poison;
             }
         }

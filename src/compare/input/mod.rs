@@ -93,7 +93,7 @@ pub struct Datum {
     pub float: Option<FloatFormat>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Given {
     Poison,
     Undef,

@@ -12,7 +12,7 @@ use crate::compare::analysis::closure::Closure;
 use crate::compare::analysis::facts::Facts;
 use crate::compare::analysis::floats::Floats;
 use crate::compare::analysis::promises::Unchecked;
-use crate::compare::analysis::{interface, obligations};
+use crate::compare::analysis::{interface, obligations, single_use};
 use crate::domain::Variable;
 use crate::ir::{Marker, Type};
 use crate::lower::{Program, SymbolId};
@@ -82,6 +82,8 @@ pub struct Pair {
     pub floats: Floats,
     /// Present if the function is internal, and a pass can see all its calls.
     pub call_sites: Option<CallSites>,
+    /// By parameter, whether undef has little to show there.
+    pub used_once: Vec<bool>,
     options: Options,
 }
 
@@ -118,6 +120,7 @@ impl Pair {
             floats,
             unchecked,
             call_sites: CallSites::new(closures),
+            used_once: single_use::arguments_used_once(&closures[0], programs[1], versions[1].function),
             versions,
             is_whole_program,
             options: Options { has_atomics: closures.iter().any(Closure::has_atomics), ..options },

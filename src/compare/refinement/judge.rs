@@ -136,6 +136,9 @@ impl<'a> Judge<'a> {
 
     /// Whether this execution of BEFORE, which has no UB, allows that of AFTER.
     pub fn is_match(&mut self, world: &mut Concrete, before: Execution, after: &Execution) -> bool {
+        if before.bare_result().is_some_and(|result| after.bare_result() == Some(result)) {
+            return true;
+        }
         let before = Enumeration { executions: vec![before], incomplete: None };
         let mut claims = Claims::new(self.pair, world, &before, Purpose::Prove);
         let claim = claims.ending_is_allowed(after, Mismatch::Memory);

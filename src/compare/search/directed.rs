@@ -134,15 +134,18 @@ impl Search<'_> {
         let world = self.world((*lead.input).clone(), Mood::Calm);
         let mut course = Course::follow(self.pair, world, budget, self.random.random());
         self.maps.iter_mut().for_each(Map::update_pulls);
+        let has_solver = !self.is_hasty();
         let (random, repairs) = (&mut self.random, lead.origin.repairs);
         let count = if course.is_whole() { TURNS } else { TURNS_BEFORE_REPAIR / (1 + usize::from(repairs)) };
         let mut inputs = Vec::new();
         for target in self.aim.choose(self.pair, &self.maps, &course, count, random) {
             let origin = Origin { pull: target.pull, is_new: target.is_new, ..Origin::default() };
-            inputs.extend(course.turn(target.index, target.is_stubborn, random).map(|input| (input, origin)));
+            inputs.extend(
+                course.turn(target.index, target.is_stubborn && has_solver, random).map(|input| (input, origin)),
+            );
         }
         if course.is_whole() {
-            let (start, insists) = (course.work(), self.work.splitting <= self.work.total() / 8);
+            let (start, insists) = (course.work(), self.work.splitting <= self.work.total() / 8 && has_solver);
             inputs.extend(course.split(insists, random).map(|input| (input, Origin::default())));
             self.work.splitting += course.work() - start;
         } else {

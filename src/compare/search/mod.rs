@@ -8,6 +8,7 @@ mod map;
 mod mutate;
 mod postponed;
 mod real_calls;
+mod repeats;
 mod schedule;
 pub mod shrink;
 
@@ -21,6 +22,7 @@ use self::aim::Aim;
 use self::directed::{Leads, Origin};
 use self::map::{Map, News};
 use self::postponed::Postponed;
+use self::repeats::Repeats;
 use self::schedule::{FIRST_STEPS, Progress, Work};
 use crate::budget::Budget;
 use crate::compare::analysis::hints::Hints;
@@ -70,14 +72,19 @@ pub struct Search<'a> {
     aim: Aim,
     leads: Leads,
     postponed: Postponed,
+    repeats: Repeats<'a>,
     pub coverage: Coverage,
     inputs_with_choices: u64,
+    /// Whether either side has made a choice on the latest input.
+    has_chosen: bool,
     /// The inputs that ran out of their usual steps, since those were last raised.
     overruns: u64,
     usual_steps: u64,
     slice: Duration,
     /// The count of inputs from which they may have undef again.
     next_undef: u64,
+    /// How many inputs the next such rest lasts. It grows each time that undef has used up the solver's time.
+    rest: u64,
     has_run_main: bool,
     work: Work,
     last_news: Progress,
@@ -97,12 +104,15 @@ impl<'a> Search<'a> {
             aim: Aim::default(),
             leads: Leads::default(),
             postponed: Postponed::default(),
+            repeats: Repeats::new(pair),
             coverage: Coverage::default(),
             inputs_with_choices: 0,
+            has_chosen: false,
             overruns: 0,
             usual_steps: FIRST_STEPS,
             slice: settings.timeout / FIRST_SLICE,
             next_undef: 0,
+            rest: REST_FROM_UNDEF,
             has_run_main: false,
             work: Work::default(),
             last_news: Progress::default(),
@@ -176,22 +186,33 @@ impl<'a> Search<'a> {
 
     fn try_input(&mut self, input: Input, mood: Mood, steps: u64, origin: Origin) -> Option<Disproof> {
         let mut world = self.world(input, mood);
+        self.judge.lay_out_by(self.random.random_range(0..1 << 10));
+        let seed = self.random.random();
+        self.coverage.inputs += 1;
+        if let Some(finding) = self.repeats.recall(&mut world) {
+            self.coverage.undefined += u64::from(*finding == Finding::Undefined);
+            self.work.inputs += INPUT_WORK;
+            return None;
+        }
         let steps_before = self.steps;
         let mut traces = [Trace::default(), Trace::default()];
         let is_usual = steps <= self.allowed_steps();
         self.judge.allow_steps_within(steps, self.settings.timeout / if is_usual { USUAL_SHARE } else { 1 });
-        self.judge.lay_out_by(self.random.random_range(0..1 << 10));
         // It stays undecided if the time runs out meanwhile.
-        self.coverage.inputs += 1;
         self.coverage.undecided += 1;
         let slice = if is_usual { self.budget.within(self.slice) } else { self.budget };
         self.judge.allow_solver(slice);
-        let (finding, roomy) = self.judge_input(&mut world, &mut traces);
-        if slice.is_late() {
+        let (finding, roomy) = self.judge_input(&mut world, seed, &mut traces);
+        if !self.has_chosen {
+            self.repeats.remember(&world.input, &finding);
+        }
+        let is_late = slice.is_late();
+        if is_late {
             self.slice = LEAST_SLICE.max(self.slice / 2);
         }
-        if (slice.is_late() || traces[0].work() > LONG_RUN_ON_UNDEF) && world.input.has_undef() {
-            self.next_undef = self.coverage.inputs + REST_FROM_UNDEF;
+        if (is_late || traces[0].work() > LONG_RUN_ON_UNDEF) && world.input.has_undef() {
+            self.next_undef = self.coverage.inputs + self.rest;
+            self.rest = self.rest.saturating_mul(if is_late { 3 } else { 1 }).min(u32::MAX.into());
         }
         self.judge.allow_solver(self.budget);
         self.judge.allow_steps(steps);
@@ -235,8 +256,8 @@ impl<'a> Search<'a> {
     }
 
     /// With the input as it was before its objects were cut down, if they were.
-    fn judge_input(&mut self, world: &mut Concrete, traces: &mut [Trace; 2]) -> (Finding, Option<Input>) {
-        let (seed, mut roomy) = (self.random.random(), None);
+    fn judge_input(&mut self, world: &mut Concrete, seed: u64, traces: &mut [Trace; 2]) -> (Finding, Option<Input>) {
+        let mut roomy = None;
         let [before_trace, after_trace] =
             traces.each_mut().map(|trace| Some(trace).filter(|_| !self.pair.is_whole_program));
         let mut before = self.judge.run(Side::Before, world, &mut Sampler::new(seed), before_trace);
@@ -252,6 +273,7 @@ impl<'a> Search<'a> {
             }
         }
         self.steps += before.steps;
+        self.has_chosen = has_choices(&before);
         if let Some(doubt) = Doubt::of(Side::Before, &before) {
             return (Finding::Undecided(doubt), roomy);
         }
@@ -261,6 +283,7 @@ impl<'a> Search<'a> {
         world.enter(Phase::After);
         let after = self.judge.run(Side::After, world, &mut Sampler::new(seed), after_trace);
         self.steps += after.steps;
+        self.has_chosen |= has_choices(&after);
         (self.judge_executions(world, before, &after), roomy)
     }
 

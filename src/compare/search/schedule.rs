@@ -108,6 +108,11 @@ impl Search<'_> {
         self.budget.is_late() || self.settings.max_inputs.is_some_and(|most| self.coverage.inputs >= most)
     }
 
+    /// With few inputs and no proof, as in a campaign, a lead is followed only to code that has not run, and by no solver.
+    pub(super) fn is_hasty(&self) -> bool {
+        self.settings.max_inputs.is_some() && !self.settings.proves
+    }
+
     pub(super) fn allowed_steps(&self) -> u64 {
         self.usual_steps.max(self.work.total() / STEP_SHARE)
     }
@@ -160,7 +165,8 @@ impl Search<'_> {
         }
         // Where inputs are counted it is for speed, and drawing one is the cheapest.
         let is_thrifty = is_counted
-            && (self.work.directed > 0 && self.maps[1].places.iter().all(|place| !place.is_wanted())
+            && ((self.work.directed > 0 || self.is_hasty())
+                && self.maps[1].places.iter().all(|place| !place.is_wanted())
                 || self.work.directed > total / 3);
         if is_thrifty || self.work.random < total / 4 { self.draw() } else { self.follow_a_lead() }
     }

@@ -1,6 +1,7 @@
 //! The world of one input. A generator, while there is one, makes up what is asked for the first time.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::caveat::{Caveat, Caveats};
 use crate::compare::input::NOTHING;
@@ -9,8 +10,8 @@ use crate::compare::input::{Datum, Given, Input, Region, Role, Slot, Spot};
 use crate::compare::pair::globals::State;
 use crate::compare::pair::{Pair, Side};
 use crate::compare::world::{Extent, Stage};
-use crate::domain::{BitVec, Bits, Term};
-use crate::lower::{LaneKind, LaneType, Promises, Shape};
+use crate::domain::{BitVec, Bits, FloatFormat, Term};
+use crate::lower::{Contract, LaneKind, LaneType, Promises, Shape};
 use crate::memory::{FIRST_ESCAPED, Part, Place, Preparation, Question, Trait, World};
 
 pub struct Concrete<'a> {
@@ -55,6 +56,15 @@ impl<'a> Concrete<'a> {
 
     pub fn enter(&mut self, phase: Phase) {
         self.generator.iter_mut().for_each(|generator| generator.phase = phase);
+    }
+
+    /// Makes up the arguments that are missing, as the start of an execution would. They are all numbers.
+    pub fn draw_arguments(&mut self, contract: &Contract) {
+        for (index, parameter) in (0..).zip(&contract.parameters) {
+            for (lane, ty) in (0..).zip(&parameter.shape.lanes) {
+                self.prepare_lane(Place::Argument { index, lane }, &[], *ty, &parameter.promises, 0);
+            }
+        }
     }
 
     /// Cuts each object down to what the executions so far have needed of it. It says whether any changed.
@@ -108,12 +118,19 @@ impl<'a> Concrete<'a> {
     }
 
     fn prepare_lane(&mut self, place: Place, arguments: &[Term], ty: LaneType, promises: &Promises, escaped: u32) {
-        let slot = Slot { place, width: ty.width, is_pointer: ty.is_pointer(), arguments: self.numbers(arguments) };
-        let value = match self.input.lanes.get(&slot) {
-            Some(datum) => datum.value.clone(),
-            None => self.invent(place, None, ty, promises, escaped),
+        let slot =
+            Slot { place, width: ty.width, is_pointer: ty.is_pointer(), arguments: self.numbers(arguments).to_vec() };
+        let value = match self.input.lanes.get_mut(&slot) {
+            Some(known) => {
+                known.float = float_format(ty);
+                known.value.clone()
+            }
+            None => {
+                let value = self.invent(place, None, ty, promises, escaped);
+                self.input.lanes.insert(slot, datum(value.clone(), ty));
+                value
+            }
         };
-        self.input.lanes.insert(slot, datum(value.clone(), ty));
         if value == Given::Undef && self.pair.may_not_capture(place) {
             self.caveats.note(Caveat::UndefNotCaptured);
         }
@@ -134,7 +151,7 @@ impl<'a> Concrete<'a> {
                 let spot = Spot { offset: first.offset.wrapping_add(distance as i64), ..first };
                 let last = Spot { offset: spot.offset.saturating_add((size - 1).into()), ..spot };
                 if let Some(known) = self.input.cells.get_mut(&spot).filter(|known| known.width == piece.lane.width) {
-                    known.float = known.float.or(datum(Given::Poison, piece.lane).float);
+                    known.float = known.float.or(float_format(piece.lane));
                 } else if self.input.cell(spot).is_none() && self.input.cells.range(spot..=last).next().is_none() {
                     self.fill(spot, piece.lane, promises);
                 }
@@ -239,17 +256,26 @@ impl<'a> Concrete<'a> {
         id
     }
 
-    fn numbers(&mut self, arguments: &[Term]) -> Vec<u64> {
-        let numbers: Option<Vec<u64>> = arguments.iter().map(Term::as_u64).collect();
-        numbers.unwrap_or_else(|| {
-            self.caveats.note(Caveat::ChoiceInQuestion);
-            vec![0; arguments.len()]
-        })
+    #[inline]
+    fn numbers(&mut self, arguments: &[Term]) -> SmallVec<[u64; 4]> {
+        let mut numbers = SmallVec::new();
+        for argument in arguments {
+            let Some(number) = argument.as_u64() else {
+                self.caveats.note(Caveat::ChoiceInQuestion);
+                return SmallVec::from_elem(0, arguments.len());
+            };
+            numbers.push(number);
+        }
+        numbers
     }
 }
 
 fn datum(value: Given, ty: LaneType) -> Datum {
-    Datum { value, width: ty.width, float: if let LaneKind::Float(format) = ty.kind { Some(format) } else { None } }
+    Datum { value, width: ty.width, float: float_format(ty) }
+}
+
+fn float_format(ty: LaneType) -> Option<FloatFormat> {
+    if let LaneKind::Float(format) = ty.kind { Some(format) } else { None }
 }
 
 /// How the member of a set that `selector` picks differs from the first, in as many bits as it has from `low` up.
