@@ -3,7 +3,7 @@
 //! Two terms of one thread are equal exactly when they have the same structure. The table holds no
 //! term alive, and nothing here recurses deeply.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::hash_map::Entry;
 use std::fmt;
 use std::hash::{BuildHasher, Hash, Hasher};
@@ -54,6 +54,7 @@ const RECURSIVE_DROP: u32 = 32;
 
 thread_local! {
     static NODES: RefCell<FxHashMap<u64, SmallVec<[Weak<Node>; 1]>>> = RefCell::default();
+    static BUILT: Cell<u64> = const { Cell::new(0) };
 }
 
 impl Term {
@@ -66,8 +67,14 @@ impl Term {
         Self::node(Op::Input(name), width, &arguments.iter().collect::<Vec<_>>())
     }
 
+    /// How many this thread has built so far. It measures symbolic work alike in every run, as a clock does not.
+    pub fn built() -> u64 {
+        BUILT.get()
+    }
+
     /// The operation as it stands, or a constant if its operands' facts leave one value.
     pub(super) fn node(op: Op, width: u32, operands: &[&Term]) -> Self {
+        BUILT.set(BUILT.get() + 1);
         let hash = FxBuildHasher.hash_one((op, width, operands));
         let is_same = |node: &Rc<Node>| {
             node.op == op && node.facts.width() == width && node.operands.iter().eq(operands.iter().copied())

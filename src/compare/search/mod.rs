@@ -35,6 +35,7 @@ use crate::compare::refinement::grounds::Disproof;
 use crate::compare::refinement::judge::{Finding, Judge};
 use crate::compare::world::concrete::Concrete;
 use crate::compare::{Coverage, Settings};
+use crate::domain::Term;
 use crate::explore::{Replay, Sampler, Witness};
 use crate::lower::SymbolId;
 use crate::machine::{Ending, Execution, Trace};
@@ -59,6 +60,8 @@ const INPUT_WORK: u64 = 30;
 /// solver's time, so many inputs get none.
 const LONG_RUN_ON_UNDEF: u64 = 200;
 const REST_FROM_UNDEF: u64 = 30;
+/// In a hasty search, one input gets none for each so many terms that the last one with undef has built.
+const TERMS_PER_RESTING_INPUT: u64 = 32;
 
 pub struct Search<'a> {
     pair: &'a Pair,
@@ -178,6 +181,14 @@ impl<'a> Search<'a> {
         self.coverage.inputs < self.next_undef
     }
 
+    /// After an input with undef. `is_late` says that it has used up the solver's time.
+    fn rest_from_undef(&mut self, is_late: bool, work: u64, terms: u64) {
+        let for_length = if is_late || work > LONG_RUN_ON_UNDEF { self.rest } else { 0 };
+        let for_terms = if self.is_hasty() { terms / TERMS_PER_RESTING_INPUT } else { 0 };
+        self.next_undef = self.next_undef.max(self.coverage.inputs + for_length.max(for_terms));
+        self.rest = self.rest.saturating_mul(if is_late { 3 } else { 1 }).min(u32::MAX.into());
+    }
+
     fn world(&mut self, input: Input, mood: Mood) -> Concrete<'a> {
         let mut generator = Generator::new(self.pair, self.hints, self.settings, None, self.split_random());
         generator.gives_undef &= !self.rests_from_undef();
@@ -194,7 +205,7 @@ impl<'a> Search<'a> {
             self.work.inputs += INPUT_WORK;
             return None;
         }
-        let steps_before = self.steps;
+        let (steps_before, terms_before) = (self.steps, Term::built());
         let mut traces = [Trace::default(), Trace::default()];
         let is_usual = steps <= self.allowed_steps();
         self.judge.allow_steps_within(steps, self.settings.timeout / if is_usual { USUAL_SHARE } else { 1 });
@@ -210,9 +221,8 @@ impl<'a> Search<'a> {
         if is_late {
             self.slice = LEAST_SLICE.max(self.slice / 2);
         }
-        if (is_late || traces[0].work() > LONG_RUN_ON_UNDEF) && world.input.has_undef() {
-            self.next_undef = self.coverage.inputs + self.rest;
-            self.rest = self.rest.saturating_mul(if is_late { 3 } else { 1 }).min(u32::MAX.into());
+        if world.input.has_undef() {
+            self.rest_from_undef(is_late, traces[0].work(), Term::built() - terms_before);
         }
         self.judge.allow_solver(self.budget);
         self.judge.allow_steps(steps);
