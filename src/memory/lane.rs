@@ -43,8 +43,9 @@ impl Lane {
         Scalar { bits: self.bits.clone(), poison: self.poison.clone() }
     }
 
+    #[inline]
     pub fn poison_if(self, condition: &Term) -> Self {
-        Self { poison: self.poison.or(condition), ..self }
+        if condition.is_false() { self } else { Self { poison: self.poison.or(condition), ..self } }
     }
 
     pub fn select(condition: &Term, then: &Self, otherwise: &Self) -> Self {

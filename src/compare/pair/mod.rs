@@ -172,6 +172,7 @@ impl Pair {
     }
 
     /// A machine that has made its outermost call.
+    #[inline(always)]
     pub fn start<'m>(
         &'m self,
         side: Side,

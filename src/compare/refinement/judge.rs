@@ -87,14 +87,17 @@ impl<'a> Judge<'a> {
 
     /// No more than the user allows. AFTER gets more, so that it is not what runs out.
     pub fn allow_steps(&mut self, steps: u64) {
-        self.options[0].budget = self.budget.search_steps(steps);
-        self.options[1].budget = self.budget.search_steps(steps.saturating_mul(3));
+        self.allow_steps_of(self.budget, steps);
     }
 
     /// The same for a part of the time, as one step can take long.
     pub fn allow_steps_within(&mut self, steps: u64, time: Duration) {
-        self.allow_steps(steps);
-        self.options.iter_mut().for_each(|options| options.budget = options.budget.within(time));
+        self.allow_steps_of(self.budget.within(time), steps);
+    }
+
+    fn allow_steps_of(&mut self, budget: Budget, steps: u64) {
+        self.options[0].budget = budget.search_steps(steps);
+        self.options[1].budget = budget.search_steps(steps.saturating_mul(3));
     }
 
     /// For the solver alone.

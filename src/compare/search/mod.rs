@@ -61,7 +61,7 @@ const INPUT_WORK: u64 = 30;
 const LONG_RUN_ON_UNDEF: u64 = 200;
 const REST_FROM_UNDEF: u64 = 30;
 /// In a hasty search, one input gets none for each so many terms that the last one with undef has built.
-const TERMS_PER_RESTING_INPUT: u64 = 32;
+const TERMS_PER_RESTING_INPUT: u64 = 24;
 
 pub struct Search<'a> {
     pair: &'a Pair,
@@ -72,6 +72,8 @@ pub struct Search<'a> {
     random: Xoshiro256PlusPlus,
     /// Of BEFORE and of AFTER.
     maps: [Map; 2],
+    /// Those of the latest input. Their tables are used again.
+    traces: [Trace; 2],
     aim: Aim,
     leads: Leads,
     postponed: Postponed,
@@ -104,6 +106,7 @@ impl<'a> Search<'a> {
             judge: Judge::new(pair, budget),
             random: Xoshiro256PlusPlus::seed_from_u64(settings.seed ^ u64::from(pair.vscale())),
             maps: Side::BOTH.map(|side| Map::new(pair.version(side), &hints.changed[side as usize])),
+            traces: Default::default(),
             aim: Aim::default(),
             leads: Leads::default(),
             postponed: Postponed::default(),
@@ -206,7 +209,8 @@ impl<'a> Search<'a> {
             return None;
         }
         let (steps_before, terms_before) = (self.steps, Term::built());
-        let mut traces = [Trace::default(), Trace::default()];
+        let mut traces = std::mem::take(&mut self.traces);
+        traces.iter_mut().for_each(Trace::clear);
         let is_usual = steps <= self.allowed_steps();
         self.judge.allow_steps_within(steps, self.settings.timeout / if is_usual { USUAL_SHARE } else { 1 });
         // It stays undecided if the time runs out meanwhile.
@@ -228,6 +232,7 @@ impl<'a> Search<'a> {
         self.judge.allow_steps(steps);
         self.coverage.undecided -= u64::from(matches!(finding, Finding::Matched | Finding::Undefined));
         self.learn(&traces, &finding, roomy.as_ref().unwrap_or(&world.input), origin);
+        self.traces = traces;
         let doubt = match finding {
             Finding::Matched => return None,
             Finding::Undefined => {
@@ -254,13 +259,13 @@ impl<'a> Search<'a> {
         if doubt.needs_steps() {
             // It was not a loop that took the steps, so most inputs will need more.
             if steps <= self.allowed_steps()
-                && traces[0].blocks.values().all(|visits| visits.count < FEW_VISITS)
+                && self.traces[0].blocks.values().all(|visits| visits.count < FEW_VISITS)
                 && self.steps - steps_before >= steps
             {
                 self.usual_steps = self.usual_steps.max(2 * steps);
             }
             self.overruns += 1;
-            self.postponed.add(roomy.as_ref().unwrap_or(&world.input), steps, traces[0].work());
+            self.postponed.add(roomy.as_ref().unwrap_or(&world.input), steps, self.traces[0].work());
         }
         None
     }

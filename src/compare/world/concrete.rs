@@ -118,8 +118,8 @@ impl<'a> Concrete<'a> {
     }
 
     fn prepare_lane(&mut self, place: Place, arguments: &[Term], ty: LaneType, promises: &Promises, escaped: u32) {
-        let slot =
-            Slot { place, width: ty.width, is_pointer: ty.is_pointer(), arguments: self.numbers(arguments).to_vec() };
+        let arguments = if arguments.is_empty() { Vec::new() } else { self.numbers(arguments).to_vec() };
+        let slot = Slot { place, width: ty.width, is_pointer: ty.is_pointer(), arguments };
         let value = match self.input.lanes.get_mut(&slot) {
             Some(known) => {
                 known.float = float_format(ty);
@@ -242,6 +242,48 @@ impl<'a> Concrete<'a> {
         answer
     }
 
+    #[inline(never)]
+    fn answer(&mut self, question: Question, arguments: &[Term], width: u32) -> Term {
+        if let (Question::Lane(place, Part::Member), [arguments @ .., selector]) = (question, arguments) {
+            let set = match (place, &self.numbers(arguments)[..]) {
+                (Place::Memory { epoch }, &[object, offset]) => self.cell(self.spot(epoch, object, offset)),
+                _ => Some((&self.current, 0)),
+            };
+            return match set.map(|(set, low)| (set.clone(), low)) {
+                Some((Given::AmongOffsets { object, offsets }, low)) => {
+                    // Memory holds the address, and a lane the distance from the start of the object.
+                    let region = self.input.region(object);
+                    let zero = if matches!(place, Place::Memory { .. }) {
+                        region.origin
+                    } else {
+                        region.start.wrapping_neg() as u64
+                    };
+                    let bits = |offset| BitVec::constant(128, zero.wrapping_add_signed(offset).into());
+                    member(&Given::Among(offsets.map(bits).into()), low, selector)
+                }
+                Some((set, low)) => member(&set, low, selector),
+                None => Term::zero(width),
+            };
+        }
+        let answer = match (question, &self.numbers(arguments)[..]) {
+            (Question::Lane(Place::Memory { epoch }, part), &[object, offset]) => {
+                self.byte(self.spot(epoch, object, offset), part)
+            }
+            (Question::Lane(_, part), _) => return self.lane_part(part, width).into(),
+            (Question::Base, &[object]) => self.region(object as u32).base(),
+            (Question::Size, &[object]) => self.region(object as u32).size,
+            (Question::Has(asked), &[object]) => self.has(object as u32, asked).into(),
+            (Question::ObjectAt, &[address]) => self.object_at(address).into(),
+            (Question::Overwrites { .. }, &[object, offset]) => {
+                self.fact(question, &[object, self.spot(0, object, offset).offset as u64])
+            }
+            // A callee that does the same for all arguments is monotone, whatever refines them.
+            (Question::PureBehaviour { .. }, _) => self.fact(question, &[]),
+            (_, arguments) => self.fact(question, arguments),
+        };
+        Term::constant(width, answer.into())
+    }
+
     fn object_at(&mut self, address: u64) -> u32 {
         let found = self.input.regions.iter().find(|(_, region)| region.contains(address)).map(|(id, _)| *id);
         let id = found.or_else(|| self.generator.as_mut()?.object_at(&mut self.input, address)).unwrap_or(0);
@@ -290,44 +332,10 @@ fn member(set: &Given, low: u32, selector: &Term) -> Term {
 
 impl World for Concrete<'_> {
     fn ask(&mut self, question: Question, arguments: &[Term], width: u32) -> Term {
-        if let (Question::Lane(place, Part::Member), [arguments @ .., selector]) = (question, arguments) {
-            let set = match (place, &self.numbers(arguments)[..]) {
-                (Place::Memory { epoch }, &[object, offset]) => self.cell(self.spot(epoch, object, offset)),
-                _ => Some((&self.current, 0)),
-            };
-            return match set.map(|(set, low)| (set.clone(), low)) {
-                Some((Given::AmongOffsets { object, offsets }, low)) => {
-                    // Memory holds the address, and a lane the distance from the start of the object.
-                    let region = self.input.region(object);
-                    let zero = if matches!(place, Place::Memory { .. }) {
-                        region.origin
-                    } else {
-                        region.start.wrapping_neg() as u64
-                    };
-                    let bits = |offset| BitVec::constant(128, zero.wrapping_add_signed(offset).into());
-                    member(&Given::Among(offsets.map(bits).into()), low, selector)
-                }
-                Some((set, low)) => member(&set, low, selector),
-                None => Term::zero(width),
-            };
+        match question {
+            Question::Lane(Place::Argument { .. }, part) if part != Part::Member => self.lane_part(part, width).into(),
+            _ => self.answer(question, arguments, width),
         }
-        let answer = match (question, &self.numbers(arguments)[..]) {
-            (Question::Lane(Place::Memory { epoch }, part), &[object, offset]) => {
-                self.byte(self.spot(epoch, object, offset), part)
-            }
-            (Question::Lane(_, part), _) => return self.lane_part(part, width).into(),
-            (Question::Base, &[object]) => self.region(object as u32).base(),
-            (Question::Size, &[object]) => self.region(object as u32).size,
-            (Question::Has(asked), &[object]) => self.has(object as u32, asked).into(),
-            (Question::ObjectAt, &[address]) => self.object_at(address).into(),
-            (Question::Overwrites { .. }, &[object, offset]) => {
-                self.fact(question, &[object, self.spot(0, object, offset).offset as u64])
-            }
-            // A callee that does the same for all arguments is monotone, whatever refines them.
-            (Question::PureBehaviour { .. }, _) => self.fact(question, &[]),
-            (_, arguments) => self.fact(question, arguments),
-        };
-        Term::constant(width, answer.into())
     }
 
     fn prepare(&mut self, preparation: Preparation) {

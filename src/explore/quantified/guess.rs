@@ -118,14 +118,21 @@ impl<'a> Climber<'a> {
     pub fn climb(&self, starts: &[Guess]) -> Option<Guess> {
         let mut goal = Tape::new(std::slice::from_ref(self.goal));
         let size = goal.terms().len() + 1;
-        let values_of = |guess: &Guess| self.points.iter().map(|point| point.evaluate_all(guess)).collect::<Vec<_>>();
+        let values_of = |guess: &Guess| {
+            let mut tape = Tape::new(guess);
+            let at = |point: &Model| tape.run(|leaf, arguments| point.value_of(leaf, arguments)).cloned().collect();
+            self.points.iter().map(at).collect::<Vec<Vec<_>>>()
+        };
         let mut score = |values: &[Vec<BitVec>]| {
             let mut holds = (0..values.len()).map(|point| self.evaluate(&mut goal, point, &values[point]).is_true());
             if holds.next() == Some(true) { 1 + holds.filter(|&holds| holds).count() } else { 0 }
         };
-        let mut guess = starts.iter().rev().max_by_key(|start| score(&values_of(start)))?.clone();
-        let mut values = values_of(&guess);
-        let mut best = score(&values);
+        let scored = starts.iter().rev().map(|start| {
+            let values = values_of(start);
+            (score(&values), start, values)
+        });
+        let (mut best, start, mut values) = scored.max_by_key(|(score, ..)| *score)?;
+        let mut guess = start.clone();
         let mut work = 0;
         for (position, term) in &self.moves {
             if best == self.points.len() {

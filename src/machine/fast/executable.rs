@@ -21,6 +21,7 @@ pub struct Executable {
 
 impl Executable {
     /// As [`Machine::new`], but it takes the fast path where the options allow that.
+    #[inline(always)]
     pub fn machine<'a>(
         &'a self,
         options: &'a Options,

@@ -132,6 +132,9 @@ impl<'a> Machine<'a> {
                 .last()
                 .is_some_and(|frame| matches!(&frame.op().kind, OpKind::Call(call) if call.null_is_valid));
         for (parameter, argument) in contract.parameters.iter().zip(arguments) {
+            if parameter.promises.ask_only_definedness() && argument.iter().all(Lane::is_known) {
+                continue;
+            }
             *argument =
                 self.keep_promises(std::mem::take(argument), &parameter.shape, &parameter.promises, null_is_valid)?;
             if parameter.writable && parameter.promises.dereferenceable > 0 {
@@ -206,11 +209,10 @@ impl<'a> Machine<'a> {
         let frame = Frame { code, pc: 0, base: base as u32, stack_objects, scopes, born, caller: None };
         self.state.thread.registers_mut().make_room(frame.end());
         self.state.thread.push_frame(frame);
-        code.registers
-            .iter()
-            .zip(arguments)
-            .take(contract.fixed)
-            .try_for_each(|(register, value)| self.write(*register, value))
+        for (register, value) in code.registers.iter().zip(arguments).take(contract.fixed) {
+            self.write(*register, value)?;
+        }
+        Ok(())
     }
 
     /// LangRef, `ret`.
@@ -245,6 +247,9 @@ impl<'a> Machine<'a> {
 
     pub(in crate::machine) fn check_result(&mut self, contract: &Contract, value: Value) -> Step<Value> {
         self.ub_if(&Term::truth(contract.noreturn), Ub::Noreturn)?;
+        if contract.result.ask_only_definedness() && value.iter().all(Lane::is_known) {
+            return Ok(value);
+        }
         self.keep_promises(value, &contract.result_shape, &contract.result, contract.null_is_valid)
     }
 

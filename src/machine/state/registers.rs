@@ -54,6 +54,12 @@ impl Slot {
         (self.tag >> Self::KNOWN_BYTES) as u8
     }
 
+    #[inline]
+    fn of_known(lane: &Lane) -> Option<Self> {
+        let (bits, tag) = (lane.bits.as_u64()?, lane.provenance.as_tag()?);
+        (lane.poison.is_false() && lane.width() <= 64).then_some(Self { bits, tag: tag.0 })
+    }
+
     /// A pointer that is made of an integer.
     #[inline(always)]
     pub fn address(bits: u64) -> Self {
@@ -132,11 +138,16 @@ impl Registers {
     }
 
     pub fn set(&mut self, frame: &Frame, register: Register, value: Value) {
+        if let ([lane], 1) = (&value[..], register.count)
+            && let Some(slot) = Slot::of_known(lane)
+        {
+            return self.slots[frame.base as usize + register.first as usize].set(slot);
+        }
         let undef_is_apart = has_only_separate_undef(&value);
         for (index, lane) in register.slots().map(|slot| frame.base as usize + slot).zip(value) {
-            let slot = match (lane.bits.as_u64(), lane.provenance.as_tag()) {
+            let slot = match Slot::of_known(&lane) {
+                Some(slot) => slot,
                 _ if lane.poison.is_true() => Slot { bits: 0, tag: Slot::POISON },
-                (Some(bits), Some(tag)) if lane.poison.is_false() && lane.width() <= 64 => Slot { bits, tag: tag.0 },
                 _ if undef_is_apart && lane.bits.has_loose() => Slot { bits: 0, tag: Slot::UNDEF },
                 _ => {
                     self.set_boxed(index, Some(lane));

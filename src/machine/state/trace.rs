@@ -27,6 +27,11 @@ pub struct Trace {
 }
 
 impl Trace {
+    pub fn clear(&mut self) {
+        self.blocks.clear();
+        self.general_steps = 0;
+    }
+
     /// What the execution cost, in the time of one step on the general path.
     pub fn work(&self) -> u64 {
         self.general_steps + self.blocks.values().map(|visits| visits.count).sum::<u64>() / BLOCKS_PER_STEP
