@@ -25,7 +25,6 @@ use crate::workflow::compiler::{Language, Purpose};
 use crate::workflow::output::{require_vacant, write_folder};
 use crate::workflow::tools::shown;
 
-/// Find the first pass that breaks refinement
 #[derive(clap::Args)]
 #[command(after_help = "\
 Exits 1 if a pass is guilty, 0 if the whole pipeline is fine, and 3 if that is not known.

@@ -43,7 +43,6 @@ use crate::workflow::parallel::map_in_order;
 use crate::workflow::stages::{prove_by_steps, stages};
 use crate::workflow::tools::shown;
 
-/// Check that the code after a transformation refines the code before it
 #[derive(clap::Args)]
 #[command(after_help = "\
 Exits 0 for `refines` and `tested`, 1 for `counterexample`, 3 for `inconclusive`, and 2 for invalid IR.

@@ -25,7 +25,6 @@ use crate::workflow::tools::shown;
 const TIMEOUT: Duration = Duration::from_secs(10);
 const INCOMPLETE: u8 = 3;
 
-/// Step through an execution, or print a rule
 #[derive(clap::Args)]
 #[command(after_help = "\
 Of a file it shows an execution that is UB if there is one, and else the first. It exits 0, or 3 if that \

@@ -32,7 +32,6 @@ const LLVM: u32 = 22;
 const MAX_INPUTS: u64 = 200;
 const FUNCTION_TIMEOUT: Duration = Duration::from_secs(1);
 
-/// Test an optimizer on many generated functions
 #[derive(clap::Args)]
 #[command(after_help = "\
 Exits 1 if there are findings, 0 if there are none, and 3 if nothing could be checked. The same command resumes a

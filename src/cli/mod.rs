@@ -20,7 +20,8 @@ mod run;
 mod system;
 mod verify;
 
-use std::ffi::OsString;
+use std::cell::LazyCell;
+use std::ffi::{OsStr, OsString};
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -56,6 +57,8 @@ fn budget() -> Budget {
 #[command(
     name = "mayhap",
     version,
+    // Building every command's options would take a tenth of a small comparison.
+    defer = true,
     after_help = "\
 Examples:
   mayhap run program.ll -- one two
@@ -64,21 +67,27 @@ Examples:
   mayhap compare f.ll --passes instcombine"
 )]
 enum Command {
+    /// Execute a program once
     Run(run::Arguments),
+    /// List everything that one call can do
     Outcomes(outcomes::Arguments),
+    /// Check that the code after a transformation refines the code before it
     Compare(compare::Arguments),
+    /// Check that a module is well formed
     Verify(verify::Arguments),
+    /// Step through an execution, or print a rule
     Explain(explain::Arguments),
+    /// Find the first pass that breaks refinement
     Bisect(bisect::Arguments),
+    /// Shrink an input that an optimizer gets wrong, and write a bug report
     #[cfg(not(target_family = "wasm"))]
     Reduce(reduce::Arguments),
+    /// Test an optimizer on many generated functions
     #[cfg(not(target_family = "wasm"))]
     Fuzz(fuzz::Arguments),
     /// Print a script that completes commands in a shell
     #[command(after_help = "Example:\n  mayhap completions bash > ~/.local/share/bash-completion/completions/mayhap")]
-    Completions {
-        shell: clap_complete::Shell,
-    },
+    Completions { shell: clap_complete::Shell },
     /// Print a manual page
     #[command(after_help = "Examples:\n  mayhap man | man -l -\n  mayhap man outcomes > mayhap-outcomes.1")]
     Man {
@@ -143,19 +152,29 @@ fn fail(error: &anyhow::Error, status: u8) -> ExitCode {
 
 /// LLVM's tools take long options after one dash, and their users type ours that way too.
 fn with_double_dashes(mut words: Vec<OsString>) -> Vec<OsString> {
-    let all = Command::command();
-    let options = words.get(1).and_then(|name| all.find_subcommand(name)).unwrap_or(&all).get_arguments();
-    let names = options.flat_map(|option| option.get_all_aliases().into_iter().flatten().chain(option.get_long()));
-    let names: Vec<_> = names.chain(["help", "version"]).collect();
+    let command = words.get(1).cloned().unwrap_or_default();
+    let names = LazyCell::new(|| long_options(&command));
     let mut is_value = false;
     for word in words.iter_mut().skip(1).take_while(|word| *word != "--") {
         let name = word.to_str().and_then(|word| word.strip_prefix('-')?.split('=').next());
-        if !is_value && name.is_some_and(|name| names.contains(&name)) {
+        if !is_value
+            && name
+                .is_some_and(|name| name.len() > 1 && !name.starts_with('-') && names.iter().any(|long| long == name))
+        {
             *word = [OsString::from("-"), word.clone()].into_iter().collect();
         }
         is_value = takes_options(word);
     }
     words
+}
+
+fn long_options(command: &OsStr) -> Vec<String> {
+    let all = Command::command();
+    let mut command = all.find_subcommand(command).unwrap_or(&all).clone();
+    command.build();
+    let options = command.get_arguments();
+    let names = options.flat_map(|option| option.get_all_aliases().into_iter().flatten().chain(option.get_long()));
+    names.chain(["help", "version"]).map(String::from).collect()
 }
 
 /// Whether the word after this one is an option of another program.

@@ -29,7 +29,6 @@ const TIMEOUT: Duration = Duration::from_secs(10);
 const LAST_WORDS: Duration = Duration::from_secs(1);
 const INCOMPLETE: u8 = 3;
 
-/// List everything that one call can do
 #[derive(clap::Args)]
 #[command(after_help = "\
 Exits 0, or 3 if the answer is incomplete. The timeout is 10 seconds unless one is given.

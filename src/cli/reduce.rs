@@ -26,7 +26,6 @@ const NOTHING_FAILS: u8 = 3;
 /// A longer result is left to its file.
 const SHOWN_LINES: usize = 60;
 
-/// Shrink an input that an optimizer gets wrong, and write a bug report
 #[derive(clap::Args)]
 #[command(after_help = "\
 Exits 0 once the report is written, and 3 if no failure is found in FILE.

@@ -41,7 +41,6 @@ const CHECK_PATHS: [u64; 2] = [2, 1024];
 const CHECK_TIME: Duration = Duration::from_secs(10);
 const CHECK_RUNS: u32 = 10;
 
-/// Execute a program once
 #[derive(clap::Args)]
 #[command(after_help = "\
 Exits with the program's own status, or else:

@@ -17,7 +17,6 @@ use crate::syntax::{Diagnostic, ParseError};
 use crate::verify::{Check, verify};
 use crate::workflow::compiler::Purpose;
 
-/// Check that a module is well formed
 #[derive(clap::Args)]
 #[command(after_help = "\
 Exits 0 if the checks pass, 1 if they find errors, and 2 if the file does not parse.

@@ -101,6 +101,7 @@ impl Semantics {
     /// One of [`Self::PROFILES`].
     pub fn profile(name: &str) -> Result<Self, SemanticsError> {
         match Self::PROFILES.iter().position(|&profile| profile == name) {
+            Some(0) => Ok(Self::default()),
             Some(index) => Self::from_toml(Self::PROFILE_TEXTS[index]),
             None => Err(SemanticsError::UnknownProfile(name.into())),
         }
@@ -141,6 +142,7 @@ mod tests {
         ];
         let profiles: Vec<_> = Semantics::PROFILES.iter().map(|name| Semantics::profile(name).unwrap()).collect();
         assert_eq!(profiles, expected);
+        assert_eq!(Semantics::from_toml(Semantics::PROFILE_TEXTS[0]), Ok(llvm));
     }
 
     #[test]

@@ -10,15 +10,16 @@ mod rows;
 #[cfg(test)]
 mod tests;
 
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
+use strum::EnumCount;
 
 pub use self::calls::{abi_of_call, abi_of_function, marks_of_call, marks_of_function};
 pub use self::marks::{Change, Mark, Marks, Position};
 pub use self::metadata::{marks_of_attachments, marks_of_instruction, metadata_text};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::EnumIter, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumCount, strum::EnumIter, strum::Display)]
 pub enum Kind {
     #[strum(to_string = "Function attribute")]
     FunctionAttribute,
@@ -79,12 +80,9 @@ impl Row {
 
     /// `name` is the keyword, with no quotes, no `!` and no arguments.
     pub fn of(kind: Kind, name: &str) -> Self {
-        static ROWS: LazyLock<FxHashMap<Kind, FxHashMap<&str, Row>>> = LazyLock::new(|| {
-            let rows =
-                |kind| rows::of(kind).iter().flat_map(|group| group.names().map(|name| (name, group.row))).collect();
-            <Kind as strum::IntoEnumIterator>::iter().map(|kind| (kind, rows(kind))).collect()
-        });
-        ROWS[&kind].get(name).copied().unwrap_or(Self::UNKNOWN)
+        static ROWS: [OnceLock<FxHashMap<&str, Row>>; Kind::COUNT] = [const { OnceLock::new() }; Kind::COUNT];
+        let rows = || rows::of(kind).iter().flat_map(|group| group.names().map(|name| (name, group.row))).collect();
+        ROWS[kind as usize].get_or_init(rows).get(name).copied().unwrap_or(Self::UNKNOWN)
     }
 
     /// Whether two pieces of code have to be held against each other for it, as running them is not enough.
