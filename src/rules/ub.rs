@@ -19,7 +19,7 @@ pub enum Ub {
     FixedPointOverflow,
     /// The explicit vector length of a `vp.*` intrinsic is poison or out of range.
     VectorLength,
-    /// A branch or a `switch` on poison, or on undef that can change its way.
+    /// A branch or a `switch` on poison, or on undef that can have more than one value.
     BranchOnUndefined,
     /// An `unreachable` instruction is executed.
     Unreachable,
