@@ -70,12 +70,17 @@ pub fn bisect(case: &Case) -> Result<Guilty> {
     let log = optimizer.run(&case.input.source.text, &options)?.stderr;
     let (executions, stages) = (pipeline::executions(&log), stages::dumped_in(&log));
     let mut search = Search { case, stages, outputs: FxHashMap::default(), failures: FxHashMap::default() };
-    let (limit, is_first, before) = match search.first_failure_in_dumps(executions.len())? {
+    let (mut limit, is_first, mut before) = match search.first_failure_in_dumps(executions.len())? {
         Some(found) => found,
         None => search.first_failure(executions.len())?,
     };
-    let failure =
+    let mut failure =
         search.failure(limit)?.context("the failure goes away under -opt-bisect-limit, or does not repeat")?;
+    // A pass that is given invalid IR is not to blame for what it makes of it.
+    while let (Err(breakdown), 1..) = (&before, limit) {
+        (failure, limit) = (Failure::Breakdown(breakdown.clone()), limit - 1);
+        before = search.output(limit.saturating_sub(1))?;
+    }
     let Some(execution) = limit.checked_sub(1).map(|index| &executions[index]) else {
         let (pass, unit, before) = (UNSKIPPABLE.into(), "[module]".into(), case.input.clone());
         return Ok(Guilty {

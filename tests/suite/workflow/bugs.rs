@@ -96,6 +96,15 @@ fn a_crash_is_blamed_on_the_pass_that_was_running() {
 }
 
 #[test]
+fn a_pass_that_leaves_invalid_ir_is_blamed_and_not_the_next() {
+    if has_tools(&["opt-22"]) {
+        let folder = Folder::with(&[("f.ll", &example("llvm-22/uneven-mask.ll"))]);
+        let report = folder.run("mayhap bisect f.ll --opt opt-22 --passes O2 --format json", 1).json();
+        assert_eq!([&report["pass"], &report["kind"]], ["vector-combine", "crash"]);
+    }
+}
+
+#[test]
 fn a_campaign_reduces_what_it_finds() {
     if !has_tools(&["llvm-reduce-22"]) {
         return;
