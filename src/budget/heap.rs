@@ -3,7 +3,7 @@
 //! A byte that is undef in part, or depends on a choice, costs hundreds. Nothing is counted in a binary that does not
 //! install [`Counting`].
 
-use std::alloc::{GlobalAlloc, Layout, System};
+use std::alloc::{GlobalAlloc, Layout};
 use std::cell::Cell;
 
 use super::{Budget, Limit};
@@ -11,7 +11,7 @@ use super::{Budget, Limit};
 /// An execution may take this many times its limit, and this much more. Pointers alone double what objects take.
 const FACTOR: u64 = 2;
 const SLACK: u64 = 32 << 20;
-/// About what the system's allocator adds to each block.
+/// About what the allocator adds to each block.
 const BLOCK_OVERHEAD: i64 = 16;
 /// The system is asked whether it has room for anything larger than this, and again after this much growth.
 const STRIDE: u64 = 16 << 20;
@@ -21,36 +21,36 @@ thread_local! {
     static HELD: Cell<i64> = const { Cell::new(0) };
 }
 
-/// The system's allocator, with an account for each thread.
-pub struct Counting;
+/// An allocator, with an account for each thread.
+pub struct Counting<A>(pub A);
 
 #[inline(always)]
 fn count(bytes: i64) {
     HELD.set(HELD.get().wrapping_add(bytes));
 }
 
-// SAFETY: each method passes its arguments to `System` and returns its result. The account has no destructor and is
+// SAFETY: each method passes its arguments to the allocator and returns its result. The account has no destructor and is
 // initialized in place, so using it neither allocates nor unwinds.
-unsafe impl GlobalAlloc for Counting {
+unsafe impl<A: GlobalAlloc> GlobalAlloc for Counting<A> {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        counted(unsafe { System.alloc(layout) }, layout.size() as i64 + BLOCK_OVERHEAD)
+        counted(unsafe { self.0.alloc(layout) }, layout.size() as i64 + BLOCK_OVERHEAD)
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        counted(unsafe { System.alloc_zeroed(layout) }, layout.size() as i64 + BLOCK_OVERHEAD)
+        counted(unsafe { self.0.alloc_zeroed(layout) }, layout.size() as i64 + BLOCK_OVERHEAD)
     }
 
     #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        counted(unsafe { System.realloc(block, layout, size) }, size as i64 - layout.size() as i64)
+        counted(unsafe { self.0.realloc(block, layout, size) }, size as i64 - layout.size() as i64)
     }
 
     #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         count(-(layout.size() as i64 + BLOCK_OVERHEAD));
-        unsafe { System.dealloc(block, layout) }
+        unsafe { self.0.dealloc(block, layout) }
     }
 }
 

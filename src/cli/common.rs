@@ -106,6 +106,9 @@ pub struct LimitArguments {
     /// Execute every instruction by its general rule, to check the fast path against
     #[arg(long, hide = true)]
     unfused: bool,
+    /// Make machine code of each function at once, to check that code
+    #[arg(long, hide = true)]
+    eager: bool,
 }
 
 impl LimitArguments {
@@ -116,7 +119,7 @@ impl LimitArguments {
         budget.memory = self.max_memory.unwrap_or(defaults.budget.memory).min(crate::budget::MOST_MEMORY);
         budget.depth = self.max_depth.unwrap_or(defaults.budget.depth);
         budget.output = self.max_output.unwrap_or(defaults.budget.output);
-        Options { budget, fast: defaults.fast && !self.unfused, ..defaults }
+        Options { budget, fast: defaults.fast && !self.unfused, compiles_at_once: self.eager, ..defaults }
     }
 }
 

@@ -151,7 +151,8 @@ pub fn describe(error: &anyhow::Error) -> String {
 }
 
 fn read(path: &Path) -> Result<Vec<u8>> {
-    let mut text = Vec::new();
+    let length = std::fs::metadata(path).map_or(0, |file| file.len().min(limits::FILE_BYTES as u64));
+    let mut text = Vec::with_capacity(length as usize);
     system::open(path)?.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut text)?;
     ensure!(text.len() <= limits::FILE_BYTES, "it is larger than the limit of {} bytes", limits::FILE_BYTES);
     Ok(text)

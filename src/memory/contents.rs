@@ -1,8 +1,8 @@
 //! The bytes of one object, with data, definedness and provenance kept apart.
 //!
-//! A byte is the first of these that applies: plain, if its bit in `plain` is set; part of a whole
+//! A byte is the first of these that applies: plain, if its bit in `plain` is set; part of a
 //! pointer, if its word has a tag in `pointers`; what `others` holds for it; or else blank. So a store of
-//! plain bytes need not clear `others`. No byte past the end is plain, nor any in a word that has a tag.
+//! plain bytes need not clear `others`. No byte past the end is plain, nor any in a whole pointer.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -19,10 +19,13 @@ mod tests;
 const WORD: usize = 8;
 const ALL_PLAIN: u8 = 0xff;
 const SMALL_WORDS: usize = 32;
+/// Marks the tag of a word that is no longer a whole pointer, since some of its bytes are plain.
+const OVERWRITTEN: u64 = 1 << 63;
 
 #[derive(Clone, Debug, Default)]
 #[repr(C)]
 pub struct Contents {
+    /// It is always as long as `plain`.
     data: Vec<[u8; WORD]>,
     /// One bit for each byte, so one element for each word.
     plain: Vec<u8>,
@@ -126,18 +129,15 @@ impl Contents {
         Some(u64::from_le_bytes(bytes))
     }
 
-    /// Stores such a number, unless it is out of bounds or would break up a pointer. Its stamps stay.
+    /// Stores such a number, unless it is out of bounds. Its stamps stay.
     #[inline(always)]
     pub fn set_number(&mut self, offset: usize, size: usize, value: u64) -> Option<()> {
         let (word, position, mask) = part_of_word(offset, size);
         if self.plain.get(word)? & mask != mask {
-            if offset + size > self.size || size < WORD && self.pointer_in(word).is_some() {
+            if offset + size > self.size {
                 return None;
             }
-            if let Some(tag) = self.pointers.get_mut(word).filter(|_| size == WORD) {
-                *tag = 0;
-            }
-            self.plain[word] |= mask;
+            self.mark_plain_in(word, mask);
         }
         self.data.get_mut(word)?[position..][..size].copy_from_slice(&value.to_le_bytes()[..size]);
         Some(())
@@ -147,7 +147,8 @@ impl Contents {
     #[inline(always)]
     pub fn pointer(&self, offset: usize) -> Option<(u64, Tag)> {
         let word = offset / WORD;
-        let tag = self.pointer_in(word).or_else(|| (*self.plain.get(word)? == ALL_PLAIN).then_some(Tag::NONE))?;
+        let whole = self.pointers.get(word).filter(|tag| (1..OVERWRITTEN).contains(*tag)).copied().map(Tag);
+        let tag = whole.or_else(|| (*self.plain.get(word)? == ALL_PLAIN).then_some(Tag::NONE))?;
         Some((u64::from_le_bytes(*self.data.get(word)?), tag))
     }
 
@@ -188,6 +189,9 @@ impl Contents {
     }
 
     pub fn fill(&mut self, range: Range<usize>, byte: &Byte) {
+        if range == (0..self.size) && matches!(byte, Byte::Poison | Byte::Undef) {
+            return self.reset(self.size, *byte == Byte::Poison);
+        }
         self.stamp(range.clone(), StoreStamp::NONE);
         if let Byte::Known(value, Tag::NONE) = byte {
             self.mark_plain(range.clone());
@@ -253,12 +257,17 @@ impl Contents {
 
     /// Copies bytes as they are, so they have no loose terms.
     pub fn copy_from(&mut self, offset: usize, source: &Self, range: Range<usize>) {
+        let is_simple = source.blank_is_poison == self.blank_is_poison
+            && (source.others.is_empty() || source.others.range(range.clone()).next().is_none());
+        if is_simple && (offset | range.start | range.end) % WORD == 0 && range.len() <= SMALL_WORDS * WORD {
+            self.unstamp_words(offset / WORD..(offset + range.len()) / WORD);
+            let words = (offset / WORD..).zip(range.start / WORD..range.end / WORD);
+            return words.for_each(|(to, from)| self.copy_word(to, source, from));
+        }
         if let Some(bytes) = source.plain(range.clone()) {
             return self.write_plain(offset, bytes);
         }
         self.stamp(offset..offset + range.len(), StoreStamp::NONE);
-        let is_simple = source.blank_is_poison == self.blank_is_poison
-            && (source.others.is_empty() || source.others.range(range.clone()).next().is_none());
         let (mut from, mut to) = (range.start, offset);
         while from < range.end {
             let size = if is_simple && (from | to) % WORD == 0 && range.end - from >= WORD { WORD } else { 1 };
@@ -287,7 +296,7 @@ impl Contents {
     /// The tag of each pointer in it, and perhaps of some that were overwritten.
     #[inline]
     pub fn for_each_tag(&self, visit: &mut impl FnMut(Tag)) {
-        self.pointers.iter().for_each(|tag| visit(Tag(*tag)));
+        self.pointers.iter().for_each(|tag| visit(Tag(tag & !OVERWRITTEN)));
         self.others.values().for_each(|byte| byte.provenance().for_each_tag(visit));
     }
 
@@ -320,17 +329,16 @@ impl Contents {
 
     #[inline(always)]
     fn pointer_in(&self, word: usize) -> Option<Tag> {
-        self.pointers.get(word).filter(|tag| **tag != 0).copied().map(Tag)
+        self.pointers.get(word).filter(|tag| **tag != 0).map(|tag| Tag(tag & !OVERWRITTEN))
     }
 
     fn set(&mut self, offset: usize, byte: &Byte) {
         let (word, position) = (offset / WORD, offset % WORD);
-        self.break_pointer(word);
         if let Byte::Known(value, Tag::NONE) = byte {
             self.data[word][position] = *value;
-            self.plain[word] |= 1 << position;
-            return;
+            return self.mark_plain_in(word, 1 << position);
         }
+        self.break_pointer(word);
         self.plain[word] &= !(1 << position);
         if *byte == self.blank() {
             self.others.remove(&offset);
@@ -343,12 +351,7 @@ impl Contents {
     fn mark_plain(&mut self, range: Range<usize>) {
         let Some((ends, middle)) = ends(&range) else { return };
         for (word, mask) in ends {
-            if mask != ALL_PLAIN {
-                self.break_pointer(word);
-            } else if let Some(tag) = self.pointers.get_mut(word) {
-                *tag = 0;
-            }
-            self.plain[word] |= mask;
+            self.mark_plain_in(word, mask);
         }
         if !middle.is_empty() {
             self.pointers.get_mut(middle.clone()).into_iter().for_each(|tags| tags.fill(0));
@@ -356,22 +359,30 @@ impl Contents {
         }
     }
 
+    #[inline(always)]
+    fn mark_plain_in(&mut self, word: usize, mask: u8) {
+        if let Some(tag) = self.pointers.get_mut(word).filter(|tag| **tag != 0) {
+            *tag = if mask == ALL_PLAIN { 0 } else { *tag | OVERWRITTEN };
+        }
+        self.plain[word] |= mask;
+    }
+
     /// The source has no other bytes in that word.
-    #[inline]
+    #[inline(always)]
     fn copy_word(&mut self, word: usize, source: &Self, from: usize) {
-        let tag = source.pointer_in(from);
-        if tag.is_some() {
+        let tag = source.pointers.get(from).copied().unwrap_or(0);
+        if tag != 0 {
             self.make_room_for_tags();
-        } else if !self.others.is_empty() {
+        } else if !self.others.is_empty() && source.plain[from] != ALL_PLAIN {
             self.blank_out(word..word + 1);
         }
         if let Some(own) = self.pointers.get_mut(word) {
-            *own = tag.unwrap_or(Tag::NONE).0;
+            *own = tag;
         }
         (self.data[word], self.plain[word]) = (source.data[from], source.plain[from]);
     }
 
-    /// Turns a whole pointer into separate bytes, before one of them changes.
+    /// Turns a pointer into separate bytes, before one of them becomes neither that nor plain.
     #[inline]
     fn break_pointer(&mut self, word: usize) {
         if let Some(tag) = self.pointer_in(word) {
@@ -433,4 +444,21 @@ fn whole_pointer(bytes: &[Byte]) -> Option<([u8; WORD], Tag)> {
         }
     }
     Some((address, tag))
+}
+
+/// Where machine code finds the private fields.
+#[cfg(native)]
+pub mod layout {
+    use std::mem::offset_of;
+
+    use super::Contents;
+    pub use super::stamps::MIXED;
+
+    pub const OVERWRITTEN: u64 = super::OVERWRITTEN;
+    pub const DATA: usize = offset_of!(Contents, data);
+    pub const PLAIN: usize = offset_of!(Contents, plain);
+    pub const SIZE: usize = offset_of!(Contents, size);
+    pub const ONLY_TYPE: usize = offset_of!(Contents, only_type);
+    pub const POINTERS: usize = offset_of!(Contents, pointers);
+    pub const STAMPS: usize = offset_of!(Contents, stamps);
 }

@@ -22,3 +22,9 @@ pub use world::{
     Behaviour, DENORMAL_MODES, ERRNO, FIRST_ESCAPED, ID_WIDTH, Part, Place, Preparation, Question, ROUNDING_MODES,
     Trait, WILDCARD_ID, World,
 };
+
+#[cfg(native)]
+pub mod layout {
+    pub use super::contents::layout as contents;
+    pub use super::object::layout as object;
+}

@@ -1,7 +1,5 @@
 //! The objects that an execution allocates.
 
-use std::collections::VecDeque;
-
 use super::{Contents, Tag};
 use crate::domain::{Bits, Term};
 use crate::lower::{Site, SymbolId};
@@ -33,6 +31,7 @@ pub enum ObjectKind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
 pub enum Life {
     Alive,
     /// A stack object outside its lifetime markers.
@@ -47,8 +46,8 @@ pub struct Object {
     pass: Pass,
     /// The address, unless it is open.
     pub base: u64,
-    pub tag: Tag,
     pub size: u64,
+    pub tag: Tag,
     pub life: Life,
     /// Whether the address was put to the chooser.
     pub chosen: bool,
@@ -164,14 +163,33 @@ impl Object {
     }
 }
 
+/// The places of dead objects.
+#[derive(Clone, Debug, Default)]
+struct Dead {
+    /// A ring, once it is full.
+    quarantined: Vec<u32>,
+    count: usize,
+    /// Those that are past their quarantine. The newest is reused first, as it is the likeliest to be in the cache.
+    spare: Vec<u32>,
+}
+
+impl Dead {
+    #[inline(always)]
+    fn add(&mut self, place: u32) {
+        match self.quarantined.get_mut(self.count % QUARANTINE) {
+            Some(oldest) => self.spare.push(std::mem::replace(oldest, place)),
+            None => self.quarantined.push(place),
+        }
+        self.count = self.count.wrapping_add(1);
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Objects {
     /// Indexed by [`Tag::index`] less [`Objects::FIRST`].
     all: Vec<Object>,
-    /// The places of dead stack objects and of dead heap objects, oldest first.
-    dead: [VecDeque<u32>; 2],
-    /// Those that are past their quarantine. The newest is reused first, as it is the likeliest to be in the cache.
-    spare: [Vec<u32>; 2],
+    /// For stack objects and for heap objects.
+    dead: [Dead; 2],
     pub allocated: u64,
     pub live_bytes: u64,
     /// For copies within one object.
@@ -179,7 +197,7 @@ pub struct Objects {
 }
 
 impl Objects {
-    const FIRST: usize = 2;
+    pub const FIRST: usize = 2;
 
     /// A live, writable object with no contents yet, unless there are too many.
     #[inline(always)]
@@ -200,7 +218,7 @@ impl Objects {
 
     #[inline(always)]
     fn reuse(&mut self, kind: ObjectKind) -> Option<usize> {
-        while let Some(place) = self.spare[Self::pool(kind)?].pop().map(|place| place as usize) {
+        while let Some(place) = self.dead[Self::pool(kind)?].spare.pop().map(|place| place as usize) {
             let object = &mut self.all[place];
             if let Some(tag) = object.tag.successor() {
                 object.tag = tag;
@@ -239,16 +257,11 @@ impl Objects {
         let object = &mut self.all[place];
         (object.life, object.pass.keys) = (Life::Freed, Pass::REVOKED.keys);
         self.live_bytes -= object.size;
-        if object.contents.len() > KEPT_BUFFER {
+        if object.size > KEPT_BUFFER as u64 {
             object.contents.release();
         }
         if let Some(pool) = Self::pool(object.kind).filter(|_| object.escaped.is_none()) {
-            self.dead[pool].push_back(place as u32);
-            if self.dead[pool].len() > QUARANTINE
-                && let Some(oldest) = self.dead[pool].pop_front()
-            {
-                self.spare[pool].push(oldest);
-            }
+            self.dead[pool].add(place as u32);
         }
     }
 
@@ -339,4 +352,14 @@ impl std::ops::IndexMut<Tag> for Objects {
         object.pass.keys = Pass::REVOKED.keys;
         object
     }
+}
+
+/// Where machine code finds the private fields.
+#[cfg(native)]
+pub mod layout {
+    use std::mem::offset_of;
+
+    pub const ALL: usize = offset_of!(super::Objects, all);
+    pub const KEYS: usize = offset_of!(super::Object, pass.keys);
+    pub const RANK: usize = offset_of!(super::Object, pass.rank);
 }

@@ -12,6 +12,7 @@ use crate::domain::{Bits, Term};
 /// From the low end: the object's index (24 bits), how often that index was reused (15), whether
 /// the object belongs to the caller's world (1), and the loan that the pointer is based on (23).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[repr(transparent)]
 pub struct Tag(pub u64);
 
 impl Tag {
@@ -23,7 +24,7 @@ impl Tag {
     pub const MAX_LOAN: u32 = (1 << 23) - 1;
     const GENERATION: u64 = 1 << 24;
     const OUTSIDE: u64 = 1 << 39;
-    const LOAN_SHIFT: u32 = 40;
+    pub const LOAN_SHIFT: u32 = 40;
 
     pub fn outside(id: u64) -> Self {
         if id == 0 { Self::NONE } else { Self(Self::OUTSIDE | id) }

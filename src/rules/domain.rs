@@ -28,7 +28,11 @@ impl<B: Bits> Scalar<B> {
     /// `bits`, computed from `operands`, so poison if any of them is.
     #[inline(always)]
     pub fn computed<const N: usize>(bits: B, operands: [&Self; N]) -> Self {
-        operands.iter().fold(Self::defined(bits), |result, operand| result.poison_if(&operand.poison))
+        let mut result = Self::defined(bits);
+        for operand in operands {
+            result.poison = result.poison.or(&operand.poison);
+        }
+        result
     }
 
     /// Other bits, which are poison when these are.

@@ -1,6 +1,8 @@
-//! The fast path against the general steps, and the runs that are long or deep.
+//! The handlers and the machine code against the general steps, and the runs that are long or deep.
 
 mod handlers;
+mod memory;
+mod operations;
 mod promises;
 mod random;
 mod types;
@@ -11,12 +13,17 @@ use serde_json::Value;
 
 use crate::common::{check_all, files, finish, mayhap_on, tool};
 
-/// The report of `run`, if it is the same with every instruction a general step.
-fn run_both_ways(options: &str, text: &str) -> Result<Value, String> {
-    let [fast, unfused] = ["", "--unfused"].map(|way| mayhap_on(&format!("run - --format json {options} {way}"), text));
+/// The report of `run`, if it is the same with machine code from the start, and with every instruction a general step.
+fn run_every_way(options: &str, text: &str) -> Result<Value, String> {
+    let [fast, eager, unfused] =
+        ["", "--eager", "--unfused"].map(|way| mayhap_on(&format!("run - --format json {options} {way}"), text));
     match serde_json::from_str(&fast.stdout) {
-        Ok(report) if (fast.status, &fast.stdout) == (unfused.status, &unfused.stdout) => Ok(report),
-        _ => Err(format!("with `{options}`\nfast: {fast:?}\nunfused: {unfused:?}")),
+        Ok(report)
+            if [&fast, &eager].iter().all(|own| (own.status, &own.stdout) == (unfused.status, &unfused.stdout)) =>
+        {
+            Ok(report)
+        }
+        _ => Err(format!("with `{options}`\nfast: {fast:?}\neager: {eager:?}\nunfused: {unfused:?}")),
     }
 }
 
@@ -27,7 +34,7 @@ fn random_programs_run_the_same_unfused() {
     check_all(&Vec::from_iter(0..count), |&seed| {
         let semantics = ["", "", "", "--set uninitialized=poison", "--semantics no-poison", "--set undef=per-value"];
         let text = random::program(seed);
-        let report = run_both_ways(semantics[seed as usize % semantics.len()], &text);
+        let report = run_every_way(semantics[seed as usize % semantics.len()], &text);
         let report = report.map_err(|difference| format!("program {seed} {difference}\n{text}"))?;
         endings.lock().unwrap().insert(report["rule"].as_str().or(report["kind"].as_str()).unwrap().to_owned());
         Ok(())
@@ -50,7 +57,7 @@ fn the_cases_of_the_rules_run_the_same_unfused() {
         calls.extend(ends.map(|(options, _)| (file.clone(), options.to_owned(), text.clone())));
     }
     check_all(&calls, |(file, options, text)| {
-        run_both_ways(options, text).map(drop).map_err(|difference| format!("{} {difference}", file.display()))
+        run_every_way(options, text).map(drop).map_err(|difference| format!("{} {difference}", file.display()))
     });
 }
 
@@ -63,7 +70,7 @@ fn compiled_programs_stop_at_the_same_place_unfused() {
         let compiled =
             finish(Command::new(&clang).args([level, "-DSCALE=1", "-S", "-emit-llvm", "-o", "-"]).arg(source), "");
         for steps in [777, 60_001] {
-            let report = run_both_ways(&format!("--max-steps {steps}"), &compiled.stdout);
+            let report = run_every_way(&format!("--max-steps {steps}"), &compiled.stdout);
             let report = report.map_err(|difference| format!("{} {level} {difference}", source.display()))?;
             assert_eq!((&report["kind"], &report["steps"]), (&"limit".into(), &steps.into()));
         }
@@ -131,6 +138,30 @@ fn a_conflict_is_found_from_the_bottom_of_a_deep_recursion() {
 }
 
 #[test]
+fn calls_stop_at_the_same_limit_or_promise() {
+    let text = "define i32 @even(i32 %n) ATTRIBUTE {
+          %is_done = icmp eq i32 %n, 0
+          br i1 %is_done, label %done, label %deeper
+        deeper:
+          %less = sub i32 %n, 1
+          %found = tail call i32 @even(i32 %less)
+          %more = add i32 %found, 1
+          ret i32 %more
+        done:
+          ret i32 0
+        }";
+    let body = "%late = icmp ugt i32 %i, 90  %depth = select i1 %late, i32 %i, i32 0  %r = call i32 @even(i32 %depth)";
+    let report = |attribute, options| {
+        run_every_way(options, &looping(&text.replace("ATTRIBUTE", attribute), "", 200, body, "ret i32 %r")).unwrap()
+    };
+    assert_eq!(report("", "")["status"], 199);
+    assert_eq!(report("norecurse", "")["rule"], "norecurse");
+    for limit in ["--max-depth 150", "--max-memory 12000", "--max-steps 40003"] {
+        assert_eq!(report("", limit)["kind"], "limit");
+    }
+}
+
+#[test]
 fn freed_memory_no_longer_counts_against_the_limit() {
     let declarations = "declare ptr @malloc(i64)  declare void @free(ptr)";
     let status =
@@ -156,10 +187,10 @@ fn a_loop_that_changes_only_a_variable_is_not_taken_to_repeat() {
         done:
           ret i32 3
         }";
-    assert_eq!(run_both_ways("--replay w1", &text.replace("STEP", "1")).unwrap()["kind"], "return");
-    assert_eq!(run_both_ways("", &text.replace("STEP", "1")).unwrap()["status"], 3);
+    assert_eq!(run_every_way("--replay w1", &text.replace("STEP", "1")).unwrap()["kind"], "return");
+    assert_eq!(run_every_way("", &text.replace("STEP", "1")).unwrap()["status"], 3);
     let endless = text.replace("STEP", "0").replace("freeze i8 poison", "add i8 0, 0");
-    assert_eq!(run_both_ways("", &endless).unwrap()["kind"], "diverge");
+    assert_eq!(run_every_way("", &endless).unwrap()["kind"], "diverge");
 }
 
 #[test]

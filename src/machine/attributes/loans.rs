@@ -7,6 +7,8 @@ mod access_log;
 mod book;
 mod sweep;
 
+#[cfg(native)]
+pub use self::book::layout;
 pub use self::book::{Away, Loan, Loans, Use};
 use crate::budget::Limit;
 use crate::caveat::Caveat;
@@ -73,14 +75,14 @@ impl<'a> State<'a> {
         terms: &'a LoanTerms,
         based_on: u32,
         (holder, rank): (Holder, u64),
-        offset: impl FnOnce(&Self) -> Term,
+        offset: impl FnOnce() -> Term,
     ) -> Option<u32> {
         if self.records.loans.wants_sweep() {
             self.sweep_loans();
         }
         let Loan { number, log: parent, .. } = *self.records.loans.lend(terms, based_on, rank)?;
         if access_log::needs_log(terms) {
-            let root = Place { holder: holder.clone(), offset: offset(self), size: terms.writable_bytes, loan: None };
+            let root = || Place { holder: holder.clone(), offset: offset(), size: terms.writable_bytes, loan: None };
             let log = self.records.loans.logs.open(terms, root, self.newest_log(&holder), parent);
             self.set_newest_log(&holder, log);
             let loan = self.records.loans.active.last_mut()?;
@@ -181,7 +183,7 @@ impl<'a> Machine<'a> {
         };
         let number = found.and_then(|(base, holder)| {
             let rank = self.state.rank(&holder);
-            self.state.lend(terms, leaf.loan(), (holder, rank), |_| offset_from(&pointer.bits, &base))
+            self.state.lend(terms, leaf.loan(), (holder, rank), || offset_from(&pointer.bits, &base))
         });
         match number {
             Some(number) => pointer.provenance = leaf.with_loan(number),

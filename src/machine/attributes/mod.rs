@@ -24,6 +24,10 @@ pub struct Records<'a> {
     surprising: ByteSet,
 }
 
+/// Where machine code finds that field.
+#[cfg(native)]
+pub const LOANS: usize = std::mem::offset_of!(Records, loans);
+
 impl<'a> Records<'a> {
     pub fn new(has_world: bool) -> Self {
         let loans = Loans::new(!has_world);

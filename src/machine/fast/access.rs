@@ -5,7 +5,7 @@ use super::builder::{Builder, Operand};
 use super::cursor::{Cursor, Position};
 use super::guard::Guards;
 use super::handler::{Handler, require};
-use super::instruction::{Detail, Instruction, Local, Transfer};
+use super::instruction::{Detail, Gist, Instruction, Local, Transfer};
 use super::transfer::{any_load, any_store, load_number, load_pointer, store, watched_load};
 use crate::ir::{Flags, RmwOp};
 use crate::lower::{Access, Aliasing, LaneKind, Op, Piece, Promises, Source};
@@ -44,7 +44,7 @@ impl Address {
 /// A handler for a step and the transfer after it. If `body` gives nothing, the step is executed alone.
 macro_rules! indexed {
     (|$machine:ident, $at:ident| $body:expr) => {{
-        fn indexed<'a>($machine: &mut Machine<'a>, $at: Cursor<'a, '_>) -> Position<'a> {
+        extern "C-unwind" fn indexed<'a>($machine: &mut Machine<'a>, $at: Cursor<'a, '_>) -> Position<'a> {
             match ($body, &$at.detail) {
                 (Some(()), _) => $at.next().next().run($machine),
                 (None, Detail::Offset(step)) => (step.alone)($machine, $at),
@@ -86,7 +86,7 @@ impl Builder<'_> {
                 .filter(|_| access.shape.pieces.len() == 1)
             });
             let ty = if piece.offset == 0 { self.load_stamp(access)? } else { 0 };
-            self.emit_transfer(handler, any_load, lanes, pointer, piece, transfer).stamp.ty = ty;
+            self.emit_transfer(handler, false, lanes, pointer, piece, transfer).stamp.ty = ty;
             lanes = lanes.plus(piece.count as usize);
         }
         self.guard_value(guards, result, is_strict);
@@ -117,7 +117,7 @@ impl Builder<'_> {
                 }
                 .filter(|_| access.shape.pieces.len() == 1)
             });
-            let instruction = self.emit_transfer(handler, any_store, value, pointer, piece, transfer);
+            let instruction = self.emit_transfer(handler, true, value, pointer, piece, transfer);
             instruction.immediate = number.unwrap_or(0);
             instruction.is_immediate = number.is_some();
             instruction.stamp = stamp;
@@ -134,7 +134,7 @@ impl Builder<'_> {
         let (old, operand) = (self.result(op), self.lane(&op.operands[1])?);
         let (pointer, _) = self.prepare_access(access, &op.operands[0], true)?;
         let transfer = Transfer { is_strict: true, ..transfer(access, piece)? };
-        self.emit_transfer(None, any_load, old, pointer, piece, transfer);
+        self.emit_transfer(None, false, old, pointer, piece, transfer);
         let new = self.scratch(1);
         match update {
             RmwOp::Xchg => self.put(new, operand),
@@ -143,7 +143,7 @@ impl Builder<'_> {
                 self.binary(atomic::instruction(update)?, Flags::empty(), piece.lane.width, new, &operands);
             }
         }
-        self.emit_transfer(None, any_store, new, pointer, piece, transfer);
+        self.emit_transfer(None, true, new, pointer, piece, transfer);
         Some(())
     }
 
@@ -214,7 +214,7 @@ impl Builder<'_> {
     fn emit_transfer(
         &mut self,
         quick: Option<Handler>,
-        thorough: Handler,
+        writes: bool,
         value: Local,
         pointer: Operand,
         piece: &Piece,
@@ -229,7 +229,12 @@ impl Builder<'_> {
         } else {
             (self.slot(pointer), None)
         };
-        let instruction = self.emit(quick.unwrap_or(thorough), &[value, pointer]);
+        let is_global = global.is_some();
+        let (thorough, gist) = match writes {
+            true => (any_store as Handler, Gist::Store { is_global }),
+            false => (any_load as Handler, Gist::Load { is_global }),
+        };
+        let instruction = self.emit(quick.unwrap_or(thorough), &[value, pointer]).does(gist);
         instruction.align_mask = u32::from(transfer.size).max(1 << transfer.align_log2) - 1;
         (instruction.global, instruction.detail) = (global.unwrap_or_default(), Detail::Transfer(transfer));
         instruction

@@ -19,7 +19,8 @@ use crate::machine::state::registers::Slot;
 use crate::memory::{Contents, Lane, Life, Object, Tag};
 
 /// How many addresses from `inttoptr` have their objects remembered.
-const REMEMBERED_ADDRESSES: usize = 1 << 16;
+pub const REMEMBERED_ADDRESSES: usize = 1 << 16;
+pub const ADDRESSES_PER_ENTRY: u64 = 16;
 
 impl Machine<'_> {
     /// The contents and the offset for an access that has only its bounds left to check.
@@ -73,17 +74,15 @@ impl Machine<'_> {
             let object = self.state.memory.get(tag);
             object.filter(|object| object.life == Life::Alive && has_bytes(object, pointer.bits, 1))
         };
-        if let found @ Some(_) = holding(self.fast.last_exposed.get()) {
-            return found;
-        }
-        let remembered = self.fast.exposed.get_or_init(|| vec![Cell::new(Tag::NONE); REMEMBERED_ADDRESSES].into());
-        let remembered = &remembered[(pointer.bits / 16) as usize % REMEMBERED_ADDRESSES];
-        let found = holding(remembered.get()).or_else(|| {
-            remembered.set(self.state.memory.exposed_below(pointer.bits)?);
-            holding(remembered.get())
-        });
-        self.fast.last_exposed.set(remembered.get());
-        found
+        let table = self.fast.exposed.get_or_init(|| vec![Cell::new(Tag::NONE); REMEMBERED_ADDRESSES].into());
+        self.fast.exposed_address.set(table.as_ptr().expose_provenance());
+        let remembered = &table[(pointer.bits / ADDRESSES_PER_ENTRY) as usize % REMEMBERED_ADDRESSES];
+        let found = holding(remembered.get())
+            .or_else(|| holding(self.fast.last_exposed.get()))
+            .or_else(|| holding(self.state.memory.exposed_below(pointer.bits)?))?;
+        remembered.set(found.tag);
+        self.fast.last_exposed.set(found.tag);
+        Some(found)
     }
 
     /// What `locate` gives for a known address in an ordinary object. The library's functions mostly have those.

@@ -66,7 +66,9 @@ thorough! {
         let Detail::Alloca { size, align_log2, starts_dormant } = at.detail else { return None };
         let life = if starts_dormant { Life::Dormant } else { Life::Alive };
         let object = machine.place(ObjectKind::Stack, size, 1 << align_log2, site, life)?;
-        object.renew_pass();
+        if !starts_dormant {
+            object.renew_pass();
+        }
         at.set(0, Slot { bits: object.base, tag: object.tag.0 });
         Some(())
     }

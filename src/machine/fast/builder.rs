@@ -7,7 +7,7 @@ use smallvec::{SmallVec, smallvec};
 use super::cursor::{Cursor, Position, Threaded};
 use super::executable::Executable;
 use super::handler::{Handler, decline, require};
-use super::instruction::{Detail, GlobalAddress, Instruction, Local, Routine};
+use super::instruction::{Change, Detail, GlobalAddress, Instruction, Local, Routine};
 use super::integer::fuse_shifts;
 use super::variables::Shortcuts;
 use crate::domain::Bits;
@@ -78,7 +78,7 @@ impl<'p> Builder<'p> {
             program,
             code,
             contract: program.contract(code.symbol).ok()?,
-            instructions: Vec::with_capacity(code.ops.len() * 5 / 4 + 1),
+            instructions: Vec::with_capacity(code.ops.len() * 5 / 4 + 8),
             op: 0,
             shortcuts: keeps_variables.then(|| Shortcuts::of(code, &rests)),
             has_entry: true,
@@ -104,7 +104,7 @@ impl<'p> Builder<'p> {
         }
         let (code, deferred) =
             (Threaded::new(builder.instructions, builder.extent)?, builder.shortcuts.unwrap_or_default().deferred);
-        Some(Routine { code, entries, deferred, entrance })
+        Some(Routine { entries, deferred, entrance, ..Routine::new(code) })
     }
 
     /// Gives the operation's entry.
@@ -116,6 +116,9 @@ impl<'p> Builder<'p> {
             self.emit(trace_block, &[]).detail = Detail::Block(op.block);
         }
         self.or_decline(|builder| builder.operation(op));
+        if let (Some(shortcuts), Some(last)) = (&self.shortcuts, self.instructions[start as usize..].last_mut()) {
+            last.is_used_once = shortcuts.is_used_once(op.result) && last.slots[0] == Local::first_of(op.result);
+        }
         if self.rest() == 1 && !ends_run(index, op) {
             self.jump_to(Label::Op(index + 1));
         }
@@ -341,16 +344,19 @@ impl<'p> Builder<'p> {
     /// Writes an operand to a slot. It declines a lane that is not held in place.
     pub fn put(&mut self, result: Local, operand: Operand) {
         match operand {
-            Operand::Slot(slot) => _ = self.emit(quick!(|machine, at| copy_in_place(at)), &[result, slot]),
+            Operand::Slot(slot) => {
+                _ = self.emit(quick!(|machine, at| copy_in_place(at)), &[result, slot]).does(Change::Copy)
+            }
             Operand::Number(number) => {
-                self.emit(quick!(|machine, at| put(at, Some(Slot::number(at.immediate)))), &[result]).immediate =
-                    number;
+                self.emit(quick!(|machine, at| put(at, Some(Slot::number(at.immediate)))), &[result])
+                    .does(Change::Number)
+                    .immediate = number;
             }
             Operand::Poison => _ = self.emit(quick!(|machine, at| put(at, machine.fast.poison())), &[result]),
             Operand::Undef => _ = self.emit(quick!(|machine, at| put(at, machine.fast.undef())), &[result]),
             Operand::Global(symbol, offset) => {
                 let handler = quick!(|machine, at| put(at, Some(global(machine, at)).filter(|slot| slot.is_defined())));
-                self.emit(handler, &[result]).global = GlobalAddress { symbol, offset };
+                self.emit(handler, &[result]).does(Change::Global).global = GlobalAddress { symbol, offset };
             }
         }
     }

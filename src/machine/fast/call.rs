@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::call_plan::{CallPlan, Entrance, passes};
 use super::cursor::{Cursor, Position};
 use super::handler::{decline, require};
-use super::instruction::Detail;
+use super::instruction::{Detail, Routine};
 use crate::lower::{Code, OpKind, Site, SymbolId};
 use crate::machine::Machine;
 use crate::machine::state::registers::{Frame, Slot};
@@ -21,10 +21,17 @@ pub const ANY: usize = usize::MAX;
 
 #[derive(Clone, Copy)]
 pub struct Callee<'a> {
-    code: &'a Code,
-    entrance: &'a Entrance,
-    start: Position<'a>,
-    cost: u8,
+    pub code: &'a Code,
+    pub entrance: &'a Entrance,
+    pub start: Position<'a>,
+    pub cost: u8,
+}
+
+impl<'a> Callee<'a> {
+    pub fn new(code: &'a Code, routine: &'a Routine) -> Option<Self> {
+        let (start, cost) = routine.entry(0)?;
+        Some(Self { code, entrance: routine.entrance.as_ref()?, start, cost })
+    }
 }
 
 impl<'a> Machine<'a> {
@@ -46,9 +53,7 @@ impl<'a> Machine<'a> {
         let global = self.program.global(symbol);
         require(global.is_defined() && !(self.world.is_some() && global.linkage.is_interposable()))?;
         let code = self.program.code(symbol).ok()?;
-        let routine = self.fast.executable?.routine(code, self.fast.keeps_variables);
-        let (start, cost) = routine.entry(0)?;
-        let callee = Callee { code, entrance: routine.entrance.as_ref()?, start, cost };
+        let callee = Callee::new(code, self.routine(self.fast.executable?, code))?;
         let (callees, index) = (&mut self.fast.callees, symbol.0 as usize);
         callees.resize(callees.len().max(index + 1), None);
         callees[index] = Some(callee);
@@ -122,15 +127,15 @@ impl<'a> Machine<'a> {
         let (base, symbol) = (self.state.thread.frames().last()?.base + at.slots[1].index() as u32, callee.code.symbol);
         let start = at.in_frame(callee.start, self.state.thread.registers().slots(), base)?;
         require(self.state.thread.limit_on_frame(base + callee.code.frame_size, &self.options.budget).is_none())?;
-        require(BARE || !callee.entrance.norecurse || !self.state.thread.is_running(symbol))?;
-        require(!BARE || self.state.thread.has_room_for_frame())?;
+        require(!callee.entrance.norecurse || !self.state.thread.is_running(symbol))?;
+        require(!BARE || self.state.thread.has_room_for_frame() && !(plan.is_tail && self.state.thread.has_allocas()))?;
         let (stack_objects, scopes) = (self.state.thread.stack().len(), self.state.records.loans().scopes.len() as u32);
         if COUNT == ANY && !callee.entrance.copies.is_empty() {
             self.pass_copies(at, callee.entrance)?;
         }
 
         let state = &mut self.state;
-        if !BARE && callee.entrance.norecurse {
+        if callee.entrance.norecurse {
             state.thread.mark_running(symbol);
         }
         if !BARE && plan.is_tail {
@@ -194,8 +199,11 @@ impl<'a> Machine<'a> {
     }
 }
 
-/// For a quick call that is no `tail` call, to a callee with no scope and no `norecurse`.
-pub fn call_barely<'a, const COUNT: usize>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {
+/// For a quick call to a callee with no scope, which is unlikely to have allocas to keep from it.
+pub extern "C-unwind" fn call_barely<'a, const COUNT: usize>(
+    machine: &mut Machine<'a>,
+    at: Cursor<'a, '_>,
+) -> Position<'a> {
     let Some(callee) = machine.known_callee(at.global.symbol) else { return call_directly::<COUNT>(machine, at) };
     match machine.enter::<COUNT, true>(at, callee) {
         Some(start) => start.begin(machine),
@@ -204,7 +212,10 @@ pub fn call_barely<'a, const COUNT: usize>(machine: &mut Machine<'a>, at: Cursor
 }
 
 /// For a function that is likely to leave nothing but its frame.
-pub fn leave_barely<'a, const COUNT: usize>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {
+pub extern "C-unwind" fn leave_barely<'a, const COUNT: usize>(
+    machine: &mut Machine<'a>,
+    at: Cursor<'a, '_>,
+) -> Position<'a> {
     match machine.leave_quietly::<COUNT, true>(at) {
         Some(call) => call.take(machine, 0),
         None => leave::<COUNT>(machine, at),
@@ -214,7 +225,10 @@ pub fn leave_barely<'a, const COUNT: usize>(machine: &mut Machine<'a>, at: Curso
 // The bodies have stack frames of their own, so that going on stays a jump.
 
 #[inline(never)]
-pub fn call_directly<'a, const COUNT: usize>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {
+pub extern "C-unwind" fn call_directly<'a, const COUNT: usize>(
+    machine: &mut Machine<'a>,
+    at: Cursor<'a, '_>,
+) -> Position<'a> {
     #[inline(never)]
     fn body<'a, 's, const COUNT: usize>(machine: &mut Machine<'a>, at: Cursor<'a, 's>) -> Option<Cursor<'a, 's>> {
         let callee =
@@ -228,7 +242,7 @@ pub fn call_directly<'a, const COUNT: usize>(machine: &mut Machine<'a>, at: Curs
     }
 }
 
-pub fn call_indirectly<'a>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {
+pub extern "C-unwind" fn call_indirectly<'a>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {
     #[inline(never)]
     fn body<'a, 's>(machine: &mut Machine<'a>, at: Cursor<'a, 's>) -> Option<Cursor<'a, 's>> {
         let callee = machine.callee_at(at)?;
@@ -241,7 +255,7 @@ pub fn call_indirectly<'a>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Pos
 }
 
 #[inline(never)]
-pub fn leave<'a, const COUNT: usize>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {
+pub extern "C-unwind" fn leave<'a, const COUNT: usize>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {
     #[inline(never)]
     fn body<'a, 's, const COUNT: usize>(machine: &mut Machine<'a>, at: Cursor<'a, 's>) -> Option<Cursor<'a, 's>> {
         machine.leave_quietly::<COUNT, false>(at)

@@ -9,7 +9,7 @@ use super::call::{ANY, QUICK_ARGUMENTS, call_barely, call_directly, call_indirec
 use super::cursor::{Cursor, Position};
 use super::guard::Guards;
 use super::handler::{Handler, decline, require};
-use super::instruction::{Detail, Local};
+use super::instruction::{Detail, Gist, Local};
 use crate::domain::Bits;
 use crate::ir::MemoryEffects;
 use crate::lower::{self, Call, Contract, Edge, LaneKind, LoanTerms, Op, Source, SymbolId};
@@ -83,7 +83,7 @@ impl Entrance {
     }
 
     /// Whether arguments that pass their guards are passed just as they are.
-    fn is_simple(&self) -> bool {
+    pub fn is_simple(&self) -> bool {
         self.loans.is_empty() && self.returned.is_none() && self.copies.is_empty()
     }
 }
@@ -164,7 +164,7 @@ impl Builder<'_> {
                 && entrance.scope.is_none()
                 && callee.is_simple()
                 && moves.len() <= QUICK_ARGUMENTS;
-            let handlers: [Handler; _] = match call.tail || callee.scope.is_some() || callee.norecurse {
+            let handlers: [Handler; _] = match call.tail && self.has_objects || callee.scope.is_some() {
                 true => {
                     [call_directly::<0>, call_directly::<1>, call_directly::<2>, call_directly::<3>, call_directly::<4>]
                 }
@@ -173,7 +173,7 @@ impl Builder<'_> {
             let sources = moves.iter().take(QUICK_ARGUMENTS).map(|[_, source]| *source);
             let slots: Vec<Local> = [result_slot, frame].into_iter().chain(sources).collect();
             let instruction = self.emit(if is_quick { handlers[moves.len()] } else { call_directly::<ANY> }, &slots);
-            instruction.global.symbol = symbol;
+            instruction.does(Gist::DirectCall).global.symbol = symbol;
             instruction
         } else {
             let slots = [result_slot, frame, self.slot_of(target.first()?)?];
@@ -181,6 +181,7 @@ impl Builder<'_> {
         };
         let normal = call.edges.as_ref().map(|edges| &edges[0]);
         let resumes = !call.contract.noreturn && call.float_flags.is_none() && normal.is_none_or(always_moves);
+        instruction.takes_any_result = result.others.is_empty();
         let plan = CallPlan {
             moves,
             entrance,
@@ -233,7 +234,11 @@ impl Builder<'_> {
         let handlers: [Handler; _] =
             if self.has_objects { [leave::<0>, leave::<1>] } else { [leave_barely::<0>, leave_barely::<1>] };
         let handler = handlers.get(lanes.len()).copied().unwrap_or(leave::<ANY>);
-        self.emit(handler, &[first]).detail = Detail::Lanes(lanes.len());
+        let is_bare = !self.has_objects && lanes.len() <= 1 && self.code.scopes.members == 0;
+        let gist = if is_bare { Gist::Return { norecurse: self.contract.norecurse } } else { Gist::Other };
+        let symbol = self.code.symbol;
+        let instruction = self.emit(handler, &[first]).does(gist);
+        (instruction.global.symbol, instruction.detail) = (symbol, Detail::Lanes(lanes.len()));
         Some(())
     }
 }

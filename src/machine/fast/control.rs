@@ -3,7 +3,7 @@
 use super::builder::{Builder, Label, Operand, global};
 use super::cursor::{Cursor, Position};
 use super::handler::{Handler, decline, rarely, require};
-use super::instruction::{Detail, GlobalAddress, Local};
+use super::instruction::{Control, Detail, GlobalAddress, Local};
 use crate::domain::{BitVec, Bits};
 use crate::lower::{Edge, Register, Source};
 use crate::machine::Machine;
@@ -22,7 +22,7 @@ pub enum Cases {
 
 impl Builder<'_> {
     pub fn jump_to(&mut self, label: Label) {
-        self.emit(jump::<0>, &[]);
+        self.emit(jump::<0>, &[]).does(Control::Jump(0));
         self.link(self.instructions.len() - 1, 0, label);
     }
 
@@ -44,10 +44,12 @@ impl Builder<'_> {
         let moves = self.in_sequence(pending)?;
         let (first, last) = moves.split_at(moves.len().saturating_sub(if late.is_empty() { MOVES } else { 0 }));
         for moves in first.chunks(MOVES) {
-            self.emit([moving::<1>, moving::<2>, moving::<3>][moves.len() - 1], moves.as_flattened());
+            self.emit([moving::<1>, moving::<2>, moving::<3>][moves.len() - 1], moves.as_flattened())
+                .does(Control::Moves(moves.len() as u8));
         }
         late.into_iter().for_each(|(target, number)| self.put(target, number));
-        self.emit([jump::<0>, jump::<1>, jump::<2>, jump::<3>][last.len()], last.as_flattened());
+        self.emit([jump::<0>, jump::<1>, jump::<2>, jump::<3>][last.len()], last.as_flattened())
+            .does(Control::Jump(last.len() as u8));
         self.link(self.instructions.len() - 1, 0, Label::Op(edge.target));
         Some(())
     }
@@ -90,7 +92,7 @@ impl Builder<'_> {
             last.handler = branching[usize::from(moving.is_some())];
         }
         let index = self.instructions.len();
-        self.emit(if moving.is_some() { branch::<true> } else { branch::<false> }, &[condition]);
+        self.emit(if moving.is_some() { branch::<true> } else { branch::<false> }, &[condition]).does(Control::Branch);
         for (way, edge) in edges.iter().enumerate() {
             let Some((_, moves)) = moving.filter(|(own, _)| *own == way) else {
                 self.link_edge(index, way, edge);
@@ -140,10 +142,11 @@ impl Builder<'_> {
         let entries =
             cases.into_iter().map(|(case, edge)| (case, edges.insert_full(Some(edge.target), Some(edge)).0 as u32));
         let cases = Cases::new(entries.collect());
-        let instruction = self.emit(handler, &[value]);
+        let control = if default.is_some() { Control::Switch } else { Control::IndirectBranch };
+        let instruction = self.emit(handler, &[value]).does(control);
         (instruction.table, instruction.detail) = (edges.len() as u32, Detail::Cases(Box::new(cases)));
         let table = self.instructions.len();
-        edges.iter().for_each(|_| _ = self.emit(jump::<0>, &[]));
+        edges.iter().for_each(|_| _ = self.emit(jump::<0>, &[]).does(Control::Jump(0)));
         for (entry, edge) in (table..).zip(edges.values()) {
             match edge {
                 Some(edge) => self.link_edge(entry, 0, edge),
@@ -207,7 +210,7 @@ fn move_boxed(machine: &mut Machine, at: Cursor, first: usize, count: usize) {
     }
 }
 
-fn moving<'a, const COUNT: usize>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {
+extern "C-unwind" fn moving<'a, const COUNT: usize>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {
     #[cold]
     #[inline(never)]
     fn finish<'a>(machine: &mut Machine<'a>, at: Cursor<'a, '_>, first: usize, count: usize) -> Position<'a> {
@@ -220,7 +223,7 @@ fn moving<'a, const COUNT: usize>(machine: &mut Machine<'a>, at: Cursor<'a, '_>)
     }
 }
 
-fn jump<'a, const COUNT: usize>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {
+extern "C-unwind" fn jump<'a, const COUNT: usize>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {
     #[cold]
     #[inline(never)]
     fn finish<'a>(machine: &mut Machine<'a>, at: Cursor<'a, '_>, first: usize, count: usize) -> Position<'a> {
@@ -233,7 +236,7 @@ fn jump<'a, const COUNT: usize>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -
     }
 }
 
-fn branch<'a, const MOVES: bool>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {
+extern "C-unwind" fn branch<'a, const MOVES: bool>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {
     match at.get(0) {
         Slot { bits, tag: 0 } => branch_on(machine, at, bits, MOVES),
         _ => decline(machine, at),
@@ -274,14 +277,14 @@ fn follow<'a, const MOVED: usize>(
     at.take(machine, way)
 }
 
-fn switch<'a>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {
+extern "C-unwind" fn switch<'a>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {
     match at.get(0) {
         Slot { bits, tag: 0 } => switch_on(machine, at, bits),
         _ => decline(machine, at),
     }
 }
 
-fn indirect_branch<'a>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {
+extern "C-unwind" fn indirect_branch<'a>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {
     let (address, function) = (at.get(0), global(machine, at));
     if address.tag == function.tag && function.is_defined() {
         return switch_on(machine, at, address.bits.wrapping_sub(function.bits));

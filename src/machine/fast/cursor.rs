@@ -1,18 +1,19 @@
-//! Unchecked access to instructions and slots. All the `unsafe` of the machine is in this file, and no use of its
-//! interface can break these invariants:
+//! Unchecked access to instructions and slots. No safe use of this file's interface can break these invariants:
 //!
 //! 1. Every way and every table entry of a [`Threaded`] leads to one of its instructions, and `PADDING` more follow
 //!    those. They all have the same `extent`, and each slot that they name is below it.
 //! 2. A [`Position`] is at an instruction, and not in the padding. A cursor is at most `MOVED` past one, and `MOVED` is
 //!    at most `PADDING`. The one exception is the cursor that the padding's own handler gets, which drops it.
 //! 3. A cursor's frame has `extent` cells, in [`Slots`] that are borrowed for as long as the cursor lives.
+//! 4. The `entry` of each instruction of a [`Threaded`] is a [`Handler`].
 
 use std::cell::Cell;
 use std::marker::PhantomData;
 use std::ops::Deref;
 use std::ptr::NonNull;
+use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
-use super::handler::decline;
+use super::handler::{Handler, decline};
 use super::instruction::{Instruction, Local};
 use crate::machine::Machine;
 use crate::machine::state::registers::Slot;
@@ -25,25 +26,37 @@ const STEP: isize = size_of::<Instruction>() as isize;
 const NO_OP: u32 = u32::MAX;
 
 /// Instructions that have been checked.
-pub struct Threaded(Box<[Instruction]>);
+pub struct Threaded(Vec<Instruction>);
 
 impl Threaded {
     /// Each way is given in instructions from the start. `extent` is how many slots they may use.
     pub fn new(mut instructions: Vec<Instruction>, extent: Local) -> Option<Self> {
         instructions.push(Instruction::new(decline, 0, 0));
         let count = instructions.len();
-        instructions.resize_with(count + PADDING, || Instruction::new(|_, _| past_the_end(), NO_OP, 0));
+        instructions.resize_with(count + PADDING, || Instruction::new(padding, NO_OP, 0));
         i32::try_from(size_of_val(&instructions[..])).ok()?;
         for (index, instruction) in instructions.iter_mut().enumerate() {
             assert!(instruction.slots.iter().all(|slot| *slot < extent));
             assert!(instruction.table == 0 || index + (instruction.table as usize) < count);
             instruction.extent = extent;
+            instruction.entry = (instruction.handler as *mut u8).into();
             for way in &mut instruction.ways {
                 assert!((*way as usize) < count);
                 *way = (*way - index as i32) * STEP as i32;
             }
         }
-        Some(Self(instructions.into()))
+        Some(Self(instructions))
+    }
+
+    #[cfg(native)]
+    pub fn len(&self) -> usize {
+        self.0.len() - PADDING
+    }
+
+    /// The index of the instruction that a way leads to.
+    #[cfg(native)]
+    pub fn target(&self, index: usize, way: usize) -> usize {
+        index.wrapping_add_signed(self.0[index].ways[way] as isize / STEP)
     }
 
     #[inline(always)]
@@ -54,6 +67,10 @@ impl Threaded {
     }
 }
 
+extern "C-unwind" fn padding<'a>(_: &mut Machine<'a>, _: Cursor<'a, '_>) -> Position<'a> {
+    past_the_end()
+}
+
 #[cold]
 fn past_the_end() -> ! {
     unreachable!("threaded code ends with an instruction that declines")
@@ -61,6 +78,7 @@ fn past_the_end() -> ! {
 
 /// An instruction of some [`Threaded`].
 #[derive(Clone, Copy)]
+#[repr(transparent)]
 pub struct Position<'a>(NonNull<Instruction>, PhantomData<&'a Threaded>);
 
 impl<'a> Position<'a> {
@@ -68,6 +86,20 @@ impl<'a> Position<'a> {
     pub fn instruction(self) -> &'a Instruction {
         // SAFETY: it is within code that is borrowed, by the second invariant.
         unsafe { self.0.as_ref() }
+    }
+
+    #[cfg(native)]
+    pub fn address(self) -> usize {
+        self.0.expose_provenance().get()
+    }
+
+    /// Has other code run in place of the instruction's handler.
+    ///
+    /// # Safety
+    /// It has to keep the fourth invariant.
+    #[cfg(native)]
+    pub unsafe fn redirect(self, code: *const u8) {
+        self.entry.store(code.cast_mut(), std::sync::atomic::Ordering::Release);
     }
 }
 
@@ -82,6 +114,7 @@ impl Deref for Position<'_> {
 
 /// An instruction, and the frame that executes it.
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub struct Cursor<'a, 's, const MOVED: usize = 0> {
     position: Position<'a>,
     frame: NonNull<Cell<Slot>>,
@@ -167,8 +200,9 @@ impl<'a, 's, const MOVED: usize> Cursor<'a, 's, MOVED> {
     /// Calls the instruction's handler.
     #[inline(always)]
     pub fn dispatch(self, machine: &mut Machine<'a>) -> Position<'a> {
-        // SAFETY: in the padding, the handler is the padding's own.
-        (self.handler)(machine, unsafe { self.moved(0) })
+        let entry = self.entry.load(if cfg!(native) { Acquire } else { Relaxed });
+        // SAFETY: by the fourth invariant. In the padding, the handler is the padding's own.
+        unsafe { std::mem::transmute::<*mut u8, Handler>(entry)(machine, self.moved(0)) }
     }
 
     /// Where to go on from later.
@@ -180,7 +214,7 @@ impl<'a, 's, const MOVED: usize> Cursor<'a, 's, MOVED> {
     /// The slot that the instruction names in that place.
     #[inline(always)]
     pub fn get(self, place: usize) -> Slot {
-        self.named(place).get()
+        read_halves(self.named(place))
     }
 
     #[inline(always)]
@@ -191,7 +225,7 @@ impl<'a, 's, const MOVED: usize> Cursor<'a, 's, MOVED> {
     /// Any slot of the frame.
     #[inline(always)]
     pub fn read(self, local: Local) -> Slot {
-        self.cell(local).get()
+        read_halves(self.cell(local))
     }
 
     #[inline(always)]
@@ -211,4 +245,11 @@ impl<'a, 's, const MOVED: usize> Cursor<'a, 's, MOVED> {
         // SAFETY: it is in the frame by the third invariant.
         unsafe { self.frame.byte_add(local.bytes()).as_ref() }
     }
+}
+
+/// A slot is written in two halves. One load of both would wait until those stores have reached the cache.
+#[inline(always)]
+fn read_halves(cell: &Cell<Slot>) -> Slot {
+    // SAFETY: it is a field of a cell that is borrowed.
+    Slot { tag: unsafe { (&raw const (*cell.as_ptr()).tag).read_volatile() }, ..cell.get() }
 }

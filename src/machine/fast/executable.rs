@@ -5,9 +5,11 @@ use std::sync::OnceLock;
 use super::builder::Builder;
 use super::instruction::Routine;
 use super::kept::Conduct;
+use super::types::Agreements;
 use crate::lower::{Code, Program, SymbolId};
 use crate::machine::{Chooser, Machine, Options};
 use crate::memory::World;
+use crate::rules::{Semantics, Tbaa};
 use crate::solver::Solver;
 
 /// Each function is translated when it is first needed, for all the machines that run the program.
@@ -17,6 +19,10 @@ pub struct Executable {
     routines: Box<[[OnceLock<Box<Routine>>; 2]]>,
     /// By symbol.
     conducts: Box<[OnceLock<Option<Box<Conduct>>>]>,
+    /// Where `!tbaa` is heeded, and where it is ignored.
+    agreements: [OnceLock<Agreements>; 2],
+    /// That of the first plain run. The routines that keep variables are for that alone, as they may be compiled.
+    plain_semantics: OnceLock<Semantics>,
 }
 
 impl Executable {
@@ -31,6 +37,9 @@ impl Executable {
     ) -> Machine<'a> {
         let mut machine = Machine::new(&self.program, options, chooser, solver, world);
         machine.fast.executable = options.fast.then_some(self);
+        if machine.fast.keeps_variables {
+            machine.fast.keeps_variables = *self.plain_semantics.get_or_init(|| options.semantics) == options.semantics;
+        }
         machine
     }
 
@@ -38,6 +47,28 @@ impl Executable {
     pub(super) fn routine(&self, code: &Code, keeps_variables: bool) -> &Routine {
         self.routines[code.symbol.0 as usize][usize::from(keeps_variables)]
             .get_or_init(|| Box::new(Builder::translate(self, code, keeps_variables).unwrap_or_else(Routine::general)))
+    }
+
+    /// Tells it of steps that a plain run has taken in a function. The largest number has its callees translated too.
+    #[cfg(native)]
+    pub(super) fn warm(&self, code: &Code, steps: u64) {
+        let routine = self.routine(code, true);
+        if let Some(semantics) = self.plain_semantics.get().filter(|_| routine.native.is_due(&routine.code, steps)) {
+            let callees = |symbol: SymbolId| {
+                let is_known = steps == u64::MAX || self.routines[symbol.0 as usize][1].get().is_some();
+                let code = is_known.then(|| self.code(symbol).ok()).flatten()?;
+                super::call::Callee::new(code, self.routine(code, true))
+            };
+            // SAFETY: all that it is given belongs to `self`, which only ever adds to what it has.
+            unsafe { routine.native.compile(&routine.code, semantics, self.agreements(semantics), &callees) };
+        }
+    }
+
+    #[cfg(not(native))]
+    pub(super) fn warm(&self, _: &Code, _: u64) {}
+
+    pub(super) fn agreements(&self, semantics: &Semantics) -> &Agreements {
+        self.agreements[usize::from(semantics.tbaa == Tbaa::Ignore)].get_or_init(Agreements::default)
     }
 
     pub(super) fn conduct(&self, function: SymbolId) -> Option<&Conduct> {
@@ -48,7 +79,8 @@ impl Executable {
 impl From<Program> for Executable {
     fn from(program: Program) -> Self {
         let routines = program.symbols.iter().map(|_| Default::default()).collect();
-        Self { routines, conducts: program.symbols.iter().map(|_| OnceLock::new()).collect(), program }
+        let conducts = program.symbols.iter().map(|_| OnceLock::new()).collect();
+        Self { routines, conducts, program, agreements: Default::default(), plain_semantics: OnceLock::new() }
     }
 }
 

@@ -3,7 +3,7 @@
 use super::builder::{Builder, Operand};
 use super::cursor::{Cursor, Position};
 use super::handler::Handler;
-use super::instruction::{Detail, Local};
+use super::instruction::{Detail, Gist, Local};
 use super::words::{Form, Words};
 use crate::domain::FloatFormat::{self, Double, Float};
 use crate::ir::{BinaryOp, Flags, FloatPredicate};
@@ -49,6 +49,7 @@ impl Builder<'_> {
                 self.emit(handler, &[result, operand])
             }
         };
+        instruction.does(Gist::Rule);
         (instruction.width, instruction.detail) =
             (width as u8, Detail::Float { computation: Box::new(computation.clone()), may_choose: is_alone });
     }

@@ -3,7 +3,7 @@
 use super::builder::{Builder, Operand, Operands};
 use super::cursor::{Cursor, Position};
 use super::handler::{Handler, require};
-use super::instruction::{Detail, Local};
+use super::instruction::{Change, Detail, Gist, Local};
 use super::words::{has_bytes, holds, is_aligned};
 use crate::domain::{Bits, FloatFormat, Word};
 use crate::ir::FloatClasses;
@@ -166,7 +166,7 @@ impl Builder<'_> {
         for lane in guards.defined.into_iter().map(|lane| lanes[lane]) {
             if !matches!(lane, Operand::Number(_) | Operand::Global(..)) {
                 let slot = self.slot(lane);
-                self.emit(quick!(|machine, at| require(at.get(0).is_defined())), &[slot]);
+                self.emit(quick!(|machine, at| require(at.get(0).is_defined())), &[slot]).does(Change::RequireDefined);
             }
         }
         guards.others.into_iter().for_each(|(lane, guard)| self.emit_guard(guard, lanes[lane]));
@@ -198,7 +198,7 @@ impl Builder<'_> {
             Guard::Ranges { width, ref ranges, .. } if ranges.len() == 1 => {
                 instruction.handler = quick!(|machine, at| is_in_range(at), else any_guard);
                 (instruction.width, instruction.immediate) = (width as u8, ranges[0].0);
-                instruction.detail = Detail::Range { length: ranges[0].1, guard: Box::new(guard) };
+                instruction.does(Gist::InRange).detail = Detail::Range { length: ranges[0].1, guard: Box::new(guard) };
                 return;
             }
             Guard::Pointer(PointerGuard { size, align, writable, .. }) if size == 0 || !writable => {
@@ -206,6 +206,7 @@ impl Builder<'_> {
                     0 => quick!(|machine, at| is_aligned_pointer(machine, at), else any_guard),
                     _ => quick!(|machine, at| is_dereferenceable(machine, at), else any_guard),
                 };
+                instruction.does(if size == 0 { Change::RequireAligned.into() } else { Gist::Dereferenceable });
                 (instruction.immediate, instruction.align_mask) = (size, align.saturating_sub(1) as u32);
             }
             _ => {}

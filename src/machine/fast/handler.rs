@@ -4,7 +4,9 @@ use super::cursor::{Cursor, Position};
 use crate::machine::Machine;
 
 /// Executes one instruction and goes on to the next. It gives the place where that ended.
-pub type Handler = for<'a> fn(&mut Machine<'a>, Cursor<'a, '_>) -> Position<'a>;
+///
+/// It has C's convention, which machine code can keep too.
+pub type Handler = for<'a> extern "C-unwind" fn(&mut Machine<'a>, Cursor<'a, '_>) -> Position<'a>;
 
 impl<'a, const MOVED: usize> Cursor<'a, '_, MOVED> {
     /// An optimized build makes this a jump. Any other would make it a call, so it goes by way of the loop.
@@ -35,7 +37,7 @@ impl<'a> Cursor<'a, '_> {
 
 /// Leaves the instruction to the general path.
 #[inline(always)]
-pub fn decline<'a>(_: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {
+pub extern "C-unwind" fn decline<'a>(_: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {
     rarely();
     at.position()
 }
@@ -55,7 +57,7 @@ macro_rules! quick {
         quick!(|$machine, $at| $body, else $crate::machine::fast::handler::decline)
     };
     (|$machine:ident, $at:ident| $body:expr, else $otherwise:path) => {{
-        fn quick<'a>($machine: &mut Machine<'a>, $at: Cursor<'a, '_>) -> Position<'a> {
+        extern "C-unwind" fn quick<'a>($machine: &mut Machine<'a>, $at: Cursor<'a, '_>) -> Position<'a> {
             if $body.is_some() {
                 return $at.next().run($machine);
             }
@@ -69,7 +71,7 @@ macro_rules! quick {
 /// A quick handler for a `body` that gives its result, and two that also execute the branch that follows.
 macro_rules! condition {
     (|$machine:ident, $at:ident| $body:expr, else $otherwise:path) => {{
-        fn branching<'a, const MOVES: bool>($machine: &mut Machine<'a>, $at: Cursor<'a, '_>) -> Position<'a> {
+        extern "C-unwind" fn branching<'a, const MOVES: bool>($machine: &mut Machine<'a>, $at: Cursor<'a, '_>) -> Position<'a> {
             if let Some(result) = $body {
                 return $crate::machine::fast::control::branch_on($machine, $at.next(), result, MOVES);
             }
@@ -85,7 +87,7 @@ macro_rules! thorough {
     ($(#[$doc:meta])* $visibility:vis fn $name:ident($machine:ident, $at:ident) $body:block) => {
         $(#[$doc])*
         #[inline(never)]
-        $visibility fn $name<'a>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {
+        $visibility extern "C-unwind" fn $name<'a>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {
             #[inline(never)]
             fn body<'a>($machine: &mut Machine<'a>, $at: Cursor<'a, '_>) -> Option<()> $body
             if body(machine, at).is_some() { at.next().run(machine) } else { at.position() }

@@ -1,7 +1,8 @@
 //! Threaded code. An operation becomes any number of instructions, of which only the last writes
 //! anything that the operation reads, so each of them may still decline.
 
-use std::sync::atomic::AtomicU16;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicPtr, AtomicU8};
 
 use super::call_plan::{CallPlan, Entrance};
 use super::control::Cases;
@@ -19,6 +20,7 @@ use crate::rules::intrinsic::Pure;
 ///
 /// It is kept in bytes, always a multiple of a slot's size.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(transparent)]
 pub struct Local(u32);
 
 impl Local {
@@ -47,41 +49,116 @@ impl Local {
     }
 }
 
+/// What the quick handlers read of it is in its first line of the cache.
+#[repr(C, align(64))]
 pub struct Instruction {
-    pub handler: Handler,
+    /// What is called for it: the handler, or machine code that goes on from here.
+    pub entry: AtomicPtr<u8>,
     /// The result, if there is one, and then the operands.
     pub slots: [Local; 6],
     /// An operand that is a number.
     pub immediate: u64,
-    /// Whether `immediate` stands for an operand that could have been a slot.
-    pub is_immediate: bool,
-    /// An operand that is a global: a pointer, a callee, or the function whose labels are meant.
-    pub global: GlobalAddress,
     /// For a step of a `getelementptr`: the bytes that one unit of its index moves by.
     pub stride: u32,
     /// The bits that a quick handler needs clear in an address, and in its offset.
     pub align_mask: u32,
     /// For the `!tbaa` tag of a store. A load has only its type.
     pub stamp: StoreStamp,
-    /// For a load: the last stamp that it was found to agree with.
-    pub agreed: AtomicU16,
     /// Where it may jump, and the fuel that each way costs.
     pub ways: [i32; 2],
     pub costs: [u8; 2],
     /// For a branch: whether a way makes the two moves that its last four slots name, each a target and a source.
     pub moves: [bool; 2],
-    /// The operation that it is part of, and the steps from that one to the end of its run.
-    pub op: u32,
-    pub rest: u8,
+
+    pub handler: Handler,
+    pub detail: Detail,
+    /// An operand that is a global: a pointer, a callee, or the function whose labels are meant.
+    pub global: GlobalAddress,
     /// How many instructions after it are its table.
     pub table: u32,
     /// The end of the slots that its function uses.
     pub extent: Local,
+    /// The operation that it is part of, and the steps from that one to the end of its run.
+    pub op: u32,
+    pub rest: u8,
+    /// Whether `immediate` stands for an operand that could have been a slot.
+    pub is_immediate: bool,
     /// That of the operands, and that of the result where it differs.
     pub width: u8,
     pub result_width: u8,
     pub flags: Flags,
-    pub detail: Detail,
+    pub gist: Gist,
+    /// Whether it gives the result of its operation, and that has one use.
+    pub is_used_once: bool,
+    /// For a call: whether it asks no more of its result than to be defined.
+    pub takes_any_result: bool,
+    /// How often it has needed a thorough handler, as far as a byte counts.
+    pub detours: AtomicU8,
+}
+
+const _: () = assert!(size_of::<Instruction>() <= 128);
+
+/// What its handler does, where machine code can be made of that.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Gist {
+    Other,
+    /// It applies the rule that its detail names to numbers.
+    Rule,
+    ComparePointers,
+    InRange,
+    Dereferenceable,
+    Lane(Change),
+    Step,
+    Load {
+        is_global: bool,
+    },
+    Store {
+        is_global: bool,
+    },
+    Control(Control),
+    DirectCall,
+    /// Of at most one lane, from a function that keeps no records of its own.
+    Return {
+        norecurse: bool,
+    },
+}
+
+/// What becomes of the lane in the first slot, or is asked of it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Change {
+    Number,
+    Global,
+    Copy,
+    CopyDefined,
+    Select,
+    ToInteger,
+    FromInteger,
+    StorePointer,
+    RequireDefined,
+    RequireTrue,
+    RequireAligned,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Control {
+    /// Each with how many moves it makes.
+    Moves(u8),
+    Jump(u8),
+    Branch,
+    Switch,
+    IndirectBranch,
+}
+
+impl From<Change> for Gist {
+    fn from(change: Change) -> Self {
+        Self::Lane(change)
+    }
+}
+
+impl From<Control> for Gist {
+    fn from(control: Control) -> Self {
+        Self::Control(control)
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -175,13 +252,17 @@ impl Instruction {
     pub fn new(handler: Handler, op: u32, rest: u8) -> Self {
         Self {
             handler,
+            entry: AtomicPtr::default(),
+            gist: Gist::Other,
+            is_used_once: false,
+            takes_any_result: false,
+            detours: AtomicU8::new(0),
             slots: Default::default(),
             immediate: 0,
             global: GlobalAddress::default(),
             stride: 1,
             align_mask: 0,
             stamp: StoreStamp::NONE,
-            agreed: AtomicU16::new(0),
             ways: [0; 2],
             costs: [0; 2],
             moves: [false; 2],
@@ -194,6 +275,20 @@ impl Instruction {
             flags: Flags::empty(),
             is_immediate: false,
             detail: Detail::None,
+        }
+    }
+
+    pub fn does(&mut self, gist: impl Into<Gist>) -> &mut Self {
+        self.gist = gist.into();
+        self
+    }
+
+    #[inline(always)]
+    pub fn note_detour(&self) {
+        if cfg!(native)
+            && let Some(more) = self.detours.load(Relaxed).checked_add(1)
+        {
+            self.detours.store(more, Relaxed);
         }
     }
 
@@ -217,13 +312,27 @@ pub struct Routine {
     pub deferred: Vec<Deferred>,
     /// Absent where only the general path can call it.
     pub entrance: Option<Entrance>,
+    #[cfg(native)]
+    pub native: super::native::Native,
 }
 
 impl Routine {
     /// For a function that is all left to the general path.
     pub fn general() -> Self {
         let code = Threaded::new(Vec::new(), Local::new(1)).expect("there is room for no instructions");
-        Self { code, entries: Vec::new(), deferred: Vec::new(), entrance: None }
+        Self::new(code)
+    }
+
+    /// It has no entries yet.
+    pub fn new(code: Threaded) -> Self {
+        Self {
+            code,
+            entries: Vec::new(),
+            deferred: Vec::new(),
+            entrance: None,
+            #[cfg(native)]
+            native: Default::default(),
+        }
     }
 
     #[inline]

@@ -3,7 +3,7 @@
 use super::builder::{Builder, Operand};
 use super::cursor::{Cursor, Position};
 use super::handler::{Handler, rarely};
-use super::instruction::{Detail, Instruction, Local};
+use super::instruction::{Detail, Gist, Instruction, Local};
 use super::words::{Form, Words, wide};
 use crate::ir::{BinaryOp, CastOp, Flags, IntPredicate};
 use crate::machine::Machine;
@@ -39,7 +39,7 @@ impl Builder<'_> {
             IMMEDIATE: bool = is_immediate, in [false, true];
             => quick!(|machine, at| binary(machine, at, OP, Form::quick(64, at.flags, IMMEDIATE)), else any_binary)
         });
-        let instruction = self.emit_binary(handler.unwrap_or(any_binary), result, a, b);
+        let instruction = self.emit_binary(handler.unwrap_or(any_binary), result, a, b).does(Gist::Rule);
         (instruction.width, instruction.flags, instruction.detail) = (width as u8, flags, Detail::Binary(op));
     }
 
@@ -56,7 +56,7 @@ impl Builder<'_> {
             )
         };
         let handler = handlers.map_or(any_compare as Handler, |(alone, _)| alone);
-        let instruction = self.emit_binary(handler, result, operands[0], operands[1]);
+        let instruction = self.emit_binary(handler, result, operands[0], operands[1]).does(Gist::Rule);
         (instruction.width, instruction.flags, instruction.detail) = (width as u8, flags, Detail::Compare(predicate));
         self.branching = handlers.map(|(_, branching)| branching);
     }
@@ -81,7 +81,7 @@ impl Builder<'_> {
             _ => handlers!(CastOp::SExt, from, [8, 16, 32], to, [32, 64]),
         };
         let operand = self.slot(operand);
-        let instruction = self.emit(handler.unwrap_or(any_resize), &[result, operand]);
+        let instruction = self.emit(handler.unwrap_or(any_resize), &[result, operand]).does(Gist::Rule);
         (instruction.width, instruction.result_width) = (from as u8, to as u8);
         (instruction.flags, instruction.detail) = (flags, Detail::Resize(op));
     }
@@ -100,7 +100,12 @@ pub fn fuse_shifts(instructions: &mut [Instruction]) {
             WIDTH: u32 = u32::from(shift.width), in [32, 64];
             OP: BinaryOp = second, in [And, Or, Xor];
             IMMEDIATE: bool = next.is_immediate, in [false, true];
-            => (|machine, at| shift_and_combine(machine, at, [SHIFT, OP], WIDTH, IMMEDIATE)) as Handler
+            => {
+                extern "C-unwind" fn both<'a>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {
+                    shift_and_combine(machine, at, [SHIFT, OP], WIDTH, IMMEDIATE)
+                }
+                both as Handler
+            }
         };
         if let (Some(handler), Some(place), true) = (handler, place, shift.is_immediate && shift.flags.is_empty()) {
             operands.swap(0, place);

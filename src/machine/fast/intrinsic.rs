@@ -7,12 +7,13 @@ use super::cursor::{Cursor, Position};
 use super::float::usual;
 use super::guard::Guards;
 use super::handler::{Handler, require};
-use super::instruction::{Argument, Detail, Local, PureCall};
+use super::instruction::{Argument, Change, Detail, Gist, Local, PureCall};
 use super::words::{Form, Words, scalar};
 use crate::domain::{FloatFormat, Word};
 use crate::ir::Flags;
 use crate::lower::{Call, Callee, Op};
 use crate::machine::Machine;
+use crate::machine::intrinsics::effects::is_manifest;
 use crate::machine::state::registers::Slot;
 use crate::memory::Life;
 use crate::rules::Scalar;
@@ -43,6 +44,9 @@ impl Builder<'_> {
                 }
             }
             Callee::Effect(Effect::Identity) if op.result.count == 1 => self.put(result, *lanes.first()?),
+            Callee::Effect(Effect::IsConstant) if self.is_plain() && op.result.count == 1 => {
+                self.put(result, Operand::Number(op.operands.first().is_some_and(is_manifest).into()));
+            }
             Callee::Effect(effect) if op.result.count == 0 => self.effect(*effect, call, &lanes)?,
             _ => return None,
         }
@@ -65,7 +69,8 @@ impl Builder<'_> {
     fn assume(&mut self, call: &Call, condition: Operand) -> Option<()> {
         if condition != Operand::Number(1) {
             let condition = self.slot(condition);
-            self.emit(quick!(|machine, at| require(at.get(0) == Slot::number(1))), &[condition]);
+            self.emit(quick!(|machine, at| require(at.get(0) == Slot::number(1))), &[condition])
+                .does(Change::RequireTrue);
         }
         for (tag, operands) in &call.bundles {
             let lanes = operands.iter().map(|operand| self.lane(operand)).collect::<Option<Vec<_>>>()?;
@@ -96,7 +101,7 @@ impl Builder<'_> {
         let mut emit = |handler, result, arguments: Vec<Argument>, may_choose| {
             let slots: SmallVec<[_; 4]> =
                 [result].into_iter().chain(arguments.iter().take(3).map(|own| own.first)).collect();
-            self.emit(handler, &slots).detail =
+            self.emit(handler, &slots).does(Gist::Rule).detail =
                 Detail::Pure(Box::new(PureCall { rule: rule.clone(), arguments, may_choose }));
         };
         // A promise that makes the result poison would decline after the choice, and so might a later instruction.
@@ -210,21 +215,22 @@ fn with_overflow(at: Cursor, op: Arithmetic, sign: Sign, width: u32) -> Option<(
 
 /// Where rounding once gives another result than rounding twice, there is a choice, and that is common.
 #[inline(never)]
-fn any_multiply_add<'a>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {
+extern "C-unwind" fn any_multiply_add<'a>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {
     #[inline(never)]
     fn on_lanes<'a, const WIDTH: u32>(machine: &mut Machine<'a>, at: Cursor<'a, '_>, call: &PureCall) -> Option<()> {
         let (count, context) =
             (call.arguments[0].lanes, usual(if WIDTH == 32 { FloatFormat::Float } else { FloatFormat::Double }));
-        let slots = |lane: usize| [1, 2, 3].map(|place| at.read(at.slots[place].plus(lane)));
-        require((0..count).all(|lane| slots(lane).iter().all(|slot| slot.tag == 0)))?;
+        let slot = |place: usize, lane: usize| at.read(at.slots[place].plus(lane));
+        require((0..count).all(|lane| slot(1, lane).tag | slot(2, lane).tag | slot(3, lane).tag == 0))?;
         let mut words = Words::choosing(machine, at, call.may_choose);
         for lane in 0..count {
-            let [a, b, c] = slots(lane).map(|slot| Scalar::defined(Word::new(WIDTH, slot.bits)));
-            let result = library::multiply_add(&mut words, context, [&a, &b, &c]).ok()?;
+            let operand = |place| Scalar::defined(Word::new(WIDTH, slot(place, lane).bits));
+            let result = library::multiply_add(&mut words, context, [&operand(1), &operand(2), &operand(3)]).ok()?;
             at.write(at.slots[0].plus(lane), words.context().slot(result)?);
         }
         Some(())
     }
+    at.note_detour();
     let done = match &at.position().instruction().detail {
         Detail::Pure(call) if call.arguments[0].width == 32 => on_lanes::<32>(machine, at, call),
         Detail::Pure(call) => on_lanes::<64>(machine, at, call),

@@ -3,7 +3,7 @@
 use super::builder::{Builder, Operand, Operands};
 use super::cursor::{Cursor, Position};
 use super::handler::{Handler, require};
-use super::instruction::{Detail, Local};
+use super::instruction::{Change, Detail, Local};
 use crate::domain::Word;
 use crate::lower::{LaneKind, Op, Shape};
 use crate::machine::Machine;
@@ -16,18 +16,21 @@ impl Builder<'_> {
             Operand::Number(number) => (quick!(|machine, at| select(at, Slot::number(at.immediate))), then, number),
             otherwise => (quick!(|machine, at| select(at, at.get(3))), self.slot(otherwise), 0),
         };
-        self.emit(handler, &[result, condition, then, otherwise]).immediate = number;
+        let instruction = self.emit(handler, &[result, condition, then, otherwise]).does(Change::Select);
+        (instruction.immediate, instruction.is_immediate) = (number, matches!(operands[2], Operand::Number(_)));
     }
 
     pub fn freeze(&mut self, result: Local, operand: Operand) {
         let operand = self.slot(operand);
-        self.emit(quick!(|machine, at| copy_if(at, |slot| slot.is_defined())), &[result, operand]);
+        self.emit(quick!(|machine, at| copy_if(at, |slot| slot.is_defined())), &[result, operand])
+            .does(Change::CopyDefined);
     }
 
     /// It declines undef, since two copies of one undef lane are equal, which two undef slots are not.
     pub fn duplicate(&mut self, result: Local, lane: Operand) {
         let slots = [result, self.slot(lane)];
-        self.emit(quick!(|machine, at| copy_if(at, |slot| slot.is_defined() || slot.tag == Slot::POISON)), &slots);
+        self.emit(quick!(|machine, at| copy_if(at, |slot| slot.is_defined() || slot.tag == Slot::POISON)), &slots)
+            .does(Change::CopyDefined);
     }
 
     pub fn rearrange(&mut self, picks: &[Option<(usize, usize)>], operands: &[Operands], result: Local) -> Option<()> {

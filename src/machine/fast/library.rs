@@ -15,7 +15,7 @@ use crate::lower::{Call, Callee, Op, Site};
 use crate::machine::Machine;
 use crate::machine::attributes::loans::Use;
 use crate::machine::state::registers::Slot;
-use crate::memory::{Allocator, Life, ObjectKind, Tag};
+use crate::memory::{Allocator, Byte, Life, ObjectKind, Tag};
 
 /// A longer string is left to the library.
 const MAX_STRING: usize = 1 << 10;
@@ -27,6 +27,7 @@ impl Builder<'_> {
         let (global, declared) = (self.program.global(symbol), self.program.contract(symbol).ok()?);
         let (handler, allocator): (Handler, _) = match &*global.name {
             "malloc" => (allocate, Some(Malloc)),
+            "calloc" => (allocate_zeros, Some(Malloc)),
             "_Znwm" => (allocate, Some(New)),
             "_Znam" => (allocate, Some(NewArray)),
             "realloc" => (reallocate, Some(Malloc)),
@@ -37,14 +38,15 @@ impl Builder<'_> {
             "_ZdaPvm" => (free_sized, Some(NewArray)),
             "memcmp" | "bcmp" => (compare_bytes, None),
             "strcmp" | "strcoll" => (compare_strings, None),
+            "strcpy" => (copy_string, None),
             "strlen" => (string_length, None),
             _ => return None,
         };
         require(!global.is_defined() && host::find(&global.name, declared, self.program).is_some())?;
         require(passes(&call.contract, declared) && !call.contract.noreturn && !declared.noreturn)?;
         require(self.handles_memory() && !self.program.target.watches_types)?;
-        // Of these, only the copy that `realloc` makes is held to the scopes of the call.
-        require(&*global.name != "realloc" || self.code.scopes.row_number(self.op).is_none())?;
+        // Of these, only the copies are held to the scopes of the call.
+        require(!matches!(&*global.name, "realloc" | "strcpy") || self.code.scopes.row_number(self.op).is_none())?;
         let normal = call.edges.as_ref().map(|edges| &edges[0]);
         require(normal.is_none_or(always_moves))?;
 
@@ -125,6 +127,17 @@ thorough! {
 }
 
 thorough! {
+    fn allocate_zeros(machine, at) {
+        let (count, each) = (at.get(1), at.get(2));
+        let size = Slot { bits: count.bits.checked_mul(each.bits)?, tag: count.tag | each.tag };
+        let pointer = machine.new_heap_object(at, size)?;
+        machine.state.memory.objects_mut().contents_mut(Tag(pointer.tag)).fill(0..size.bits as usize, &Byte::plain(0));
+        at.set(0, pointer);
+        Some(())
+    }
+}
+
+thorough! {
     fn reallocate(machine, at) {
         let (old, size) = (at.get(1), at.get(2));
         if old == Slot::number(0) {
@@ -181,5 +194,16 @@ thorough! {
     fn string_length(machine, at) {
         let length = machine.bytes_ahead(at.get(1), MAX_STRING)?.iter().position(|byte| *byte == 0)? as u64;
         machine.reach(at.get(1), length + 1, 1, false).map(|_| at.set(0, Slot::number(length)))
+    }
+}
+
+thorough! {
+    fn copy_string(machine, at) {
+        let size = machine.bytes_ahead(at.get(2), MAX_STRING)?.iter().position(|byte| *byte == 0)? + 1;
+        let source = machine.reach(at.get(2), size as u64, 1, false)?;
+        let target = machine.reach(at.get(1), size as u64, 1, true).filter(|target| target.0 != source.0)?;
+        machine.state.memory.objects_mut().copy(target, source, size);
+        at.set(0, at.get(1));
+        Some(())
     }
 }

@@ -7,7 +7,8 @@
 //! instructions.
 //!
 //! Most operations have two handlers: a quick one, specialized for the commonest case, and a
-//! thorough one behind it, which takes any width, poison, and pointers under promises.
+//! thorough one behind it, which takes any width, poison, and pointers under promises. In front of both,
+//! a function that is run much may get machine code.
 
 #[macro_use]
 mod handler;
@@ -29,6 +30,8 @@ mod intrinsic;
 mod kept;
 mod lanes;
 mod library;
+#[cfg(native)]
+mod native;
 mod pointer;
 mod statistics;
 mod terms;
@@ -40,16 +43,18 @@ mod words;
 
 use std::cell::{Cell, OnceCell};
 
+use self::builder::MAX_RUN;
 use self::call::Callee;
 use self::cursor::Cursor;
 pub use self::cursor::Position;
 pub use self::executable::Executable;
-use self::instruction::Detail;
+use self::instruction::{Detail, Routine};
 pub use self::statistics::{Detour, Detours};
 use self::types::Agreements;
 use super::state::registers::Slot;
+use super::state::thread::Room;
 use super::{Machine, Options};
-use crate::lower::SymbolId;
+use crate::lower::{Code, SymbolId};
 use crate::memory::{Object, Tag};
 use crate::rules::{PoisonMode, UndefMode};
 
@@ -64,6 +69,10 @@ pub struct Context<'a> {
     fuel: i64,
     /// The step count at which the fuel is spent.
     end: u64,
+    /// The step count at which this slice ends, however often the fast path is left in it.
+    slice_end: u64,
+    /// As it was when the fast path last took over. Only the general path could make it less.
+    room: Room,
     /// What the run cost for which the fuel was not enough.
     unpaid: u8,
     /// Whether the last handler returned only to have the next one called.
@@ -79,7 +88,7 @@ pub struct Context<'a> {
     checked_call: Option<u64>,
     /// Whether some memory is promised not to change.
     watches_stores: bool,
-    agreements: Agreements,
+    agreements: Option<&'a Agreements>,
     /// Present if they are counted.
     detours: Option<Detours>,
     /// By symbol, once called.
@@ -88,6 +97,8 @@ pub struct Context<'a> {
     globals: Vec<Slot>,
     /// By a hash of the address, the object that a pointer from `inttoptr` last reached.
     exposed: OnceCell<Box<[Cell<Tag>]>>,
+    /// Where that table is, for machine code. It is zero until there is one.
+    exposed_address: Cell<usize>,
     last_exposed: Cell<Tag>,
 }
 
@@ -135,14 +146,16 @@ impl<'a> Machine<'a> {
         let limit = limit.min(self.options.budget.steps.most).min(steps.saturating_add(self.watch.idle_steps(steps)));
         self.fast.watches_stores = self.state.records.has_invariant();
         while let Some(frame) = self.state.thread.frames().last().copied().filter(|_| self.state.steps < limit) {
-            let budget = (limit - self.state.steps).min(SLICE);
-            let entry = executable
-                .routine(frame.code, self.fast.keeps_variables)
+            let slice = self.fast.slice_end.saturating_sub(self.state.steps).clamp(MAX_RUN as u64, SLICE);
+            let budget = (limit - self.state.steps).min(slice);
+            let entry = self
+                .routine(executable, frame.code)
                 .entry(frame.pc)
                 .filter(|(start, _)| !matches!(start.detail, Detail::General));
             let Some((start, cost)) = entry.filter(|(_, cost)| u64::from(*cost) <= budget) else { return };
             (self.fast.end, self.fast.fuel) = (self.state.steps + budget, budget as i64 - i64::from(cost));
             self.state.thread.registers_mut().make_room(frame.base as usize + start.extent.index());
+            self.fast.room = self.state.thread.room(&self.options.budget);
             let stop = self.run_from(start);
             // The first operations of a run that was not begun may have had no instructions.
             let skipped = if self.fast.fuel < 0 { self.fast.unpaid - stop.rest } else { 0 };
@@ -152,9 +165,26 @@ impl<'a> Machine<'a> {
                 self.fast.checked_call = matches!(stop.detail, Detail::Checked).then_some(self.state.steps + 1);
                 return self.catch_up(&executable.routine(self.frame().code, self.fast.keeps_variables).deferred);
             }
+            self.fast.slice_end = self.state.steps + SLICE;
+            self.warm(self.frame().code, SLICE);
             if let late @ Err(_) = self.check_clock() {
                 return self.conclude(late);
             }
+        }
+    }
+
+    #[inline(always)]
+    fn routine(&self, executable: &'a Executable, code: &Code) -> &'a Routine {
+        if self.options.compiles_at_once {
+            self.warm(code, u64::MAX);
+        }
+        executable.routine(code, self.fast.keeps_variables)
+    }
+
+    /// The function in which a slice ends is taken to have had all its steps.
+    fn warm(&self, code: &Code, steps: u64) {
+        if let Some(executable) = self.fast.executable.filter(|_| self.fast.keeps_variables) {
+            executable.warm(code, steps);
         }
     }
 

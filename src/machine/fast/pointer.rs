@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::builder::{Builder, Operand, fetch_pointer};
 use super::cursor::{Cursor, Position};
 use super::handler::{Handler, require};
-use super::instruction::{Detail, Instruction, Local, Offset};
+use super::instruction::{Change, Detail, Gist, Instruction, Local, Offset};
 use super::words::{Form, holds, scalar, wide};
 use crate::domain::{Bits, Word};
 use crate::ir::{CastOp, Flags, IntPredicate, Linkage};
@@ -115,7 +115,8 @@ impl Builder<'_> {
         }
         .filter(|_| stride <= i32::MAX as u64);
         let (base, global) = if handler.is_some() { self.pointer_slot(base) } else { (self.slot(base), None) };
-        let instruction = self.emit_binary(handler.unwrap_or(any_offset), result, Operand::Slot(base), index);
+        let instruction =
+            self.emit_binary(handler.unwrap_or(any_offset), result, Operand::Slot(base), index).does(Gist::Step);
         (instruction.flags, instruction.global) = (flags, global.unwrap_or_default());
         let (alone, is_from_global) = (instruction.handler, global.is_some());
         instruction.detail = Detail::Offset(Offset { alone, is_from_global, is_whole: false, null_is_valid: false });
@@ -132,7 +133,7 @@ impl Builder<'_> {
         }
         .filter(|_| flags.is_empty());
         let handler = handlers.map_or(any_comparison as Handler, |(alone, _)| alone);
-        let instruction = self.emit_binary(handler, result, operands[0], operands[1]);
+        let instruction = self.emit_binary(handler, result, operands[0], operands[1]).does(Gist::ComparePointers);
         (instruction.flags, instruction.detail) = (flags, Detail::Compare(predicate));
         self.branching = handlers.map(|(_, branching)| branching);
     }
@@ -140,12 +141,14 @@ impl Builder<'_> {
     pub fn pointer_to_int(&mut self, width: u32, result: Local, pointer: Operand) {
         let pointer = self.slot(pointer);
         let handler = quick!(|machine, at| exposed_to_int(machine, at), else any_to_int);
-        self.emit(handler, &[result, pointer]).result_width = width as u8;
+        self.emit(handler, &[result, pointer]).does(Change::ToInteger).result_width = width as u8;
     }
 
     pub fn int_to_pointer(&mut self, width: u32, result: Local, integer: Operand) {
         let integer = self.slot(integer);
-        self.emit(quick!(|machine, at| int_to_pointer(at)), &[result, integer]).result_width = width as u8;
+        self.emit(quick!(|machine, at| int_to_pointer(at)), &[result, integer])
+            .does(Change::FromInteger)
+            .result_width = width as u8;
     }
 }
 

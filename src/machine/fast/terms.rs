@@ -57,12 +57,18 @@ impl<'a> State<'a> {
             if tag == Tag::NONE || !pointer.is_defined() {
                 continue;
             }
-            let holder = self.memory.get(tag).map(|object| (Holder::Local(object.tag), object.rank()));
-            let offset = |state: &Self| match &state.memory[tag] {
-                object if object.chosen => Term::constant(64, pointer.bits.into()).sub(&object.address()),
-                object => Term::constant(64, pointer.bits.wrapping_sub(object.base).into()),
+            let number = match self.memory.get(tag) {
+                Some(object) if object.chosen => {
+                    let (holder, base) = ((Holder::Local(object.tag), object.rank()), object.address());
+                    self.lend(terms, tag.loan(), holder, || Term::constant(64, pointer.bits.into()).sub(&base))
+                }
+                Some(object) => {
+                    let (holder, base) = ((Holder::Local(object.tag), object.rank()), object.base);
+                    self.lend(terms, tag.loan(), holder, || Term::constant(64, pointer.bits.wrapping_sub(base).into()))
+                }
+                None => None,
             };
-            match holder.and_then(|holder| self.lend(terms, tag.loan(), holder, offset)) {
+            match number {
                 Some(number) => at.write(frame.plus(*lane), Slot { tag: tag.with_loan(number).0, ..pointer }),
                 None => self.lend_nothing(),
             }
@@ -84,6 +90,14 @@ impl<'a> State<'a> {
         result.is_defined() && self.thread.expected_results().flatten().all(is_kept)
     }
 
+    /// A loan that is based on this one, and ends with it, may not have passed its stores on yet.
+    fn has_no_dead_stores(&self, loan: &Loan, scopes: usize) -> bool {
+        let (loans, own) = (self.records.loans(), &self.records.loans().logs[loan.log]);
+        let logs = loans.loans_past(scopes).iter().filter(|other| other.owns_log).map(|other| &loans.logs[other.log]);
+        let mut alike = logs.filter(|log| log.root.holder.key() == own.root.holder.key());
+        own.root.size == 0 && !own.handed_out && alike.all(|log| log.through.written.is_empty())
+    }
+
     /// Ends the loans of the scopes past the first `scopes`, unless one of them has more to do or to report.
     /// The `count` lanes of the result are the call's by now.
     #[inline(never)]
@@ -93,8 +107,10 @@ impl<'a> State<'a> {
             lanes.filter(|(_, slot)| slot.is_defined() && Tag(slot.tag).loan() != 0)
         };
         for loan @ Loan { terms, .. } in self.records.loans().loans_past(scopes) {
-            if terms.dead_on_return || !terms.initializes.is_empty() {
-                require(!terms.dead_on_return && self.records.loans().logs[loan.log].is_initialized())?;
+            if terms.dead_on_return {
+                require(self.has_no_dead_stores(loan, scopes))?;
+            } else if !terms.initializes.is_empty() {
+                require(self.records.loans().logs[loan.log].is_initialized())?;
             }
             if terms.captures_by_return.is_empty() {
                 require(lent_lanes().all(|(_, slot)| !self.records.loans().is_based_on(Tag(slot.tag).loan(), loan)))?;

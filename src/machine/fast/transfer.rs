@@ -46,7 +46,7 @@ fn load(
     let (contents, offset) = machine.admit(at, false, address)?;
     let (slot, at) = (read(contents, offset)?, address.transfer(at));
     let stored = other_stamp(contents, &at, offset, size)?;
-    machine.is_known_to_agree(stored, &at).then(|| at.set(0, slot))
+    machine.is_known_to_agree(stored, at.stamp.ty).then(|| at.set(0, slot))
 }
 
 /// The stamp of an aligned number, or zero if the load need not look. Nothing, if its bytes differ in that.
@@ -61,7 +61,10 @@ fn other_stamp(contents: &Contents, load: &Instruction, offset: usize, size: usi
 
 /// Between a quick load and `any_load`: one aligned lane that is defined, through any pointer. A pointer has no `SIZE`.
 #[inline(never)]
-pub fn watched_load<'a, const SIZE: usize>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {
+pub extern "C-unwind" fn watched_load<'a, const SIZE: usize>(
+    machine: &mut Machine<'a>,
+    at: Cursor<'a, '_>,
+) -> Position<'a> {
     #[inline(never)]
     fn body<const SIZE: usize>(machine: &mut Machine, at: Cursor) -> Option<()> {
         let (size, pointer) = (if SIZE == 0 { POINTER } else { SIZE }, at.get(1));
@@ -72,8 +75,9 @@ pub fn watched_load<'a, const SIZE: usize>(machine: &mut Machine<'a>, at: Cursor
             0 => contents.pointer(offset).map(|(bits, tag)| pointer_slot(bits, tag)),
             _ => contents.number(offset, size).map(Slot::number),
         }?;
-        machine.is_known_to_agree(other_stamp(contents, &at, offset, size)?, &at).then(|| at.set(0, slot))
+        machine.is_known_to_agree(other_stamp(contents, &at, offset, size)?, at.stamp.ty).then(|| at.set(0, slot))
     }
+    at.note_detour();
     if body::<SIZE>(machine, at).is_some() { at.next().run(machine) } else { any_load(machine, at) }
 }
 
@@ -200,6 +204,7 @@ thorough! {
     pub fn any_store(machine, at) {
         let Detail::Transfer(Transfer { count, size, align_log2, .. }) = at.detail else { return None };
         let (count, size) = (usize::from(count), usize::from(size));
+        at.note_detour();
         let (object, start) = machine.reach(at.get(1), (count * size) as u64, 1 << align_log2, true)?;
         let contents = machine.state.memory.objects_mut().contents_mut(object);
         for lane in 0..count {

@@ -1,41 +1,38 @@
 //! `!tbaa` on the fast path: a load has only to find that its pair of stamps was seen to agree before.
 
+use std::sync::atomic::AtomicU16;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::builder::Builder;
 use super::handler::require;
-use super::instruction::Instruction;
 use crate::lower::{Access, Site, StoreStamp, TypeStamp};
 use crate::machine::Machine;
 use crate::machine::attributes::types::TypeConflict;
 use crate::memory::Tag;
 use crate::rules::Tbaa;
 
-const REMEMBERED_PAIRS: u32 = 1 << 13;
+const ROW_LENGTH: usize = 1 << TypeStamp::BITS;
+const ROW_STARTS: usize = 1 << 15;
 
-/// Some pairs of a store's stamp and a load's that agree, by their hash. It is empty until there is one.
-#[derive(Default)]
-pub struct Agreements(Box<[u32]>);
+/// Some pairs of a store's stamp and a load's that agree.
+///
+/// Each load's stamp has a row, with an entry for each store's. The rows overlap, so an entry holds the load's stamp.
+pub struct Agreements(Box<[AtomicU16]>);
+
+impl Default for Agreements {
+    fn default() -> Self {
+        Self((0..ROW_STARTS + ROW_LENGTH).map(|_| AtomicU16::new(0)).collect())
+    }
+}
 
 impl Agreements {
     #[inline(always)]
-    pub fn has(&self, stored: TypeStamp, loaded: TypeStamp) -> bool {
-        let (index, pair) = Self::entry(stored, loaded);
-        stored == 0 || self.0.get(index) == Some(&pair)
+    pub fn row(&self, loaded: TypeStamp) -> &[AtomicU16] {
+        &self.0[usize::from(loaded).wrapping_mul(0x9e37) % ROW_STARTS..][..ROW_LENGTH]
     }
 
-    fn add(&mut self, stored: TypeStamp, loaded: TypeStamp) {
-        if self.0.is_empty() {
-            self.0 = vec![0; REMEMBERED_PAIRS as usize].into();
-        }
-        let (index, pair) = Self::entry(stored, loaded);
-        self.0[index] = pair;
-    }
-
-    #[inline(always)]
-    fn entry(stored: TypeStamp, loaded: TypeStamp) -> (usize, u32) {
-        let pair = u32::from(stored) << TypeStamp::BITS | u32::from(loaded);
-        ((pair.wrapping_mul(0x9e37_79b1) >> (u32::BITS - REMEMBERED_PAIRS.ilog2())) as usize, pair)
+    pub fn add(&self, stored: TypeStamp, loaded: TypeStamp) {
+        self.row(loaded)[usize::from(stored)].store(loaded, Relaxed);
     }
 }
 
@@ -51,18 +48,11 @@ impl Builder<'_> {
 }
 
 impl Machine<'_> {
-    /// Whether the load was seen before to be able to read bytes with this stamp.
+    /// Whether a load with a stamp that is not zero was seen before to be able to read bytes with another.
     #[inline(always)]
-    pub(super) fn is_known_to_agree(&self, stored: TypeStamp, load: &Instruction) -> bool {
-        if stored == 0 || stored == load.agreed.load(Relaxed) {
-            return true;
-        }
-        let agrees = self.fast.agreements.has(stored, load.stamp.ty);
-        // Another machine may run this code, and heed the tags.
-        if agrees && self.options.semantics.tbaa != Tbaa::Ignore {
-            load.agreed.store(stored, Relaxed);
-        }
-        agrees
+    pub(super) fn is_known_to_agree(&self, stored: TypeStamp, loaded: TypeStamp) -> bool {
+        stored == 0
+            || self.fast.agreements.is_some_and(|known| known.row(loaded)[usize::from(stored)].load(Relaxed) == loaded)
     }
 
     /// Whether a load with a stamp that is not zero may read some bytes of an object.
@@ -74,13 +64,13 @@ impl Machine<'_> {
             8 if bytes.start.is_multiple_of(8) => contents.stamp_of_number(bytes.start, 8),
             _ => None,
         };
-        if contents.has_only(loaded) || whole.is_some_and(|stored| self.fast.agreements.has(stored, loaded)) {
+        if contents.has_only(loaded) || whole.is_some_and(|stored| self.is_known_to_agree(stored, loaded)) {
             return Some(());
         }
         let mut checked = 0;
         for offset in bytes {
             let stored = self.state.memory[object].contents.stamp_at(offset);
-            if std::mem::replace(&mut checked, stored) != stored && !self.fast.agreements.has(stored, loaded) {
+            if std::mem::replace(&mut checked, stored) != stored && !self.is_known_to_agree(stored, loaded) {
                 self.agree(stored, loaded)?;
             }
         }
@@ -92,7 +82,8 @@ impl Machine<'_> {
         let (tag, _) = self.program.stamped(loaded)?;
         let is_ignored = self.options.semantics.tbaa == Tbaa::Ignore;
         require(is_ignored || TypeConflict::between(self.program, &tag, stored).is_none())?;
-        self.fast.agreements.add(stored, loaded);
+        let known = self.fast.executable?.agreements(&self.options.semantics);
+        self.fast.agreements.insert(known).add(stored, loaded);
         Some(())
     }
 }

@@ -9,7 +9,7 @@ use smallvec::smallvec;
 use super::builder::{Builder, MAX_RUN, Operand};
 use super::cursor::{Cursor, Position};
 use super::handler::Handler;
-use super::instruction::Local;
+use super::instruction::{Change, Local};
 use crate::domain::Bits;
 use crate::lower::{Code, Computation, Op, OpKind, Promises, Register, Source};
 use crate::machine::Machine;
@@ -33,6 +33,8 @@ pub struct Shortcuts {
     pub deferred: Vec<Deferred>,
     /// By the slot of a value, the variable that holds it instead.
     places: FxHashMap<u32, Local>,
+    /// By slot, how often a scalar is used, as far as a byte counts.
+    uses: Vec<u8>,
 }
 
 impl Shortcuts {
@@ -79,7 +81,11 @@ impl Shortcuts {
             }
         }
         shortcuts.deferred.sort_by_key(|deferred| deferred.load);
-        shortcuts
+        Self { uses, ..shortcuts }
+    }
+
+    pub fn is_used_once(&self, value: Register) -> bool {
+        value.count == 1 && self.uses[value.first as usize] == 1
     }
 
     /// Where the fast path has a value.
@@ -109,7 +115,7 @@ impl Builder<'_> {
                 Operand::Slot(value) if value == variable => self.has_entry = false,
                 value @ (Operand::Slot(_) | Operand::Number(1..)) if self.code.slots[variable.index()].is_pointer() => {
                     let slots = [variable, self.slot(value)];
-                    self.emit(quick!(|machine, at| store_pointer(at)), &slots);
+                    self.emit(quick!(|machine, at| store_pointer(at)), &slots).does(Change::StorePointer);
                 }
                 value => self.put(variable, value),
             },

@@ -1,12 +1,12 @@
-//! Arithmetic on known integers of more than 64 bits, which lie beside the slots.
+//! Arithmetic on known integers of more than 64 bits, which lie beside the slots unless they fit in one.
 
 use super::builder::{Builder, Operand};
 use super::cursor::{Cursor, Position};
 use super::handler::require;
-use super::instruction::Detail;
+use super::instruction::{Detail, Gist};
 use super::words::Declined;
 use crate::domain::{BitVec, Bits, FloatFormat};
-use crate::ir::Denormals;
+use crate::ir::{CastOp, Denormals, Flags};
 use crate::lower::{Computation, Op, Source};
 use crate::machine::Machine;
 use crate::machine::state::registers::Slot;
@@ -59,13 +59,17 @@ impl Builder<'_> {
                 if let Source::Bits(bits) = source { Operand::Number(bits.to_u64()?) } else { self.lane(source)? };
             slots.push(self.slot(operand));
         }
-        let instruction = self.emit(any_wide, &slots);
+        // On a number that fits in a slot, these two do what they would if the wide type had 64 bits.
+        let is_narrow =
+            matches!(detail, Detail::Resize(CastOp::ZExt | CastOp::Trunc)) && !op.flags.contains(Flags::NSW);
+        let instruction = self.emit(any_wide, &slots).does(if is_narrow { Gist::Rule } else { Gist::Other });
         (instruction.width, instruction.result_width) = (widths[0].ok()?, widths[1].ok()?);
         (instruction.flags, instruction.detail) = (op.flags, detail);
         Some(())
     }
 }
 
+#[inline(always)]
 fn operand(machine: &Machine, at: Cursor, place: usize) -> Option<Scalar<BitVec>> {
     let index = machine.frame().base as usize + at.slots[place].index();
     Some(Scalar::defined(match at.get(place) {
@@ -80,6 +84,7 @@ fn operand(machine: &Machine, at: Cursor, place: usize) -> Option<Scalar<BitVec>
 
 thorough! {
     fn any_wide(machine, at) {
+        at.note_detour();
         let (first, second) = (operand(machine, at, 1)?, || operand(machine, at, 2));
         let result = match at.detail {
             Detail::Binary(op) => {
@@ -90,8 +95,8 @@ thorough! {
             _ => return None,
         };
         require(!result.poison.is_true())?;
-        if at.result_width <= 64 {
-            at.set(0, Slot::number(result.bits.low_u64()));
+        if let Some(small) = result.bits.to_u64() {
+            at.set(0, Slot::number(small));
         } else {
             let index = machine.frame().base as usize + at.slots[0].index();
             machine.state.thread.registers_mut().set_boxed(index, Some(Lane::defined(result.bits.into())));

@@ -195,7 +195,7 @@ impl Machine<'_> {
 }
 
 /// LangRef, `llvm.is.constant`: a constant that needs no linker.
-fn is_manifest(operand: &Source) -> bool {
+pub fn is_manifest(operand: &Source) -> bool {
     match operand {
         Source::Bits(_) | Source::Undef(_) | Source::Poison(_) => true,
         Source::Aggregate(parts) => parts.iter().all(is_manifest),

@@ -59,6 +59,10 @@ pub struct Stack {
     objects: Vec<(Tag, u64)>,
 }
 
+/// Where machine code finds that field.
+#[cfg(native)]
+pub const STACK_OBJECTS: usize = std::mem::offset_of!(Stack, objects);
+
 impl Stack {
     pub fn new(arena: Arena) -> Self {
         Self { arena, variables: 0, objects: Vec::new() }
@@ -72,7 +76,8 @@ impl Stack {
     /// Those at `places` that are still there.
     #[inline(always)]
     pub fn objects(&self, places: Range<usize>) -> impl Iterator<Item = Tag> {
-        self.objects.iter().take(places.end).skip(places.start).map(|(tag, _)| *tag)
+        let end = places.end.min(self.objects.len());
+        self.objects[places.start.min(end)..end].iter().map(|(tag, _)| *tag)
     }
 
     /// Whether the object is one of these, which are in the order of their births.

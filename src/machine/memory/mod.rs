@@ -7,6 +7,8 @@ pub mod globals;
 
 use std::collections::BTreeSet;
 
+#[cfg(native)]
+pub use self::addresses::STACK_OBJECTS;
 pub use self::addresses::{Arena, Stack};
 use self::globals::Globals;
 use crate::domain::Term;
@@ -25,6 +27,12 @@ pub struct Memory {
     /// How often it has changed, for telling that a state repeats.
     stores: u64,
 }
+
+/// Where machine code finds those two fields.
+#[cfg(native)]
+pub const OBJECTS: usize = std::mem::offset_of!(Memory, objects);
+#[cfg(native)]
+pub const STORES: usize = std::mem::offset_of!(Memory, stores);
 
 impl Memory {
     pub fn new(heap: Arena) -> Self {

@@ -24,6 +24,8 @@ pub struct Options {
     pub watches_closely: bool,
     /// Whether `run` may take the fast path. Without it, every instruction is a `step`.
     pub fast: bool,
+    /// Whether a plain run makes machine code of each function as it enters it, and not once it has spent time there.
+    pub compiles_at_once: bool,
     /// Whether only the ending and the output are wanted, from a chooser that answers at once and leaves
     /// addresses to the machine. The record may then be incomplete.
     pub plain: bool,
@@ -72,6 +74,7 @@ impl Default for Options {
             repeats_choices: true,
             watches_closely: false,
             fast: true,
+            compiles_at_once: false,
             plain: false,
             forgets: false,
             broken_promises: Arc::new([]),

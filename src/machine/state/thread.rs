@@ -25,6 +25,17 @@ pub struct Thread<'a> {
     exception: Exception,
 }
 
+/// How many frames and slots a thread can have, with no allocation and within its limits.
+#[derive(Default)]
+pub struct Room {
+    pub frames: usize,
+    pub slots: usize,
+}
+
+fn most_slots(budget: &Budget) -> usize {
+    budget.memory.min(u32::MAX.into()) as usize / size_of::<Slot>()
+}
+
 impl<'a> Thread<'a> {
     pub fn new(stack: Stack) -> Self {
         Self {
@@ -120,8 +131,12 @@ impl<'a> Thread<'a> {
         if self.frames.len() >= budget.depth {
             return Some(Limit::Depth);
         }
-        let bytes = u64::from(end) * size_of::<Slot>() as u64;
-        (bytes > budget.memory.min(u32::MAX.into())).then_some(Limit::Memory)
+        (end as usize > most_slots(budget)).then_some(Limit::Memory)
+    }
+
+    pub fn room(&self, budget: &Budget) -> Room {
+        let slots = self.registers.slots().len().min(most_slots(budget));
+        Room { frames: self.frames.capacity().min(budget.depth), slots }
     }
 
     /// There is room for its slots.
@@ -139,8 +154,13 @@ impl<'a> Thread<'a> {
     /// Whether nothing ends with the innermost frame but itself.
     #[inline(always)]
     pub fn has_bare_frame(&self) -> bool {
-        let has_no_objects = self.frames.last().is_some_and(|frame| self.stack.len() <= frame.stack_objects as usize);
-        has_no_objects && self.variadic.is_empty() && self.returned.is_empty()
+        !self.has_allocas() && self.variadic.is_empty() && self.returned.is_empty()
+    }
+
+    /// Whether the innermost frame has any stack objects.
+    #[inline(always)]
+    pub fn has_allocas(&self) -> bool {
+        self.frames.last().is_some_and(|frame| self.stack.len() > frame.stack_objects as usize)
     }
 
     /// Ends the innermost frame, with its stack objects and all that was kept for it.
@@ -170,9 +190,15 @@ impl<'a> Thread<'a> {
     pub fn mark_running(&mut self, function: SymbolId) {
         let index = function.0 as usize;
         if self.running.len() <= index {
-            self.running.resize(index + 1, false);
+            self.make_room_for_symbol(index);
         }
         self.running[index] = true;
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn make_room_for_symbol(&mut self, index: usize) {
+        self.running.resize(index + 1, false);
     }
 
     /// For the frame that is about to be pushed.
@@ -221,4 +247,18 @@ impl<'a> Thread<'a> {
             self.scope_log.enter(frame, visit, conflict);
         }
     }
+}
+
+/// Where machine code finds the fields.
+#[cfg(native)]
+pub mod layout {
+    use std::mem::offset_of;
+
+    use super::Thread;
+
+    pub const FRAMES: usize = offset_of!(Thread, frames);
+    pub const STACK: usize = offset_of!(Thread, stack);
+    pub const RUNNING: usize = offset_of!(Thread, running);
+    pub const VARIADIC: usize = offset_of!(Thread, variadic);
+    pub const RETURNED: usize = offset_of!(Thread, returned);
 }

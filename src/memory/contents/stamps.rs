@@ -9,7 +9,7 @@ use super::{Contents, WORD};
 use crate::lower::{StoreStamp, TypeStamp};
 
 const HALF: usize = WORD / 2;
-const MIXED: TypeStamp = TypeStamp::MAX;
+pub const MIXED: TypeStamp = TypeStamp::MAX;
 
 impl Contents {
     pub fn stamp_at(&self, offset: usize) -> TypeStamp {
@@ -66,6 +66,17 @@ impl Contents {
             self.note_type(store.ty);
             self.stamp_range(range, store.stamp);
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn unstamp_words(&mut self, words: Range<usize>) {
+        // A call of `memset` would cost more than the few words that are usual.
+        self.stamps
+            .iter_mut()
+            .take(words.end)
+            .skip(words.start)
+            .filter(|own| **own != [0; 2])
+            .for_each(|own| *own = [0; 2]);
     }
 
     #[inline(always)]

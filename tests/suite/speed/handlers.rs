@@ -1,7 +1,7 @@
 //! Handlers that the random programs do not reach. Each body runs in a loop, where the fast path has taken over, and
 //! `%last` is true in the last round alone.
 
-use super::{looping, run_both_ways};
+use super::{looping, run_every_way};
 use crate::common::check_all;
 
 const DECLARATIONS: &str = r#"
@@ -17,6 +17,8 @@ const DECLARATIONS: &str = r#"
     declare i32 @memcmp(ptr, ptr, i64)
     declare i32 @strcmp(ptr, ptr)
     declare i64 @strlen(ptr)
+    declare ptr @strcpy(ptr, ptr)
+    declare ptr @calloc(i64, i64)
     define void @free_if(ptr %p, i1 %frees) nofree {
       %freed = select i1 %frees, ptr %p, ptr null
       call void @free(ptr %freed)
@@ -28,7 +30,7 @@ pub fn check(declarations: &str, cases: &[(&str, &str)]) {
     check_all(cases, |(body, expected)| {
         let body = format!("%last = icmp eq i32 %i, 499  {body}  br label %latch  latch:");
         let text = looping(declarations, "", 500, &body, "ret i32 %r").replace("%next, %loop]", "%next, %latch]");
-        let report = run_both_ways("", &text)?;
+        let report = run_every_way("", &text)?;
         let ending = report["rule"].as_str().map_or(report["status"].to_string(), String::from);
         if ending == *expected { Ok(()) } else { Err(format!("expected {expected}, got {report}\n{body}")) }
     });
@@ -62,6 +64,11 @@ fn the_heap_functions_keep_their_checks() {
             with("%n = call ptr @_Znwm(i64 4)  %s = select i1 %last, i64 8, i64 4  call void @_ZdlPvm(ptr %n, i64 %s)"),
             "library-misuse",
         ),
+        (with("%q = call ptr @calloc(i64 3, i64 4)  %v = load i96, ptr %q, align 4, !noundef !{}"), "7"),
+        (
+            with("%n = select i1 %last, i64 -1, i64 2  %q = call ptr @calloc(i64 %n, i64 2)  store i8 0, ptr %q"),
+            "null-access",
+        ),
         (with("call void @free_if(ptr %p, i1 %last)"), "nofree"),
         (
             with("%s = select i1 %last, i64 7, i64 8  %q = call dereferenceable(8) ptr @malloc(i64 %s)"),
@@ -78,6 +85,12 @@ fn the_string_functions_keep_their_checks() {
         ("%r = call i32 @memcmp(ptr @ab, ptr @ad, i64 3)", "254"),
         ("%r = call i32 @memcmp(ptr @ab, ptr @endless, i64 2)", "0"),
         ("%n = call i64 @strlen(ptr @ab)  %r = trunc i64 %n to i32", "2"),
+        ("%p = call ptr @strcpy(ptr @sum, ptr @ad)  %r = call i32 @strcmp(ptr %p, ptr @ab)", "2"),
+        (
+            "%o = select i1 %last, i64 2, i64 1  %p = getelementptr i8, ptr @sum, i64 %o
+             %q = call ptr @strcpy(ptr %p, ptr @ad)  %r = add i32 0, 0",
+            "out-of-bounds",
+        ),
         ("%s = select i1 %last, ptr @endless, ptr @ab  %r = call i32 @strcmp(ptr %s, ptr @ab)", "out-of-bounds"),
         ("%n = select i1 %last, i64 4, i64 3  %r = call i32 @memcmp(ptr @ab, ptr @ad, i64 %n)", "out-of-bounds"),
         (
@@ -128,6 +141,11 @@ fn wide_integers_keep_their_checks() {
         (with("%d = sub i128 1, %one  %w = udiv i128 %high, %d"), "division-by-zero"),
         (with("%s = shl i128 %one, 28  %w = mul nuw i128 %high, %s"), "branch-on-undefined"),
         (with("%m = sub i128 0, %high  %less = icmp slt i128 %m, %n  %w = sext i1 %less to i128"), "127"),
+        (with("%m = sub i128 %one, 2  %z = trunc nsw i128 %m to i64  %w = zext i64 %z to i128"), "127"),
+        (
+            with("%m = shl i128 %one, 63  %z = trunc nsw i128 %m to i64  %w = zext i64 %z to i128"),
+            "branch-on-undefined",
+        ),
         (with("%u = select i1 %last, i128 undef, i128 2  %w = add i128 %u, %high"), "branch-on-undefined"),
     ];
     check("", &bodies.each_ref().map(|(body, expected)| (body.as_str(), *expected)));
@@ -172,6 +190,25 @@ fn an_alloca_shows_nothing_of_an_earlier_one() {
     for result in ["before", "after"] {
         check(&declarations.replace("RESULT", result), &[("%r = call noundef i32 @f(i1 %last)", "noundef")]);
     }
+}
+
+#[test]
+fn what_a_callee_wrote_is_dead_on_return() {
+    let declarations = "define void @f(ptr dead_on_return %p, i1 %writes) {
+          br i1 %writes, label %write, label %done
+        write:
+          store i32 1, ptr %p
+          br label %done
+        done:
+          ret void
+        }";
+    let body = |writes| {
+        format!(
+            "%a = alloca i32  store i32 5, ptr %a  call void @f(ptr dead_on_return %a, i1 {writes})
+             %r = load i32, ptr %a, !noundef !{{}}"
+        )
+    };
+    check(declarations, &[(&body("false"), "5"), (&body("%last"), "noundef")]);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use super::handlers::check;
-use super::run_both_ways;
+use super::run_every_way;
 use crate::common::{finish, tool};
 
 const TAGS: &str = r#"
@@ -48,12 +48,12 @@ fn compile(language: &str, flags: &str, source: &str) -> Option<String> {
 fn the_report_of_a_pun_has_both_accesses() {
     let source = "int main(void) { float f = 2; int bits = *(int *)&f; return bits >> 30; }";
     let Some(text) = compile("c", "-O1 -Xclang -disable-llvm-passes", source) else { return };
-    let report = run_both_ways("", &text).unwrap();
+    let report = run_every_way("", &text).unwrap();
     assert_eq!((&report["rule"], &report["status"]), (&"tbaa".into(), &123.into()));
     assert!(report["instruction"].as_str().unwrap().contains("load i32"));
     assert!(report["types"]["store"]["instruction"].as_str().unwrap().starts_with("store float"));
     assert_eq!((&report["types"]["loaded"], &report["types"]["stored"]), (&"`int`".into(), &"`float`".into()));
-    assert_eq!(run_both_ways("--set tbaa=ignore", &text).unwrap()["status"], 1);
+    assert_eq!(run_every_way("--set tbaa=ignore", &text).unwrap()["status"], 1);
 }
 
 #[test]
@@ -93,7 +93,7 @@ fn what_c_and_cpp_allow_raises_no_alarm() {
         }"#;
     for flags in ["-O1 -Xclang -disable-llvm-passes", "-O2 -mllvm -force-vector-width=4"] {
         let Some(text) = compile("c++", flags, source) else { return };
-        let report = run_both_ways("", &text).unwrap();
+        let report = run_every_way("", &text).unwrap();
         assert_eq!(report["status"], 71, "{flags}: {report}");
     }
 }

@@ -101,20 +101,29 @@ impl AccessLog<'_> {
 
 impl<'a> AccessLogs<'a> {
     #[inline(always)]
-    pub(super) fn open(&mut self, terms: &'a LoanTerms, root: Place, previous: u32, parent: u32) -> u32 {
+    pub(super) fn open(
+        &mut self,
+        terms: &'a LoanTerms,
+        root: impl FnOnce() -> Place,
+        previous: u32,
+        parent: u32,
+    ) -> u32 {
         let based_on = (parent != 0).then(|| &self[parent]);
-        self.all.push(AccessLog {
+        let is_sole = parent == previous && based_on.is_none_or(|log| log.is_sole);
+        let may_hide = hides(terms) || based_on.is_some_and(|log| log.may_hide);
+        // So it is built in its place. To copy it there would wait for each of the stores that made it.
+        self.all.extend(std::iter::once_with(|| AccessLog {
             terms,
-            root,
+            root: root(),
             through: Accesses::default(),
             around: None,
             handed_out: false,
             previous,
             parent,
-            is_sole: parent == previous && based_on.is_none_or(|log| log.is_sole),
-            may_hide: hides(terms) || based_on.is_some_and(|log| log.may_hide),
+            is_sole,
+            may_hide,
             is_eager: false,
-        });
+        }));
         self.all.len() as u32
     }
 

@@ -48,6 +48,7 @@ impl Use {
 
 /// What the pointers from a loan may do once it is over.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(u8)]
 enum Afterlife {
     Nothing,
     Read,
@@ -55,16 +56,19 @@ enum Afterlife {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(C, u32)]
 enum Standing {
     /// With its place among the active loans.
     Active(u32),
-    Over(Afterlife),
+    Over(Afterlife) = OVER,
     /// It is active in a thread other than the current one.
     Away,
 }
 
+const OVER: u32 = 1;
+
 #[derive(Clone, Copy)]
-struct Entry {
+pub struct Entry {
     /// The loan that it was based on.
     parent: u32,
     standing: Standing,
@@ -375,4 +379,24 @@ impl<'a> Loans<'a> {
     pub(super) fn numbers(&self) -> (usize, usize) {
         (self.entries.len(), self.spare.len())
     }
+}
+
+/// Where machine code finds the scopes, and what [`Loans::floor`] reads.
+#[cfg(native)]
+pub mod layout {
+    use std::mem::offset_of;
+
+    use super::{Afterlife, Loans};
+    pub use super::{Entry, Scope};
+
+    pub const SCOPES: usize = offset_of!(Loans, scopes);
+    pub const ENTRIES: usize = offset_of!(Loans, entries);
+    pub const FENCE_RANKS: usize = offset_of!(Loans, fences.first_rank);
+    pub const FENCE_DEPTHS: usize = offset_of!(Loans, fences.depth);
+    pub const PARENT: usize = offset_of!(Entry, parent);
+    pub const CLEARANCE: usize = offset_of!(Entry, clearance);
+    pub const STANDING: usize = offset_of!(Entry, standing);
+    pub const AFTERLIFE: usize = STANDING + size_of::<u32>();
+    pub const OVER: u32 = super::OVER;
+    pub const ANYTHING: u8 = Afterlife::Anything as u8;
 }

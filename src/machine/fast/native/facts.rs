@@ -1,0 +1,82 @@
+//! What the code so far has made sure of, which spares testing it again. All is forgotten where a handler may have run.
+
+use smallvec::SmallVec;
+
+use super::compiler::Flag;
+use super::formula::Formula;
+use crate::lower::SymbolId;
+use crate::machine::fast::instruction::Local;
+
+/// How many objects the code keeps at hand, and how many slots are remembered.
+pub const OBJECTS: usize = 13;
+const SLOTS: usize = 48;
+
+/// Of the lane in a slot.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Known {
+    pub is_defined: bool,
+    /// Whether its tag is zero.
+    pub is_number: bool,
+    pub constant: Option<u32>,
+    /// Which of the objects at hand is that of its provenance. For a pointer from `inttoptr` it is some exposed one.
+    pub object: Option<u8>,
+}
+
+impl Known {
+    pub const DEFINED: Self = Self { is_defined: true, is_number: false, constant: None, object: None };
+    pub const NUMBER: Self = Self { is_number: true, ..Self::DEFINED };
+}
+
+/// An object, as the pointers with one tag reach it.
+#[derive(Clone, Copy, Default)]
+pub struct Reached {
+    pub global: Option<SymbolId>,
+    /// Whether they may read it, and write it.
+    pub admits: [bool; 2],
+}
+
+#[derive(Clone, Default)]
+pub struct Facts {
+    /// The newest last.
+    slots: SmallVec<[(Local, Known); 8]>,
+    pub objects: [Reached; OBJECTS],
+    next_object: u8,
+    pub has_counted_store: bool,
+    pub in_rax: Option<Formula>,
+    /// A slot whose truth is in the processor's flags.
+    pub in_flags: Option<(Local, Flag)>,
+}
+
+impl Facts {
+    pub fn of(&self, slot: Local) -> Known {
+        self.slots.iter().rfind(|(own, _)| *own == slot).map_or(Known::default(), |(_, known)| *known)
+    }
+
+    pub fn set(&mut self, slot: Local, known: Known) {
+        self.slots.retain(|(own, _)| *own != slot);
+        if self.slots.len() == SLOTS {
+            self.slots.remove(0);
+        }
+        self.slots.push((slot, known));
+    }
+
+    /// Those that outlast a jump.
+    pub fn at_rest(&self) -> Self {
+        Self { in_rax: None, in_flags: None, ..self.clone() }
+    }
+
+    pub fn of_global(&self, symbol: SymbolId) -> Known {
+        let object = self.objects.iter().position(|own| own.global == Some(symbol));
+        Known { object: object.map(|object| object as u8), ..Known::DEFINED }
+    }
+
+    /// Makes room for the object of a pointer, in place of the oldest.
+    pub fn add_object(&mut self, pointer: Local, global: Option<SymbolId>) -> u8 {
+        let object = self.next_object;
+        self.next_object = (object + 1) % OBJECTS as u8;
+        self.slots.iter_mut().for_each(|(_, known)| _ = known.object.take_if(|own| *own == object));
+        self.objects[usize::from(object)] = Reached { global, admits: [false; 2] };
+        self.set(pointer, Known { object: Some(object), ..Known::DEFINED });
+        object
+    }
+}
