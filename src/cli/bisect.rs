@@ -39,10 +39,10 @@ pub struct Arguments {
     #[command(flatten)]
     input: InputArguments,
     /// The arguments of the program
-    #[arg(last = true, value_name = "ARGS", conflicts_with = "function")]
+    #[arg(last = true, value_name = "ARGS", conflicts_with = "function", help_heading = None)]
     argv: Vec<OsString>,
     /// A new folder for before.ll and after.ll, the whole module around the guilty pass
-    #[arg(long, short, value_name = "FOLDER")]
+    #[arg(long, short, value_name = "FOLDER", help_heading = None)]
     out: Option<PathBuf>,
     #[command(flatten)]
     optimizer: OptimizerArguments,

@@ -33,7 +33,7 @@ pub struct SemanticsArguments {
     /// Change one switch of the profile, as in uninitialized=poison
     #[arg(long, value_name = "KEY=VALUE")]
     pub set: Vec<String>,
-    /// The number of times that scalable vectors repeat their least length [default: 1]
+    /// The number of times that scalable vectors repeat their least length [default: 1, and an input of a comparison]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1024))]
     pub vscale: Option<u32>,
 }

@@ -45,7 +45,7 @@ use crate::workflow::tools::shown;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-Exits 0 for `refines` and `tested`, 1 for `counterexample`, 3 for `inconclusive`, and 2 for invalid IR.
+Exits 0 for `refines` and `tested`, 1 for `counterexample`, 3 for `inconclusive`, and 2 for invalid IR. \
 With --semantics all, the verdicts under the profiles are shown side by side.
 
 Examples:
@@ -359,6 +359,9 @@ impl<'a> Session<'a> {
             .filter(|_| self.arguments.outputs.emit_test.is_some())
             .map(report::compare::test);
         self.add_context(&mut json, files, &name, profile, is_reversed);
+        if is_reversed {
+            json["after"] = json!(pair.after);
+        }
         if !self.is_folder {
             self.progress.advance();
         }

@@ -34,8 +34,8 @@ const FUNCTION_TIMEOUT: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-Exits 1 if there are findings, 0 if there are none, and 3 if nothing could be checked. The same command resumes a
-campaign that was stopped. The defaults are the pipeline default<O2>, and for each function 200 inputs, no proof,
+Exits 1 if there are findings, 0 if there are none, and 3 if nothing could be checked. The same command resumes a \
+campaign that was stopped. The defaults are the pipeline default<O2>, and for each function 200 inputs, no proof, \
 and 1 second (a whole program gets as long as in `compare`).
 
 Examples:

@@ -35,14 +35,14 @@ Examples:
   mayhap reduce big.ll --passes 'default<O3>' --out bug
   mayhap reduce big.ll --optimizer './my-optimizer --fast'")]
 pub struct Arguments {
-    #[command(flatten)]
-    input: InputArguments,
     /// A new folder for the small input and the report
     #[arg(long, short, value_name = "FOLDER", default_value = "mayhap-reduced")]
     out: PathBuf,
     /// Be the test that llvm-reduce runs on a candidate
     #[arg(long, hide = true, value_parser = |text: &str| serde_json::from_str::<Goal>(text))]
     goal: Option<Goal>,
+    #[command(flatten)]
+    input: InputArguments,
     #[command(flatten)]
     reducer: ReducerArguments,
     #[command(flatten)]

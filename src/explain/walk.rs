@@ -1,5 +1,6 @@
 //! One execution from its call to its end, with the middle of a long one left out.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use serde::Serialize;
@@ -16,6 +17,8 @@ use crate::solver::Solver;
 
 /// Poison is followed through this many of the steps that are left out.
 const TRACED_STEPS: u64 = 1 << 18;
+/// The end of a program's own code is looked for among so many last steps.
+const EXIT_STEPS: u64 = 64;
 /// A longer path is shown by its two ends.
 const MAX_HOPS: usize = 40;
 
@@ -131,7 +134,9 @@ impl<'a> Guide<'a> {
             let execution = machine.finish();
             (execution.steps, execution.ending)
         });
-        let (head, tail) = (0..total.min(length as u64 / 2), total.saturating_sub(length.div_ceil(2) as u64)..total);
+        let own = self.own_steps(witness, total);
+        let (head, tail) =
+            (0..total.min(own.start + length as u64 / 2), own.end.saturating_sub(length.div_ceil(2) as u64)..total);
         let first_traced = tail.start.saturating_sub(TRACED_STEPS);
         let landmarks = landmarks.iter().map(|&number| number.saturating_sub(1)..number);
         let stretches = [head].into_iter().chain(landmarks).chain([tail]);
@@ -166,6 +171,27 @@ impl<'a> Guide<'a> {
                     .then(|| self.path(&recorder, machine))
                     .flatten(),
             }
+        })
+    }
+
+    /// All of `total` steps but those in which the host library starts and ends a program, which are not shown.
+    fn own_steps(&self, witness: &Witness, total: u64) -> Range<u64> {
+        let is_own = |symbol| !is_embedded(self.subject.program, symbol);
+        if is_own(self.subject.function) {
+            return 0..total;
+        }
+        self.play(witness, Some(total), &mut Replay(witness), |machine| {
+            while !is_own(machine.site().symbol) && machine.step() {}
+            // The call of `main` is shown.
+            let start = machine.steps().saturating_sub(1);
+            machine.run(total.saturating_sub(EXIT_STEPS).saturating_sub(machine.steps()));
+            let mut end = machine.steps();
+            while machine.steps() < total && machine.ending().is_none() {
+                let was_own = is_own(machine.site().symbol);
+                machine.step();
+                end = if was_own { machine.steps() } else { end };
+            }
+            start..end
         })
     }
 

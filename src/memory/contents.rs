@@ -189,7 +189,8 @@ impl Contents {
     }
 
     pub fn fill(&mut self, range: Range<usize>, byte: &Byte) {
-        if range == (0..self.size) && matches!(byte, Byte::Poison | Byte::Undef) {
+        // A copy to contents with another blank goes byte by byte, at a cost that is not asked about beforehand.
+        if range == (0..self.size) && self.size <= SMALL_WORDS * WORD && matches!(byte, Byte::Poison | Byte::Undef) {
             return self.reset(self.size, *byte == Byte::Poison);
         }
         self.stamp(range.clone(), StoreStamp::NONE);
@@ -259,7 +260,7 @@ impl Contents {
     pub fn copy_from(&mut self, offset: usize, source: &Self, range: Range<usize>) {
         let is_simple = source.blank_is_poison == self.blank_is_poison
             && (source.others.is_empty() || source.others.range(range.clone()).next().is_none());
-        if is_simple && (offset | range.start | range.end) % WORD == 0 && range.len() <= SMALL_WORDS * WORD {
+        if is_simple && (offset | range.start | range.end).is_multiple_of(WORD) && range.len() <= SMALL_WORDS * WORD {
             self.unstamp_words(offset / WORD..(offset + range.len()) / WORD);
             let words = (offset / WORD..).zip(range.start / WORD..range.end / WORD);
             return words.for_each(|(to, from)| self.copy_word(to, source, from));

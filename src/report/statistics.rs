@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::outcomes::site_json;
 use super::{counted, place};
-use crate::lower::{Program, Site};
+use crate::lower::{Program, Site, SymbolId};
 use crate::machine::{Detour, Detours};
 
 /// The text leaves out the causes after so many.
@@ -50,7 +50,7 @@ impl Statistics {
         let mut text =
             format!("{}, of which {general} ({:.3}%) left the fast path", counted(self.steps, "step"), share(general));
         for cause in self.causes.iter().take(SHOWN_CAUSES) {
-            let callee = cause.callee(program).map(|name| format!(" {name}")).unwrap_or_default();
+            let callee = cause.callee().map(|symbol| format!(" {}", place::name(program, symbol))).unwrap_or_default();
             let (steps, most) = (cause.steps, place::line(program, cause.site));
             _ = write!(text, "\n{steps:>12} {:>7.3}%  {}{callee}, most at {most}", share(steps), cause.detour);
         }
@@ -64,7 +64,7 @@ impl Statistics {
         let cause = |cause: &Cause| {
             json!({
                 "cause": cause.detour.to_string(),
-                "callee": cause.callee(program),
+                "callee": cause.callee().map(|symbol| &program.global(symbol).name),
                 "steps": cause.steps,
                 "most_at": site_json(program, cause.site),
             })
@@ -74,7 +74,7 @@ impl Statistics {
 }
 
 impl Cause {
-    fn callee(&self, program: &Program) -> Option<String> {
-        if let Detour::LibraryCall(symbol) = self.detour { Some(place::name(program, symbol)) } else { None }
+    fn callee(&self) -> Option<SymbolId> {
+        if let Detour::LibraryCall(symbol) = self.detour { Some(symbol) } else { None }
     }
 }

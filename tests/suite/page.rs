@@ -203,6 +203,16 @@ fn an_origin_that_was_not_watched_is_not_guessed() {
 }
 
 #[test]
+fn the_few_steps_that_are_shown_of_a_program_are_its_own() {
+    let middle: String = (1..10).map(|step| format!("%v{step} = add i32 %v{}, 1\n", step - 1)).collect();
+    let program = format!("define i32 @main(i32 %v0, ptr %argv) {{\n{middle}ret i32 %v9\n}}");
+    let shown = mayhap_on("explain - --steps 4", &program).stdout;
+    for part in ["%v1 = add", "7 steps left out", "%v9 = add", "ret i32 %v9"] {
+        assert!(shown.contains(part), "no `{part}` in\n{shown}");
+    }
+}
+
+#[test]
 fn the_step_that_makes_poison_says_why() {
     let report = explained("tests/page/causes.ll", "");
     let causes: Vec<_> =

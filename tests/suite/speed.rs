@@ -194,6 +194,34 @@ fn a_loop_that_changes_only_a_variable_is_not_taken_to_repeat() {
 }
 
 #[test]
+fn a_cycle_of_two_rounds_is_found_at_any_phase() {
+    let declarations = "define void @f() { %a = alloca [2 x i32]  ret void }";
+    let cycle = "br label %spin
+        spin:
+          %turn = phi i32 [0, %done], [%other, %latch]
+          %is_first = icmp eq i32 %turn, 0
+          br i1 %is_first, label %first, label %latch
+        first:
+          br label %latch
+        latch:
+          %other = xor i32 %turn, 1
+          call void @f()
+          br label %spin";
+    check_all(&Vec::from_iter(5000..5016), |&rounds| {
+        let report = run_every_way("--max-steps 1000000", &looping(declarations, "", rounds, "", cycle))?;
+        if report["kind"] == "diverge" { Ok(()) } else { Err(format!("after {rounds} rounds: {report}")) }
+    });
+}
+
+#[test]
+fn no_register_of_an_earlier_round_hides_a_leak() {
+    let declarations = "declare ptr @malloc(i64)  declare void @exit(i32)";
+    let body = "%p = call ptr @malloc(i64 16)  %q = getelementptr i8, ptr %p, i64 4  store i32 1, ptr %q";
+    let text = looping(declarations, "", 4000, body, "call void @exit(i32 0)  unreachable");
+    assert_eq!(run_every_way("--leaks", &text).unwrap()["leaks"][0]["objects"], 3999);
+}
+
+#[test]
 fn the_statistics_name_what_left_the_fast_path() {
     let body = "%wide = uitofp i32 %i to fp128  %c = call i32 @toupper(i32 97)";
     let text = looping("declare i32 @toupper(i32)", "", 5000, body, "ret i32 0");
@@ -202,7 +230,7 @@ fn the_statistics_name_what_left_the_fast_path() {
     let steps = |name: &str| causes.iter().find(|cause| cause["cause"] == name).unwrap()["steps"].as_u64().unwrap();
     // A few of each are taken while the machine watches for a repeat.
     assert!((4900..=5000).contains(&steps("wide-value")) && (4900..=5000).contains(&steps("library-call")), "{report}");
-    assert!(causes.iter().any(|cause| cause["callee"] == "@toupper"));
+    assert!(causes.iter().any(|cause| cause["callee"] == "toupper"));
     assert!(report["stats"]["general_steps"].as_u64().unwrap() < 11_000, "{report}");
     assert!(mayhap_on("run - --stats", &text).stderr.contains("library-call @toupper, most at <stdin>:"));
 }

@@ -86,7 +86,7 @@ pub struct SearchArguments {
     /// Only run concrete inputs, and look for no proof
     #[arg(long)]
     no_prove: bool,
-    /// Where induction fails, prove up to N rounds of each loop. The largest counts [default: 2, then 8]
+    /// Where induction fails, prove up to N rounds of each loop. Of several, the largest N counts [default: 2, then 8]
     #[arg(long, value_name = "N", aliases = ["src-unroll", "tgt-unroll"])]
     unroll: Vec<u32>,
     /// The most concrete inputs to run for each function

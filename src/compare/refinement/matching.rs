@@ -72,8 +72,7 @@ impl<'a> Matcher<'a> {
         }
         if respect == Mismatch::Memory {
             self.deletions(&before.record, &after.record);
-            if after.record.caveats.has(Caveat::FlaggedArgument) && !before.record.caveats.has(Caveat::FlaggedArgument)
-            {
+            if !after.record.flagged_arguments.is_subset(&before.record.flagged_arguments) {
                 self.agreement.waive(&Term::truth(true), Caveat::FlaggedArgument);
             }
             self.agreement.require(&float_environment::agrees(before, after));

@@ -116,9 +116,6 @@ impl<'p> Builder<'p> {
             self.emit(trace_block, &[]).detail = Detail::Block(op.block);
         }
         self.or_decline(|builder| builder.operation(op));
-        if let (Some(shortcuts), Some(last)) = (&self.shortcuts, self.instructions[start as usize..].last_mut()) {
-            last.is_used_once = shortcuts.is_used_once(op.result) && last.slots[0] == Local::first_of(op.result);
-        }
         if self.rest() == 1 && !ends_run(index, op) {
             self.jump_to(Label::Op(index + 1));
         }

@@ -88,8 +88,6 @@ pub struct Instruction {
     pub result_width: u8,
     pub flags: Flags,
     pub gist: Gist,
-    /// Whether it gives the result of its operation, and that has one use.
-    pub is_used_once: bool,
     /// For a call: whether it asks no more of its result than to be defined.
     pub takes_any_result: bool,
     /// How often it has needed a thorough handler, as far as a byte counts.
@@ -254,7 +252,6 @@ impl Instruction {
             handler,
             entry: AtomicPtr::default(),
             gist: Gist::Other,
-            is_used_once: false,
             takes_any_result: false,
             detours: AtomicU8::new(0),
             slots: Default::default(),

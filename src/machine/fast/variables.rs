@@ -33,8 +33,6 @@ pub struct Shortcuts {
     pub deferred: Vec<Deferred>,
     /// By the slot of a value, the variable that holds it instead.
     places: FxHashMap<u32, Local>,
-    /// By slot, how often a scalar is used, as far as a byte counts.
-    uses: Vec<u8>,
 }
 
 impl Shortcuts {
@@ -81,11 +79,7 @@ impl Shortcuts {
             }
         }
         shortcuts.deferred.sort_by_key(|deferred| deferred.load);
-        Self { uses, ..shortcuts }
-    }
-
-    pub fn is_used_once(&self, value: Register) -> bool {
-        value.count == 1 && self.uses[value.first as usize] == 1
+        shortcuts
     }
 
     /// Where the fast path has a value.

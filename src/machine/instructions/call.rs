@@ -5,9 +5,11 @@ use smallvec::smallvec;
 use super::compute::rearrange;
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
-use crate::lower::{Call, Callee, Contract, LaneKind, LaneType, Op, OpKind, Source, SymbolId};
+use crate::ir::Name;
+use crate::lower::{Call, Callee, Contract, LaneKind, Op, OpKind, Source, SymbolId};
 use crate::machine::memory::access::Demand;
 use crate::machine::open::unknown::Stranger;
+use crate::machine::state::execution::FlaggedArgument;
 use crate::machine::state::registers::Frame;
 use crate::machine::{Ending, Machine};
 use crate::memory::{Lane, ObjectKind, Provenance, Value};
@@ -74,22 +76,27 @@ impl<'a> Machine<'a> {
         let fits = call.contract.fits(declared);
         if global.is_defined() && !(self.world.is_some() && global.linkage.is_interposable()) {
             self.ub_if(&Term::truth(!fits), Ub::SignatureMismatch)?;
-            self.note_flagged_arguments(call, &arguments);
+            self.note_flagged_arguments(call, &global.name, &arguments);
             return self.call_defined(call, symbol, arguments);
         }
         self.call_declared(op, call, symbol, arguments)
     }
 
     /// LangRef has `nnan`, `ninf` and `nsz` speak of arguments too. Only intrinsics and the library are held to that here.
-    pub(in crate::machine) fn note_flagged_arguments(&mut self, call: &Call, arguments: &[Value]) {
+    pub(in crate::machine) fn note_flagged_arguments(&mut self, call: &Call, callee: &Name, arguments: &[Value]) {
         let Some(context) = call.float_flags else { return };
-        let may_be_affected = |(lane, ty): (&Lane, &LaneType)| match ty.kind {
-            LaneKind::Float(format) => !float::Context { format, ..context }.bears_on(&lane.bits).is_false(),
-            _ => false,
-        };
         let types = call.contract.parameters.iter().flat_map(|parameter| &parameter.shape.lanes);
-        if arguments.iter().flatten().zip(types).any(may_be_affected) {
-            self.note(Caveat::FlaggedArgument);
+        for (position, (lane, ty)) in arguments.iter().flatten().zip(types).enumerate() {
+            if let LaneKind::Float(format) = ty.kind
+                && !(float::Context { format, ..context }).bears_on(&lane.bits).is_false()
+            {
+                self.note(Caveat::FlaggedArgument);
+                // Only a comparison asks which they were.
+                if self.world.is_some() {
+                    let (callee, bits) = (callee.clone(), lane.bits.as_constant().cloned());
+                    self.state.path.note_flagged_argument(FlaggedArgument { callee, position, bits });
+                }
+            }
         }
     }
 

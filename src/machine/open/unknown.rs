@@ -135,7 +135,7 @@ impl Machine<'_> {
         callee: Stranger,
         mut arguments: Vec<Value>,
     ) -> Step {
-        self.note_flagged_arguments(call, &arguments);
+        self.note_flagged_arguments(call, &callee.name, &arguments);
         let of_bundles = call.bundles.iter().map(|(tag, _)| access_of_bundle(tag)).collect();
         let terms = Terms { call: &call.contract, declared: callee.declared, is_known: callee.is_known, of_bundles };
         if callee.is_known {

@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use crate::caveat::Caveats;
-use crate::domain::{Bits, Term};
+use crate::domain::{BitVec, Bits, Term};
 use crate::host::Stream;
 use crate::lower::Site;
 use crate::machine::ChoicePoint;
@@ -82,6 +82,16 @@ pub struct Record {
     pub doubts: Vec<Term>,
     /// The sizes and alignments that `delete` was told, which only the real allocator can check.
     pub deleted_as: IndexSet<Vec<Term>, FxBuildHasher>,
+    pub flagged_arguments: IndexSet<FlaggedArgument, FxBuildHasher>,
+}
+
+/// A lane of an argument on which the `nnan`, `ninf` or `nsz` of its call bears.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct FlaggedArgument {
+    pub callee: std::sync::Arc<str>,
+    pub position: usize,
+    /// Unless they are open.
+    pub bits: Option<BitVec>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -121,6 +131,8 @@ impl Record {
             float_changes,
             doubts,
             deleted_as,
+            // They come with a caveat.
+            flagged_arguments: _,
         } = self
         else {
             return false;

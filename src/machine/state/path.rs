@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::execution::FlaggedArgument;
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
 use crate::host::Stream;
@@ -104,6 +105,10 @@ impl Path {
 
     pub fn note_deletion(&mut self, told: Vec<Term>) {
         self.record.deleted_as.insert(told);
+    }
+
+    pub fn note_flagged_argument(&mut self, argument: FlaggedArgument) {
+        self.record.flagged_arguments.insert(argument);
     }
 
     pub fn derivations(&mut self) -> &mut Derivations {

@@ -82,6 +82,7 @@ fn bidirectional_finds_that_dropping_a_flag_cannot_be_undone() {
     let [forward, backward] = [0, 1].map(|index| &report["functions"][index]);
     assert_eq!((&forward["verdict"], &backward["verdict"]), (&json!("refines"), &json!("counterexample")));
     assert_eq!((&report["verdict"], &backward["reversed"]), (&json!("counterexample"), &json!(true)));
+    assert_eq!((&backward["name"], &backward["after"]), (&json!("src"), &json!("tgt")));
 
     let text = compare(&module, "--bidirectional").stdout;
     let command = text.lines().find_map(|line| line.trim().strip_prefix("mayhap ")).unwrap();

@@ -146,17 +146,6 @@ impl Compiler<'_> {
         moves.iter().for_each(|&[target, source]| self.copy(target, source));
     }
 
-    /// Whether the current result is for the next instruction alone, a branch whose ways lead to other operations.
-    pub fn is_only_branched_on(&self, result: Local) -> bool {
-        let (at, next) = (self.at(self.index), self.at(self.index + 1));
-        let is_branch = next.gist == Gist::Control(Control::Branch) && next.slots[0] == result;
-        at.is_used_once
-            && is_branch
-            && !next.costs.contains(&0)
-            && self.places[self.index + 1].follows_only()
-            && matches!(at.detail, Detail::Compare(_))
-    }
-
     fn branch(&mut self, at: &Instruction, in_flags: Option<(Local, Flag)>) {
         let condition = at.slots[0];
         let flag = in_flags.filter(|(slot, _)| *slot == condition).map(|(_, flag)| flag).unwrap_or_else(|| {
@@ -169,11 +158,6 @@ impl Compiler<'_> {
         self.jump_if(if last == 1 { flag } else { flag.opposite() }, first);
         if at.moves[last] {
             let [_, _, first, first_source, second, second_source] = at.slots;
-            if ![first_source, second_source].iter().all(|source| self.facts.of(*source).is_defined) {
-                // The handler needs the condition, which may not have been written.
-                self.constant(RAX, (last == 0).into());
-                self.give_number(condition);
-            }
             self.require_in_place(first_source);
             if second == first {
                 self.copy(first, first_source);

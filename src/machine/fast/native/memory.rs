@@ -137,11 +137,7 @@ impl Compiler<'_> {
         self.reach(first.slots[1], is_global.then_some(first.global), Some(writes))?;
         if let Some(step) = step {
             self.advance(step);
-            // An exit goes back to the step, but one from a later instruction of the access would miss its result.
-            let is_alone = step.op != at.op && self.at(self.index + 2).op != at.op;
-            if !(step.is_used_once && is_alone) {
-                self.give_step(step);
-            }
+            self.give_step(step);
         }
         self.require_aligned(mask);
         for lane in 0..usize::from(count) {

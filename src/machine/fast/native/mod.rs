@@ -3,6 +3,7 @@
 //! It stands to the handlers as they stand to the general path: it does the commonest case of an instruction, or else
 //! jumps to the instruction's handler before any effect that could not be had twice. Arithmetic is made of what its
 //! rule does on a [`formula::Formula`]. A piece of this code is itself a handler, so control passes freely both ways.
+//! Every result is written to its slot, as the search for leaks and the watch for repeats read dead ones too.
 //!
 //! Its safety rests on these invariants:
 //!
@@ -14,6 +15,8 @@
 //! 3. It tests each index against the length of its table. The exceptions are those that `Contents` allows: `data` is
 //!    as long as `plain`, and where a stamp is `MIXED` each byte has one.
 //! 4. It neither moves nor frees a table, and takes no address from before a handler ran as still good.
+
+#![allow(clippy::useless_conversion, reason = "`dynasm` converts each register that it is given")]
 
 /// Assembly, in the syntax of `dynasm`.
 macro_rules! emit {

@@ -109,7 +109,6 @@ impl Compiler<'_> {
     fn give_result(&mut self, slot: Local, result: &Formula) {
         self.facts.in_flags = is_test(result).then(|| (slot, self.test(result, 0)));
         match self.facts.in_flags {
-            Some(_) if self.is_only_branched_on(slot) => return self.facts.set(slot, Known::default()),
             Some((_, flag)) => self.set_if(flag, RAX),
             None => _ = self.value(result, 0),
         }
