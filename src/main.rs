@@ -1,9 +1,13 @@
+#[cfg(target_family = "wasm")]
+use std::alloc::System as Allocator;
+
 use mayhap::cli::Counting;
-use mimalloc::MiMalloc;
+#[cfg(not(target_family = "wasm"))]
+use mimalloc::MiMalloc as Allocator;
 
 /// `--max-memory` goes by its count.
 #[global_allocator]
-static ALLOCATOR: Counting<MiMalloc> = Counting(MiMalloc);
+static ALLOCATOR: Counting<Allocator> = Counting(Allocator);
 
 fn main() -> std::process::ExitCode {
     mayhap::cli::main()

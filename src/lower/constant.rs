@@ -34,7 +34,7 @@ pub fn bits(integer: &Integer) -> BitVec {
 pub struct Constants<'a> {
     pub program: &'a Program,
     pub module: &'a Module,
-    module_index: usize,
+    pub module_index: usize,
     pub environment: Environment,
     pub registers: Vec<Lowered<Register>>,
     pub null_is_valid: bool,

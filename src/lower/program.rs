@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 
 use super::constant::Constants;
-use super::tbaa::Stamps;
+use super::tbaa::{Stamps, TypePaths};
 use super::{Code, Contract, Initializer, Lowered, Op, Shape};
 use crate::ir::{
     AtomicOrdering, Function, Global, GlobalId, Instruction, Linkage, Module, Name, Operand, Operation, Span,
@@ -68,6 +68,7 @@ pub struct Program {
     resolved: Vec<Vec<SymbolId>>,
     exported: FxHashMap<Name, SymbolId>,
     pub(super) stamps: Stamps,
+    pub(super) type_paths: TypePaths,
     has_unordered_loads: OnceLock<bool>,
 }
 
@@ -81,6 +82,7 @@ impl Program {
             resolved: Vec::new(),
             exported: FxHashMap::default(),
             stamps: Stamps::default(),
+            type_paths: TypePaths::default(),
             has_unordered_loads: OnceLock::new(),
         };
         for (index, module) in program.modules.clone().iter().enumerate() {

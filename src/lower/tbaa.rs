@@ -3,7 +3,9 @@
 mod descriptor;
 mod stamps;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
 
 pub(super) use self::descriptor::Descriptors;
 use self::descriptor::{Descriptor, identity_of};
@@ -33,6 +35,10 @@ struct Path {
     base: Option<Name>,
     accessed: Name,
 }
+
+/// The tags that have been read, by module and number.
+#[derive(Debug, Default)]
+pub(super) struct TypePaths(Mutex<FxHashMap<(usize, u32), TypePath>>);
 
 /// A part of an access that has a type.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -99,6 +105,12 @@ fn walk(base: &Descriptor, accessed: &Descriptor, offset: u64) -> Option<Path> {
 
 impl Constants<'_> {
     fn type_path(&self, tag: &Metadata) -> TypePath {
+        let &Metadata::Numbered(number) = tag else { return self.read_path(tag) };
+        let mut known = self.program.type_paths.0.lock().unwrap_or_else(PoisonError::into_inner);
+        known.entry((self.module_index, number)).or_insert_with(|| self.read_path(tag)).clone()
+    }
+
+    fn read_path(&self, tag: &Metadata) -> TypePath {
         let (base, accessed, offset) = match self.module.tuple(tag) {
             [base @ (Metadata::Numbered(_) | Metadata::Inline(_)), accessed, offset, ..] => {
                 (base, accessed, integer(offset))

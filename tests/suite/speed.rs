@@ -162,6 +162,25 @@ fn calls_stop_at_the_same_limit_or_promise() {
 }
 
 #[test]
+fn a_function_that_is_compiled_late_keeps_its_promises() {
+    let declarations = "@cell = global i64 0
+        define void @add(ptr noalias %p, ptr %other) {
+          %a = alloca i64
+          %old = load i64, ptr %p
+          store i64 %old, ptr %other
+          %new = add i64 %old, 1
+          store i64 %new, ptr %p
+          ret void
+        }";
+    let body = "%last = icmp eq i32 %i, 19999  %other = select i1 %last, ptr LAST, ptr %spare
+        %callee = select i1 %last, ptr @add, ptr @add  call void %callee(ptr @cell, ptr %other)";
+    let after = "%sum = load i64, ptr @cell  %r = trunc i64 %sum to i32  ret i32 %r";
+    let text = looping(declarations, "%spare = alloca i64", 20_000, body, after);
+    assert_eq!(run_every_way("", &text.replace("LAST", "%spare")).unwrap()["status"], 20_000 % 256);
+    assert_eq!(run_every_way("", &text.replace("LAST", "@cell")).unwrap()["rule"], "noalias");
+}
+
+#[test]
 fn freed_memory_no_longer_counts_against_the_limit() {
     let declarations = "declare ptr @malloc(i64)  declare void @free(ptr)";
     let status =

@@ -15,8 +15,8 @@ use crate::stop::Step;
 pub struct ScopeLog {
     frames: Vec<Part>,
     words: Vec<Word>,
-    /// By member, the place of its entry, if it has one.
-    places: Vec<u32>,
+    /// By member. Each means something once its member has an entry.
+    places: Vec<EntryPlace>,
     entries: Vec<Entry>,
     /// How many of those belong to a frame. The others are kept to be used again.
     used_entries: usize,
@@ -38,10 +38,21 @@ struct Word {
     repeated: u64,
 }
 
+#[derive(Clone, Copy, Default)]
+struct EntryPlace {
+    index: u32,
+    /// The `mark` of the one object that the member has accessed, or zero if there may be others.
+    object: u32,
+}
+
+/// Two objects with different marks are different, and zero may be any.
+#[inline(always)]
+fn mark(object: Option<Tag>) -> u32 {
+    object.map_or(0, |tag| tag.0 as u32)
+}
+
 #[derive(Clone, Default)]
 struct Entry {
-    /// The one object that it has accessed, unless there may be others.
-    object: Option<Tag>,
     first_step: u64,
     /// Most make one access, whose bytes are known. With whether it writes.
     first: Option<(Span, bool)>,
@@ -51,7 +62,6 @@ struct Entry {
 impl Entry {
     #[inline(always)]
     fn insert(&mut self, region: &impl Region, writes: bool) {
-        self.object = self.object.filter(|own| Some(*own) == region.object());
         match region.span().filter(|_| self.first.is_none()) {
             Some(span) => self.first = Some((span, writes)),
             None => self.others.get_or_insert_default().insert(region, writes),
@@ -96,7 +106,7 @@ impl ScopeLog {
         let first_word = self.words.len();
         self.frames.push(Part { born: frame.born, first_word, first_entry: self.used_entries });
         self.words.resize(first_word + frame.code.scopes.words(), Word::default());
-        self.places.resize(self.places.len().max(first_word * 64 + frame.code.scopes.members), 0);
+        self.places.resize(self.places.len().max(first_word * 64 + frame.code.scopes.members), EntryPlace::default());
         first_word
     }
 
@@ -115,22 +125,26 @@ impl ScopeLog {
     pub fn enter<R: Region>(&mut self, frame: &Frame, visit: Visit<R>, mut conflict: impl FnMut(R::Truth, bool)) {
         let first = self.first_word(frame).unwrap_or_else(|| self.begin(frame));
         let (words, places) = (&mut self.words[first..], &mut self.places[first * 64..]);
-        let (word, bit, object) = (&mut words[visit.member / 64], 1 << (visit.member % 64), visit.region.object());
+        let (word, bit, object) =
+            (&mut words[visit.member / 64], 1 << (visit.member % 64), mark(visit.region.object()));
         if word.repeated & bit != 0 && !visit.minds_loops {
             return;
         }
         if word.has_entry & bit == 0 {
             word.has_entry |= bit;
-            places[visit.member] = self.used_entries as u32;
+            places[visit.member].index = self.used_entries as u32;
             self.used_entries += 1;
             if self.entries.len() < self.used_entries {
                 self.entries.push(Entry::default());
             }
         }
-        let own = &mut self.entries[places[visit.member] as usize];
+        let own = &mut self.entries[places[visit.member].index as usize];
         if word.executed & bit == 0 {
             word.executed |= bit;
-            *own = Entry { object, first_step: visit.step, first: None, others: None };
+            (own.first_step, own.first, places[visit.member].object) = (visit.step, None, object);
+            if own.others.is_some() {
+                own.others = None;
+            }
         } else if own.first_step != visit.step {
             word.repeated |= bit;
         }
@@ -144,16 +158,20 @@ impl ScopeLog {
             while others != 0 {
                 let other = others.trailing_zeros() as usize;
                 others &= others - 1;
-                let entry = &self.entries[places[index * 64 + other] as usize];
-                if entry.object.zip(object).is_none_or(|(a, b)| a == b) {
+                let place = places[index * 64 + other];
+                if place.object == object || place.object == 0 || object == 0 {
                     conflict(
-                        entry.conflicts(visit.region, visit.writes),
+                        self.entries[place.index as usize].conflicts(visit.region, visit.writes),
                         is_repeated || word.repeated >> other & 1 == 1,
                     );
                 }
             }
         }
-        self.entries[places[visit.member] as usize].insert(visit.region, visit.writes);
+        let place = &mut places[visit.member];
+        if place.object != object {
+            place.object = 0;
+        }
+        self.entries[place.index as usize].insert(visit.region, visit.writes);
     }
 }
 

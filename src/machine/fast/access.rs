@@ -6,7 +6,7 @@ use super::cursor::{Cursor, Position};
 use super::guard::Guards;
 use super::handler::{Handler, require};
 use super::instruction::{Detail, Gist, Instruction, Local, Transfer};
-use super::transfer::{any_load, any_store, load_number, load_pointer, store, watched_load};
+use super::transfer::{any_load, any_store, load_body, load_number, load_pointer, store, watched_load};
 use crate::ir::{Flags, RmwOp};
 use crate::lower::{Access, Aliasing, LaneKind, Op, Piece, Promises, Source};
 use crate::machine::Machine;
@@ -47,7 +47,7 @@ macro_rules! indexed {
         extern "C-unwind" fn indexed<'a>($machine: &mut Machine<'a>, $at: Cursor<'a, '_>) -> Position<'a> {
             match ($body, &$at.detail) {
                 (Some(()), _) => $at.next().next().run($machine),
-                (None, Detail::Offset(step)) => (step.alone)($machine, $at),
+                (None, Detail::Offset(alone, _)) => alone($machine, $at),
                 (None, _) => $at.position(),
             }
         }
@@ -155,7 +155,7 @@ impl Builder<'_> {
         let pointer = self.lane(source)?;
         if access.volatile || access.atomic {
             let slot = self.slot(pointer);
-            self.emit(interact, &[slot]);
+            self.emit(interact, &[slot]).with_body(interact::body);
         }
         self.check_aliasing(access.aliasing.as_deref(), pointer, Operand::Number(shape.size), writes)?;
         let is_aligned =
@@ -184,7 +184,8 @@ impl Builder<'_> {
         if let Some(member) = scopes.row_number(self.op) {
             // If it declined later, it would meet its own access.
             require(scopes.row(member)[member / 64] >> (member % 64) & 1 == 0)?;
-            self.emit_binary(visit_scopes, Local::default(), pointer, size).detail = Detail::Scoped { member, writes };
+            self.emit_binary(visit_scopes, Local::default(), pointer, size).with_body(visit_scopes::body).detail =
+                Detail::Scoped { member, writes };
         }
         Some(())
     }
@@ -197,7 +198,7 @@ impl Builder<'_> {
         fused: impl FnOnce(Address) -> Option<Handler>,
     ) {
         if let Some(last) = self.instructions.last_mut().filter(|_| quick.is_some())
-            && let Detail::Offset(step) = last.detail
+            && let Detail::Offset(_, step) = last.detail
             && pointer == Operand::Slot(last.slots[0])
             && (if last.is_immediate { last.immediate } else { last.stride.into() }) <= MAX_FACTOR
         {
@@ -235,6 +236,7 @@ impl Builder<'_> {
             false => (any_load as Handler, Gist::Load { is_global }),
         };
         let instruction = self.emit(quick.unwrap_or(thorough), &[value, pointer]).does(gist);
+        instruction.body = (!is_global).then_some(if writes { any_store::body } else { load_body(transfer) });
         instruction.align_mask = u32::from(transfer.size).max(1 << transfer.align_log2) - 1;
         (instruction.global, instruction.detail) = (global.unwrap_or_default(), Detail::Transfer(transfer));
         instruction

@@ -21,13 +21,17 @@ impl Builder<'_> {
     pub fn alloca(&mut self, op: &Op, size: u64, align: u64, starts_dormant: bool) -> Option<()> {
         require(op.operands.is_empty() && op.shape.lanes.first()?.width == 64)?;
         let align_log2 = align.checked_ilog2()? as u8;
-        self.emit(alloca, &[Local::first_of(op.result)]).detail = Detail::Alloca { size, align_log2, starts_dormant };
+        self.emit(alloca, &[Local::first_of(op.result)]).with_body(alloca::body).detail =
+            Detail::Alloca { size, align_log2, starts_dormant };
         Some(())
     }
 
     pub fn lifetime(&mut self, life: Life, pointer: Operand) {
         let pointer = self.slot(pointer);
-        self.emit(if life == Life::Alive { start_lifetime } else { end_lifetime }, &[pointer]);
+        match life {
+            Life::Alive => self.emit(start_lifetime, &[pointer]).with_body(start_lifetime::body),
+            _ => self.emit(end_lifetime, &[pointer]).with_body(end_lifetime::body),
+        };
     }
 
     pub fn block(&mut self, effect: Effect, call: &Call, arguments: &[Operand]) -> Option<()> {
@@ -41,10 +45,13 @@ impl Builder<'_> {
         self.check_aliasing(call.aliasing.as_deref(), target, size, true)?;
         let slots = [target, source, size].map(|operand| self.slot(operand));
         if call.tail {
-            self.emit(spares_frame, &slots);
+            self.emit(spares_frame, &slots).with_body(spares_frame::body);
         }
-        self.emit(if effect == Effect::Memset { fill } else { copy }, &slots).detail =
-            Detail::Copy { may_overlap: effect == Effect::Memmove };
+        let instruction = match effect {
+            Effect::Memset => self.emit(fill, &slots).with_body(fill::body),
+            _ => self.emit(copy, &slots).with_body(copy::body),
+        };
+        instruction.detail = Detail::Copy { may_overlap: effect == Effect::Memmove };
         Some(())
     }
 }
@@ -132,7 +139,7 @@ impl Machine<'_> {
 }
 
 thorough! {
-    /// The promise of `tail`, for the first two operands.
+    /// Neither of the first two operands is in the frame, as `tail` promises.
     pub fn spares_frame(machine, at) {
         require(!machine.may_be_in_frame(at.get(0)) && !machine.may_be_in_frame(at.get(1)))
     }

@@ -6,7 +6,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::call_plan::{CallPlan, Entrance, passes};
-use super::cursor::{Cursor, Position};
+use super::cursor::{Cursor, Landing, Position};
 use super::handler::{decline, require};
 use super::instruction::{Detail, Routine};
 use crate::lower::{Code, OpKind, Site, SymbolId};
@@ -222,20 +222,12 @@ pub extern "C-unwind" fn leave_barely<'a, const COUNT: usize>(
     }
 }
 
-// The bodies have stack frames of their own, so that going on stays a jump.
-
 #[inline(never)]
 pub extern "C-unwind" fn call_directly<'a, const COUNT: usize>(
     machine: &mut Machine<'a>,
     at: Cursor<'a, '_>,
 ) -> Position<'a> {
-    #[inline(never)]
-    fn body<'a, 's, const COUNT: usize>(machine: &mut Machine<'a>, at: Cursor<'a, 's>) -> Option<Cursor<'a, 's>> {
-        let callee =
-            if COUNT == ANY { machine.callee(at.global.symbol) } else { machine.known_callee(at.global.symbol) };
-        machine.enter::<COUNT, false>(at, callee?)
-    }
-    match body::<COUNT>(machine, at) {
+    match into_callee::<COUNT>(machine, at).cursor() {
         Some(start) => start.begin(machine),
         None if COUNT == ANY => decline(machine, at),
         None => call_directly::<ANY>(machine, at),
@@ -243,12 +235,7 @@ pub extern "C-unwind" fn call_directly<'a, const COUNT: usize>(
 }
 
 pub extern "C-unwind" fn call_indirectly<'a>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {
-    #[inline(never)]
-    fn body<'a, 's>(machine: &mut Machine<'a>, at: Cursor<'a, 's>) -> Option<Cursor<'a, 's>> {
-        let callee = machine.callee_at(at)?;
-        machine.enter::<ANY, false>(at, callee)
-    }
-    match body(machine, at) {
+    match into_pointee(machine, at).cursor() {
         Some(start) => start.begin(machine),
         None => decline(machine, at),
     }
@@ -256,12 +243,39 @@ pub extern "C-unwind" fn call_indirectly<'a>(machine: &mut Machine<'a>, at: Curs
 
 #[inline(never)]
 pub extern "C-unwind" fn leave<'a, const COUNT: usize>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {
-    #[inline(never)]
-    fn body<'a, 's, const COUNT: usize>(machine: &mut Machine<'a>, at: Cursor<'a, 's>) -> Option<Cursor<'a, 's>> {
-        machine.leave_quietly::<COUNT, false>(at)
-    }
-    match body::<COUNT>(machine, at) {
-        Some(call) => call.take(machine, 0),
+    match into_caller::<COUNT>(machine, at).cursor() {
+        Some(next) => next.begin(machine),
         None => decline(machine, at),
     }
+}
+
+/// The body of one of those handlers. It gives where to go on, and has paid for the run there.
+///
+/// It has a stack frame of its own, so that going on stays a jump.
+pub type Transit = for<'a, 's> extern "C-unwind" fn(&mut Machine<'a>, Cursor<'a, 's>) -> Landing<'a, 's>;
+
+#[inline(never)]
+pub extern "C-unwind" fn into_callee<'a, 's, const COUNT: usize>(
+    machine: &mut Machine<'a>,
+    at: Cursor<'a, 's>,
+) -> Landing<'a, 's> {
+    let callee = if COUNT == ANY { machine.callee(at.global.symbol) } else { machine.known_callee(at.global.symbol) };
+    let Some(callee) = callee else { return None.into() };
+    machine.enter::<COUNT, false>(at, callee).into()
+}
+
+#[inline(never)]
+pub extern "C-unwind" fn into_pointee<'a, 's>(machine: &mut Machine<'a>, at: Cursor<'a, 's>) -> Landing<'a, 's> {
+    let Some(callee) = machine.callee_at(at) else { return None.into() };
+    machine.enter::<ANY, false>(at, callee).into()
+}
+
+#[inline(never)]
+pub extern "C-unwind" fn into_caller<'a, 's, const COUNT: usize>(
+    machine: &mut Machine<'a>,
+    at: Cursor<'a, 's>,
+) -> Landing<'a, 's> {
+    let Some(call) = machine.leave_quietly::<COUNT, false>(at) else { return None.into() };
+    machine.fast.pay(call.costs[0]);
+    Some(call.target(0)).into()
 }

@@ -4,6 +4,7 @@ use std::sync::atomic::AtomicU32;
 
 use smallvec::smallvec;
 
+use super::blocks::spares_frame;
 use super::builder::{Builder, Label, Operand};
 use super::call::{ANY, QUICK_ARGUMENTS, call_barely, call_directly, call_indirectly, leave, leave_barely};
 use super::cursor::{Cursor, Position};
@@ -173,11 +174,11 @@ impl Builder<'_> {
             let sources = moves.iter().take(QUICK_ARGUMENTS).map(|[_, source]| *source);
             let slots: Vec<Local> = [result_slot, frame].into_iter().chain(sources).collect();
             let instruction = self.emit(if is_quick { handlers[moves.len()] } else { call_directly::<ANY> }, &slots);
-            instruction.does(Gist::DirectCall).global.symbol = symbol;
+            instruction.does(Gist::DirectCall { is_quick }).global.symbol = symbol;
             instruction
         } else {
             let slots = [result_slot, frame, self.slot_of(target.first()?)?];
-            self.emit(call_indirectly, &slots)
+            self.emit(call_indirectly, &slots).does(Gist::IndirectCall)
         };
         let normal = call.edges.as_ref().map(|edges| &edges[0]);
         let resumes = !call.contract.noreturn && call.float_flags.is_none() && normal.is_none_or(always_moves);
@@ -229,13 +230,13 @@ impl Builder<'_> {
         }
         let first = self.slots(&lanes);
         for lane in (0..lanes.len()).filter(|_| self.contract.result.reaches_memory()) {
-            self.emit(quick!(|machine, at| require(!machine.may_be_in_frame(at.get(0)))), &[first.plus(lane)]);
+            self.emit(spares_frame, &[first.plus(lane); 2]).with_body(spares_frame::body);
         }
         let handlers: [Handler; _] =
             if self.has_objects { [leave::<0>, leave::<1>] } else { [leave_barely::<0>, leave_barely::<1>] };
         let handler = handlers.get(lanes.len()).copied().unwrap_or(leave::<ANY>);
         let is_bare = !self.has_objects && lanes.len() <= 1 && self.code.scopes.members == 0;
-        let gist = if is_bare { Gist::Return { norecurse: self.contract.norecurse } } else { Gist::Other };
+        let gist = if is_bare { Gist::BareReturn { norecurse: self.contract.norecurse } } else { Gist::Return };
         let symbol = self.code.symbol;
         let instruction = self.emit(handler, &[first]).does(gist);
         (instruction.global.symbol, instruction.detail) = (symbol, Detail::Lanes(lanes.len()));

@@ -121,6 +121,24 @@ pub struct Cursor<'a, 's, const MOVED: usize = 0> {
     borrow: PhantomData<&'s Slots>,
 }
 
+/// A cursor, or else two nulls, in a form that C's convention returns in two registers.
+#[repr(C)]
+pub struct Landing<'a, 's>(Option<Position<'a>>, Option<NonNull<Cell<Slot>>>, PhantomData<&'s Slots>);
+
+impl<'a, 's> From<Option<Cursor<'a, 's>>> for Landing<'a, 's> {
+    #[inline(always)]
+    fn from(cursor: Option<Cursor<'a, 's>>) -> Self {
+        Self(cursor.map(|own| own.position), cursor.map(|own| own.frame), PhantomData)
+    }
+}
+
+impl<'a, 's> Landing<'a, 's> {
+    #[inline(always)]
+    pub fn cursor(self) -> Option<Cursor<'a, 's>> {
+        Some(Cursor { position: self.0?, frame: self.1?, borrow: PhantomData })
+    }
+}
+
 impl<const MOVED: usize> Deref for Cursor<'_, '_, MOVED> {
     type Target = Instruction;
 

@@ -195,10 +195,10 @@ impl Builder<'_> {
         let slot = self.slot(lane);
         let instruction = self.emit(any_guard, &[slot]);
         match guard {
-            Guard::Ranges { width, ref ranges, .. } if ranges.len() == 1 => {
-                instruction.handler = quick!(|machine, at| is_in_range(at), else any_guard);
+            Guard::Ranges { width, ref ranges, passes_poison } if ranges.len() == 1 => {
+                instruction.handler = quick!(|machine, at| is_in_range(at));
                 (instruction.width, instruction.immediate) = (width as u8, ranges[0].0);
-                instruction.does(Gist::InRange).detail = Detail::Range { length: ranges[0].1, guard: Box::new(guard) };
+                instruction.does(Gist::InRange).detail = Detail::Range { length: ranges[0].1, passes_poison };
                 return;
             }
             Guard::Pointer(PointerGuard { size, align, writable, .. }) if size == 0 || !writable => {
@@ -231,8 +231,9 @@ fn is_dereferenceable(machine: &Machine, at: Cursor) -> Option<()> {
 
 #[inline(always)]
 fn is_in_range(at: Cursor) -> Option<()> {
-    let (value, &Detail::Range { length, .. }) = (at.get(0), &at.detail) else { return None };
-    require(value.tag == 0 && contains(at.width.into(), (at.immediate, length), value.bits))
+    let (value, &Detail::Range { length, passes_poison }) = (at.get(0), &at.detail) else { return None };
+    let is_inside = value.tag == 0 && contains(at.width.into(), (at.immediate, length), value.bits);
+    require(is_inside || passes_poison && value.tag == Slot::POISON)
 }
 
 /// Null is left to the thorough handler.
@@ -244,7 +245,7 @@ fn is_aligned_pointer(machine: &Machine, at: Cursor) -> Option<()> {
 
 thorough! {
     fn any_guard(machine, at) {
-        let (Detail::Guard(guard) | Detail::Range { guard, .. }) = &at.detail else { return None };
+        let Detail::Guard(guard) = &at.detail else { return None };
         require(guard.holds(machine, at.get(0)))
     }
 }

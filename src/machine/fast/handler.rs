@@ -8,6 +8,9 @@ use crate::machine::Machine;
 /// It has C's convention, which machine code can keep too.
 pub type Handler = for<'a> extern "C-unwind" fn(&mut Machine<'a>, Cursor<'a, '_>) -> Position<'a>;
 
+/// Executes one instruction, or declines it and gives false.
+pub type Body = for<'a> extern "C-unwind" fn(&mut Machine<'a>, Cursor<'a, '_>) -> bool;
+
 impl<'a, const MOVED: usize> Cursor<'a, '_, MOVED> {
     /// An optimized build makes this a jump. Any other would make it a call, so it goes by way of the loop.
     #[inline(always)]
@@ -82,15 +85,25 @@ macro_rules! condition {
     }};
 }
 
-/// Defines a handler whose body has a stack frame of its own, so that going on stays a jump.
+/// Defines a handler whose body has a stack frame of its own, so that going on stays a jump. That is `NAME::body`.
 macro_rules! thorough {
     ($(#[$doc:meta])* $visibility:vis fn $name:ident($machine:ident, $at:ident) $body:block) => {
         $(#[$doc])*
         #[inline(never)]
         $visibility extern "C-unwind" fn $name<'a>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> Position<'a> {
+            if $name::body(machine, at) { at.next().run(machine) } else { at.position() }
+        }
+
+        $visibility mod $name {
+            use super::*;
+
+            #[inline(always)]
+            fn attempt<'a>($machine: &mut Machine<'a>, $at: Cursor<'a, '_>) -> Option<()> $body
+
             #[inline(never)]
-            fn body<'a>($machine: &mut Machine<'a>, $at: Cursor<'a, '_>) -> Option<()> $body
-            if body(machine, at).is_some() { at.next().run(machine) } else { at.position() }
+            pub extern "C-unwind" fn body<'a>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> bool {
+                attempt(machine, at).is_some()
+            }
         }
     };
 }

@@ -8,7 +8,7 @@ use super::call_plan::{CallPlan, Entrance};
 use super::control::Cases;
 use super::cursor::{Position, Threaded};
 use super::guard::Guard;
-use super::handler::Handler;
+use super::handler::{Body, Handler};
 use super::variables::Deferred;
 use crate::ir::{BinaryOp, BlockId, CastOp, Flags, IntPredicate};
 use crate::lower::{Computation, Register, StoreStamp, SymbolId};
@@ -71,6 +71,8 @@ pub struct Instruction {
     pub moves: [bool; 2],
 
     pub handler: Handler,
+    /// All that the handlers can do for it, for machine code to call.
+    pub body: Option<Body>,
     pub detail: Detail,
     /// An operand that is a global: a pointer, a callee, or the function whose labels are meant.
     pub global: GlobalAddress,
@@ -114,9 +116,13 @@ pub enum Gist {
         is_global: bool,
     },
     Control(Control),
-    DirectCall,
+    DirectCall {
+        is_quick: bool,
+    },
+    IndirectCall,
+    Return,
     /// Of at most one lane, from a function that keeps no records of its own.
-    Return {
+    BareReturn {
         norecurse: bool,
     },
 }
@@ -182,7 +188,8 @@ pub enum Detail {
     Pure(Box<PureCall>),
     /// How many its operand has.
     Lanes(usize),
-    Offset(Offset),
+    /// With its handler, for when it is not fused with what follows.
+    Offset(Handler, Offset),
     Alloca {
         size: u64,
         align_log2: u8,
@@ -202,7 +209,7 @@ pub enum Detail {
     /// The one range that is promised starts at `immediate`.
     Range {
         length: u64,
-        guard: Box<Guard>,
+        passes_poison: bool,
     },
     Block(BlockId),
     Cases(Box<Cases>),
@@ -213,8 +220,6 @@ pub enum Detail {
 /// One step of a `getelementptr`.
 #[derive(Clone, Copy)]
 pub struct Offset {
-    /// Its handler, when it is not fused with what follows.
-    pub alone: Handler,
     pub is_from_global: bool,
     /// Whether it is the only step.
     pub is_whole: bool,
@@ -251,6 +256,7 @@ impl Instruction {
         Self {
             handler,
             entry: AtomicPtr::default(),
+            body: None,
             gist: Gist::Other,
             takes_any_result: false,
             detours: AtomicU8::new(0),
@@ -275,6 +281,11 @@ impl Instruction {
         }
     }
 
+    pub fn with_body(&mut self, body: Body) -> &mut Self {
+        self.body = Some(body);
+        self
+    }
+
     pub fn does(&mut self, gist: impl Into<Gist>) -> &mut Self {
         self.gist = gist.into();
         self
@@ -287,6 +298,13 @@ impl Instruction {
         {
             self.detours.store(more, Relaxed);
         }
+    }
+
+    /// Whether it is expected to need a thorough handler again.
+    #[cfg(native)]
+    pub fn is_irregular(&self) -> bool {
+        const MANY: u8 = 32;
+        self.detours.load(Relaxed) >= MANY
     }
 
     #[inline(always)]

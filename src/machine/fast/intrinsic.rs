@@ -40,7 +40,7 @@ impl Builder<'_> {
             Callee::Rearrange(picks) => self.rearrange(picks, &arguments, result)?,
             Callee::DeclareScopes(_) => {
                 if let Some(row) = self.code.scopes.row_number(self.op) {
-                    self.emit(quick!(|machine, at| declare_scopes(machine, at)), &[]).detail = Detail::Declaration(row);
+                    self.emit(declare_scopes, &[]).with_body(declare_scopes::body).detail = Detail::Declaration(row);
                 }
             }
             Callee::Effect(Effect::Identity) if op.result.count == 1 => self.put(result, *lanes.first()?),
@@ -125,11 +125,12 @@ impl Builder<'_> {
     }
 }
 
-#[inline(always)]
-fn declare_scopes(machine: &mut Machine, at: Cursor) -> Option<()> {
-    let Detail::Declaration(row) = at.detail else { return None };
-    machine.state.thread.declare_scopes(row);
-    Some(())
+thorough! {
+    fn declare_scopes(machine, at) {
+        let Detail::Declaration(row) = at.detail else { return None };
+        machine.state.thread.declare_scopes(row);
+        Some(())
+    }
 }
 
 /// A quick handler for a rule with one result.

@@ -77,7 +77,7 @@ impl Builder<'_> {
         }
         require(source.width <= 64 && target.width <= 64 && !source.is_pointer() && !self.program.big_endian())?;
         let first = self.slots(lanes);
-        let instruction = self.emit(regroup, &[result, first]);
+        let instruction = self.emit(regroup, &[result, first]).with_body(regroup::body);
         (instruction.width, instruction.result_width) = (source.width as u8, target.width as u8);
         instruction.detail = Detail::Lanes(lanes.len());
         Some(())

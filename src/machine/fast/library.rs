@@ -7,7 +7,7 @@ use super::builder::{Builder, Label};
 use super::call_plan::{always_moves, passes};
 use super::cursor::{Cursor, Position};
 use super::guard::Guards;
-use super::handler::{Handler, require};
+use super::handler::{Body, Handler, require};
 use super::instruction::{Detail, Local};
 use crate::domain::Word;
 use crate::host::{self, HEAP_ALIGN};
@@ -25,21 +25,21 @@ impl Builder<'_> {
         use Allocator::{Malloc, New, NewArray};
         let Callee::Direct(symbol) = call.callee else { return None };
         let (global, declared) = (self.program.global(symbol), self.program.contract(symbol).ok()?);
-        let (handler, allocator): (Handler, _) = match &*global.name {
-            "malloc" => (allocate, Some(Malloc)),
-            "calloc" => (allocate_zeros, Some(Malloc)),
-            "_Znwm" => (allocate, Some(New)),
-            "_Znam" => (allocate, Some(NewArray)),
-            "realloc" => (reallocate, Some(Malloc)),
-            "free" => (free, Some(Malloc)),
-            "_ZdlPv" => (free, Some(New)),
-            "_ZdaPv" => (free, Some(NewArray)),
-            "_ZdlPvm" => (free_sized, Some(New)),
-            "_ZdaPvm" => (free_sized, Some(NewArray)),
-            "memcmp" | "bcmp" => (compare_bytes, None),
-            "strcmp" | "strcoll" => (compare_strings, None),
-            "strcpy" => (copy_string, None),
-            "strlen" => (string_length, None),
+        let (handler, body, allocator): (Handler, Body, _) = match &*global.name {
+            "malloc" => (allocate, allocate::body, Some(Malloc)),
+            "calloc" => (allocate_zeros, allocate_zeros::body, Some(Malloc)),
+            "_Znwm" => (allocate, allocate::body, Some(New)),
+            "_Znam" => (allocate, allocate::body, Some(NewArray)),
+            "realloc" => (reallocate, reallocate::body, Some(Malloc)),
+            "free" => (free, free::body, Some(Malloc)),
+            "_ZdlPv" => (free, free::body, Some(New)),
+            "_ZdaPv" => (free, free::body, Some(NewArray)),
+            "_ZdlPvm" => (free_sized, free_sized::body, Some(New)),
+            "_ZdaPvm" => (free_sized, free_sized::body, Some(NewArray)),
+            "memcmp" | "bcmp" => (compare_bytes, compare_bytes::body, None),
+            "strcmp" | "strcoll" => (compare_strings, compare_strings::body, None),
+            "strcpy" => (copy_string, copy_string::body, None),
+            "strlen" => (string_length, string_length::body, None),
             _ => return None,
         };
         require(!global.is_defined() && host::find(&global.name, declared, self.program).is_some())?;
@@ -54,10 +54,11 @@ impl Builder<'_> {
         self.guard_arguments(&call.contract, declared, &lanes)?;
         let arguments: Vec<Local> = lanes.into_iter().map(|lane| self.slot(lane)).collect();
         if call.tail && allocator.is_none() {
-            self.emit(spares_frame, &[arguments[0], *arguments.get(1).unwrap_or(&arguments[0])]);
+            self.emit(spares_frame, &[arguments[0], *arguments.get(1).unwrap_or(&arguments[0])])
+                .with_body(spares_frame::body);
         }
         let result = if op.result.count == 0 { Local::default() } else { Local::first_of(op.result) };
-        let instruction = self.emit(handler, &[&[result], &arguments[..]].concat());
+        let instruction = self.emit(handler, &[&[result], &arguments[..]].concat()).with_body(body);
         instruction.result_width = op.shape.lanes.first().map_or(64, |lane| lane.width as u8);
         let [own, theirs] =
             [&call.contract.result, &declared.result].map(|promises| Guards::of_value(&op.shape, promises));

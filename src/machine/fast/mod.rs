@@ -10,6 +10,8 @@
 //! thorough one behind it, which takes any width, poison, and pointers under promises. In front of both,
 //! a function that is run much may get machine code.
 
+#![cfg_attr(not(native), allow(dead_code, reason = "only machine code reads some of what instructions say"))]
+
 #[macro_use]
 mod handler;
 

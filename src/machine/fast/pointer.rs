@@ -90,7 +90,7 @@ impl Builder<'_> {
         let mut base = operands[0];
         for (position, &(index, stride)) in steps.iter().enumerate() {
             let target = if position + 1 == steps.len() { result } else { self.scratch(1) };
-            if let Detail::Offset(step) = &mut self.step(op.flags, target, base, index, stride).detail {
+            if let Detail::Offset(_, step) = &mut self.step(op.flags, target, base, index, stride).detail {
                 (step.is_whole, step.null_is_valid) = (steps.len() == 1, null_is_valid);
             }
             base = Operand::Slot(target);
@@ -119,7 +119,7 @@ impl Builder<'_> {
             self.emit_binary(handler.unwrap_or(any_offset), result, Operand::Slot(base), index).does(Gist::Step);
         (instruction.flags, instruction.global) = (flags, global.unwrap_or_default());
         let (alone, is_from_global) = (instruction.handler, global.is_some());
-        instruction.detail = Detail::Offset(Offset { alone, is_from_global, is_whole: false, null_is_valid: false });
+        instruction.detail = Detail::Offset(alone, Offset { is_from_global, is_whole: false, null_is_valid: false });
         instruction.stride = stride as u32;
         instruction
     }
@@ -225,7 +225,7 @@ fn offset(machine: &Machine, at: Cursor, is_global: bool, form: Form) -> Option<
 /// For a step that is not within an object: whether there is no telling what its bounds are.
 #[inline]
 fn is_unbounded(machine: &Machine, at: Cursor, base: Slot) -> Option<bool> {
-    let (Detail::Offset(Offset { is_whole, null_is_valid, .. }), tag) = (&at.detail, Tag(base.tag)) else {
+    let (Detail::Offset(_, Offset { is_whole, null_is_valid, .. }), tag) = (&at.detail, Tag(base.tag)) else {
         return None;
     };
     let is_unbounded = match machine.state.memory.get(tag) {

@@ -2,7 +2,7 @@
 
 use super::access::Address;
 use super::cursor::{Cursor, Position};
-use super::handler::require;
+use super::handler::{Body, require};
 use super::instruction::{Detail, Instruction, Transfer};
 use crate::lower::TypeStamp;
 use crate::machine::Machine;
@@ -59,26 +59,41 @@ fn other_stamp(contents: &Contents, load: &Instruction, offset: usize, size: usi
     }
 }
 
-/// Between a quick load and `any_load`: one aligned lane that is defined, through any pointer. A pointer has no `SIZE`.
+/// Behind a quick load. A pointer has no `SIZE`.
 #[inline(never)]
 pub extern "C-unwind" fn watched_load<'a, const SIZE: usize>(
     machine: &mut Machine<'a>,
     at: Cursor<'a, '_>,
 ) -> Position<'a> {
-    #[inline(never)]
-    fn body<const SIZE: usize>(machine: &mut Machine, at: Cursor) -> Option<()> {
-        let (size, pointer) = (if SIZE == 0 { POINTER } else { SIZE }, at.get(1));
-        let (object, offset) = machine.reach(pointer, size as u64, at.align(), false)?;
-        let contents = &machine.state.memory[object].contents;
-        require(offset.is_multiple_of(size))?;
-        let slot = match SIZE {
-            0 => contents.pointer(offset).map(|(bits, tag)| pointer_slot(bits, tag)),
-            _ => contents.number(offset, size).map(Slot::number),
-        }?;
-        machine.is_known_to_agree(other_stamp(contents, &at, offset, size)?, at.stamp.ty).then(|| at.set(0, slot))
-    }
     at.note_detour();
-    if body::<SIZE>(machine, at).is_some() { at.next().run(machine) } else { any_load(machine, at) }
+    if load_one::<SIZE>(machine, at) { at.next().run(machine) } else { at.position() }
+}
+
+pub fn load_body(transfer: Transfer) -> Body {
+    let of_one = specialize! {
+        SIZE: usize = if transfer.is_pointer { 0 } else { transfer.size.into() }, in [0, 1, 2, 4, 8];
+        => load_one::<SIZE> as Body
+    };
+    of_one.filter(|_| transfer.count == 1).unwrap_or(any_load::body)
+}
+
+#[inline(never)]
+extern "C-unwind" fn load_one<'a, const SIZE: usize>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> bool {
+    load_defined::<SIZE>(machine, at).is_some() || any_load::body(machine, at)
+}
+
+/// One aligned lane that is defined, through any pointer.
+#[inline(always)]
+fn load_defined<const SIZE: usize>(machine: &mut Machine, at: Cursor) -> Option<()> {
+    let (size, pointer) = (if SIZE == 0 { POINTER } else { SIZE }, at.get(1));
+    let (object, offset) = machine.reach(pointer, size as u64, at.align(), false)?;
+    let contents = &machine.state.memory[object].contents;
+    require(offset.is_multiple_of(size))?;
+    let slot = match SIZE {
+        0 => contents.pointer(offset).map(|(bits, tag)| pointer_slot(bits, tag)),
+        _ => contents.number(offset, size).map(Slot::number),
+    }?;
+    machine.is_known_to_agree(other_stamp(contents, &at, offset, size)?, at.stamp.ty).then(|| at.set(0, slot))
 }
 
 #[inline(always)]

@@ -62,7 +62,11 @@ impl Builder<'_> {
         // On a number that fits in a slot, these two do what they would if the wide type had 64 bits.
         let is_narrow =
             matches!(detail, Detail::Resize(CastOp::ZExt | CastOp::Trunc)) && !op.flags.contains(Flags::NSW);
-        let instruction = self.emit(any_wide, &slots).does(if is_narrow { Gist::Rule } else { Gist::Other });
+        let instruction = self.emit(any_wide, &slots).with_body(any_wide::body).does(if is_narrow {
+            Gist::Rule
+        } else {
+            Gist::Other
+        });
         (instruction.width, instruction.result_width) = (widths[0].ok()?, widths[1].ok()?);
         (instruction.flags, instruction.detail) = (op.flags, detail);
         Some(())

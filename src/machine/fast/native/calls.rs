@@ -1,12 +1,13 @@
-//! Code for the calls and returns that make and end nothing but a frame, as `call_barely` and `leave_barely` do.
+//! Code for calls and returns. It makes those that change nothing but the frames, as `call_barely` and `leave_barely` do.
 
 use super::compiler::{Compiler, RAX, RCX};
 use super::layout::{
     COSTS, END, ENTRY, FRAME, FUEL, MOST_FRAMES, MOST_SLOTS, SLOTS, TAKES_ANY_RESULT, UNPAID, WAYS, frame,
 };
 use crate::lower::SymbolId;
+use crate::machine::fast::call::{ANY, Transit, into_callee, into_caller, into_pointee};
 use crate::machine::fast::handler::require;
-use crate::machine::fast::instruction::{Detail, Instruction, Local};
+use crate::machine::fast::instruction::{Detail, Gist, Instruction, Local};
 
 impl Compiler<'_> {
     /// Puts the end of the frames in `r8`. Their number stays in `r11`.
@@ -27,6 +28,31 @@ impl Compiler<'_> {
         let stop = self.rarely(|compiler| emit!(compiler; mov [rdi + UNPAID], al; mov rax, rsi; ret));
         emit!(self; sub [rdi + FUEL], rax; js =>stop; jmp QWORD [rsi + ENTRY]);
         self.runs_on = false;
+    }
+
+    /// Has the handler's body do it. The jump that follows is then this instruction's own, and easier to predict.
+    pub fn change_frame(&mut self, at: &Instruction) -> Option<()> {
+        let quick: [Transit; _] =
+            [into_callee::<0>, into_callee::<1>, into_callee::<2>, into_callee::<3>, into_callee::<4>];
+        let transit = match (at.gist, &at.detail) {
+            (Gist::DirectCall { is_quick: true }, Detail::Call(plan)) => quick[plan.moves.len()],
+            (Gist::DirectCall { .. }, _) => into_callee::<ANY>,
+            (Gist::IndirectCall, _) => into_pointee,
+            (_, Detail::Lanes(0)) => into_caller::<0>,
+            (_, Detail::Lanes(1)) => into_caller::<1>,
+            _ => into_caller::<ANY>,
+        };
+        let exit = self.exit();
+        let declined = self.rarely(move |compiler| emit!(compiler; mov rdx, rcx; jmp =>exit));
+        let stop = self.rarely(|compiler| emit!(compiler; ret));
+        self.call_out(self.index, transit as usize);
+        emit!(self
+            ; test rax, rax; jz =>declined
+            ; cmp QWORD [rdi + FUEL], 0; jl =>stop
+            ; mov rsi, rax; jmp QWORD [rsi + ENTRY]
+        );
+        self.runs_on = false;
+        Some(())
     }
 
     pub fn call_function(&mut self, at: &Instruction) -> Option<()> {

@@ -1,7 +1,5 @@
 //! The walk over a function's instructions: labels, exits, and the tests of slots that all kinds share.
 
-use std::sync::atomic::Ordering::Relaxed;
-
 use dynasmrt::x64::X64Relocation;
 use dynasmrt::{AssemblyOffset, DynamicLabel, DynasmApi, VecAssembler};
 use rustc_hash::FxHashMap;
@@ -14,12 +12,10 @@ use super::parts::Part;
 use crate::lower::SymbolId;
 use crate::machine::fast::call::Callee;
 use crate::machine::fast::cursor::Threaded;
+use crate::machine::fast::handler::Body;
 use crate::machine::fast::instruction::{Gist, Instruction, Local};
 use crate::machine::fast::types::Agreements;
 use crate::rules::Semantics;
-
-/// After so many, an instruction is expected to need its handler again, and the code can be entered just past it.
-const MANY_DETOURS: u8 = 32;
 
 pub const RAX: u8 = 0;
 pub const RCX: u8 = 1;
@@ -141,29 +137,46 @@ impl<'r> Compiler<'r> {
 
     /// Whether it has code of its own. Else its handler does it all.
     fn instruction(&mut self) -> bool {
-        let at = self.at(self.index);
+        let (index, at, [done]) = (self.index, self.at(self.index), self.labels());
+        let is_irregular = at.is_irregular();
+        self.runs_on = true;
+        self.exit = at.body.filter(|_| is_irregular).map(|body| {
+            self.rarely(move |compiler| {
+                compiler.call_body(index, body);
+                emit!(compiler; jmp =>done);
+            })
+        });
+        let is_compiled = self.commonest_case(at).is_some();
+        match at.body {
+            _ if is_compiled => {}
+            Some(body) => self.call_body(index, body),
+            None => {
+                self.call_handler(index);
+                self.runs_on = false;
+            }
+        }
+        emit!(self; =>done);
+        if let Some(next) = self.places.get_mut(self.index + 1).filter(|_| !is_compiled || is_irregular) {
+            next.is_entry = true;
+        }
+        is_compiled || at.body.is_some()
+    }
+
+    /// It gives nothing only before it has made any code.
+    fn commonest_case(&mut self, at: &Instruction) -> Option<()> {
         let (in_rax, in_flags) = (self.facts.in_rax.take(), self.facts.in_flags.take());
-        (self.exit, self.runs_on) = (None, true);
-        // Each gives nothing only before it has made any code.
-        let compiled = match at.gist {
+        match at.gist {
             Gist::Other => None,
             Gist::Rule | Gist::ComparePointers | Gist::InRange => self.rule(at, in_rax),
             Gist::Lane(change) => self.lane(at, change),
-            Gist::DirectCall => self.call_function(at),
-            Gist::Return { norecurse } => self.leave(at, norecurse),
+            Gist::DirectCall { .. } => self.call_function(at).or_else(|| self.change_frame(at)),
+            Gist::BareReturn { norecurse } => self.leave(at, norecurse),
+            Gist::IndirectCall | Gist::Return => self.change_frame(at),
             Gist::Step => self.step(at),
             Gist::Load { .. } | Gist::Store { .. } => self.transfer(at, None),
             Gist::Dereferenceable => self.dereferenceable(at),
             Gist::Control(control) => self.control(at, control, in_flags),
-        };
-        if compiled.is_none() {
-            self.call_handler(self.index);
-            self.runs_on = false;
         }
-        if compiled.is_none() || self.at(self.index).detours.load(Relaxed) >= MANY_DETOURS {
-            self.places.iter_mut().skip(self.index + 1).take(1).for_each(|next| next.is_entry = true);
-        }
-        compiled.is_some()
     }
 
     pub fn at(&self, index: usize) -> &'r Instruction {
@@ -193,6 +206,23 @@ impl<'r> Compiler<'r> {
 
     fn call_handler(&mut self, index: usize) {
         emit!(self; mov rsi, QWORD self.code.at(index).address() as i64; jmp QWORD [rsi + HANDLER]);
+    }
+
+    /// Unlike a handler, it comes back, and the processor knows where to.
+    fn call_body(&mut self, index: usize, body: Body) {
+        let position = self.code.at(index).address() as i64;
+        let declined = self.rarely(move |compiler| emit!(compiler; mov rax, QWORD position; ret));
+        self.call_out(index, body as usize);
+        emit!(self; mov rdx, rcx; test al, al; jz =>declined);
+    }
+
+    /// Calls a function that takes what a handler does, and leaves the frame in `rcx`. One push is for alignment.
+    pub fn call_out(&mut self, index: usize, function: usize) {
+        emit!(self
+            ; push rdi; push rdx; push rdx
+            ; mov rsi, QWORD self.code.at(index).address() as i64; mov rax, QWORD function as i64; call rax
+            ; pop rcx; pop rcx; pop rdi
+        );
     }
 
     /// The flags stay.

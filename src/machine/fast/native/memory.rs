@@ -94,12 +94,13 @@ impl Compiler<'_> {
 
     /// A small step between two places in an object breaks no promise, unless it goes down under `nuw`.
     pub fn step(&mut self, at: &Instruction) -> Option<()> {
-        let (base, Detail::Offset(offset)) = (at.slots[1], &at.detail) else { return None };
+        let (base, Detail::Offset(_, offset)) = (at.slots[1], &at.detail) else { return None };
         let constant = if at.is_immediate { i32::try_from(at.immediate as i64).ok()? } else { 0 };
         require(u64::from(at.stride) <= MAX_FACTOR && (constant >= 0 || !at.flags.contains(Flags::NUW)))?;
         let next = self.at(self.index + 1);
         if matches!(next.gist, Gist::Load { is_global: false } | Gist::Store { is_global: false })
             && next.slots[1] == at.slots[0]
+            && !next.is_irregular()
             && self.places[self.index + 1].follows_only()
             && self.transfer(next, Some(at)).is_some()
         {
@@ -132,7 +133,7 @@ impl Compiler<'_> {
         let first = step.unwrap_or(at);
         let is_global = match (first.gist, &first.detail) {
             (Gist::Load { is_global } | Gist::Store { is_global }, _) => is_global,
-            (_, detail) => matches!(detail, Detail::Offset(offset) if offset.is_from_global),
+            (_, detail) => matches!(detail, Detail::Offset(_, offset) if offset.is_from_global),
         };
         self.reach(first.slots[1], is_global.then_some(first.global), Some(writes))?;
         if let Some(step) = step {

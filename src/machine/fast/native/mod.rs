@@ -8,13 +8,14 @@
 //! Its safety rests on these invariants:
 //!
 //! 1. It keeps a handler's convention. The machine stays in `rdi` and the frame in `rdx`, only registers that a callee
-//!    may overwrite are written, and only the red zone of the stack is used. It ends by jumping to the handler of an
-//!    instruction of the innermost frame, or by returning such an instruction, so no panic passes through it.
+//!    may overwrite are written, and the stack is left as it was. It ends by jumping to the handler of an instruction
+//!    of the innermost frame, or by returning such an instruction. It has no unwind tables, so a panic in the body of a
+//!    handler that it calls ends the process.
 //! 2. It touches only the slots that the instruction's handler would. It makes a frame only where the thread's `Room`
 //!    has one, with the callee's slots.
 //! 3. It tests each index against the length of its table. The exceptions are those that `Contents` allows: `data` is
 //!    as long as `plain`, and where a stamp is `MIXED` each byte has one.
-//! 4. It neither moves nor frees a table, and takes no address from before a handler ran as still good.
+//! 4. It neither moves nor frees a table, and takes no address from before a handler or a body ran as still good.
 
 #![allow(clippy::useless_conversion, reason = "`dynasm` converts each register that it is given")]
 
