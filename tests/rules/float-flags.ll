@@ -98,3 +98,24 @@ define i16 @uitofp(i8 %a) {
   %r = bitcast half %result to i16
   ret i16 %r
 }
+
+define internal half @first(half %a, float %b) {
+  ret half %a
+}
+
+; The flags of any call cover its arguments, in whatever format.
+; check: outcomes --function call_nnan --arg 1.0 --arg 0x7FF8000000000000 => i16 poison
+; check: outcomes --function call_nnan --arg 1.0 --arg 0x7FF0000000000000 => i16 15360
+define i16 @call_nnan(half %a, float %b) {
+  %result = call nnan half @first(half %a, float %b)
+  %r = bitcast half %result to i16
+  ret i16 %r
+}
+
+; check: outcomes --function call_ninf --arg 1.0 --arg 0x7FF0000000000000 => i16 poison
+; check: outcomes --function call_ninf --arg 1.0 --arg 0x7FF8000000000000 => i16 15360
+define i16 @call_ninf(half %a, float %b) {
+  %result = call ninf half @first(half %a, float %b)
+  %r = bitcast half %result to i16
+  ret i16 %r
+}

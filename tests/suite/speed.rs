@@ -241,6 +241,17 @@ fn no_register_of_an_earlier_round_hides_a_leak() {
 }
 
 #[test]
+fn a_flagged_call_sees_an_argument_that_comes_from_a_variable() {
+    let declarations = "define float @one(float %x) { ret float 1.0 }";
+    let body = "%rest = sub i32 3000, %i  %divisor = sitofp i32 %rest to float  %x = fdiv float 1.0, %divisor
+        store float %x, ptr %slot  %argument = load float, ptr %slot  %r = call ninf float @one(float %argument)
+        %is_one = fcmp oeq float %r, 1.0  call void @llvm.assume(i1 %is_one)";
+    let ending = |rounds| run_every_way("", &looping(declarations, "%slot = alloca float", rounds, body, "ret i32 0"));
+    assert_eq!(ending(3000).unwrap()["status"], 0);
+    assert_eq!(ending(3001).unwrap()["kind"], "ub");
+}
+
+#[test]
 fn the_statistics_name_what_left_the_fast_path() {
     let body = "%wide = uitofp i32 %i to fp128  %c = call i32 @toupper(i32 97)";
     let text = looping("declare i32 @toupper(i32)", "", 5000, body, "ret i32 0");

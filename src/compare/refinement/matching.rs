@@ -72,7 +72,8 @@ impl<'a> Matcher<'a> {
         }
         if respect == Mismatch::Memory {
             self.deletions(&before.record, &after.record);
-            if !after.record.flagged_arguments.is_subset(&before.record.flagged_arguments) {
+            let allowed = &before.record.flagged_arguments;
+            if after.record.flagged_arguments.iter().any(|(own, count)| allowed.get(own) < Some(count)) {
                 self.agreement.waive(&Term::truth(true), Caveat::FlaggedArgument);
             }
             self.agreement.require(&float_environment::agrees(before, after));

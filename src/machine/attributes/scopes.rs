@@ -120,6 +120,11 @@ impl ScopeLog {
         }
     }
 
+    #[inline(always)]
+    pub fn is_repeated(&self, frame: &Frame, member: usize) -> bool {
+        self.first_word(frame).is_some_and(|first| self.words[first + member / 64].repeated >> (member % 64) & 1 == 1)
+    }
+
     /// Enters an access. `conflict` is told where it meets one that is set apart, and whether either was repeated.
     #[inline(always)]
     pub fn enter<R: Region>(&mut self, frame: &Frame, visit: Visit<R>, mut conflict: impl FnMut(R::Truth, bool)) {
@@ -127,9 +132,6 @@ impl ScopeLog {
         let (words, places) = (&mut self.words[first..], &mut self.places[first * 64..]);
         let (word, bit, object) =
             (&mut words[visit.member / 64], 1 << (visit.member % 64), mark(visit.region.object()));
-        if word.repeated & bit != 0 && !visit.minds_loops {
-            return;
-        }
         if word.has_entry & bit == 0 {
             word.has_entry |= bit;
             places[visit.member].index = self.used_entries as u32;

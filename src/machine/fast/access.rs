@@ -3,9 +3,10 @@
 use super::admission::{interact, visit_scopes};
 use super::builder::{Builder, Operand};
 use super::cursor::{Cursor, Position};
+use super::gist::Gist;
 use super::guard::Guards;
 use super::handler::{Handler, require};
-use super::instruction::{Detail, Gist, Instruction, Local, Transfer};
+use super::instruction::{Detail, Instruction, Local, Transfer};
 use super::transfer::{any_load, any_store, load_body, load_number, load_pointer, store, watched_load};
 use crate::ir::{Flags, RmwOp};
 use crate::lower::{Access, Aliasing, LaneKind, Op, Piece, Promises, Source};

@@ -74,8 +74,11 @@ impl Machine<'_> {
             let object = self.state.memory.get(tag);
             object.filter(|object| object.life == Life::Alive && has_bytes(object, pointer.bits, 1))
         };
-        let table = self.fast.exposed.get_or_init(|| vec![Cell::new(Tag::NONE); REMEMBERED_ADDRESSES].into());
-        self.fast.exposed_address.set(table.as_ptr().expose_provenance());
+        let table = self.fast.exposed.get_or_init(|| {
+            let table = vec![Cell::new(Tag::NONE); REMEMBERED_ADDRESSES];
+            self.fast.exposed_address.set(table.as_ptr().expose_provenance());
+            table
+        });
         let remembered = &table[(pointer.bits / ADDRESSES_PER_ENTRY) as usize % REMEMBERED_ADDRESSES];
         let found = holding(remembered.get())
             .or_else(|| holding(self.fast.last_exposed.get()))
@@ -166,7 +169,7 @@ thorough! {
     pub fn visit_scopes(machine, at) {
         let (pointer, &Detail::Scoped { member, writes }) = (at.get(1), &at.detail) else { return None };
         let size = if at.is_immediate { at.immediate } else { Some(at.get(2)).filter(|size| size.tag == 0)?.bits };
-        if size == 0 {
+        if size == 0 || machine.options.plain && machine.state.thread.has_repeated_access(member) {
             return Some(());
         }
         let object = machine.object_at(pointer, size, 1)?;

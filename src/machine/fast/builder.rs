@@ -6,8 +6,9 @@ use smallvec::{SmallVec, smallvec};
 
 use super::cursor::{Cursor, Position, Threaded};
 use super::executable::Executable;
+use super::gist::Change;
 use super::handler::{Handler, decline, require};
-use super::instruction::{Change, Detail, GlobalAddress, Instruction, Local, Routine};
+use super::instruction::{Detail, GlobalAddress, Instruction, Local, Routine};
 use super::integer::fuse_shifts;
 use super::variables::Shortcuts;
 use crate::domain::Bits;

@@ -2,8 +2,9 @@
 
 use super::builder::{Builder, Label, Operand, global};
 use super::cursor::{Cursor, Position};
+use super::gist::Control;
 use super::handler::{Handler, decline, rarely, require};
-use super::instruction::{Control, Detail, GlobalAddress, Local};
+use super::instruction::{Detail, GlobalAddress, Local};
 use crate::domain::{BitVec, Bits};
 use crate::lower::{Edge, Register, Source};
 use crate::machine::Machine;

@@ -49,13 +49,15 @@ impl Executable {
             .get_or_init(|| Box::new(Builder::translate(self, code, keeps_variables).unwrap_or_else(Routine::general)))
     }
 
-    /// Tells it of steps that a plain run has taken in a function. The largest number has its callees translated too.
+    /// Tells it of steps that a plain run has taken in a function. An eager run waits neither for those nor for calls.
     #[cfg(native)]
-    pub(super) fn warm(&self, code: &Code, steps: u64) {
+    pub(super) fn warm(&self, code: &Code, steps: u64, is_eager: bool) {
         let routine = self.routine(code, true);
-        if let Some(semantics) = self.plain_semantics.get().filter(|_| routine.native.is_due(&routine.code, steps)) {
+        if let Some(semantics) =
+            self.plain_semantics.get().filter(|_| is_eager || routine.native.is_due(&routine.code, steps))
+        {
             let callees = |symbol: SymbolId| {
-                let is_known = steps == u64::MAX || self.routines[symbol.0 as usize][1].get().is_some();
+                let is_known = is_eager || self.routines[symbol.0 as usize][1].get().is_some();
                 let code = is_known.then(|| self.code(symbol).ok()).flatten()?;
                 super::call::Callee::new(code, self.routine(code, true))
             };
@@ -65,7 +67,7 @@ impl Executable {
     }
 
     #[cfg(not(native))]
-    pub(super) fn warm(&self, _: &Code, _: u64) {}
+    pub(super) fn warm(&self, _: &Code, _: u64, _: bool) {}
 
     pub(super) fn agreements(&self, semantics: &Semantics) -> &Agreements {
         self.agreements[usize::from(semantics.tbaa == Tbaa::Ignore)].get_or_init(Agreements::default)

@@ -2,8 +2,9 @@
 
 use super::builder::{Builder, Operand};
 use super::cursor::{Cursor, Position};
+use super::gist::Gist;
 use super::handler::Handler;
-use super::instruction::{Detail, Gist, Local};
+use super::instruction::{Detail, Local};
 use super::words::{Form, Words};
 use crate::domain::FloatFormat::{self, Double, Float};
 use crate::ir::{BinaryOp, Flags, FloatPredicate};

@@ -2,8 +2,9 @@
 
 use super::builder::{Builder, Operand, Operands};
 use super::cursor::{Cursor, Position};
+use super::gist::{Change, Gist};
 use super::handler::{Handler, require};
-use super::instruction::{Change, Detail, Gist, Local};
+use super::instruction::{Detail, Local};
 use super::words::{has_bytes, holds, is_aligned};
 use crate::domain::{Bits, FloatFormat, Word};
 use crate::ir::FloatClasses;

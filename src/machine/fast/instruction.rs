@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicPtr, AtomicU8};
 use super::call_plan::{CallPlan, Entrance};
 use super::control::Cases;
 use super::cursor::{Position, Threaded};
+use super::gist::Gist;
 use super::guard::Guard;
 use super::handler::{Body, Handler};
 use super::variables::Deferred;
@@ -49,7 +50,7 @@ impl Local {
     }
 }
 
-/// What the quick handlers read of it is in its first line of the cache.
+/// What most quick handlers read of it is in its first line of the cache.
 #[repr(C, align(64))]
 pub struct Instruction {
     /// What is called for it: the handler, or machine code that goes on from here.
@@ -97,73 +98,6 @@ pub struct Instruction {
 }
 
 const _: () = assert!(size_of::<Instruction>() <= 128);
-
-/// What its handler does, where machine code can be made of that.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Gist {
-    Other,
-    /// It applies the rule that its detail names to numbers.
-    Rule,
-    ComparePointers,
-    InRange,
-    Dereferenceable,
-    Lane(Change),
-    Step,
-    Load {
-        is_global: bool,
-    },
-    Store {
-        is_global: bool,
-    },
-    Control(Control),
-    DirectCall {
-        is_quick: bool,
-    },
-    IndirectCall,
-    Return,
-    /// Of at most one lane, from a function that keeps no records of its own.
-    BareReturn {
-        norecurse: bool,
-    },
-}
-
-/// What becomes of the lane in the first slot, or is asked of it.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Change {
-    Number,
-    Global,
-    Copy,
-    CopyDefined,
-    Select,
-    ToInteger,
-    FromInteger,
-    StorePointer,
-    RequireDefined,
-    RequireTrue,
-    RequireAligned,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Control {
-    /// Each with how many moves it makes.
-    Moves(u8),
-    Jump(u8),
-    Branch,
-    Switch,
-    IndirectBranch,
-}
-
-impl From<Change> for Gist {
-    fn from(change: Change) -> Self {
-        Self::Lane(change)
-    }
-}
-
-impl From<Control> for Gist {
-    fn from(control: Control) -> Self {
-        Self::Control(control)
-    }
-}
 
 #[derive(Clone, Copy, Default)]
 pub struct GlobalAddress {

@@ -2,8 +2,9 @@
 
 use super::builder::{Builder, Operand};
 use super::cursor::{Cursor, Position};
+use super::gist::Gist;
 use super::handler::{Handler, rarely};
-use super::instruction::{Detail, Gist, Instruction, Local};
+use super::instruction::{Detail, Instruction, Local};
 use super::words::{Form, Words, wide};
 use crate::ir::{BinaryOp, CastOp, Flags, IntPredicate};
 use crate::machine::Machine;

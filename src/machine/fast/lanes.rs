@@ -2,8 +2,9 @@
 
 use super::builder::{Builder, Operand, Operands};
 use super::cursor::{Cursor, Position};
+use super::gist::Change;
 use super::handler::{Handler, require};
-use super::instruction::{Change, Detail, Local};
+use super::instruction::{Detail, Local};
 use crate::domain::Word;
 use crate::lower::{LaneKind, Op, Shape};
 use crate::machine::Machine;

@@ -2,6 +2,8 @@
 //!
 //! Only a plain run takes these ways, in which no allocation fails and no address is a choice.
 
+use bstr::ByteSlice;
+
 use super::blocks::{MAX_BLOCK, spares_frame};
 use super::builder::{Builder, Label};
 use super::call_plan::{always_moves, passes};
@@ -111,6 +113,12 @@ impl Machine<'_> {
         Some(object.contents.plain_prefix((pointer.bits - object.base) as usize, most))
     }
 
+    /// Reads a string, and gives where it is and its size with the terminator.
+    fn read_string(&mut self, pointer: Slot) -> Option<((Tag, usize), usize)> {
+        let size = self.bytes_ahead(pointer, MAX_STRING)?.find_byte(0)? + 1;
+        Some((self.reach(pointer, size as u64, 1, false)?, size))
+    }
+
     /// Reads both pointer arguments as far as the byte at `last`, and gives how those two bytes differ.
     fn give_difference(&mut self, at: Cursor, last: usize, [left, right]: [u8; 2]) -> Option<()> {
         self.reach(at.get(1), last as u64 + 1, 1, false)?;
@@ -193,15 +201,13 @@ thorough! {
 
 thorough! {
     fn string_length(machine, at) {
-        let length = machine.bytes_ahead(at.get(1), MAX_STRING)?.iter().position(|byte| *byte == 0)? as u64;
-        machine.reach(at.get(1), length + 1, 1, false).map(|_| at.set(0, Slot::number(length)))
+        machine.read_string(at.get(1)).map(|(_, size)| at.set(0, Slot::number(size as u64 - 1)))
     }
 }
 
 thorough! {
     fn copy_string(machine, at) {
-        let size = machine.bytes_ahead(at.get(2), MAX_STRING)?.iter().position(|byte| *byte == 0)? + 1;
-        let source = machine.reach(at.get(2), size as u64, 1, false)?;
+        let (source, size) = machine.read_string(at.get(2))?;
         let target = machine.reach(at.get(1), size as u64, 1, true).filter(|target| target.0 != source.0)?;
         machine.state.memory.objects_mut().copy(target, source, size);
         at.set(0, at.get(1));

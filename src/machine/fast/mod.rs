@@ -25,6 +25,7 @@ mod control;
 mod cursor;
 mod executable;
 mod float;
+mod gist;
 mod guard;
 mod instruction;
 mod integer;
@@ -98,7 +99,7 @@ pub struct Context<'a> {
     /// By symbol, the addresses that the machine has picked.
     globals: Vec<Slot>,
     /// By a hash of the address, the object that a pointer from `inttoptr` last reached.
-    exposed: OnceCell<Box<[Cell<Tag>]>>,
+    exposed: OnceCell<Vec<Cell<Tag>>>,
     /// Where that table is, for machine code. It is zero until there is one.
     exposed_address: Cell<usize>,
     last_exposed: Cell<Tag>,
@@ -178,7 +179,7 @@ impl<'a> Machine<'a> {
     #[inline(always)]
     fn routine(&self, executable: &'a Executable, code: &Code) -> &'a Routine {
         if self.options.compiles_at_once {
-            self.warm(code, u64::MAX);
+            self.warm(code, 0);
         }
         executable.routine(code, self.fast.keeps_variables)
     }
@@ -186,7 +187,7 @@ impl<'a> Machine<'a> {
     /// The function in which a slice ends is taken to have had all its steps.
     fn warm(&self, code: &Code, steps: u64) {
         if let Some(executable) = self.fast.executable.filter(|_| self.fast.keeps_variables) {
-            executable.warm(code, steps);
+            executable.warm(code, steps, self.options.compiles_at_once);
         }
     }
 

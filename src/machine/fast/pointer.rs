@@ -4,8 +4,9 @@ use smallvec::SmallVec;
 
 use super::builder::{Builder, Operand, fetch_pointer};
 use super::cursor::{Cursor, Position};
+use super::gist::{Change, Gist};
 use super::handler::{Handler, require};
-use super::instruction::{Change, Detail, Gist, Instruction, Local, Offset};
+use super::instruction::{Detail, Instruction, Local, Offset};
 use super::words::{Form, holds, scalar, wide};
 use crate::domain::{Bits, Word};
 use crate::ir::{CastOp, Flags, IntPredicate, Linkage};

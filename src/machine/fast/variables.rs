@@ -8,10 +8,11 @@ use smallvec::smallvec;
 
 use super::builder::{Builder, MAX_RUN, Operand};
 use super::cursor::{Cursor, Position};
+use super::gist::Change;
 use super::handler::Handler;
-use super::instruction::{Change, Local};
+use super::instruction::Local;
 use crate::domain::Bits;
-use crate::lower::{Code, Computation, Op, OpKind, Promises, Register, Source};
+use crate::lower::{Callee, Code, Computation, Op, OpKind, Promises, Register, Source};
 use crate::machine::Machine;
 use crate::machine::state::registers::Slot;
 use crate::memory::{Lane, Provenance, Tag};
@@ -49,6 +50,11 @@ impl Shortcuts {
         for (index, op) in (0..).zip(&code.ops) {
             let reads =
                 |value: Register| op.operands.iter().any(|own| matches!(own, Source::Register(own) if *own == value));
+            // Such a call reads its arguments again when it ends.
+            if matches!(&op.kind, OpKind::Call(call) if call.float_flags.is_some() && !matches!(call.callee, Callee::Pure(_)))
+            {
+                loads.clear();
+            }
             for (load, result, variable) in loads.extract_if(.., |(_, result, _)| reads(*result)) {
                 let variable = Local::first_of(variable);
                 shortcuts.places.insert(result.first, variable);

@@ -2,8 +2,9 @@
 
 use super::builder::{Builder, Operand};
 use super::cursor::{Cursor, Position};
+use super::gist::Gist;
 use super::handler::require;
-use super::instruction::{Detail, Gist};
+use super::instruction::Detail;
 use super::words::Declined;
 use crate::domain::{BitVec, Bits, FloatFormat};
 use crate::ir::{CastOp, Denormals, Flags};

@@ -5,15 +5,13 @@ use smallvec::smallvec;
 use super::compute::rearrange;
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
-use crate::ir::Name;
-use crate::lower::{Call, Callee, Contract, LaneKind, Op, OpKind, Source, SymbolId};
+use crate::lower::{Call, Callee, Contract, Op, OpKind, Source, SymbolId};
 use crate::machine::memory::access::Demand;
 use crate::machine::open::unknown::Stranger;
-use crate::machine::state::execution::FlaggedArgument;
 use crate::machine::state::registers::Frame;
 use crate::machine::{Ending, Machine};
 use crate::memory::{Lane, ObjectKind, Provenance, Value};
-use crate::rules::{Domain, Trap, Ub, attribute, float};
+use crate::rules::{Domain, Trap, Ub, attribute};
 use crate::stop::{Step, Stop};
 
 impl<'a> Machine<'a> {
@@ -80,24 +78,6 @@ impl<'a> Machine<'a> {
             return self.call_defined(call, symbol, arguments);
         }
         self.call_declared(op, call, symbol, arguments)
-    }
-
-    /// LangRef has `nnan`, `ninf` and `nsz` speak of arguments too. Only intrinsics and the library are held to that here.
-    pub(in crate::machine) fn note_flagged_arguments(&mut self, call: &Call, callee: &Name, arguments: &[Value]) {
-        let Some(context) = call.float_flags else { return };
-        let types = call.contract.parameters.iter().flat_map(|parameter| &parameter.shape.lanes);
-        for (position, (lane, ty)) in arguments.iter().flatten().zip(types).enumerate() {
-            if let LaneKind::Float(format) = ty.kind
-                && !(float::Context { format, ..context }).bears_on(&lane.bits).is_false()
-            {
-                self.note(Caveat::FlaggedArgument);
-                // Only a comparison asks which they were.
-                if self.world.is_some() {
-                    let (callee, bits) = (callee.clone(), lane.bits.as_constant().cloned());
-                    self.state.path.note_flagged_argument(FlaggedArgument { callee, position, bits });
-                }
-            }
-        }
     }
 
     /// The function that an indirect call reaches, or nothing for unknown code.
@@ -285,9 +265,7 @@ impl<'a> Machine<'a> {
         let OpKind::Call(call) = &op.kind else { unreachable!("a caller waits at its call") };
         let label = self.take_label(&call.labels, &mut value)?;
         if let Some(context) = call.float_flags.filter(|_| !matches!(call.callee, Callee::Pure(_))) {
-            for lane in &mut value {
-                *lane = float::apply_flags(self, context, lane.scalar())?.into();
-            }
+            self.flag_result(op, call, context, &mut value)?;
         }
         let trap_returns = self.options.semantics.trap == Trap::MayReturn
             && matches!(call.callee, Callee::Effect(_) | Callee::Assembly(_));

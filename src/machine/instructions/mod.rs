@@ -5,6 +5,7 @@ pub mod atomic;
 pub mod call;
 pub mod compute;
 pub mod control;
+mod flagged_call;
 mod funclet;
 pub mod pointer;
 pub mod unwind;

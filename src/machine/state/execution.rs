@@ -1,7 +1,7 @@
 //! What a finished execution did.
 
 use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::caveat::Caveats;
 use crate::domain::{BitVec, Bits, Term};
@@ -82,7 +82,8 @@ pub struct Record {
     pub doubts: Vec<Term>,
     /// The sizes and alignments that `delete` was told, which only the real allocator can check.
     pub deleted_as: IndexSet<Vec<Term>, FxBuildHasher>,
-    pub flagged_arguments: IndexSet<FlaggedArgument, FxBuildHasher>,
+    /// With how often each was passed.
+    pub flagged_arguments: FxHashMap<FlaggedArgument, u64>,
 }
 
 /// A lane of an argument on which the `nnan`, `ninf` or `nsz` of its call bears.

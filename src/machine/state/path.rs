@@ -108,7 +108,7 @@ impl Path {
     }
 
     pub fn note_flagged_argument(&mut self, argument: FlaggedArgument) {
-        self.record.flagged_arguments.insert(argument);
+        *self.record.flagged_arguments.entry(argument).or_default() += 1;
     }
 
     pub fn derivations(&mut self) -> &mut Derivations {

@@ -240,6 +240,12 @@ impl<'a> Thread<'a> {
         }
     }
 
+    /// Whether a member of the innermost frame's alias scopes has been executed twice since they were declared.
+    #[inline(always)]
+    pub fn has_repeated_access(&self, member: usize) -> bool {
+        self.frames.last().is_some_and(|frame| self.scope_log.is_repeated(frame, member))
+    }
+
     /// Enters an access under the innermost frame's alias scopes, as [`ScopeLog::enter`] does.
     #[inline(always)]
     pub fn visit_scopes<R: Region>(&mut self, visit: Visit<R>, conflict: impl FnMut(R::Truth, bool)) {

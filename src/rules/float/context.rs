@@ -184,7 +184,12 @@ impl Context {
     /// Whether `nnan`, `ninf` or `nsz` can make something else of a value.
     pub fn bears_on<B: Bits>(self, bits: &B) -> B {
         let is_open_zero = B::truth(self.flags.contains(Flags::NSZ)).and(&bits.is_float_zero(self.format));
-        self.keep_promises(Scalar::defined(bits.clone())).poison.or(&is_open_zero)
+        self.rules_out(bits).or(&is_open_zero)
+    }
+
+    /// Whether `nnan` or `ninf` makes poison of a value.
+    pub fn rules_out<B: Bits>(self, bits: &B) -> B {
+        self.keep_promises(Scalar::defined(bits.clone())).poison
     }
 
     /// LangRef, `nsz`.

@@ -6,8 +6,9 @@ use super::layout::{
 };
 use crate::lower::SymbolId;
 use crate::machine::fast::call::{ANY, Transit, into_callee, into_caller, into_pointee};
+use crate::machine::fast::gist::Gist;
 use crate::machine::fast::handler::require;
-use crate::machine::fast::instruction::{Detail, Gist, Instruction, Local};
+use crate::machine::fast::instruction::{Detail, Instruction, Local};
 
 impl Compiler<'_> {
     /// Puts the end of the frames in `r8`. Their number stays in `r11`.

@@ -12,8 +12,9 @@ use super::parts::Part;
 use crate::lower::SymbolId;
 use crate::machine::fast::call::Callee;
 use crate::machine::fast::cursor::Threaded;
+use crate::machine::fast::gist::Gist;
 use crate::machine::fast::handler::Body;
-use crate::machine::fast::instruction::{Gist, Instruction, Local};
+use crate::machine::fast::instruction::{Instruction, Local};
 use crate::machine::fast::types::Agreements;
 use crate::rules::Semantics;
 

@@ -6,7 +6,8 @@ use super::compiler::{Compiler, Flag, RAX, RCX};
 use super::facts::Facts;
 use super::layout::{FUEL, UNPAID};
 use crate::machine::fast::control::Cases;
-use crate::machine::fast::instruction::{Control, Detail, Gist, Instruction, Local};
+use crate::machine::fast::gist::{Control, Gist};
+use crate::machine::fast::instruction::{Detail, Instruction, Local};
 
 /// So many cases are tried one by one.
 const FEW_CASES: usize = 3;

@@ -5,8 +5,9 @@ use super::facts::Known;
 use super::layout::{BASE, GUARDED, LIFE, MISSING, SIZE, STORES, WATCHES_STORES};
 use crate::ir::Flags;
 use crate::machine::fast::access::MAX_FACTOR;
+use crate::machine::fast::gist::Gist;
 use crate::machine::fast::handler::require;
-use crate::machine::fast::instruction::{Detail, Gist, GlobalAddress, Instruction, Local, Transfer};
+use crate::machine::fast::instruction::{Detail, GlobalAddress, Instruction, Local, Transfer};
 use crate::memory::Life;
 
 /// The most lanes of a load or a store.
