@@ -11,6 +11,7 @@ mod steps;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
@@ -23,7 +24,7 @@ use self::options::{OptimizerArguments, SearchArguments};
 use self::results::{Compared, Row, What};
 use self::saving::OutputArguments;
 pub use self::saving::record_misuse;
-use self::sides::{FunctionArguments, NothingToCompare, Pair, Sides};
+use self::sides::{Broken, FunctionArguments, NothingToCompare, Pair, Sides};
 use super::common::Format;
 use super::input::{CompilerArguments, Reader};
 use super::known::KnownArguments;
@@ -35,6 +36,7 @@ use crate::ir::Module;
 use crate::report::words;
 use crate::report::{self, shell_line};
 use crate::rules::Semantics;
+use crate::workflow::check::Failure;
 use crate::workflow::compiler::Purpose;
 use crate::workflow::junit::Status;
 use crate::workflow::known::KnownBugs;
@@ -223,8 +225,8 @@ impl<'a> Session<'a> {
                 let what = if error.is::<NothingToCompare>() { What::Skipped } else { What::Error };
                 let message = anstream::adapter::strip_str(&format!("{error:#}")).to_string();
                 let json = fault_json(files, "invalid-input", &message);
-                let reason = message.lines().next().unwrap_or_default().into();
-                rows.push(Row { file, what, reason, text: input::describe(&error), json, time: start.elapsed() });
+                let reason = message.lines().next().unwrap_or_default();
+                rows.push(Row::new(file, what, reason, input::describe(&error), json, start.elapsed()));
             }
             self.progress.advance();
             rows
@@ -236,12 +238,7 @@ impl<'a> Session<'a> {
         let (start, arguments) = (Stopwatch::start(), self.arguments);
         let sides = match files.load(&arguments.functions, &self.reader)? {
             Ok(sides) => sides,
-            Err(breakdown) => {
-                let (file, kind, message) = (files.label(), breakdown.symptom.to_string(), breakdown.message);
-                let (json, text) = (fault_json(files, &kind, &message), format!("{kind}: {message}"));
-                let reason = message.lines().next().unwrap_or_default().into();
-                return receive(Row { file, what: What::Breakdown, reason, text, json, time: start.elapsed() });
-            }
+            Err(broken) => return receive(self.breakdown_row(files, broken, start.elapsed())?),
         };
         let Sides { before, after, modules, pairs, is_whole, .. } = &sides;
         ensure!(arguments.replay.is_none() || pairs.len() == 1, "--replay needs one function; give --function");
@@ -285,6 +282,18 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
+    fn breakdown_row(&self, files: &Files, Broken { input, breakdown }: Broken, time: Duration) -> Result<Row> {
+        let (kind, message) = (breakdown.symptom.to_string(), &breakdown.message);
+        let (json, text) = (fault_json(files, &kind, message), format!("{kind}: {message}"));
+        let mut row =
+            Row::new(files.label(), What::Breakdown, message.lines().next().unwrap_or_default(), text, json, time);
+        if let (Some(bugs), Some(optimizer)) = (&self.known, &files.optimizer) {
+            let sieve = Sieve { bugs, input: &input, optimizer, settings: &self.profiles[0].1 };
+            sieve.sift(Failure::Breakdown(breakdown), &mut row)?;
+        }
+        Ok(row)
+    }
+
     fn interface_row(
         &self,
         files: &Files,
@@ -294,28 +303,13 @@ impl<'a> Session<'a> {
     ) -> Row {
         let (report, name) = (report::compare::Report::new(comparison), comparison.before.to_string());
         let mut json = report.json();
-        self.add_context(&mut json, files, &name, profile, is_reversed);
+        self.add_context(&mut json, files, profile, is_reversed);
         let what = What::Compared(Compared::new(name, profile, is_reversed, comparison));
-        Row {
-            file: files.label(),
-            what,
-            reason: comparison.reason.clone(),
-            text: report.text(""),
-            json,
-            time: Duration::ZERO,
-        }
+        Row::new(files.label(), what, &comparison.reason, report.text(""), json, Duration::ZERO)
     }
 
-    fn add_context(
-        &self,
-        json: &mut serde_json::Value,
-        files: &Files,
-        name: &str,
-        profile: Option<&str>,
-        is_reversed: bool,
-    ) {
+    fn add_context(&self, json: &mut serde_json::Value, files: &Files, profile: Option<&str>, is_reversed: bool) {
         let context = [
-            ("name", Some(json!(name))),
             ("file", self.is_folder.then(|| json!(shown(&files.before)))),
             ("passes", files.own_passes().map(|passes| json!(passes))),
             ("step", files.step.as_ref().map(|step| json!(step.number))),
@@ -353,26 +347,25 @@ impl<'a> Session<'a> {
         };
         let section = || Box::new(html::comparison(&comparison, sources, settings.machine.semantics));
         let section = self.arguments.outputs.page.html.is_some().then(section);
-        let reason = comparison.reason.clone();
         let test = comparison
             .counterexample()
             .filter(|_| self.arguments.outputs.emit_test.is_some())
             .map(report::compare::test);
-        self.add_context(&mut json, files, &name, profile, is_reversed);
-        if is_reversed {
-            json["after"] = json!(pair.after);
-        }
+        // The report may name them in the other order, or a caller through which they were checked.
+        (json["name"], json["after"]) = (json!(pair.before), json!(pair.after));
+        self.add_context(&mut json, files, profile, is_reversed);
         if !self.is_folder {
             self.progress.advance();
         }
         let what = What::Compared(Compared { test, section, ..Compared::new(name, profile, is_reversed, &comparison) });
-        let mut row = Row { file: files.label(), what, reason, text, json, time: start.elapsed() };
+        let mut row = Row::new(files.label(), what, &comparison.reason, text, json, start.elapsed());
         if let (Some(bugs), Some(optimizer)) = (&self.known, &files.optimizer)
             && !is_reversed
             && before == after
             && comparison.counterexample().is_some()
         {
-            Sieve { bugs, sides, optimizer, settings }.sift(comparison, &mut row)?;
+            let failure = Failure::Miscompilation { output: sides.after.clone(), comparison: Arc::new(comparison) };
+            Sieve { bugs, input: &sides.before, optimizer, settings }.sift(failure, &mut row)?;
         }
         Ok(row)
     }

@@ -1,4 +1,4 @@
-//! Sets aside the counterexamples that show only known bugs.
+//! Sets aside the counterexamples and breakdowns that show only known bugs.
 
 use std::sync::Arc;
 
@@ -6,33 +6,32 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::results::{Row, What};
-use super::sides::Sides;
-use crate::compare::{Comparison, Settings};
-use crate::ir::printable;
+use crate::compare::Settings;
+use crate::ir::{Module, printable};
 use crate::workflow::check::{Case, Checker, Failure};
 use crate::workflow::known::{KnownBugs, Sifted};
 use crate::workflow::optimizer::Optimizer;
 
 pub struct Sieve<'a> {
     pub bugs: &'a KnownBugs,
-    pub sides: &'a Sides,
+    pub input: &'a Arc<Module>,
     pub optimizer: &'a Optimizer,
     pub settings: &'a Settings,
 }
 
 impl Sieve<'_> {
-    /// `row` reports the counterexample that `comparison` holds.
-    pub fn sift(&self, comparison: Comparison, row: &mut Row) -> Result<()> {
-        let What::Compared(compared) = &mut row.what else { return Ok(()) };
+    /// `row` reports the failure.
+    pub fn sift(&self, failure: Failure, row: &mut Row) -> Result<()> {
         let checker = Checker::new(self.optimizer.clone(), self.settings.clone());
-        let failure = Failure::Miscompilation { output: self.sides.after.clone(), comparison: Arc::new(comparison) };
-        match self.bugs.sift(Case { checker, input: self.sides.before.clone(), failure })? {
+        match self.bugs.sift(Case { checker, input: self.input.clone(), failure })? {
             Sifted::Known(name) => {
                 row.json["known"] = json!(name);
                 row.reason = format!("known bug: {}", printable(name.as_bytes()));
-                compared.known = Some(name);
-                // Its page and its test would be taken for those of a new one.
-                (compared.section, compared.test) = (None, None);
+                row.known = Some(name);
+                if let What::Compared(compared) = &mut row.what {
+                    // Its page and its test would be taken for those of a new one.
+                    (compared.section, compared.test) = (None, None);
+                }
             }
             Sifted::New(new) => {
                 let culprit = new.blame.pass().map(|pass| format!(" of {pass}")).unwrap_or_default();

@@ -23,6 +23,8 @@ pub struct Row {
     pub text: String,
     pub json: Value,
     pub time: Duration,
+    /// The bug for which its counterexample or breakdown is set aside.
+    pub known: Option<String>,
 }
 
 pub enum What {
@@ -42,8 +44,6 @@ pub struct Compared {
     pub is_reversed: bool,
     pub verdict: Verdict,
     pub changes: Vec<Change>,
-    /// The bug for which its counterexample is set aside.
-    pub known: Option<String>,
     /// Its part of the web page, if one was asked for.
     pub section: Option<Box<Section>>,
     /// The program that shows a counterexample.
@@ -53,14 +53,7 @@ pub struct Compared {
 impl Compared {
     pub fn new(name: String, profile: Option<&'static str>, is_reversed: bool, comparison: &Comparison) -> Self {
         let (verdict, changes) = (comparison.verdict(), comparison.coverage.changes.clone());
-        Self { name, profile, is_reversed, verdict, changes, known: None, test: None, section: None }
-    }
-}
-
-impl Compared {
-    /// The verdict that counts. With its known bugs taken out, a function has been tested at best.
-    fn standing(&self) -> Verdict {
-        if self.known.is_some() { Verdict::Tested } else { self.verdict }
+        Self { name, profile, is_reversed, verdict, changes, test: None, section: None }
     }
 
     /// The function, and the direction if it is not the usual one.
@@ -70,6 +63,20 @@ impl Compared {
 }
 
 impl Row {
+    pub fn new(file: String, what: What, reason: &str, text: String, json: Value, time: Duration) -> Self {
+        Self { file, what, reason: reason.into(), text, json, time, known: None }
+    }
+
+    /// The verdict that counts. With its known bugs taken out, a function has been tested at best.
+    fn standing(&self) -> Option<Verdict> {
+        match &self.what {
+            _ if self.known.is_some() => Some(Verdict::Tested),
+            What::Compared(compared) => Some(compared.verdict),
+            What::Breakdown | What::Error => Some(Verdict::Inconclusive),
+            What::Skipped => None,
+        }
+    }
+
     pub fn compared(&self) -> Option<&Compared> {
         match &self.what {
             What::Compared(compared) => Some(compared),
@@ -79,8 +86,9 @@ impl Row {
 
     pub fn status(&self, requires_proof: bool) -> Status {
         match &self.what {
-            What::Compared(compared) => match exit_status(compared.standing(), requires_proof) {
-                0 if compared.known.is_some() => Status::Skipped,
+            _ if self.known.is_some() && requires_proof => Status::Error,
+            _ if self.known.is_some() => Status::Skipped,
+            What::Compared(compared) => match exit_status(compared.verdict, requires_proof) {
                 0 => Status::Passed,
                 1 => Status::Failure,
                 _ => Status::Error,
@@ -102,12 +110,7 @@ impl Row {
 
 /// The worst. Where a file was not compared, nothing better than `inconclusive` can be said.
 pub fn verdict(rows: &[Row]) -> Verdict {
-    let verdict = |row: &Row| match &row.what {
-        What::Compared(compared) => Some(compared.standing()),
-        What::Breakdown | What::Error => Some(Verdict::Inconclusive),
-        What::Skipped => None,
-    };
-    rows.iter().filter_map(verdict).max().unwrap_or(Verdict::Inconclusive)
+    rows.iter().filter_map(Row::standing).max().unwrap_or(Verdict::Inconclusive)
 }
 
 pub fn exit_status(verdict: Verdict, requires_proof: bool) -> u8 {
@@ -144,7 +147,8 @@ fn checked(rows: &[Row]) -> Checked {
 /// Such as `12 comparisons: 9 refines, 2 tested, 1 counterexample`, and then how much of the change they checked.
 pub fn summary(rows: &[Row]) -> String {
     let compared: Vec<_> = rows.iter().filter_map(Row::compared).collect();
-    let with = |verdict| compared.iter().filter(|one| one.verdict == verdict && one.known.is_none()).count();
+    let counting = || rows.iter().filter(|row| row.known.is_none());
+    let with = |verdict| counting().filter_map(Row::compared).filter(|one| one.verdict == verdict).count();
     let verdicts: Vec<_> =
         VERDICTS.into_iter().filter(|&one| with(one) > 0).map(|one| format!("{} {one}", with(one))).collect();
     let mut parts = vec![counted(compared.len(), "comparison")];
@@ -152,10 +156,10 @@ pub fn summary(rows: &[Row]) -> String {
         parts[0] += &format!(": {}", verdicts.join(", "));
     }
     let mut known = BTreeMap::<_, usize>::new();
-    compared.iter().filter_map(|one| one.known.as_ref()).for_each(|name| *known.entry(name).or_default() += 1);
+    rows.iter().filter_map(|row| row.known.as_ref()).for_each(|name| *known.entry(name).or_default() += 1);
     parts.extend((!known.is_empty()).then(|| format!("{} known, and set aside", known.values().sum::<usize>())));
     let mut files = |wanted: fn(&What) -> bool, fate| {
-        let count = rows.iter().filter(|row| wanted(&row.what)).count();
+        let count = counting().filter(|row| wanted(&row.what)).count();
         parts.extend((count > 0).then(|| format!("{} {fate}", counted(count, "file"))));
     };
     files(|what| matches!(what, What::Breakdown), "broke the optimizer");

@@ -67,7 +67,7 @@ pub fn save(outputs: &Outputs, rows: &[Row], fault: Option<&str>, requires_proof
 
 /// What gave no verdict is on it too, or the page could look like a pass.
 fn page(rows: &[Row], fault: Option<&str>) -> String {
-    let failed = rows.iter().filter(|row| matches!(row.what, What::Breakdown | What::Error));
+    let failed = rows.iter().filter(|row| matches!(row.what, What::Breakdown | What::Error) && row.known.is_none());
     let failures = failed.map(|row| html::failure(&row.file, &anstream::adapter::strip_str(&row.text).to_string()));
     let failures: Vec<_> =
         failures.chain(fault.map(|fault| html::failure("The command did not finish", fault))).collect();

@@ -73,13 +73,19 @@ pub struct Sides {
     pub stages: OnceLock<Vec<Stage>>,
 }
 
+/// The optimizer gave nothing back for this input.
+pub struct Broken {
+    pub input: Arc<Module>,
+    pub breakdown: Breakdown,
+}
+
 /// The files are fine, and do not hold what was asked for. In a folder, they are passed over.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct NothingToCompare(String);
 
 impl Files {
-    pub fn load(&self, functions: &FunctionArguments, reader: &Reader) -> Result<Result<Sides, Breakdown>> {
+    pub fn load(&self, functions: &FunctionArguments, reader: &Reader) -> Result<Result<Sides, Broken>> {
         if self.is_lit_test && self.optimizer.is_none() {
             bail!(NothingToCompare("no `RUN` line has `opt` transform the file".into()));
         }
@@ -96,7 +102,7 @@ impl Files {
                     before = optimizer.as_read(before, &output)?;
                     output
                 }
-                Err(breakdown) => return Ok(Err(breakdown)),
+                Err(breakdown) => return Ok(Err(Broken { input: before, breakdown })),
             },
             (None, None) => before.clone(),
         };

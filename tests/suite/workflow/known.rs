@@ -64,6 +64,20 @@ fn a_campaign_sets_aside_what_an_earlier_one_reduced() {
 }
 
 #[test]
+fn a_known_crash_is_set_aside() {
+    let list = "version = 1\n[[bug]]\nname = \"no division\"\nforms = [\"udiv -> crash\"]\n";
+    let crashing = "text=$(cat); case $text in *div*) kill -SEGV $$;; esac; printf '%s\\n' \"$text\"";
+    let [known, new] = ["udiv i8 %x, 3", "sdiv i8 %x, 3"].map(|operation| function("f", operation));
+    let folder = Folder::with(&[("known.ll", &known), ("new.ll", &new), ("list", list), ("crashing", crashing)]);
+    let line = "mayhap compare --optimizer 'exec sh crashing'";
+    folder.run(&format!("{line} known.ll"), 3);
+    assert_has(&folder.run(&format!("{line} known.ll --known list"), 0).stdout, "1 known, and set aside");
+    folder.run(&format!("{line} known.ll --known list --require-proof"), 3);
+    let report = folder.run(&format!("{line} new.ll --known list --format json"), 3).json();
+    assert_eq!(report["errors"][0]["entry"]["forms"][0], "sdiv -> crash");
+}
+
+#[test]
 fn a_list_that_cannot_be_used_is_refused() {
     let slip = "version = 1\n[[bug]]\nname = \"x\"\nform = []\n";
     let folder = Folder::with(&[("f.ll", &function("f", "add i8 %x, 3")), ("new", "version = 2"), ("slip", slip)]);
