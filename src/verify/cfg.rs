@@ -3,11 +3,22 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Findings;
-use crate::ir::{Block, BlockId, CastOp, Constant, Function, Instruction, Module, Operand, Operation, Span, TailCall};
+use crate::ir::{
+    Block, BlockId, CastOp, Constant, Function, Global, GlobalId, Instruction, Module, Name, Operand, Operation, Span,
+    TailCall,
+};
 use crate::syntax::print_name;
 
-pub(super) fn check(module: &Module, findings: &mut Findings) {
-    for (_, _, function) in module.defined_functions() {
+/// For each function of which a `blockaddress` has been met, the blocks that one may name.
+pub(super) type Addressable<'m> = FxHashMap<GlobalId, FxHashSet<&'m Name>>;
+
+pub(super) fn check<'m>(
+    module: &'m Module,
+    global: &Global,
+    addressable: &mut Addressable<'m>,
+    findings: &mut Findings,
+) {
+    if let Some(function) = global.as_function() {
         let mut labels = FxHashMap::default();
         for block in &function.blocks {
             if let Some(first) = labels.insert(&block.name, block.span) {
@@ -17,7 +28,7 @@ pub(super) fn check(module: &Module, findings: &mut Findings) {
             check_block(function, block, findings);
         }
     }
-    check_block_addresses(module, findings);
+    check_block_addresses(module, global, addressable, findings);
 }
 
 fn check_block(function: &Function, block: &Block, findings: &mut Findings) {
@@ -102,8 +113,12 @@ fn returns_at_once(call: &Instruction, rest: &[Instruction]) -> bool {
     }
 }
 
-fn check_block_addresses(module: &Module, findings: &mut Findings) {
-    let mut addressable = FxHashMap::default();
+fn check_block_addresses<'m>(
+    module: &'m Module,
+    global: &Global,
+    addressable: &mut Addressable<'m>,
+    findings: &mut Findings,
+) {
     let mut check = |operand: &Operand, span: Span| {
         operand.for_each_constant(&mut |_, constant| {
             let Constant::BlockAddress(function, name) = constant else { return };
@@ -122,10 +137,8 @@ fn check_block_addresses(module: &Module, findings: &mut Findings) {
             }
         });
     };
-    for global in &module.globals {
-        global.operands().for_each(|operand| check(operand, global.span));
-        for instruction in global.as_function().into_iter().flat_map(Function::instructions) {
-            instruction.operation.operands().into_iter().for_each(|operand| check(operand, instruction.span));
-        }
+    global.operands().for_each(|operand| check(operand, global.span));
+    for instruction in global.as_function().into_iter().flat_map(Function::instructions) {
+        instruction.operation.operands().into_iter().for_each(|operand| check(operand, instruction.span));
     }
 }

@@ -1,10 +1,10 @@
 //! The `folded` check: nothing is left that could have been computed at compile time.
 
 use super::{Findings, intrinsics};
-use crate::ir::{Module, Operation};
+use crate::ir::{Function, Global, Module, Operation};
 
-pub(super) fn check(module: &Module, findings: &mut Findings) {
-    for instruction in module.defined_functions().flat_map(|(_, _, function)| function.instructions()) {
+pub(super) fn check(module: &Module, global: &Global, findings: &mut Findings) {
+    for instruction in global.as_function().into_iter().flat_map(Function::instructions) {
         let operation = &instruction.operation;
         if is_pure(module, operation) && operation.operands().iter().all(|operand| operand.as_constant().is_some()) {
             findings.add(instruction.span, format!("this `{}` has only constant operands", operation.opcode()));

@@ -44,15 +44,21 @@ pub struct Violation {
 
 /// What `checks` find wrong with a module, in the order of the text.
 pub fn verify(module: &Module, checks: &[Check]) -> Vec<Violation> {
-    let mut violations = Vec::new();
-    for &check in checks {
-        let mut findings = Findings::default();
-        match check {
-            Check::Cfg => cfg::check(module, &mut findings),
-            Check::Types => types::check(module, &mut findings),
-            Check::Ssa => ssa::check(module, &mut findings),
-            Check::Folded => folded::check(module, &mut findings),
+    let mut all: Vec<_> = checks.iter().map(|&check| (check, Findings::default())).collect();
+    let mut addressable = cfg::Addressable::default();
+    // A function is still in the cache for the checks after the first.
+    for global in &module.globals {
+        for (check, findings) in &mut all {
+            match check {
+                Check::Cfg => cfg::check(module, global, &mut addressable, findings),
+                Check::Types => types::check(module, global, findings),
+                Check::Ssa => ssa::check(global, findings),
+                Check::Folded => folded::check(module, global, findings),
+            }
         }
+    }
+    let mut violations = Vec::new();
+    for (check, findings) in all {
         violations.extend(findings.0.into_iter().map(|diagnostic| Violation { check, diagnostic }));
     }
     violations.sort_by_key(|violation| violation.diagnostic.span.start);

@@ -4,15 +4,14 @@ use rustc_hash::FxHashMap;
 
 use super::Findings;
 use super::dominators::Dominators;
-use crate::ir::{BlockId, Constant, Function, Instruction, LocalId, Module, Operand, Operation, Span};
+use crate::ir::{BlockId, Constant, Function, Global, Instruction, LocalId, Operand, Operation, Span};
 use crate::syntax::print_name;
 
-pub(super) fn check(module: &Module, findings: &mut Findings) {
-    for (span, function) in module.globals.iter().filter_map(|global| Some((global.span, global.as_function()?))) {
-        let definitions = definitions(function, span, findings);
-        if function.is_defined() {
-            Uses { function, definitions, dominators: Dominators::new(function), findings }.check();
-        }
+pub(super) fn check(global: &Global, findings: &mut Findings) {
+    let Some(function) = global.as_function() else { return };
+    let definitions = definitions(function, global.span, findings);
+    if function.is_defined() {
+        Uses { function, definitions, dominators: Dominators::new(function), findings }.check();
     }
 }
 

@@ -15,8 +15,9 @@ impl Parser<'_> {
     pub(super) fn finish(&mut self) {
         self.declare_intrinsics();
         for (symbol, span) in &self.mentions {
-            self.errors.extend(span.map(|span| Diagnostic::new(span, format!("{symbol} is not defined"))));
+            self.errors.extend(span.map(|span| Diagnostic::new(span, symbol.not_defined())));
         }
+        self.report_missing_nodes();
         self.check_type_nesting();
         if self.errors.is_empty() {
             self.resolve_groups();

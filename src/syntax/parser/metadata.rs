@@ -1,15 +1,43 @@
 //! Metadata, attachments and debug records.
 
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+
 use super::{Parsed, Parser, Symbol};
-use crate::ir::{Attachment, DebugRecord, Metadata, MetadataNode, Name};
+use crate::ir::{Attachment, DebugRecord, Metadata, MetadataNode, Name, Span};
+use crate::syntax::Diagnostic;
 use crate::syntax::lexer::Token;
+
+/// The numbered nodes that the text refers to. Debug information makes these most of the names in a file.
+#[derive(Default)]
+pub(super) struct NodeUses {
+    /// Each with its place in the text. The first use of each node is among them.
+    uses: Vec<(u32, Range<u32>)>,
+    /// By number, as far as a text of this length is likely to count.
+    is_listed: Vec<bool>,
+}
+
+impl NodeUses {
+    pub fn new(text: &[u8]) -> Self {
+        Self { uses: Vec::new(), is_listed: vec![false; text.len() / "!1000 = !{!999}\n".len()] }
+    }
+
+    fn add(&mut self, number: u32, place: Range<u32>) {
+        if self.is_listed.get_mut(number as usize).is_none_or(|is_listed| !std::mem::replace(is_listed, true)) {
+            self.uses.push((number, place));
+        }
+    }
+}
 
 impl Parser<'_> {
     /// `!7 = ...`
     pub(super) fn metadata_definition(&mut self) -> Parsed<()> {
         let start = self.start;
         let number = self.number_in(Token::MetadataNumber, 1)?;
-        self.define(Symbol::Metadata(number), start)?;
+        if self.module.metadata.contains_key(&number) {
+            return Err(self.error_at(start, Symbol::Metadata(number).defined_twice()));
+        }
         self.expect(Token::Equals)?;
         self.eat_word("metadata");
         let node = self.node()?;
@@ -71,8 +99,21 @@ impl Parser<'_> {
         }
         let start = self.start;
         let number = self.number_in(Token::MetadataNumber, 1)?;
-        self.mention(Symbol::Metadata(number), start)?;
+        if self.standalone {
+            return Err(self.error_at(start, Symbol::Metadata(number).not_defined()));
+        }
+        self.node_uses.add(number, start as u32..self.previous_end as u32);
         Ok(Metadata::Numbered(number))
+    }
+
+    pub(super) fn report_missing_nodes(&mut self) {
+        let mut reported = FxHashSet::default();
+        for (number, place) in std::mem::take(&mut self.node_uses.uses) {
+            if !self.module.metadata.contains_key(&number) && reported.insert(number) {
+                let span = Span { end: place.end, ..self.span_from(place.start as usize) };
+                self.errors.push(Diagnostic::new(span, Symbol::Metadata(number).not_defined()));
+            }
+        }
     }
 
     fn node(&mut self) -> Parsed<MetadataNode> {

@@ -96,8 +96,9 @@ struct Parser<'a> {
     scope: functions::Scope<'a>,
     groups: attributes::Groups,
     type_aliases: FxHashMap<Name, types::WrittenType>,
-    /// Each name of the module that has been mentioned: where first, or `None` once it is defined.
+    /// Each name of the module that has been mentioned, but those of nodes: where first, or `None` once it is defined.
     mentions: FxHashMap<Symbol, Option<Span>>,
+    node_uses: metadata::NodeUses,
     next_global_number: u64,
     /// Whether the syntax of before 2015 has been seen.
     is_legacy: bool,
@@ -111,6 +112,16 @@ enum Symbol {
     Type(Name),
     Comdat(Name),
     Metadata(u32),
+}
+
+impl Symbol {
+    fn not_defined(&self) -> String {
+        format!("{self} is not defined")
+    }
+
+    fn defined_twice(&self) -> String {
+        format!("{self} is defined twice")
+    }
 }
 
 impl std::fmt::Display for Symbol {
@@ -141,6 +152,7 @@ impl<'a> Parser<'a> {
             groups: Default::default(),
             type_aliases: Default::default(),
             mentions: Default::default(),
+            node_uses: metadata::NodeUses::new(text),
             next_global_number: 0,
             is_legacy: false,
             standalone: false,
@@ -196,7 +208,7 @@ impl<'a> Parser<'a> {
     /// Notes a use of `symbol` by the token that began at `start`.
     fn mention(&mut self, symbol: Symbol, start: usize) -> Parsed<()> {
         if self.standalone {
-            return Err(self.error_at(start, format!("{symbol} is not defined")));
+            return Err(self.error_at(start, symbol.not_defined()));
         }
         if !self.mentions.contains_key(&symbol) {
             self.mentions.insert(symbol, Some(self.span_from(start)));
@@ -206,7 +218,7 @@ impl<'a> Parser<'a> {
 
     fn define(&mut self, symbol: Symbol, start: usize) -> Parsed<()> {
         match self.mentions.insert(symbol.clone(), None) {
-            Some(None) => Err(self.error_at(start, format!("{symbol} is defined twice"))),
+            Some(None) => Err(self.error_at(start, symbol.defined_twice())),
             _ => Ok(()),
         }
     }

@@ -16,14 +16,11 @@ use crate::ir::{
 };
 use crate::syntax::{print_name, print_type};
 
-pub(super) fn check(module: &Module, findings: &mut Findings) {
-    let mut checker = Checker { module, types: &module.types, findings, span: Span::default() };
-    for global in &module.globals {
-        checker.span = global.span;
-        checker.global(global);
-        if let Some(function) = global.as_function() {
-            checker.body(global, function);
-        }
+pub(super) fn check(module: &Module, global: &Global, findings: &mut Findings) {
+    let mut checker = Checker { module, types: &module.types, findings, span: global.span };
+    checker.global(global);
+    if let Some(function) = global.as_function() {
+        checker.body(global, function);
     }
 }
 
