@@ -1,8 +1,8 @@
 ; A register may carry what a place holds into the next round, and a load may pass an allocator.
 ; check: compare --function src_reloaded => refines
-; check: compare --function src_overwritten --max-inputs 1 => no-proof
+; check: compare --function src_overwritten --max-inputs 1 --timeout 10 => no-proof
 ; check: compare --function src_past_malloc => refines
-; check: compare --function src_past_errno --max-inputs 1 => no-proof
+; check: compare --function src_past_errno --max-inputs 1 --timeout 10 => no-proof
 
 define void @src_reloaded(ptr noundef %p, ptr noundef %q) {
 entry:

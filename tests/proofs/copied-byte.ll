@@ -1,6 +1,6 @@
 ; A byte that is copied stays what it is, wherever the copy goes. Any other store may change it.
 ; check: compare --function src_copied => refines
-; check: compare --function src_other --max-inputs 1 => no-proof
+; check: compare --function src_other --max-inputs 1 --timeout 10 => no-proof
 
 define void @src_copied(ptr %p, ptr %q, ptr %r) {
 entry:

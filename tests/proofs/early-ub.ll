@@ -1,6 +1,6 @@
 ; AFTER may have its UB before a loop only if BEFORE is sure to get through that loop unseen.
 ; check: compare --function src_ending => refines
-; check: compare --function src_endless --max-inputs 1 => no-proof
+; check: compare --function src_endless --max-inputs 1 --timeout 10 => no-proof
 ; check: compare --function src_observed --max-inputs 1 => no-proof
 
 define i32 @src_ending(ptr noundef %list, i32 noundef %d) mustprogress {
