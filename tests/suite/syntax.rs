@@ -79,6 +79,13 @@ fn files_as_people_save_them_give_the_same_errors() {
 }
 
 #[test]
+fn a_missing_node_is_reported_once_at_its_first_use() {
+    let text = "!0 = !{!4000000000, !2}\n!2 = !{!4000000000, !1}\n!3 = !{!1, !0}\n";
+    let missing = |line, node| (line, "syntax".into(), format!("the metadata `{node}` is not defined"));
+    assert_eq!(errors(text, "cfg"), [missing(1, "!4000000000"), missing(2, "!1")]);
+}
+
+#[test]
 fn a_file_of_another_kind_is_named_as_such() {
     let cases: [(&[u8], &str); 9] = [
         (b"", "is empty"),
