@@ -54,18 +54,10 @@ impl Operand {
     }
 
     /// Visits this operand if it is a constant, and every constant inside it, each with its type.
+    #[inline(always)]
     pub fn for_each_constant<'a>(&'a self, visit: &mut impl FnMut(TypeId, &'a Constant)) {
-        let Some(constant) = self.as_constant() else { return };
-        visit(self.ty, constant);
-        match constant {
-            Constant::Aggregate(parts) | Constant::PtrAuth(parts) => {
-                parts.iter().for_each(|part| part.for_each_constant(visit))
-            }
-            Constant::Splat(lane) => lane.for_each_constant(visit),
-            Constant::Expression(expression) => {
-                expression.operation.operands().into_iter().for_each(|operand| operand.for_each_constant(visit));
-            }
-            _ => {}
+        if let Some(constant) = self.as_constant() {
+            constant.visit_with_parts(self.ty, visit);
         }
     }
 
@@ -112,6 +104,22 @@ pub enum Constant {
     /// A `label` argument.
     Label(Name),
     Expression(Arc<Expression>),
+}
+
+impl Constant {
+    fn visit_with_parts<'a>(&'a self, ty: TypeId, visit: &mut impl FnMut(TypeId, &'a Self)) {
+        visit(ty, self);
+        match self {
+            Self::Aggregate(parts) | Self::PtrAuth(parts) => {
+                parts.iter().for_each(|part| part.for_each_constant(visit))
+            }
+            Self::Splat(lane) => lane.for_each_constant(visit),
+            Self::Expression(expression) => {
+                expression.operation.operands().into_iter().for_each(|operand| operand.for_each_constant(visit));
+            }
+            _ => {}
+        }
+    }
 }
 
 /// An instruction whose operands are all constant.

@@ -1,6 +1,7 @@
 //! Instructions.
 
 use smallvec::{SmallVec, smallvec};
+use thin_vec::ThinVec;
 
 use super::{
     AtomicOrdering, Attachment, Attributes, BinaryOp, BlockId, CallingConvention, CastOp, DebugRecord, Flags,
@@ -14,9 +15,9 @@ pub struct Instruction {
     pub ty: TypeId,
     pub operation: Operation,
     pub flags: Flags,
-    pub metadata: Vec<Attachment>,
+    pub metadata: ThinVec<Attachment>,
     /// Those written just before it.
-    pub debug_records: Vec<DebugRecord>,
+    pub debug_records: ThinVec<DebugRecord>,
     /// Without its metadata attachments.
     pub span: Span,
 }
@@ -126,10 +127,11 @@ pub enum Operation {
         ordering: AtomicOrdering,
         scope: Option<Name>,
     },
+    /// Without the boxes it would make every instruction larger.
     CmpXchg {
         pointer: Operand,
-        expected: Operand,
-        new: Operand,
+        expected: Box<Operand>,
+        new: Box<Operand>,
         access: MemoryAccess,
         failure: AtomicOrdering,
         weak: bool,
@@ -269,8 +271,8 @@ macro_rules! operands {
             | Self::AtomicRmw { pointer: a, value: b, .. } => smallvec![a, b],
             Self::Select { condition: a, then: b, otherwise: c }
             | Self::InsertElement { vector: a, element: b, index: c }
-            | Self::ShuffleVector { left: a, right: b, mask: c }
-            | Self::CmpXchg { pointer: a, expected: b, new: c, .. } => smallvec![a, b, c],
+            | Self::ShuffleVector { left: a, right: b, mask: c } => smallvec![a, b, c],
+            Self::CmpXchg { pointer, expected, new, .. } => smallvec![pointer, $($borrow)+ **expected, $($borrow)+ **new],
             Self::GetElementPtr { base: first, indices: rest, .. }
             | Self::CatchPad { parent: first, arguments: rest }
             | Self::CleanupPad { parent: first, arguments: rest } => [first].into_iter().chain(rest).collect(),

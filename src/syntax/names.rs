@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use super::lexer::ascii;
+
 /// The bytes that the inside of a quoted string, or a [`crate::ir::Name`], stands for.
 pub fn name_bytes(mut text: &[u8]) -> Vec<u8> {
     let digit = |byte: u8| char::from(byte).to_digit(16).map(|digit| digit as u8);
@@ -39,10 +41,9 @@ pub fn escape(bytes: &[u8]) -> String {
 
 /// The one spelling of the string whose inside is `text`.
 pub fn canonical_string(text: &[u8]) -> Cow<'_, str> {
-    match str::from_utf8(text) {
-        Ok(plain) if text.iter().all(|&byte| (b' '..=b'~').contains(&byte) && byte != b'\\') => plain.into(),
-        _ => escape(&name_bytes(text)).into(),
-    }
+    // With no early exit, many bytes are tested at once.
+    let is_plain = text.iter().fold(true, |all, byte| all & (b' '..=b'~').contains(byte) & (*byte != b'\\'));
+    if is_plain { ascii(text).into() } else { escape(&name_bytes(text)).into() }
 }
 
 /// The one spelling of a name, which is given without its sigil and may be quoted.
@@ -57,7 +58,7 @@ pub fn canonical_name(text: &[u8]) -> Cow<'_, str> {
             let zeros = text[..text.len() - 1].iter().take_while(|&&digit| digit == b'0').count();
             String::from_utf8_lossy(&text[zeros..])
         }
-        _ => str::from_utf8(text).unwrap_or_default().into(),
+        _ => ascii(text).into(),
     }
 }
 

@@ -76,7 +76,7 @@ impl Writer<'_> {
         for block in &renamed.blocks {
             self.line(&block.name);
             for instruction in &block.instructions {
-                let bare = crate::ir::Instruction { metadata: Vec::new(), ..instruction.clone() };
+                let bare = crate::ir::Instruction { metadata: Default::default(), ..instruction.clone() };
                 self.line(print_instruction(self.module, &renamed, &bare));
                 self.attachments(&instruction.metadata);
                 for operand in instruction.operation.operands() {

@@ -7,16 +7,28 @@ use logos::Logos;
 
 use super::{Parsed, Parser};
 use crate::ir::{Name, Span, printable};
-use crate::syntax::lexer::Token;
+use crate::syntax::lexer::{Token, ascii};
 use crate::syntax::names::{canonical_name, canonical_string};
 use crate::syntax::{Diagnostic, limits};
+
+/// A list while it is read.
+pub(super) type Few<T> = smallvec::SmallVec<[T; 8]>;
+
+/// A module has very many short lists, so none has room to spare.
+pub(super) fn fitted<T>(items: impl ExactSizeIterator<Item = T>) -> Vec<T> {
+    let mut list = Vec::with_capacity(items.len());
+    list.extend(items);
+    list
+}
 
 impl<'a> Parser<'a> {
     pub(super) fn advance(&mut self) {
         self.previous_end = self.lexer.span().end;
+        // Most tokens have one space before them, and the lexer would take as long over that as over a word.
+        self.lexer.bump(usize::from(self.lexer.remainder().first() == Some(&b' ')));
         self.token = self.lexer.next().map_or(Token::End, |token| token.unwrap_or(Token::Invalid));
         self.start = if self.token == Token::End { self.previous_end } else { self.lexer.span().start };
-        self.word = if self.token == Token::Word { str::from_utf8(self.lexer.slice()).unwrap_or_default() } else { "" };
+        self.word = if self.token == Token::Word { ascii(self.lexer.slice()) } else { "" };
     }
 
     pub(super) fn jump(&mut self, position: usize) {
@@ -33,10 +45,7 @@ impl<'a> Parser<'a> {
 
     /// From `start` to the end of the last token that was taken.
     pub(super) fn span_from(&self, start: usize) -> Span {
-        let newlines = |from, to| self.text[from..to].iter().filter(|&&byte| byte == b'\n').count() as u32;
-        let (offset, line) = self.known_line.get();
-        let line = if start < offset { line - newlines(start, offset) } else { line + newlines(offset, start) };
-        self.known_line.set((start, line));
+        let line = self.lines.line_of(start);
         Span { start: start as u32, end: self.previous_end.max(start) as u32, line }
     }
 
@@ -117,7 +126,7 @@ impl<'a> Parser<'a> {
     /// The number in a token, after `prefix` bytes.
     pub(super) fn number_in<N: FromStr>(&mut self, token: Token, prefix: usize) -> Parsed<N> {
         let start = self.start;
-        let digits = str::from_utf8(&self.expect(token)?[prefix..]).unwrap_or_default();
+        let digits = ascii(&self.expect(token)?[prefix..]);
         digits.parse().map_err(|_| self.error_at(start, "this number is out of range"))
     }
 
@@ -152,14 +161,14 @@ impl<'a> Parser<'a> {
             _ => Token::CloseAngle,
         };
         self.expect(open)?;
-        let mut items = Vec::new();
+        let mut items = Few::new();
         while !self.eat(close) {
             if !items.is_empty() && !self.eat(Token::Comma) {
                 return Err(self.expected(&format!("`,` or {}", close.description())));
             }
             items.push(item(self)?);
         }
-        Ok(items)
+        Ok(fitted(items.drain(..)))
     }
 
     /// Every cycle in the grammar goes through here, so that no text can overflow the stack.

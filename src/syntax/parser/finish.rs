@@ -21,7 +21,9 @@ impl Parser<'_> {
         self.check_type_nesting();
         if self.errors.is_empty() {
             self.resolve_groups();
-            fill_in_alignments(self.module);
+            if self.lacks_alignment {
+                fill_in_alignments(self.module);
+            }
             upgrade_intrinsics(self.module);
         }
     }
@@ -153,11 +155,8 @@ fn fill_in_alignments(module: &mut Module) {
             Operation::Store { access, value, .. } if access.align == 0 => {
                 (&mut access.align, module.abi_align(value.ty))
             }
-            Operation::CmpXchg { access, new: value, .. } | Operation::AtomicRmw { access, value, .. }
-                if access.align == 0 =>
-            {
-                (&mut access.align, natural(value.ty))
-            }
+            Operation::CmpXchg { access, new, .. } if access.align == 0 => (&mut access.align, natural(new.ty)),
+            Operation::AtomicRmw { access, value, .. } if access.align == 0 => (&mut access.align, natural(value.ty)),
             _ => continue,
         };
         *align = default.unwrap_or(1);

@@ -4,7 +4,9 @@ use std::borrow::Cow;
 
 use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
+use thin_vec::ThinVec;
 
+use super::cursor::{Few, fitted};
 use super::{Parsed, Parser};
 use crate::ir::{
     Block, BlockId, Function, Global, GlobalKind, Instruction, Local, LocalId, Name, Operation, Parameter, Signature,
@@ -162,7 +164,7 @@ impl<'a> Parser<'a> {
                 }
             }
         }
-        blocks.iter_mut().for_each(|block| block.instructions.shrink_to_fit());
+        self.spare_instructions = end_block(&mut blocks).unwrap_or_default();
         Ok(blocks)
     }
 
@@ -177,7 +179,8 @@ impl<'a> Parser<'a> {
             let label = self.scope.label(name);
             let (name, block) = &mut self.scope.labels[label.index()];
             block.get_or_insert(BlockId(blocks.len() as u32));
-            blocks.push(Block { name: name.clone(), instructions: Vec::new(), span });
+            let instructions = end_block(blocks).unwrap_or_else(|| std::mem::take(&mut self.spare_instructions));
+            blocks.push(Block { name: name.clone(), instructions, span });
         }
         if !is_label {
             let index = blocks.len() - 1;
@@ -188,7 +191,7 @@ impl<'a> Parser<'a> {
     }
 
     fn instruction(&mut self) -> Parsed<Instruction> {
-        let mut debug_records = Vec::new();
+        let mut debug_records = ThinVec::new();
         while self.token == Token::DebugRecord {
             debug_records.push(self.debug_record()?);
         }
@@ -210,13 +213,21 @@ impl<'a> Parser<'a> {
         } else if name.is_some() {
             return Err(self.error_at(start, "this instruction gives no value, so it cannot have a name"));
         }
-        let mut metadata = Vec::new();
+        let mut attachments = Few::new();
         while self.eat(Token::Comma) {
-            metadata.reserve_exact(1);
-            metadata.push(self.attachment()?);
+            attachments.push(self.attachment()?);
         }
+        let mut metadata = ThinVec::with_capacity(attachments.len());
+        metadata.extend(attachments.drain(..));
         Ok(Instruction { result, ty, operation, flags, metadata, debug_records, span })
     }
+}
+
+/// Gives the list in which the last block was read, for the next one.
+fn end_block(blocks: &mut [Block]) -> Option<Vec<Instruction>> {
+    let instructions = &mut blocks.last_mut()?.instructions;
+    let lasting = fitted(instructions.drain(..));
+    Some(std::mem::replace(instructions, lasting))
 }
 
 /// Whether a line surely does not continue the instruction before it.

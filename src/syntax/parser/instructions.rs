@@ -1,5 +1,6 @@
 //! Instructions that compute a value, and the constant expressions that share their grammar.
 
+use super::cursor::{Few, fitted};
 use super::types::WrittenType;
 use super::{Parsed, Parser};
 use crate::ir::{BinaryOp, CastOp, Constant, Expression, Flags, Operand, Operation, Type, TypeId, Value};
@@ -265,24 +266,24 @@ impl Parser<'_> {
 
     fn element_pointer(&mut self, form: Form, in_range: Option<(i64, i64)>) -> Parsed<Operation> {
         let (source, base) = self.type_and_pointer(form)?;
-        let mut indices = Vec::new();
+        let mut indices = Few::new();
         while self.eat_operand_comma() {
             // Before LLVM 19, `inrange` marked an index. LLVM drops that form too.
             _ = form == Form::Expression && self.eat_word("inrange");
             indices.push(self.operand_in(form)?);
         }
-        Ok(Operation::GetElementPtr { source, base, indices, in_range })
+        Ok(Operation::GetElementPtr { source, base, indices: fitted(indices.drain(..)), in_range })
     }
 
     fn phi(&mut self) -> Parsed<Typed> {
         self.advance();
         let (flags, ty) = (self.flags(Flags::FAST), self.ty()?);
-        let mut incoming = Vec::new();
+        let mut incoming = Few::new();
         while if incoming.is_empty() { self.token == Token::OpenBracket } else { self.eat_operand_comma() } {
             self.expect(Token::OpenBracket)?;
             incoming.push((self.value(ty)?, self.after_comma(Self::block_reference)?));
             self.expect(Token::CloseBracket)?;
         }
-        Ok((Operation::Phi(incoming), ty, flags))
+        Ok((Operation::Phi(fitted(incoming.drain(..))), ty, flags))
     }
 }

@@ -20,6 +20,7 @@ impl Parser<'_> {
                 _ => return Err(self.expected("`align`, `addrspace` or metadata")),
             }
         }
+        self.lacks_alignment |= align == 0;
         Ok((Operation::Alloca { allocated, count, align, marker }, self.pointer_type(space.unwrap_or(0))))
     }
 
@@ -42,6 +43,7 @@ impl Parser<'_> {
         let (scope, success, failure) = (self.sync_scope()?, self.ordering()?, self.ordering()?);
         let access = MemoryAccess { ordering: Some(success), scope, ..self.access(false, volatile)? };
         let pair = Type::Struct { name: None, fields: [expected.ty, TypeId::I1].into(), packed: false };
+        let (expected, new) = (Box::new(expected), Box::new(new));
         Ok((Operation::CmpXchg { pointer, expected, new, access, failure, weak }, self.module.types.intern(pair)))
     }
 
@@ -77,6 +79,7 @@ impl Parser<'_> {
         while self.eat_operand_comma() {
             align = self.word_and_alignment()?;
         }
+        self.lacks_alignment |= align == 0;
         Ok(align)
     }
 

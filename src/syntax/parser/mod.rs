@@ -9,12 +9,12 @@ mod finish;
 mod functions;
 mod globals;
 mod instructions;
+mod lines;
 mod memory;
 mod metadata;
 mod terminators;
 mod types;
 
-use std::cell::Cell;
 use std::sync::Arc;
 
 use bstr::ByteSlice;
@@ -23,7 +23,7 @@ use rustc_hash::FxHashMap;
 
 use super::lexer::Token;
 use super::{Diagnostic, limits, not_ir};
-use crate::ir::{Module, Name, Operand, Source, Span, TypeId};
+use crate::ir::{Instruction, Module, Name, Operand, Source, Span, TypeId};
 
 /// The syntax errors of a file, in the order of the text.
 #[derive(Debug, thiserror::Error)]
@@ -87,19 +87,22 @@ struct Parser<'a> {
     previous_end: usize,
     /// The text of `token` if it is a word, else empty.
     word: &'a str,
-    /// An offset and its line, from which nearby lines are counted.
-    known_line: Cell<(usize, u32)>,
+    lines: lines::Lines<'a>,
     depth: u32,
     errors: Vec<Diagnostic>,
 
     module: &'a mut Module,
     scope: functions::Scope<'a>,
+    /// Empty, with room for a block.
+    spare_instructions: Vec<Instruction>,
     groups: attributes::Groups,
     type_aliases: FxHashMap<Name, types::WrittenType>,
     /// Each name of the module that has been mentioned, but those of nodes: where first, or `None` once it is defined.
     mentions: FxHashMap<Symbol, Option<Span>>,
     node_uses: metadata::NodeUses,
     next_global_number: u64,
+    /// Whether an instruction has left its `align` out.
+    lacks_alignment: bool,
     /// Whether the syntax of before 2015 has been seen.
     is_legacy: bool,
     /// Whether this is a constant on its own, which can define nothing and may be written loosely.
@@ -144,16 +147,18 @@ impl<'a> Parser<'a> {
             start: 0,
             previous_end: 0,
             word: "",
-            known_line: Cell::new((0, 1)),
+            lines: lines::Lines::new(text),
             depth: 0,
             errors: Vec::new(),
             module,
             scope: Default::default(),
+            spare_instructions: Vec::new(),
             groups: Default::default(),
             type_aliases: Default::default(),
             mentions: Default::default(),
             node_uses: metadata::NodeUses::new(text),
             next_global_number: 0,
+            lacks_alignment: false,
             is_legacy: false,
             standalone: false,
         };

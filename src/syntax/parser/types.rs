@@ -1,5 +1,6 @@
 //! Types. A typed pointer becomes `ptr`, and its pointee lives only as long as old syntax needs it.
 
+use super::cursor::{Few, fitted};
 use super::{Parsed, Parser, Symbol};
 use crate::ir::{Name, Signature, Type, TypeId};
 use crate::syntax::lexer::Token;
@@ -261,7 +262,7 @@ impl Parser<'_> {
 
     /// The items in parentheses, and whether `...` ends them.
     pub(super) fn parameter_list<T>(&mut self, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<(Vec<T>, bool)> {
-        let (mut items, mut variadic) = (Vec::new(), false);
+        let (mut items, mut variadic) = (Few::new(), false);
         self.list(Token::OpenParen, |p| {
             if variadic {
                 return Err(p.error("nothing can follow `...`"));
@@ -272,6 +273,6 @@ impl Parser<'_> {
             }
             Ok(())
         })?;
-        Ok((items, variadic))
+        Ok((fitted(items.drain(..)), variadic))
     }
 }

@@ -49,7 +49,7 @@ pub fn mutant(module: &Module, global: &Global, name: &str, random: &mut Random)
     let mut mutator = Mutator { module, function: original.clone(), earlier: &[], random };
     for (earlier, instruction) in places {
         mutator.earlier = earlier;
-        let changed = mutator.change(Instruction { metadata: Vec::new(), ..instruction.clone() });
+        let changed = mutator.change(Instruction { metadata: Default::default(), ..instruction.clone() });
         let lines: Vec<_> = changed.iter().map(|one| print_instruction(module, &mutator.function, one)).collect();
         edits.push((instruction.span.start as usize..instruction.span.end as usize, lines.join("\n  ")));
     }

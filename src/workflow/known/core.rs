@@ -220,8 +220,11 @@ impl Reduction<'_> {
         };
         let operation = &instruction.operation;
         if matches!(operation, Operation::CondBr { .. } | Operation::Switch { .. }) {
-            let jump =
-                |target| Instruction { operation: Operation::Br(target), metadata: Vec::new(), ..instruction.clone() };
+            let jump = |target| Instruction {
+                operation: Operation::Br(target),
+                metadata: Default::default(),
+                ..instruction.clone()
+            };
             return operation.successors().into_iter().map(|target| Fate::Stays(jump(target).into())).collect();
         }
         if operation.is_terminator() {
