@@ -237,7 +237,13 @@ impl Contents {
         let (word, position) = (offset / WORD, offset % WORD);
         position + size <= WORD
             && self.plain[word] >> position & ALL_PLAIN >> (WORD - size) == 0
-            && self.pointer_in(word).is_none()
+            && self.has_only_numbers(offset, size)
+    }
+
+    /// Whether `size` bytes within one word are known at a glance to be plain or blank.
+    #[inline]
+    fn has_only_numbers(&self, offset: usize, size: usize) -> bool {
+        self.pointer_in(offset / WORD).is_none()
             && (self.others.is_empty() || self.others.range(offset..offset + size).next().is_none())
     }
 
@@ -271,11 +277,13 @@ impl Contents {
         self.stamp(offset..offset + range.len(), StoreStamp::NONE);
         let (mut from, mut to) = (range.start, offset);
         while from < range.end {
-            let size = if is_simple && (from | to) % WORD == 0 && range.end - from >= WORD { WORD } else { 1 };
-            if size == WORD {
+            let size = (WORD - (from % WORD).max(to % WORD)).min(range.end - from);
+            if is_simple && size == WORD {
                 self.copy_word(to / WORD, source, from / WORD);
+            } else if is_simple && source.pointer_in(from / WORD).is_none() && self.has_only_numbers(to, size) {
+                self.copy_within_word(to, source, from, size);
             } else {
-                self.set(to, &source.get(from));
+                (0..size).for_each(|index| self.set(to + index, &source.get(from + index)));
             }
             (from, to) = (from + size, to + size);
         }
@@ -381,6 +389,15 @@ impl Contents {
             *own = tag;
         }
         (self.data[word], self.plain[word]) = (source.data[from], source.plain[from]);
+    }
+
+    /// On each side the bytes are within one word, and plain or blank.
+    #[inline(always)]
+    fn copy_within_word(&mut self, to: usize, source: &Self, from: usize, size: usize) {
+        let (word, low) = (to / WORD, ALL_PLAIN >> (WORD - size));
+        let plain = source.plain[from / WORD] >> (from % WORD) & low;
+        self.plain[word] = self.plain[word] & !(low << (to % WORD)) | plain << (to % WORD);
+        self.data[word][to % WORD..][..size].copy_from_slice(&source.data[from / WORD][from % WORD..][..size]);
     }
 
     /// Turns a pointer into separate bytes, before one of them becomes neither that nor plain.
