@@ -168,8 +168,10 @@ impl<'a> Machine<'a> {
                 self.fast.checked_call = matches!(stop.detail, Detail::Checked).then_some(self.state.steps + 1);
                 return self.catch_up(&executable.routine(self.frame().code, self.fast.keeps_variables).deferred);
             }
+            // `limit` may have cut the slice short.
+            let spare = self.fast.slice_end.saturating_sub(self.state.steps);
             self.fast.slice_end = self.state.steps + SLICE;
-            self.warm(self.frame().code, SLICE);
+            self.warm(self.frame().code, SLICE.saturating_sub(spare));
             if let late @ Err(_) = self.check_clock() {
                 return self.conclude(late);
             }
