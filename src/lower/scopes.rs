@@ -1,5 +1,7 @@
 //! LangRef, "`noalias` and `alias.scope` Metadata": which operations of a function are set apart.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
 use super::{Aliasing, Callee, Op, OpKind};
@@ -14,6 +16,8 @@ pub struct Scopes {
     /// For each member, those that may not access what it does where one of the two writes. Then, for
     /// each declaration, the members that it makes start afresh.
     rows: Vec<u64>,
+    /// By row, the words from its first member to its last.
+    stretches: Vec<Range<u32>>,
     /// By operation, if its row is not empty. A member's row has its own number.
     row_numbers: FxHashMap<u32, u32>,
     /// Whether some operations were left out.
@@ -30,6 +34,11 @@ fn aliasing(op: &Op) -> Option<&Aliasing> {
         _ => &None,
     };
     aliasing.as_deref().filter(|own| !own.scopes.is_empty() || !own.excluded.is_empty())
+}
+
+fn stretch(row: &[u64]) -> Range<u32> {
+    let [first, last] = [row.iter().position(|word| *word != 0), row.iter().rposition(|word| *word != 0)];
+    first.zip(last).map_or(0..0, |(first, last)| first as u32..last as u32 + 1)
 }
 
 impl Scopes {
@@ -76,6 +85,7 @@ impl Scopes {
                 }
             }
         }
+        scopes.stretches = scopes.rows.chunks(scopes.words().max(1)).map(stretch).collect();
         scopes
     }
 
@@ -98,8 +108,14 @@ impl Scopes {
         self.row_numbers.get(&op).map(|row| *row as usize)
     }
 
+    /// The number of its first word that is not zero, and the words from there to the last such.
     #[inline(always)]
-    pub fn row(&self, number: usize) -> &[u64] {
-        &self.rows[number * self.words()..][..self.words()]
+    pub fn row(&self, number: usize) -> (usize, &[u64]) {
+        let (Range { start, end }, first) = (self.stretches[number].clone(), number * self.words());
+        (start as usize, &self.rows[first + start as usize..first + end as usize])
+    }
+
+    pub fn is_apart_from_itself(&self, member: usize) -> bool {
+        self.rows[member * self.words() + member / 64] >> (member % 64) & 1 == 1
     }
 }

@@ -81,7 +81,8 @@ const _: () = assert!(size_of::<Object>() <= 256 && std::mem::offset_of!(Object,
 /// Every mutable borrow from [`Objects`] revokes it, except those that say otherwise.
 #[derive(Clone, Copy, Debug)]
 struct Pass {
-    /// To read and to write: the object's tag, if there is nothing more to check of the object.
+    /// To read and to write: the object's tag, if there is nothing more to check of the object. Where only its
+    /// access logs are left, the tag's complement, which no pointer to it has.
     keys: [Tag; 2],
     rank: u64,
 }
@@ -128,13 +129,14 @@ impl Object {
 
     #[inline(always)]
     pub fn has_pass(&self) -> bool {
-        self.pass.keys[0] == self.tag
+        self.pass.keys[0] != Pass::NO_KEY
     }
 
     #[inline(always)]
     pub fn renew_pass(&mut self) {
-        let is_open = self.is_ordinary() && !self.barred && self.access_log == 0;
-        let key = |allowed| if allowed { self.tag } else { Pass::NO_KEY };
+        let is_open = self.is_ordinary() && !self.barred;
+        let own = if self.access_log == 0 { self.tag } else { Tag(!self.tag.0) };
+        let key = |allowed| if allowed { own } else { Pass::NO_KEY };
         self.pass = Pass { keys: [key(is_open), key(is_open && self.writable)], rank: self.rank() };
     }
 

@@ -6,6 +6,7 @@ mod operations;
 mod promises;
 mod random;
 mod types;
+mod walks;
 
 use std::process::Command;
 

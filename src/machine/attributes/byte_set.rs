@@ -1,5 +1,7 @@
 //! Sets of bytes, for the promises that relate one access to another.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
 use crate::domain::{Bits, Term, Word};
@@ -8,7 +10,7 @@ use crate::memory::{Provenance, Tag};
 use crate::rules::memory::overlap;
 
 /// The bytes that one mask covers.
-const BLOCK: u64 = 64;
+pub const BLOCK: u64 = 64;
 /// A longer run of blocks is never kept block by block.
 const LONG_RUN: u64 = 1 << 16;
 /// A longer span is never looked up block by block.
@@ -94,6 +96,11 @@ impl Span {
     }
 
     #[inline(always)]
+    pub fn only_block(self) -> Option<Block> {
+        (self.len().wrapping_sub(1) < BLOCK - self.start % BLOCK).then(|| self.first_block())
+    }
+
+    #[inline(always)]
     fn blocks(mut self) -> impl Iterator<Item = Block> {
         std::iter::from_fn(move || {
             let block = (self.start < self.end).then(|| self.first_block())?;
@@ -103,14 +110,29 @@ impl Span {
     }
 }
 
+/// Some bytes of an aligned stretch of an object.
 #[derive(Clone, Copy, Debug, Default)]
-struct Block {
-    object: Tag,
-    index: u64,
-    mask: u64,
+pub struct Block {
+    pub object: Tag,
+    pub index: u64,
+    pub mask: u64,
 }
 
 impl Block {
+    #[inline(always)]
+    pub fn stretch(self) -> Span {
+        self.bytes(0, BLOCK)
+    }
+
+    fn spans(self) -> impl Iterator<Item = Span> {
+        let mut end = 0;
+        std::iter::from_fn(move || {
+            let start = end + self.mask.checked_shr(end).filter(|rest| *rest != 0)?.trailing_zeros();
+            end = start + (self.mask >> start).trailing_ones();
+            Some(self.bytes(start.into(), end.into()))
+        })
+    }
+
     #[inline(always)]
     fn bytes(self, start: u64, end: u64) -> Span {
         let at = |offset| (self.index * BLOCK).saturating_add(offset);
@@ -150,14 +172,17 @@ impl ByteSet {
 
     #[inline(always)]
     pub fn insert_span(&mut self, span: Span) {
-        if span.len().wrapping_sub(1) < BLOCK - span.start % BLOCK {
-            self.insert_block(span.first_block());
+        if let Some(block) = span.only_block() {
+            self.insert_block(block);
         } else {
-            self.insert_blocks(span);
+            self.insert_blocks(span.object, span.start..span.end);
         }
     }
 
-    fn insert_blocks(&mut self, span: Span) {
+    /// A whole span would be passed in memory, which stalls the caller on either branch.
+    #[inline(never)]
+    fn insert_blocks(&mut self, object: Tag, Range { start, end }: Range<u64>) {
+        let span = Span { object, start, end };
         let end = (span.end - span.end % BLOCK).max(span.start);
         let start = span.start.checked_next_multiple_of(BLOCK).map_or(end, |start| start.min(end));
         let edges = Span { end: start, ..span }.blocks().chain(Span { start: end, ..span }.blocks());
@@ -166,7 +191,7 @@ impl ByteSet {
     }
 
     #[inline(always)]
-    fn insert_block(&mut self, block: Block) {
+    pub fn insert_block(&mut self, block: Block) {
         let recent = &mut self.recent[block.index as usize % 2];
         if (recent.object, recent.index) == (block.object, block.index) {
             recent.mask |= block.mask;
@@ -178,8 +203,8 @@ impl ByteSet {
     #[inline(never)]
     fn retire(&mut self, block: Block) {
         if block.mask == u64::MAX {
-            self.insert_run(block.bytes(0, BLOCK));
-        } else if !self.run.overlaps(block.bytes(0, BLOCK)) {
+            self.insert_run(block.stretch());
+        } else if !self.run.overlaps(block.stretch()) {
             *self.rest.get_or_insert_default().masks.entry((block.object, block.index)).or_default() |= block.mask;
         }
     }
@@ -221,7 +246,7 @@ impl ByteSet {
     /// The bytes of `block` that are known to be in it.
     #[inline(always)]
     fn shared_with(&self, block: Block) -> u64 {
-        let (recent, whole) = (self.recent[block.index as usize % 2], block.bytes(0, BLOCK));
+        let (recent, whole) = (self.recent[block.index as usize % 2], block.stretch());
         let mut mask = if (recent.object, recent.index) == (block.object, block.index) { recent.mask } else { 0 };
         if self.run.overlaps(whole) {
             return block.mask;
@@ -269,15 +294,7 @@ impl ByteSet {
             blocks.extend(rest.masks.iter().map(|(&(object, index), &mask)| Block { object, index, mask }));
             spans.extend(&rest.long_runs);
         }
-        for block in blocks {
-            let mut start = 0;
-            while let Some(mask @ 1..) = block.mask.checked_shr(start) {
-                start += mask.trailing_zeros();
-                let end = start + (block.mask >> start).trailing_ones();
-                spans.push(block.bytes(start.into(), end.into()));
-                start = end;
-            }
-        }
+        spans.extend(blocks.into_iter().flat_map(Block::spans));
         spans.retain(|span| span.len() > 0);
         spans.sort_unstable();
         spans.dedup_by(|later, earlier| earlier.join(*later));
@@ -292,7 +309,7 @@ impl ByteSet {
 impl Rest {
     #[inline(never)]
     fn mask_of(&self, block: Block) -> u64 {
-        if self.long_runs.iter().any(|run| run.overlaps(block.bytes(0, BLOCK))) {
+        if self.long_runs.iter().any(|run| run.overlaps(block.stretch())) {
             return u64::MAX;
         }
         self.masks.get(&(block.object, block.index)).copied().unwrap_or(0)
@@ -396,7 +413,12 @@ pub struct Accesses {
 impl Accesses {
     #[inline(always)]
     pub fn insert(&mut self, region: &impl Region, writes: bool) {
-        region.add_to(if writes { &mut self.written } else { &mut self.read });
+        region.add_to(self.of_kind(writes));
+    }
+
+    #[inline(always)]
+    pub fn of_kind(&mut self, writes: bool) -> &mut ByteSet {
+        if writes { &mut self.written } else { &mut self.read }
     }
 
     /// Whether a new access and one of these overlap, with a write on either side.

@@ -17,13 +17,15 @@ pub struct ScopeLog {
     words: Vec<Word>,
     /// By member. Each means something once its member has an entry.
     places: Vec<EntryPlace>,
+    /// By word and by [`class`], the members whose [`EntryPlace`] has such a mark. Zero is in every class.
+    visitors: Vec<[u64; CLASSES]>,
     entries: Vec<Entry>,
     /// How many of those belong to a frame. The others are kept to be used again.
     used_entries: usize,
 }
 
 #[derive(Clone, Copy)]
-struct Part {
+pub struct Part {
     born: u64,
     first_word: usize,
     first_entry: usize,
@@ -31,7 +33,7 @@ struct Part {
 
 /// A bit for each of 64 members.
 #[derive(Clone, Copy, Default)]
-struct Word {
+pub struct Word {
     has_entry: u64,
     /// Since its scopes were last declared: whether it was executed, and whether more than once.
     executed: u64,
@@ -39,7 +41,7 @@ struct Word {
 }
 
 #[derive(Clone, Copy, Default)]
-struct EntryPlace {
+pub struct EntryPlace {
     index: u32,
     /// The `mark` of the one object that the member has accessed, or zero if there may be others.
     object: u32,
@@ -51,27 +53,48 @@ fn mark(object: Option<Tag>) -> u32 {
     object.map_or(0, |tag| tag.0 as u32)
 }
 
+const CLASSES: usize = 32;
+
+/// Marks that differ mostly do so in this.
+#[inline(always)]
+fn class(mark: u32) -> usize {
+    mark as usize % CLASSES
+}
+
+impl EntryPlace {
+    /// `visitors` and `bit` are those of its member.
+    #[inline(always)]
+    fn set_object(&mut self, object: u32, visitors: &mut [u64; CLASSES], bit: u64) {
+        let classes = |mark: u32| if mark == 0 { 0..CLASSES } else { class(mark)..class(mark) + 1 };
+        if self.object != object {
+            visitors[classes(self.object)].iter_mut().for_each(|alike| *alike &= !bit);
+            visitors[classes(object)].iter_mut().for_each(|alike| *alike |= bit);
+            self.object = object;
+        }
+    }
+}
+
 #[derive(Clone, Default)]
-struct Entry {
+pub struct Entry {
     first_step: u64,
-    /// Most make one access, whose bytes are known. With whether it writes.
-    first: Option<(Span, bool)>,
+    /// Most make one access, whose bytes are known. Until then this is empty.
+    first: Span,
+    first_writes: bool,
     others: Option<Box<Accesses>>,
 }
 
 impl Entry {
     #[inline(always)]
     fn insert(&mut self, region: &impl Region, writes: bool) {
-        match region.span().filter(|_| self.first.is_none()) {
-            Some(span) => self.first = Some((span, writes)),
+        match region.span().filter(|_| self.first.start == self.first.end) {
+            Some(span) => (self.first, self.first_writes) = (span, writes),
             None => self.others.get_or_insert_default().insert(region, writes),
         }
     }
 
     #[inline(always)]
     fn conflicts<R: Region>(&self, region: &R, writes: bool) -> R::Truth {
-        let first = self.first.filter(|(_, wrote)| writes || *wrote);
-        let first = first.map_or(R::Truth::truth(false), |(span, _)| region.meets_span(span));
+        let first = if writes || self.first_writes { region.meets_span(self.first) } else { R::Truth::truth(false) };
         self.others.iter().fold(first, |any, others| any.or(&others.conflicts(region, writes)))
     }
 }
@@ -107,6 +130,7 @@ impl ScopeLog {
         self.frames.push(Part { born: frame.born, first_word, first_entry: self.used_entries });
         self.words.resize(first_word + frame.code.scopes.words(), Word::default());
         self.places.resize(self.places.len().max(first_word * 64 + frame.code.scopes.members), EntryPlace::default());
+        self.visitors.resize(self.visitors.len().max(self.words.len()), [u64::MAX; CLASSES]);
         first_word
     }
 
@@ -114,7 +138,8 @@ impl ScopeLog {
     #[inline(always)]
     pub fn declare(&mut self, frame: &Frame, row: usize) {
         let Some(first) = self.first_word(frame) else { return };
-        for (word, members) in self.words[first..].iter_mut().zip(frame.code.scopes.row(row)) {
+        let (skipped, row) = frame.code.scopes.row(row);
+        for (word, members) in self.words[first + skipped..].iter_mut().zip(row) {
             word.executed &= !members;
             word.repeated &= !members;
         }
@@ -130,6 +155,7 @@ impl ScopeLog {
     pub fn enter<R: Region>(&mut self, frame: &Frame, visit: Visit<R>, mut conflict: impl FnMut(R::Truth, bool)) {
         let first = self.first_word(frame).unwrap_or_else(|| self.begin(frame));
         let (words, places) = (&mut self.words[first..], &mut self.places[first * 64..]);
+        let visitors = &mut self.visitors[first..];
         let (word, bit, object) =
             (&mut words[visit.member / 64], 1 << (visit.member % 64), mark(visit.region.object()));
         if word.has_entry & bit == 0 {
@@ -143,7 +169,8 @@ impl ScopeLog {
         let own = &mut self.entries[places[visit.member].index as usize];
         if word.executed & bit == 0 {
             word.executed |= bit;
-            (own.first_step, own.first, places[visit.member].object) = (visit.step, None, object);
+            (own.first_step, own.first) = (visit.step, Span::default());
+            places[visit.member].set_object(object, &mut visitors[visit.member / 64], bit);
             if own.others.is_some() {
                 own.others = None;
             }
@@ -155,8 +182,10 @@ impl ScopeLog {
         if is_repeated && !visit.minds_loops {
             return;
         }
-        for (index, (apart, word)) in frame.code.scopes.row(visit.member).iter().zip(&*words).enumerate() {
-            let mut others = apart & candidates(word);
+        let (skipped, row) = frame.code.scopes.row(visit.member);
+        for (index, apart) in (skipped..).zip(row) {
+            let (word, alike) = (&words[index], visitors[index][class(object)]);
+            let mut others = apart & candidates(word) & if object == 0 { u64::MAX } else { alike };
             while others != 0 {
                 let other = others.trailing_zeros() as usize;
                 others &= others - 1;
@@ -171,7 +200,7 @@ impl ScopeLog {
         }
         let place = &mut places[visit.member];
         if place.object != object {
-            place.object = 0;
+            place.set_object(0, &mut visitors[visit.member / 64], bit);
         }
         self.entries[place.index as usize].insert(visit.region, visit.writes);
     }
@@ -212,4 +241,34 @@ impl Machine<'_> {
             self.state.thread.declare_scopes(row);
         }
     }
+}
+
+/// Where machine code finds the fields.
+#[cfg(native)]
+pub mod layout {
+    use std::mem::offset_of;
+
+    use super::ScopeLog;
+    pub use super::{Entry, EntryPlace, Part, Word};
+
+    pub const CLASSES: usize = super::CLASSES;
+    pub const PARTS: usize = offset_of!(ScopeLog, frames);
+    pub const WORDS: usize = offset_of!(ScopeLog, words);
+    pub const PLACES: usize = offset_of!(ScopeLog, places);
+    pub const VISITORS: usize = offset_of!(ScopeLog, visitors);
+    pub const ENTRIES: usize = offset_of!(ScopeLog, entries);
+    pub const USED_ENTRIES: usize = offset_of!(ScopeLog, used_entries);
+    pub const BORN: i32 = offset_of!(Part, born) as i32;
+    pub const FIRST_WORD: i32 = offset_of!(Part, first_word) as i32;
+    pub const HAS_ENTRY: i32 = offset_of!(Word, has_entry) as i32;
+    pub const EXECUTED: i32 = offset_of!(Word, executed) as i32;
+    pub const REPEATED: i32 = offset_of!(Word, repeated) as i32;
+    pub const INDEX: i32 = offset_of!(EntryPlace, index) as i32;
+    pub const MARK: i32 = offset_of!(EntryPlace, object) as i32;
+    pub const FIRST_STEP: i32 = offset_of!(Entry, first_step) as i32;
+    pub const OBJECT: i32 = offset_of!(Entry, first.object) as i32;
+    pub const START: i32 = offset_of!(Entry, first.start) as i32;
+    pub const END: i32 = offset_of!(Entry, first.end) as i32;
+    pub const WRITES: i32 = offset_of!(Entry, first_writes) as i32;
+    pub const OTHERS: i32 = offset_of!(Entry, others) as i32;
 }

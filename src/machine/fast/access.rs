@@ -7,7 +7,7 @@ use super::gist::Gist;
 use super::guard::Guards;
 use super::handler::{Handler, require};
 use super::instruction::{Detail, Instruction, Local, Transfer};
-use super::transfer::{any_load, any_store, load_body, load_number, load_pointer, store, watched_load};
+use super::transfer::{any_load, any_store, load_body, load_number, load_pointer, store, store_body, watched_load};
 use crate::ir::{Flags, RmwOp};
 use crate::lower::{Access, Aliasing, LaneKind, Op, Piece, Promises, Source};
 use crate::machine::Machine;
@@ -184,8 +184,9 @@ impl Builder<'_> {
         }
         if let Some(member) = scopes.row_number(self.op) {
             // If it declined later, it would meet its own access.
-            require(scopes.row(member)[member / 64] >> (member % 64) & 1 == 0)?;
-            self.emit_binary(visit_scopes, Local::default(), pointer, size).with_body(visit_scopes::body).detail =
+            require(!scopes.is_apart_from_itself(member))?;
+            let instruction = self.emit_binary(visit_scopes, Local::default(), pointer, size);
+            instruction.with_body(visit_scopes::body).does(Gist::VisitScopes).detail =
                 Detail::Scoped { member, writes };
         }
         Some(())
@@ -237,7 +238,7 @@ impl Builder<'_> {
             false => (any_load as Handler, Gist::Load { is_global }),
         };
         let instruction = self.emit(quick.unwrap_or(thorough), &[value, pointer]).does(gist);
-        instruction.body = (!is_global).then_some(if writes { any_store::body } else { load_body(transfer) });
+        instruction.body = (!is_global).then_some(if writes { store_body(transfer) } else { load_body(transfer) });
         instruction.align_mask = u32::from(transfer.size).max(1 << transfer.align_log2) - 1;
         (instruction.global, instruction.detail) = (global.unwrap_or_default(), Detail::Transfer(transfer));
         instruction

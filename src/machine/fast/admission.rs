@@ -1,6 +1,7 @@
 //! Whether an access leaves nothing for the general path to check: its object, its bounds, and the promises over it.
 
 use std::cell::Cell;
+use std::ops::Range;
 
 use super::access::{Address, MAX_FACTOR};
 use super::builder::fetch_pointer;
@@ -104,29 +105,26 @@ impl Machine<'_> {
         let object = self.object_at(pointer, size, align)?;
         require(!object.barred && (!writes || object.writable && !self.fast.watches_stores))?;
         let (start, rank, newest) = (pointer.bits - object.base, object.rank(), object.access_log);
-        let (span, has_pass) = (Span { object: object.tag, start, end: start + size }, object.has_pass());
+        let (tag, has_pass) = (object.tag, object.has_pass());
+        // One span for all its uses would have to be in memory.
+        let span = || Span { object: tag, start, end: start + size };
         let loans = self.state.records.loans_mut();
         let loan = (pointer.tag != Tag::WILDCARD.0).then(|| loans.shorten(Tag(pointer.tag).loan()));
         if rank < loans.floor(loan.unwrap_or(0), Use::of(writes)) {
-            self.pass_scopes(span, loan, rank, writes)?;
+            self.pass_scopes(span(), loan, rank, writes)?;
         }
-        let loans = self.state.records.loans_mut();
-        if newest == 0 {
-            if !has_pass {
-                self.state.memory[span.object].renew_pass();
-            }
-        } else if let Some(own) = loan.map(|loan| loans.log_of(loan)) {
-            require(writes || loans.logs.shows(own, span))?;
-            if loans.logs.is_sole(newest, own) {
-                loans.logs.enter_sole(own, &span, writes);
-            } else {
-                self.pass_logs(span, newest, own, writes)?;
-            }
+        if !has_pass {
+            self.state.memory[tag].renew_pass();
+        }
+        if let Some(loan) = loan.filter(|_| newest != 0)
+            && !self.state.records.loans_mut().logs.join_batch(Tag(pointer.tag), newest, span(), writes)
+        {
+            self.pass_logs(Tag(pointer.tag), [loan, newest], start..start + size, writes)?;
         }
         if writes {
             self.state.memory.count_store();
         }
-        Some((span.object, start as usize))
+        Some((tag, start as usize))
     }
 
     #[inline(never)]
@@ -141,13 +139,10 @@ impl Machine<'_> {
     }
 
     #[inline(never)]
-    fn pass_logs(&mut self, span: Span, newest: u32, own: u32, writes: bool) -> Option<()> {
-        let logs = &mut self.state.records.loans_mut().logs;
-        if own == newest && logs[own].has_seen(span, writes) {
-            return Some(());
-        }
-        logs.complete(newest);
-        (logs.conflict(newest, own, &span, writes).value() == 0).then(|| logs.enter(newest, own, &span, writes))
+    fn pass_logs(&mut self, pointer: Tag, [loan, newest]: [u32; 2], bytes: Range<u64>, writes: bool) -> Option<()> {
+        let loans = self.state.records.loans_mut();
+        let own = loans.log_of(loan);
+        loans.logs.enter_harmless(pointer, newest, own, bytes, writes)
     }
 }
 

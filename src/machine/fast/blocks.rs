@@ -21,8 +21,9 @@ impl Builder<'_> {
     pub fn alloca(&mut self, op: &Op, size: u64, align: u64, starts_dormant: bool) -> Option<()> {
         require(op.operands.is_empty() && op.shape.lanes.first()?.width == 64)?;
         let align_log2 = align.checked_ilog2()? as u8;
-        self.emit(alloca, &[Local::first_of(op.result)]).with_body(alloca::body).detail =
-            Detail::Alloca { size, align_log2, starts_dormant };
+        let symbol = self.code.symbol;
+        let instruction = self.emit(alloca, &[Local::first_of(op.result)]).with_body(alloca::body);
+        (instruction.global.symbol, instruction.detail) = (symbol, Detail::Alloca { size, align_log2, starts_dormant });
         Some(())
     }
 
@@ -68,7 +69,7 @@ fn allows_copying(contract: &Contract) -> bool {
 
 thorough! {
     fn alloca(machine, at) {
-        let site = Site { op: at.op, ..machine.frame().site() };
+        let site = Site { symbol: at.global.symbol, op: at.op };
         require(machine.fast.is_plain || !machine.chooser.chooses_address(site))?;
         let Detail::Alloca { size, align_log2, starts_dormant } = at.detail else { return None };
         let life = if starts_dormant { Life::Dormant } else { Life::Alive };

@@ -62,7 +62,9 @@ impl Executable {
                 super::call::Callee::new(code, self.routine(code, true))
             };
             // SAFETY: all that it is given belongs to `self`, which only ever adds to what it has.
-            unsafe { routine.native.compile(&routine.code, semantics, self.agreements(semantics), &callees) };
+            unsafe {
+                routine.native.compile(&routine.code, &code.scopes, semantics, self.agreements(semantics), &callees)
+            };
         }
     }
 

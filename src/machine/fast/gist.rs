@@ -16,6 +16,8 @@ pub enum Gist {
     Store {
         is_global: bool,
     },
+    VisitScopes,
+    DeclareScopes,
     Control(Control),
     DirectCall {
         is_quick: bool,

@@ -75,7 +75,7 @@ pub struct Instruction {
     /// All that the handlers can do for it, for machine code to call.
     pub body: Option<Body>,
     pub detail: Detail,
-    /// An operand that is a global: a pointer, a callee, or the function whose labels are meant.
+    /// An operand that is a global: a pointer, a callee, or the function whose labels or sites are meant.
     pub global: GlobalAddress,
     /// How many instructions after it are its table.
     pub table: u32,
@@ -238,7 +238,7 @@ impl Instruction {
     #[cfg(native)]
     pub fn is_irregular(&self) -> bool {
         const MANY: u8 = 32;
-        self.detours.load(Relaxed) >= MANY
+        self.detours.load(Relaxed) >= MANY || self.gist == Gist::VisitScopes
     }
 
     #[inline(always)]

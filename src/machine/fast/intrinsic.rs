@@ -41,7 +41,8 @@ impl Builder<'_> {
             Callee::Rearrange(picks) => self.rearrange(picks, &arguments, result)?,
             Callee::DeclareScopes(_) => {
                 if let Some(row) = self.code.scopes.row_number(self.op) {
-                    self.emit(declare_scopes, &[]).with_body(declare_scopes::body).detail = Detail::Declaration(row);
+                    let instruction = self.emit(declare_scopes, &[]).with_body(declare_scopes::body);
+                    instruction.does(Gist::DeclareScopes).detail = Detail::Declaration(row);
                 }
             }
             Callee::Effect(Effect::Identity) if op.result.count == 1 => self.put(result, *lanes.first()?),

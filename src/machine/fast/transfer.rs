@@ -215,6 +215,27 @@ fn load_bytes(machine: &mut Machine, object: Tag, offset: usize, transfer: Trans
     }
 }
 
+pub fn store_body(transfer: Transfer) -> Body {
+    let of_one =
+        specialize! { SIZE: usize = usize::from(transfer.size), in [1, 2, 4, 8]; => store_one::<SIZE> as Body };
+    of_one.filter(|_| transfer.count == 1).unwrap_or(any_store::body)
+}
+
+#[inline(never)]
+extern "C-unwind" fn store_one<'a, const SIZE: usize>(machine: &mut Machine<'a>, at: Cursor<'a, '_>) -> bool {
+    store_defined::<SIZE>(machine, at).is_some() || any_store::body(machine, at)
+}
+
+/// One aligned lane that is defined, through any pointer.
+#[inline(always)]
+fn store_defined<const SIZE: usize>(machine: &mut Machine, at: Cursor) -> Option<()> {
+    let (object, offset) = machine.reach(at.get(1), SIZE as u64, at.align(), true)?;
+    let contents = machine.state.memory.objects_mut().contents_mut(object);
+    require(offset.is_multiple_of(SIZE))?;
+    store_aligned(contents, offset, SIZE, stored(at.next_if(false), at.is_immediate))?;
+    contents.stamp_number(offset, SIZE, at.stamp)
+}
+
 thorough! {
     pub fn any_store(machine, at) {
         let Detail::Transfer(Transfer { count, size, align_log2, .. }) = at.detail else { return None };

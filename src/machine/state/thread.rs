@@ -264,6 +264,7 @@ pub mod layout {
 
     pub const FRAMES: usize = offset_of!(Thread, frames);
     pub const STACK: usize = offset_of!(Thread, stack);
+    pub const SCOPE_LOG: usize = offset_of!(Thread, scope_log);
     pub const RUNNING: usize = offset_of!(Thread, running);
     pub const VARIADIC: usize = offset_of!(Thread, variadic);
     pub const RETURNED: usize = offset_of!(Thread, returned);

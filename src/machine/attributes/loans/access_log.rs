@@ -4,11 +4,16 @@
 //! While each is based on the one before and nothing goes around them, an access is entered in the
 //! newest alone, which passes its entries on when it closes. So recursion costs nothing extra.
 
+mod batches;
+
+#[cfg(native)]
+pub use self::batches::layout;
+use self::batches::{Batch, FEW_ACCESSES, Places};
 use crate::domain::{Bits, Term};
 use crate::ir::Access as Mode;
 use crate::lower::LoanTerms;
 use crate::machine::attributes::byte_set::{Accesses, Region, Span};
-use crate::machine::memory::access::Place;
+use crate::machine::memory::access::{Holder, Place};
 
 #[derive(Clone)]
 pub struct AccessLog<'a> {
@@ -28,6 +33,10 @@ pub struct AccessLog<'a> {
     may_hide: bool,
     /// Whether its parent gets each access at once.
     is_eager: bool,
+    /// Where there may be batches that were started while it was the newest.
+    batches: Places,
+    /// How many more accesses through it come before the first batch.
+    until_batches: u8,
 }
 
 /// Numbered from 1, in the order of their loans.
@@ -36,6 +45,8 @@ pub struct AccessLogs<'a> {
     all: Vec<AccessLog<'a>>,
     /// The newest for the world's objects.
     pub outside: u32,
+    /// Empty until one is needed.
+    batches: Vec<Batch>,
 }
 
 #[inline(always)]
@@ -86,12 +97,6 @@ impl AccessLog<'_> {
         })
     }
 
-    /// Whether such an access through it was entered before. In the newest log, another then changes nothing.
-    #[inline]
-    pub fn has_seen(&self, span: Span, writes: bool) -> bool {
-        if writes { &self.through.written } else { &self.through.read }.covers(span)
-    }
-
     /// Whether `initializes` is known to wait for nothing more.
     #[inline]
     pub fn is_initialized(&self) -> bool {
@@ -123,6 +128,8 @@ impl<'a> AccessLogs<'a> {
             is_sole,
             may_hide,
             is_eager: false,
+            batches: 0,
+            until_batches: FEW_ACCESSES,
         }));
         self.all.len() as u32
     }
@@ -130,6 +137,9 @@ impl<'a> AccessLogs<'a> {
     /// Closes the newest.
     #[inline(always)]
     pub(super) fn close(&mut self) {
+        if let Some(log) = self.all.last() {
+            self.end_batches_of(self.all.len() as u32, log.previous != 0 || log.parent != 0);
+        }
         if let Some((log, older)) = self.all.split_last_mut() {
             if log.parent != 0 && !log.is_eager {
                 pass_on(older, log.parent, &mut log.through);
@@ -147,6 +157,16 @@ impl<'a> AccessLogs<'a> {
     /// Makes each log of a list complete from now on, as all that looks past the newest needs.
     #[inline]
     pub fn complete(&mut self, newest: u32) {
+        let mut number = newest;
+        while number != 0 {
+            self.end_batches_of(number, true);
+            number = self[number].previous;
+        }
+        self.make_eager(newest);
+    }
+
+    #[inline]
+    fn make_eager(&mut self, newest: u32) {
         let mut number = newest;
         while number != 0 {
             let (older, log) = self.all.split_at_mut(number as usize - 1);
@@ -183,16 +203,28 @@ impl<'a> AccessLogs<'a> {
 
     /// Enters an access in a complete list.
     #[inline]
-    pub fn enter<R: Region>(&mut self, newest: u32, mut own: u32, region: &R, writes: bool) {
+    pub fn enter<R: Region>(&mut self, newest: u32, own: u32, region: &R, writes: bool) {
+        self.for_each_party(newest, own, |holder| region.may_be_in(holder), |party| party.insert(region, writes));
+    }
+
+    /// Visits the records in a complete list that an access through `own` belongs in.
+    #[inline(always)]
+    fn for_each_party(
+        &mut self,
+        newest: u32,
+        mut own: u32,
+        may_be_in: impl Fn(&Holder) -> bool,
+        visit: impl Fn(&mut Accesses),
+    ) {
         let mut number = newest;
         while number != 0 {
             let log = &mut self[number];
             log.is_sole &= number == own;
             if number == own {
-                log.through.insert(region, writes);
+                visit(&mut log.through);
                 own = log.parent;
-            } else if log.terms.noalias && region.may_be_in(&log.root.holder) {
-                log.around.get_or_insert_default().insert(region, writes);
+            } else if log.terms.noalias && may_be_in(&log.root.holder) {
+                visit(log.around.get_or_insert_default());
             }
             number = log.previous;
         }
@@ -200,9 +232,18 @@ impl<'a> AccessLogs<'a> {
 
     /// Enters an access through a sole log.
     #[inline(always)]
-    pub fn enter_sole(&mut self, mut own: u32, region: &impl Region, writes: bool) {
+    pub fn enter_sole(&mut self, own: u32, region: &impl Region, writes: bool) {
+        self.for_sole(
+            own,
+            #[inline(always)]
+            |party| party.insert(region, writes),
+        );
+    }
+
+    #[inline(always)]
+    fn for_sole(&mut self, mut own: u32, visit: impl Fn(&mut Accesses)) {
         while let Some(log) = self.all.get_mut((own as usize).wrapping_sub(1)) {
-            log.through.insert(region, writes);
+            visit(&mut log.through);
             own = if log.is_eager { log.parent } else { 0 };
         }
     }

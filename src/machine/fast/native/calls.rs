@@ -12,7 +12,7 @@ use crate::machine::fast::instruction::{Detail, Instruction, Local};
 
 impl Compiler<'_> {
     /// Puts the end of the frames in `r8`. Their number stays in `r11`.
-    fn find_frames(&mut self) {
+    pub fn find_frames(&mut self) {
         let frames = self.tables.frames;
         emit!(self; mov r11, [rdi + frames.length]; imul r8, r11, FRAME; add r8, [rdi + frames.start]);
     }
@@ -22,6 +22,11 @@ impl Compiler<'_> {
         let (running, exit) = (self.tables.running, self.exit());
         self.constant(9, function.0.into());
         emit!(self; cmp r9, [rdi + running.length]; jae =>exit; add r9, [rdi + running.start]);
+    }
+
+    /// Puts in `rax` the number of the step that an instruction is part of.
+    pub fn find_step(&mut self, at: &Instruction) {
+        emit!(self; mov rax, [rdi + END]; sub rax, [rdi + FUEL]; add rax, 1 - i32::from(at.rest));
     }
 
     /// Pays the cost in `eax`, and goes on at the instruction in `rsi`.
@@ -87,7 +92,7 @@ impl Compiler<'_> {
             ; mov [r8 + frame::BASE], esi
             ; mov [r8 + frame::STACK_OBJECTS], eax
             ; mov eax, [rdi + tables.scopes.length]; mov [r8 + frame::SCOPES], eax
-            ; mov rax, [rdi + END]; sub rax, [rdi + FUEL]; add rax, 1 - i32::from(at.rest); mov [r8 + frame::BORN], rax
+            ;; self.find_step(at); mov [r8 + frame::BORN], rax
             ; mov rax, QWORD std::ptr::from_ref(callee.code).expose_provenance() as i64; mov [r8 + frame::CODE], rax
         );
         self.constant(RAX, if plan.resumes { self.code.at(self.index).address() as u64 } else { 0 });

@@ -9,7 +9,7 @@ use super::facts::{Facts, Known, OBJECTS};
 use super::formula::Formula;
 use super::layout::{HANDLER, Tables};
 use super::parts::Part;
-use crate::lower::SymbolId;
+use crate::lower::{Scopes, SymbolId};
 use crate::machine::fast::call::Callee;
 use crate::machine::fast::cursor::Threaded;
 use crate::machine::fast::gist::Gist;
@@ -78,6 +78,7 @@ type Later<'r> = Box<dyn FnOnce(&mut Compiler<'r>) + 'r>;
 pub struct Compiler<'r> {
     pub assembler: VecAssembler<X64Relocation>,
     pub code: &'r Threaded,
+    pub scopes: &'r Scopes,
     pub semantics: &'r Semantics,
     pub agreements: &'r Agreements,
     pub callees: Callees<'r>,
@@ -87,6 +88,8 @@ pub struct Compiler<'r> {
     /// The current instruction, and the way to its handler.
     pub index: usize,
     exit: Option<DynamicLabel>,
+    /// Whether no fact outlasts that instruction, as its handler's body may have run.
+    pub is_irregular: bool,
     pub facts: Facts,
     /// Whether the code so far runs on into the next instruction.
     pub runs_on: bool,
@@ -100,6 +103,7 @@ pub type Compiled = (Vec<u8>, Vec<(usize, AssemblyOffset)>);
 impl<'r> Compiler<'r> {
     pub fn compile(
         code: &'r Threaded,
+        scopes: &'r Scopes,
         semantics: &'r Semantics,
         agreements: &'r Agreements,
         callees: Callees<'r>,
@@ -107,6 +111,7 @@ impl<'r> Compiler<'r> {
         let mut compiler = Self {
             assembler: VecAssembler::new(0),
             code,
+            scopes,
             semantics,
             agreements,
             callees,
@@ -114,6 +119,7 @@ impl<'r> Compiler<'r> {
             places: Vec::new(),
             index: 0,
             exit: None,
+            is_irregular: false,
             facts: Facts::default(),
             runs_on: false,
             parts: FxHashMap::default(),
@@ -140,7 +146,7 @@ impl<'r> Compiler<'r> {
     fn instruction(&mut self) -> bool {
         let (index, at, [done]) = (self.index, self.at(self.index), self.labels());
         let is_irregular = at.is_irregular();
-        self.runs_on = true;
+        (self.runs_on, self.is_irregular) = (true, is_irregular);
         self.exit = at.body.filter(|_| is_irregular).map(|body| {
             self.rarely(move |compiler| {
                 compiler.call_body(index, body);
@@ -176,6 +182,8 @@ impl<'r> Compiler<'r> {
             Gist::Step => self.step(at),
             Gist::Load { .. } | Gist::Store { .. } => self.transfer(at, None),
             Gist::Dereferenceable => self.dereferenceable(at),
+            Gist::VisitScopes => self.visit_scopes(at),
+            Gist::DeclareScopes => self.declare_scopes(at),
             Gist::Control(control) => self.control(at, control, in_flags),
         }
     }

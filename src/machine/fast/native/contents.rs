@@ -18,7 +18,7 @@ fn mask(size: u8) -> i8 {
 
 impl Compiler<'_> {
     fn require_word(&mut self, failure: DynamicLabel) {
-        emit!(self; mov r9, rcx; shr r9, 3; cmp r9, [r8 + self.tables.plain.length]; jae =>failure);
+        emit!(self; mov r9, rcx; shr r9, 3; cmp r9, [BYTE r8 + self.tables.plain.length]; jae =>failure);
     }
 
     fn require_plain(&mut self, size: u8, mut failure: DynamicLabel) {
@@ -31,7 +31,7 @@ impl Compiler<'_> {
                 );
             });
         }
-        emit!(self; mov r10, [r8 + self.tables.plain.start]; cmp BYTE [r10 + r9], -1; jne =>failure; =>done);
+        emit!(self; mov r10, [BYTE r8 + self.tables.plain.start]; cmp BYTE [r10 + r9], -1; jne =>failure; =>done);
     }
 
     /// Fetches the tag of the word, if that is a whole pointer.
@@ -53,7 +53,7 @@ impl Compiler<'_> {
             let plain = self.rarely(move |compiler| {
                 compiler.require_plain(size, failure);
                 emit!(compiler
-                    ; mov r10, [r8 + data.start]; xor r11d, r11d; cmp QWORD [r10 + rcx], 0; setne r11b
+                    ; mov r10, [BYTE r8 + data.start]; xor r11d, r11d; cmp QWORD [r10 + rcx], 0; setne r11b
                     ; jmp =>known
                 );
             });
@@ -68,7 +68,7 @@ impl Compiler<'_> {
         } else {
             self.require_plain(size, failure);
         }
-        emit!(self; =>known; mov r10, [r8 + data.start]);
+        emit!(self; =>known; mov r10, [BYTE r8 + data.start]);
         match size {
             1 => emit!(self; movzx eax, BYTE [r10 + rcx]),
             2 => emit!(self; movzx eax, WORD [r10 + rcx]),
@@ -84,7 +84,7 @@ impl Compiler<'_> {
 
     /// The same for the byte at the offset, whose half is `MIXED`.
     fn find_byte(&mut self) {
-        emit!(self; mov rax, [r8 + self.tables.plain.length]; lea rax, [rcx + rax * 2]);
+        emit!(self; mov rax, [BYTE r8 + self.tables.plain.length]; lea rax, [rcx + rax * 2]);
     }
 
     /// Of the two stamps in `eax`, keeps one if they are the same.
@@ -136,12 +136,12 @@ impl Compiler<'_> {
                 ; cmp r9, [r8 + pointers.length]; jae =>failure
                 ; lea r10, [rcx + 8]; cmp r10, [BYTE r8 + LENGTH]; ja =>failure
                 ; mov r10, [r8 + pointers.start]; mov [r10 + r9 * 8], r11
-                ; mov r10, [r8 + self.tables.plain.start]; mov BYTE [r10 + r9], 0
+                ; mov r10, [BYTE r8 + self.tables.plain.start]; mov BYTE [r10 + r9], 0
             );
         } else {
             self.require_plain(size, number);
         }
-        emit!(self; =>marked; mov r10, [r8 + self.tables.data.start]);
+        emit!(self; =>marked; mov r10, [BYTE r8 + self.tables.data.start]);
         match size {
             1 => emit!(self; mov [r10 + rcx], al),
             2 => emit!(self; mov [r10 + rcx], ax),
@@ -167,7 +167,7 @@ impl Compiler<'_> {
         }
         emit!(self
             ; =>untagged
-            ; mov r10, [r8 + self.tables.plain.start]; mov r11d, mask(size).into(); rol r11b, cl; or [r10 + r9], r11b
+            ; mov r10, [BYTE r8 + self.tables.plain.start]; mov r11d, mask(size).into(); rol r11b, cl; or [r10 + r9], r11b
         );
     }
 

@@ -5,6 +5,7 @@ use std::mem::offset_of;
 use crate::machine::Machine;
 use crate::machine::attributes::LOANS;
 use crate::machine::attributes::loans::layout as loans;
+use crate::machine::attributes::scopes::layout as scopes;
 use crate::machine::fast::instruction::{Instruction, Local};
 use crate::machine::memory;
 use crate::machine::state::registers::{Frame, Slot};
@@ -51,6 +52,8 @@ pub mod frame {
 const MEMORY: usize = offset_of!(Machine, state.memory);
 const THREAD: usize = offset_of!(Machine, state.thread);
 const BOOK: usize = offset_of!(Machine, state.records) + LOANS;
+const SCOPE_LOG: usize = THREAD + thread::SCOPE_LOG;
+pub const USED_ENTRIES: i32 = offset(SCOPE_LOG + scopes::USED_ENTRIES);
 pub const FUEL: i32 = offset(offset_of!(Machine, fast.fuel));
 pub const END: i32 = offset(offset_of!(Machine, fast.end));
 pub const MOST_FRAMES: i32 = offset(offset_of!(Machine, fast.room.frames));
@@ -73,6 +76,7 @@ pub const LIFE: i8 = near(offset_of!(Object, life));
 pub const EXPOSED: i8 = near(offset_of!(Object, exposed));
 pub const MISSING: i8 = near(offset_of!(Object, missing));
 pub const GUARDED: i8 = near(offset_of!(Object, guarded));
+pub const ACCESS_LOG: i8 = near(offset_of!(Object, access_log));
 const CONTENTS: usize = offset_of!(Object, contents);
 pub const LENGTH: i8 = near(CONTENTS + contents::SIZE);
 pub const ONLY_TYPE: i8 = near(CONTENTS + contents::ONLY_TYPE);
@@ -82,9 +86,9 @@ const _: () = assert!(size_of::<Object>().is_power_of_two());
 
 /// The two fields of a `Vec` that code reads.
 #[derive(Clone, Copy)]
-pub struct Table {
-    pub start: i32,
-    pub length: i32,
+pub struct Table<Offset = i32> {
+    pub start: Offset,
+    pub length: Offset,
 }
 
 impl Table {
@@ -97,6 +101,11 @@ impl Table {
         let field = |value| offset(at + size_of::<usize>() * words.iter().position(|word| *word == value).unwrap());
         Self { start: field(sample.as_ptr().addr()), length: field(sample.len()) }
     }
+
+    /// For shorter code.
+    fn near(self) -> Table<i8> {
+        Table { start: near(self.start as usize), length: near(self.length as usize) }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -106,14 +115,20 @@ pub struct Tables {
     pub globals: Table,
     pub loans: Table,
     pub scopes: Table,
+    pub batches: Table,
     pub frames: Table,
     pub stack: Table,
     pub running: Table,
     pub variadic: Table,
     pub returned: Table,
+    pub scope_parts: Table,
+    pub scope_words: Table,
+    pub scope_places: Table,
+    pub scope_visitors: Table,
+    pub scope_entries: Table,
     // From an object.
-    pub data: Table,
-    pub plain: Table,
+    pub data: Table<i8>,
+    pub plain: Table<i8>,
     pub pointers: Table,
     pub stamps: Table,
 }
@@ -125,13 +140,19 @@ impl Tables {
             globals: Table::of::<Slot>(offset_of!(Machine, fast.globals)),
             loans: Table::of::<loans::Entry>(BOOK + loans::ENTRIES),
             scopes: Table::of::<loans::Scope>(BOOK + loans::SCOPES),
+            batches: Table::of::<loans::batch::Batch>(BOOK + loans::BATCHES),
             frames: Table::of::<Frame>(THREAD + thread::FRAMES),
             stack: Table::of::<(Tag, u64)>(THREAD + thread::STACK + memory::STACK_OBJECTS),
             running: Table::of::<bool>(THREAD + thread::RUNNING),
             variadic: Table::of::<(usize, Lane)>(THREAD + thread::VARIADIC),
             returned: Table::of::<(usize, Value)>(THREAD + thread::RETURNED),
-            data: Table::of::<[u8; 8]>(CONTENTS + contents::DATA),
-            plain: Table::of::<u8>(CONTENTS + contents::PLAIN),
+            scope_parts: Table::of::<scopes::Part>(SCOPE_LOG + scopes::PARTS),
+            scope_words: Table::of::<scopes::Word>(SCOPE_LOG + scopes::WORDS),
+            scope_places: Table::of::<scopes::EntryPlace>(SCOPE_LOG + scopes::PLACES),
+            scope_visitors: Table::of::<[u64; scopes::CLASSES]>(SCOPE_LOG + scopes::VISITORS),
+            scope_entries: Table::of::<scopes::Entry>(SCOPE_LOG + scopes::ENTRIES),
+            data: Table::of::<[u8; 8]>(CONTENTS + contents::DATA).near(),
+            plain: Table::of::<u8>(CONTENTS + contents::PLAIN).near(),
             pointers: Table::of::<u64>(CONTENTS + contents::POINTERS),
             stamps: Table::of::<[u16; 2]>(CONTENTS + contents::STAMPS),
         }

@@ -16,7 +16,7 @@ const MAX_LANES: u8 = 16;
 impl Compiler<'_> {
     /// Puts the object of a pointer in `r8`, and the offset in `rcx`. With `writes`, its pass and the promises over it
     /// allow that access.
-    fn reach(&mut self, pointer: Local, global: Option<GlobalAddress>, writes: Option<bool>) -> Option<()> {
+    pub fn reach(&mut self, pointer: Local, global: Option<GlobalAddress>, writes: Option<bool>) -> Option<()> {
         if let Some(global) = global {
             self.put_global(pointer, global)?;
         }

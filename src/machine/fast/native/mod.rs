@@ -14,7 +14,8 @@
 //! 2. It touches only the slots that the instruction's handler would. It makes a frame only where the thread's `Room`
 //!    has one, with the callee's slots.
 //! 3. It tests each index against the length of its table. The exceptions are those that `Contents` allows: `data` is
-//!    as long as `plain`, and where a stamp is `MIXED` each byte has one.
+//!    as long as `plain`, and where a stamp is `MIXED` each byte has one. And a frame with a part of the `ScopeLog` has
+//!    room there for all the members of its function's scopes, and an entry for each that is marked as having one.
 //! 4. It neither moves nor frees a table, and takes no address from before a handler or a body ran as still good.
 
 #![allow(clippy::useless_conversion, reason = "`dynasm` converts each register that it is given")]
@@ -39,6 +40,7 @@ mod layout;
 mod memory;
 mod objects;
 mod parts;
+mod scopes;
 mod values;
 
 use std::sync::OnceLock;
@@ -51,6 +53,7 @@ use dynasmrt::mmap::MutableBuffer;
 use self::compiler::{Callees, Compiler};
 use super::cursor::Threaded;
 use super::types::Agreements;
+use crate::lower::Scopes;
 use crate::rules::Semantics;
 
 /// A function is compiled once it has been seen to take this many steps for each of its instructions.
@@ -76,10 +79,11 @@ impl Native {
     }
 
     /// # Safety
-    /// None of this, `agreements` and the callees is dropped while `threaded` can still be run.
+    /// `scopes` are those of the function. None of this, `agreements` and the callees is dropped while `threaded` can still be run.
     pub unsafe fn compile<'r>(
         &self,
         threaded: &'r Threaded,
+        scopes: &'r Scopes,
         semantics: &'r Semantics,
         agreements: &'r Agreements,
         callees: Callees<'r>,
@@ -88,7 +92,7 @@ impl Native {
             if threaded.len() > MAX_INSTRUCTIONS || threaded.at(0).extent.index() > MAX_INSTRUCTIONS {
                 return None;
             }
-            let (bytes, entries) = Compiler::compile(threaded, semantics, agreements, callees);
+            let (bytes, entries) = Compiler::compile(threaded, scopes, semantics, agreements, callees);
             let mut buffer = MutableBuffer::new(bytes.len()).ok()?;
             buffer.set_len(bytes.len());
             buffer.copy_from_slice(&bytes);

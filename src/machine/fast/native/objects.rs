@@ -1,14 +1,16 @@
-//! Code that leads from a pointer to its object, as `Objects::admit`, `exposed_at` and `Loans::floor` do.
+//! Code that leads from a pointer to its object, as `Objects::admit`, `exposed_at`, `Loans::floor` and `join_batch` do.
 
 use dynasmrt::DynamicLabel;
 
 use super::compiler::{Compiler, RAX};
 use super::layout::{
-    BASE, EXPOSED, EXPOSED_TABLE, FENCE_DEPTHS, FENCE_RANKS, KEYS, LIFE, OBJECT_SHIFT, RANK, SIZE, TAG,
+    ACCESS_LOG, BASE, EXPOSED, EXPOSED_TABLE, FENCE_DEPTHS, FENCE_RANKS, KEYS, LIFE, OBJECT_SHIFT, RANK, SIZE, TAG,
 };
 use super::parts::Part;
-use crate::machine::attributes::loans::layout as loans;
+use crate::machine::attributes::byte_set::BLOCK;
+use crate::machine::attributes::loans::layout::{self as loans, batch};
 use crate::machine::fast::admission::{ADDRESSES_PER_ENTRY, REMEMBERED_ADDRESSES};
+use crate::machine::fast::instruction::{Detail, Transfer};
 use crate::memory::{Life, Objects, Tag};
 
 const LOAN_BITS: i8 = 64 - Tag::LOAN_SHIFT as i8;
@@ -26,10 +28,10 @@ impl Compiler<'_> {
 
     /// From the tag in `rax` and the address in `rcx` to the object in `r8`. It may also admit a read or a write.
     pub fn find(&mut self, writes: Option<bool>) {
-        let ([done], failure) = (self.labels(), self.exit());
+        let ([done], failure, batched) = (self.labels(), self.exit(), self.batched_size());
         let other = self.rarely(move |compiler| {
             compiler.call(Part::Find, failure);
-            writes.into_iter().for_each(|writes| compiler.call(Part::Admit(writes), failure));
+            writes.into_iter().for_each(|writes| compiler.admit_rarely(writes, batched, failure));
             emit!(compiler; jmp =>done);
         });
         self.occupant(8, RAX, other);
@@ -41,12 +43,29 @@ impl Compiler<'_> {
     }
 
     pub fn admit(&mut self, writes: bool) {
-        let ([done], failure) = (self.labels(), self.exit());
+        let ([done], failure, batched) = (self.labels(), self.exit(), self.batched_size());
         let other = self.rarely(move |compiler| {
-            compiler.call(Part::Admit(writes), failure);
+            compiler.admit_rarely(writes, batched, failure);
             emit!(compiler; jmp =>done);
         });
         self.admit_unlent(writes, other, failure);
+        emit!(self; =>done);
+    }
+
+    /// That of the current access, if it may join a batch. This admits no other, so no fact may outlast it.
+    fn batched_size(&self) -> Option<u8> {
+        let Detail::Transfer(Transfer { count, size, .. }) = self.at(self.index).detail else { return None };
+        count.checked_mul(size).filter(|bytes| self.is_irregular && u64::from(*bytes) <= BLOCK)
+    }
+
+    fn admit_rarely(&mut self, writes: bool, batched: Option<u8>, failure: DynamicLabel) {
+        let [unlogged, done] = self.labels();
+        if let Some(size) = batched {
+            emit!(self; cmp DWORD [BYTE r8 + ACCESS_LOG], 0; je BYTE =>unlogged);
+            self.call(Part::Join(writes, size), failure);
+            emit!(self; jmp BYTE =>done; =>unlogged);
+        }
+        self.call(Part::Admit(writes), failure);
         emit!(self; =>done);
     }
 
@@ -81,9 +100,36 @@ impl Compiler<'_> {
     }
 
     pub fn admit_any(&mut self, writes: bool, failure: DynamicLabel) {
+        emit!(self; mov r9, [BYTE r8 + TAG]);
+        self.admit_with_key(writes, failure);
+    }
+
+    /// An access that is then found to be out of bounds or misaligned is UB, so it does no harm in the batch.
+    pub fn join_batch(&mut self, writes: bool, size: u8, failure: DynamicLabel) {
+        const _: () = assert!(batch::SPREAD == 5 && batch::PLACES.is_power_of_two());
+        let (all, usage) = (self.tables.batches, usize::from(writes));
+        emit!(self; mov r9, [BYTE r8 + TAG]; not r9);
+        self.admit_with_key(writes, failure);
+        emit!(self
+            ; mov r10, rcx; sub r10, [BYTE r8 + BASE]; mov r11, r10; shr r11, BLOCK.ilog2() as i8
+            ; lea r9d, [rax + rax * 4]; add r9d, r11d; and r9d, batch::PLACES as i32 - 1
+            ; cmp r9, [rdi + all.length]; jae =>failure
+            ; imul r9, r9, size_of::<batch::Batch>() as i32; add r9, [rdi + all.start]
+            ; cmp rax, [r9 + batch::POINTER as i32]; jne =>failure
+            ; cmp r11, [r9 + batch::BLOCK as i32]; jne =>failure
+            ; mov r11d, [BYTE r8 + ACCESS_LOG]; cmp r11d, [r9 + batch::NEWEST as i32]; jne =>failure
+            ; cmp BYTE [r9 + (batch::IS_OPEN + usage) as i32], 0; je =>failure
+            ; and r10d, BLOCK as i32 - 1; cmp r10d, BLOCK as i32 - i32::from(size); ja =>failure
+        );
+        self.constant(11, u64::MAX >> (BLOCK - u64::from(size)));
+        emit!(self; xchg rcx, r10; shl r11, cl; mov rcx, r10; or [r9 + (batch::WAITING + 8 * usage) as i32], r11);
+    }
+
+    /// The key that the object's pass should have is in `r9`.
+    fn admit_with_key(&mut self, writes: bool, failure: DynamicLabel) {
         let ([unlent, done], all, usage) = (self.labels(), self.tables.loans, i32::from(writes));
         emit!(self
-            ; mov r9, [BYTE r8 + TAG]; cmp r9, [BYTE r8 + KEYS + 8 * i8::from(writes)]; jne =>failure
+            ; cmp r9, [BYTE r8 + KEYS + 8 * i8::from(writes)]; jne =>failure
             ; mov r9, rax; shr r9, Tag::LOAN_SHIFT as i8; jz =>unlent
             ; dec r9; cmp r9, [rdi + all.length]; jae =>failure
             ; imul r9, r9, size_of::<loans::Entry>() as i32; add r9, [rdi + all.start]

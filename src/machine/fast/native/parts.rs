@@ -11,10 +11,16 @@ pub enum Part {
     Find,
     /// Admits a read or a write through any tag in `rax`.
     Admit(bool),
+    /// The same for one access of so many bytes to an object with logs, which joins a batch.
+    Join(bool, u8),
     /// Observing the address of a pointer with the tag in `r11` changes nothing. It leaves `r9` alone.
     RequireExposed,
     /// For a store of so many bytes that are not all plain, at the offset `rcx` in the word `r9`.
     MarkPlain(u8),
+    /// Gives the number of the frame's first word in the `ScopeLog` in `rsi`, and its address in `r10`.
+    FindScopes,
+    /// Starts the entry of the member whose place is numbered in `rsi`, and gives it in `r10`. It leaves only `rcx` alone.
+    StartEntry,
 }
 
 impl Compiler<'_> {
@@ -26,6 +32,9 @@ impl Compiler<'_> {
                 match part {
                     Part::Find => compiler.find_any(failure),
                     Part::Admit(writes) => compiler.admit_any(writes, failure),
+                    Part::Join(writes, size) => compiler.join_batch(writes, size, failure),
+                    Part::FindScopes => compiler.find_scopes(failure),
+                    Part::StartEntry => compiler.start_entry(failure),
                     Part::RequireExposed => compiler.require_exposed(failure),
                     Part::MarkPlain(size) => compiler.mark_plain(size, failure),
                 }
