@@ -50,13 +50,14 @@ pub enum LinkError {
     Layouts { first: String, second: String },
 }
 
+/// Most are never lowered, so they keep no room for that.
 #[derive(Debug)]
 pub struct Symbol {
     pub module: usize,
     pub global: GlobalId,
-    code: OnceLock<Lowered<Code>>,
-    contract: OnceLock<Lowered<Contract>>,
-    initializer: OnceLock<Lowered<Initializer>>,
+    code: OnceLock<Lowered<Box<Code>>>,
+    contract: OnceLock<Lowered<Box<Contract>>>,
+    initializer: OnceLock<Lowered<Box<Initializer>>>,
 }
 
 #[derive(Debug)]
@@ -180,19 +181,19 @@ impl Program {
 
     /// The code of a function that has a body, or what in it cannot be executed.
     pub fn code(&self, id: SymbolId) -> Result<&Code, &String> {
-        self.symbol(id).code.get_or_init(|| super::function::lower(self, id)).as_ref()
+        self.symbol(id).code.get_or_init(|| super::function::lower(self, id).map(Box::new)).as_deref()
     }
 
     /// What a function's own attributes promise.
     pub fn contract(&self, id: SymbolId) -> Result<&Contract, &String> {
-        self.symbol(id).contract.get_or_init(|| Contract::of_function(self, id)).as_ref()
+        self.symbol(id).contract.get_or_init(|| Contract::of_function(self, id).map(Box::new)).as_deref()
     }
 
     pub fn initializer(&self, id: SymbolId) -> Result<&Initializer, &String> {
         self.symbol(id)
             .initializer
-            .get_or_init(|| Constants::new(self, self.symbol(id).module).initializer(id))
-            .as_ref()
+            .get_or_init(|| Constants::new(self, self.symbol(id).module).initializer(id).map(Box::new))
+            .as_deref()
     }
 
     /// A constant of the first module, such as an argument from the command line.

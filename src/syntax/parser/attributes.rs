@@ -44,9 +44,12 @@ impl Parser<'_> {
 
     /// Those of a parameter or a result. `pointee` is what a bare `byval` refers to.
     pub(super) fn value_attributes(&mut self, pointee: Option<TypeId>) -> Parsed<Attributes> {
-        let mut attributes = Vec::new();
-        self.attribute_run(&mut attributes, pointee)?;
-        Ok(attributes.into())
+        let mut written = Vec::new();
+        self.attribute_run(&mut written, pointee)?;
+        if written.is_empty() {
+            return Ok(Attributes::default());
+        }
+        Ok(self.attribute_lists.entry(written).or_insert_with_key(|written| written.clone().into()).clone())
     }
 
     /// Those of the global that is being read, or of its instruction at `call`.

@@ -46,7 +46,7 @@ impl<'a> Scope<'a> {
     }
 
     fn close(self, function: &mut Function) {
-        function.locals = self.locals;
+        function.locals = fitted(self.locals.into_iter());
         let mut missing = |name| {
             function.missing_labels.push(name);
             BlockId((function.blocks.len() + function.missing_labels.len() - 1) as u32)
@@ -165,7 +165,7 @@ impl<'a> Parser<'a> {
             }
         }
         self.spare_instructions = end_block(&mut blocks).unwrap_or_default();
-        Ok(blocks)
+        Ok(fitted(blocks.into_iter()))
     }
 
     /// A label or an instruction.

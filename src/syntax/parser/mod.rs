@@ -23,7 +23,7 @@ use rustc_hash::FxHashMap;
 
 use super::lexer::Token;
 use super::{Diagnostic, limits, not_ir};
-use crate::ir::{Instruction, Module, Name, Operand, Source, Span, TypeId};
+use crate::ir::{Attribute, Attributes, Instruction, Module, Name, Operand, Source, Span, TypeId};
 
 /// The syntax errors of a file, in the order of the text.
 #[derive(Debug, thiserror::Error)]
@@ -96,6 +96,8 @@ struct Parser<'a> {
     /// Empty, with room for a block.
     spare_instructions: Vec<Instruction>,
     groups: attributes::Groups,
+    /// A few lists serve most parameters and arguments, which share them.
+    attribute_lists: FxHashMap<Vec<Attribute>, Attributes>,
     type_aliases: FxHashMap<Name, types::WrittenType>,
     /// Each name of the module that has been mentioned, but those of nodes: where first, or `None` once it is defined.
     mentions: FxHashMap<Symbol, Option<Span>>,
@@ -154,6 +156,7 @@ impl<'a> Parser<'a> {
             scope: Default::default(),
             spare_instructions: Vec::new(),
             groups: Default::default(),
+            attribute_lists: Default::default(),
             type_aliases: Default::default(),
             mentions: Default::default(),
             node_uses: metadata::NodeUses::new(text),
