@@ -46,7 +46,7 @@ impl Compiler<'_> {
         Some(())
     }
 
-    /// An object that is not alive makes the access UB, so its entry does no harm.
+    /// An access to a dormant object is entered like any other. One to a freed object is UB, so its entry does no harm.
     pub fn visit_scopes(&mut self, at: &Instruction) -> Option<()> {
         let Detail::Scoped { member, writes } = at.detail else { return None };
         let (row, size) = (self.row(member)?, i32::try_from(at.immediate).ok()?);
