@@ -45,6 +45,7 @@ caveats! {
     FastMath: Both, "a fast-math flag or `!fpmath` allows results other than those computed";
     FlaggedArgument: Both, "the `nnan`, `ninf` or `nsz` of a call bears on an argument, and LangRef does not say how";
     LastBit: Both, "LLVM leaves the last bit of a library function's result open";
+    OptionalErrno: Proof, "what a math call leaves in `errno` under fast-math flags, on underflow, or where `pow` overflows";
 
     // Undef
     TangledUndef: ExactList, "undef was too tangled to follow exactly, so an outcome may be UB or poison";

@@ -67,6 +67,16 @@ pub fn may_report_math_error(name: &str) -> bool {
     is_math_name(name) && !has_stem_in("fabs copysign floor ceil trunc round roundeven rint nearbyint fmin fmax", name)
 }
 
+/// Whether a zero that it gives for finite arguments other than zero is an underflow.
+pub fn may_underflow(name: &str) -> bool {
+    has_stem_in("exp exp2 exp10 pow ldexp erfc tgamma atan2", name)
+}
+
+/// LLVM turns `pow(x, 2)` into a product and `pow(x, -1)` into a quotient, which report nothing.
+pub fn may_overflow_silently(name: &str) -> bool {
+    has_stem_in("pow", name)
+}
+
 fn has_stem_in(stems: &str, name: &str) -> bool {
     let name = table::without_finite(name);
     stems.split(' ').any(|stem| name.strip_prefix(stem).is_some_and(|suffix| ["", "f", "l"].contains(&suffix)))

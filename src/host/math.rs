@@ -97,10 +97,7 @@ fn checked(c: &mut Call, name: &str) -> Step<Lane> {
         errno::set(c, errno::DOMAIN)?;
     } else if match class(&result) {
         Some(Class::Infinite) => all(&[Class::Zero, Class::Finite]),
-        Some(Class::Zero) => {
-            matches!(name, "exp" | "exp2" | "exp10" | "pow" | "ldexp" | "erfc" | "tgamma" | "atan2")
-                && all(&[Class::Finite])
-        }
+        Some(Class::Zero) => super::may_underflow(name) && all(&[Class::Finite]),
         _ => false,
     } {
         errno::set(c, errno::RANGE)?;

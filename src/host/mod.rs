@@ -48,7 +48,8 @@ pub use files::folder::OutputFolder;
 pub use function::{Function, Reach};
 pub use guest::{Clause, Flow, Guest, Stream};
 pub use known::{
-    certain_accesses, is_allocator_name, is_annotated, is_library, is_library_name, may_report_math_error,
+    certain_accesses, is_allocator_name, is_annotated, is_library, is_library_name, may_overflow_silently,
+    may_report_math_error, may_underflow,
 };
 pub use prelude::{FILE_NAME, is_embedded, lacking_parts, link, start};
 pub use setup::Setup;

@@ -3,6 +3,8 @@
 declare ptr @__errno_location() memory(none)
 declare i64 @strtol(ptr, ptr, i32)
 declare double @log(double)
+declare double @exp(double)
+declare double @pow(double, double)
 
 @huge = constant [21 x i8] c"99999999999999999999\00"
 
@@ -21,6 +23,45 @@ define i32 @negative_log() {
   %errno = call ptr @__errno_location()
   store i32 0, ptr %errno
   call double @log(double -1.0)
+  %r = load i32, ptr %errno
+  ret i32 %r
+}
+
+; check: compare --src-fn pole --tgt-fn stays_zero => counterexample
+; check: compare --src-fn pole --tgt-fn out_of_range => refines
+define i32 @pole() {
+  %errno = call ptr @__errno_location()
+  store i32 0, ptr %errno
+  call double @log(double 0.0)
+  %r = load i32, ptr %errno
+  ret i32 %r
+}
+
+; check: compare --src-fn too_large --tgt-fn stays_zero => counterexample
+define i32 @too_large() {
+  %errno = call ptr @__errno_location()
+  store i32 0, ptr %errno
+  call double @exp(double 1000.0)
+  %r = load i32, ptr %errno
+  ret i32 %r
+}
+
+; check: compare --src-fn too_small --tgt-fn stays_zero => tested
+; check: compare --src-fn too_small --tgt-fn out_of_range => tested
+define i32 @too_small() {
+  %errno = call ptr @__errno_location()
+  store i32 0, ptr %errno
+  call double @exp(double -1000.0)
+  %r = load i32, ptr %errno
+  ret i32 %r
+}
+
+; check: compare --src-fn square --tgt-fn stays_zero => tested
+; check: compare --src-fn square --tgt-fn out_of_range => tested
+define i32 @square() {
+  %errno = call ptr @__errno_location()
+  store i32 0, ptr %errno
+  call double @pow(double 1.0e300, double 2.0)
   %r = load i32, ptr %errno
   ret i32 %r
 }

@@ -2,6 +2,7 @@
 
 use crate::budget::Limit;
 use crate::caveat::Caveat;
+use crate::domain::{Bits, Term};
 use crate::host::{self, Flow, Reach};
 use crate::lower::{Call, Contract, LaneKind, Op, SymbolId};
 use crate::machine::Machine;
@@ -52,7 +53,7 @@ impl<'a> Machine<'a> {
             && let Some(flow) = self.run_host(op, call, function, &arguments)?
         {
             if let (Flow::Return(result), true) = (&flow, self.world.is_some() && host::may_report_math_error(name)) {
-                self.report_math_error(op, (call, declared), &arguments, result)?;
+                self.report_math_error(name, op, (call, declared), &arguments, result)?;
             }
             return self.follow(op, declared, flow);
         }
@@ -133,24 +134,27 @@ impl<'a> Machine<'a> {
         if self.world.is_some() {
             self.open_scope(&call.contract, &mut arguments)?;
         }
-        let lanes = self.flagged_lanes(call, &arguments)?;
+        let (lanes, is_spoiled) = self.flagged_lanes(call, &arguments)?;
         let mut flow = (function.run)(self, &lanes, &op.shape)?;
         if let Flow::Return(value) = &mut flow {
+            value.iter_mut().for_each(|lane| lane.poison = lane.poison.or(&is_spoiled));
             self.close_scopes(scopes, Some(value))?;
         }
         Ok(flow)
     }
 
-    /// The arguments, under the call's fast-math flags.
-    fn flagged_lanes(&mut self, call: &Call, arguments: &[Value]) -> Step<Vec<Lane>> {
+    /// The arguments under the call's `nsz`, and whether one breaks its other flags. That spoils only the result.
+    fn flagged_lanes(&mut self, call: &Call, arguments: &[Value]) -> Step<(Vec<Lane>, Term)> {
+        let mut is_spoiled = Term::truth(false);
         let mut lanes: Vec<Lane> = arguments.iter().flatten().cloned().collect();
         if let Some(context) = call.float_flags {
             let types = call.contract.parameters.iter().flat_map(|parameter| &parameter.shape.lanes);
             for (lane, _) in lanes.iter_mut().zip(types).filter(|(_, ty)| ty.kind == LaneKind::Float(context.format)) {
-                *lane = float::apply_flags(self, context, lane.scalar())?.into();
+                let flagged = float::apply_flags(self, context, lane.scalar())?;
+                (lane.bits, is_spoiled) = (flagged.bits, is_spoiled.or(&flagged.poison));
             }
         }
-        Ok(lanes)
+        Ok((lanes, is_spoiled))
     }
 
     fn follow(&mut self, op: &Op, declared: &Contract, flow: Flow) -> Step {

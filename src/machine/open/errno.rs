@@ -1,6 +1,8 @@
 //! `errno` as one of the world's objects, which the caller can read and a pointer may lead to.
 
+use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
+use crate::host;
 use crate::ir::{Access as Mode, FloatClasses};
 use crate::lower::{Call, Contract, LaneKind, LaneType, Op, Shape};
 use crate::machine::Machine;
@@ -33,9 +35,11 @@ impl Machine<'_> {
 
     /// What a function of `math.h` that gave `result` leaves in `errno`, unless its attributes say that it leaves nothing.
     ///
-    /// A domain error is reported. An infinite result may be, as LLVM turns `pow(x, 2)` into a product.
+    /// C leaves open whether an underflow is reported, and LLVM drops some other reports with no leave from LangRef.
+    /// BEFORE may do without those, and no proof rests on that.
     pub(in crate::machine) fn report_math_error(
         &mut self,
+        name: &str,
         op: &Op,
         (call, declared): (&Call, &Contract),
         arguments: &[Value],
@@ -55,18 +59,27 @@ impl Machine<'_> {
             |classes| floats.iter().fold(Term::truth(true), |none, (lane, _)| none.and(&is(lane, classes).not()));
         let is_domain_error = is(result, FloatClasses::NAN).and(&none_is(FloatClasses::NAN));
         let overflows = is(result, FloatClasses::INF).and(&none_is(FloatClasses::NAN | FloatClasses::INF));
-        let reports = self.choose_for(&[&result.scalar()], Choice::Unspecified, 1, &overflows)?;
-        let is_range_error = overflows.and(&reports);
-        let is_error = is_domain_error.or(&is_range_error);
         if self.state.records.loans().scopes.iter().any(|scope| !scope.memory.errno.contains(Mode::WRITE)) {
             return self.ub_if(&is_domain_error.and(&result.poison.not()), Ub::MemoryEffects);
         }
-        // A call that may be rewritten says nothing reliable, though no rewrite need make it fail. Nor does one that
-        // has broken its promise not to fail.
-        let may_be_rewritten = op.flags.intersects(float::REWRITES) && !self.avoids_disputes();
+        let underflows = Term::truth(host::may_underflow(name))
+            .and(&is(result, FloatClasses::ZERO))
+            .and(&none_is(FloatClasses::NAN | FloatClasses::INF | FloatClasses::ZERO));
+        let fails = is_domain_error.or(&overflows).or(&underflows);
         let kept = call.float_flags.map_or(result.scalar(), |context| context.keep_promises(result.scalar()));
-        let is_open = Term::truth(may_be_rewritten).or(&kept.poison);
-        let changes = is_error.or(&is_open);
+        let is_optional =
+            fails.and(&kept.poison.or(&underflows).or(&overflows.and(&Term::truth(host::may_overflow_silently(name)))));
+        // A call that may be rewritten says nothing reliable, though no rewrite need make it fail.
+        let may_be_rewritten = Term::truth(op.flags.intersects(float::REWRITES));
+        let has_poison = arguments.iter().flatten().fold(Term::truth(false), |any, lane| any.or(&lane.poison));
+        if !is_optional.and(&has_poison.not()).or(&may_be_rewritten).is_false() {
+            self.note(Caveat::OptionalErrno);
+        }
+        let is_free = Term::truth(!self.avoids_disputes());
+        let may_skip = is_optional.and(&is_free);
+        let skips = self.choose_for(&[&result.scalar()], Choice::Unspecified, 1, &may_skip)?.and(&may_skip);
+        let is_open = may_be_rewritten.and(&is_free).or(&has_poison);
+        let changes = fails.and(&skips.not()).or(&is_open);
         if changes.is_false() {
             return Ok(());
         }
