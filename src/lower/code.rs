@@ -1,6 +1,6 @@
 //! Register code. There is one operation for each instruction other than a phi.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::{Contract, LaneType, Promises, Scopes, Shape, SymbolId};
 use crate::domain::{BitVec, Bits};
@@ -24,9 +24,25 @@ pub struct Code {
     pub scopes: Scopes,
     /// By operation, if there are any.
     pub(super) variables: Vec<Option<Register>>,
+    /// By the first slot of a register, whether any operation reads it.
+    pub(super) is_read: OnceLock<Vec<bool>>,
 }
 
 impl Code {
+    /// Whether an operation gives a value that nothing reads.
+    pub fn discards(&self, op: &Op) -> bool {
+        let is_read = self.is_read.get_or_init(|| {
+            let mut is_read = vec![false; self.slots.len() + 1];
+            for source in self.ops.iter().flat_map(Op::sources) {
+                if let Source::Register(register) = source {
+                    is_read[register.first as usize] = true;
+                }
+            }
+            is_read
+        });
+        op.result.count > 0 && !is_read[op.result.first as usize]
+    }
+
     /// The register for the variable that an operation allocates, loads or stores.
     pub fn variable(&self, op: u32) -> Option<Register> {
         self.variables.get(op as usize).copied().flatten()

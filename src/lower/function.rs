@@ -79,7 +79,7 @@ pub fn lower(program: &Program, symbol: SymbolId) -> Lowered<Code> {
         return Err(format!("a function whose values take more than {} bytes", MAX_SLOTS * SLOT_WIDTH as usize / 8));
     }
     let (frame_size, scopes) = (frame_size as u32, Scopes::of(&ops));
-    Ok(Code { symbol, ops, slots, registers, frame_size, scopes, variables })
+    Ok(Code { symbol, ops, slots, registers, frame_size, scopes, variables, is_read: Default::default() })
 }
 
 fn incoming_values(function: &Function) -> FxHashMap<(BlockId, BlockId), Vec<&Operand>> {

@@ -311,6 +311,21 @@ define double @wrong_exponential(double noundef %x, double noundef %y) {
 ; check: compare --src-fn sine_of_one --tgt-fn folded_nearly => holds
 ; check: compare --src-fn sine_of_one --tgt-fn folded_wrongly => counterexample
 ; check: compare --src-fn third_of_sine --tgt-fn sine_times_third => counterexample
+; check: compare --src-fn cosine --tgt-fn folded_and_left => holds
+; check: compare --src-fn cosine --tgt-fn folded_wrongly_and_left => counterexample
+declare double @cos(double)
+define double @cosine() {
+  %r = call double @cos(double 1000.0)
+  ret double %r
+}
+define double @folded_and_left() {
+  %unused = call double @cos(double 1000.0)
+  ret double 0x3FE1FF026793F1BB
+}
+define double @folded_wrongly_and_left() {
+  %unused = call double @cos(double 1000.0)
+  ret double 0x3FE1FF026793F2BB
+}
 define double @sine_of_one() {
   %r = call double @llvm.sin(double 1.0)
   ret double %r

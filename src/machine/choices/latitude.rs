@@ -159,7 +159,9 @@ impl Machine<'_> {
         if has_last_bits {
             path.note(Caveat::LastBit);
         }
-        if has_last_bits || (context.flags & formula.rewrite_flags()).contains(Flags::AFN) {
+        // LLVM leaves a call that it has folded in place, for what it may do to `errno`.
+        let is_discarded = || self.state.thread.frames().last().is_some_and(|frame| frame.code.discards(frame.op()));
+        if (has_last_bits || (context.flags & formula.rewrite_flags()).contains(Flags::AFN)) && !is_discarded() {
             path.add_library_result(&result.bits);
         }
         match floats.latitude.filter(|_| (has_last_bits || is_relaxed) && !result.poison.is_true()) {
