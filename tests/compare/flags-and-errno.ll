@@ -7,12 +7,17 @@
 ; check: compare --function src_failing --reverse => tested
 ; check: compare --function src_reading => counterexample
 ; check: compare --function src_approximate => tested
+; A call that breaks its flags may become one that fails, or one that is given poison.
+; check: compare --function src_root --max-inputs 300 => tested
+; check: compare --function src_half --max-inputs 300 => tested
 ; An argument that breaks a flag spoils the result, and not what the function stores.
 ; check: compare --function src_stored => counterexample
 ; check: compare --function src_spoiled => counterexample
 declare ptr @__errno_location() memory(none)
 declare double @modf(double, ptr)
 declare double @atan(double)
+declare double @pow(double, double)
+declare double @exp2(double)
 declare double @sqrt(double)
 declare double @fabs(double)
 
@@ -98,4 +103,25 @@ define double @src_spoiled(double noundef %x) {
 define double @tgt_spoiled(double noundef %x) {
   %r = call ninf double @atan(double %x)
   ret double %r
+}
+
+define void @src_root(double noundef %x) {
+  %unused = call ninf double @pow(double %x, double 0.5)
+  ret void
+}
+
+define void @tgt_root(double noundef %x) {
+  %unused = call ninf double @sqrt(double %x)
+  ret void
+}
+
+define void @src_half(double noundef %x) {
+  %unused = call nnan double @pow(double 0.5, double %x)
+  ret void
+}
+
+define void @tgt_half(double noundef %x) {
+  %negated = fneg nnan double %x
+  %unused = call nnan double @exp2(double %negated)
+  ret void
 }

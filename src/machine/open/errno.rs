@@ -65,25 +65,31 @@ impl Machine<'_> {
         let underflows = Term::truth(host::may_underflow(name))
             .and(&is(result, FloatClasses::ZERO))
             .and(&none_is(FloatClasses::NAN | FloatClasses::INF | FloatClasses::ZERO));
-        let fails = is_domain_error.or(&overflows).or(&underflows);
-        let kept = call.float_flags.map_or(result.scalar(), |context| context.keep_promises(result.scalar()));
-        let is_optional =
-            fails.and(&kept.poison.or(&underflows).or(&overflows.and(&Term::truth(host::may_overflow_silently(name)))));
-        // A call that may be rewritten says nothing reliable, though no rewrite need make it fail.
-        let may_be_rewritten = Term::truth(op.flags.intersects(float::REWRITES));
         let has_poison = arguments.iter().flatten().fold(Term::truth(false), |any, lane| any.or(&lane.poison));
-        if !is_optional.and(&has_poison.not()).or(&may_be_rewritten).is_false() {
+        let fails = is_domain_error.or(&overflows).or(&underflows).and(&has_poison.not());
+
+        // A call that breaks its flags may have become another, which fails in another way or not at all.
+        let kept = call.float_flags.map_or(result.scalar(), |context| context.keep_promises(result.scalar()));
+        let breaks_flags = kept.poison.and(&has_poison.not());
+        let may_be_silent = underflows.or(&overflows.and(&Term::truth(host::may_overflow_silently(name))));
+        let is_optional = breaks_flags.or(&may_be_silent.and(&fails));
+        // One that may be rewritten says nothing reliable, though no rewrite need make it fail.
+        let may_be_rewritten = Term::truth(op.flags.intersects(float::REWRITES));
+        let is_free = Term::truth(!self.avoids_disputes());
+        if !is_optional.or(&may_be_rewritten).or(&has_poison.and(&is_free.not())).is_false() {
             self.note(Caveat::OptionalErrno);
         }
-        let is_free = Term::truth(!self.avoids_disputes());
-        let may_skip = is_optional.and(&is_free);
-        let skips = self.choose_for(&[&result.scalar()], Choice::Unspecified, 1, &may_skip)?.and(&may_skip);
-        let is_open = may_be_rewritten.and(&is_free).or(&has_poison);
-        let changes = fails.and(&skips.not()).or(&is_open);
+        let mut differs = |when: &Term| -> Step<Term> {
+            let when = when.and(&is_free);
+            Ok(self.choose_for(&[&result.scalar()], Choice::Unspecified, 1, &when)?.and(&when))
+        };
+        let (reports, is_domain) = (fails.xor(&differs(&is_optional)?), is_domain_error.xor(&differs(&breaks_flags)?));
+        let is_open = may_be_rewritten.or(&has_poison).and(&is_free);
+        let changes = reports.or(&is_open);
         if changes.is_false() {
             return Ok(());
         }
-        let code = Lane::defined(is_domain_error.select(&Term::constant(32, DOMAIN), &Term::constant(32, RANGE)));
+        let code = Lane::defined(is_domain.select(&Term::constant(32, DOMAIN), &Term::constant(32, RANGE)));
         let shape = Shape::scalar(LaneType::int(32));
         let place =
             Place { holder: Holder::Outside(self.errno_id()), offset: Term::zero(64), size: shape.size, loan: None };
