@@ -102,9 +102,13 @@ fn gaps<'a>(text: &'a [u8], tokens: &[(Token, Range<usize>)], defined: &BTreeSet
         let (kind, range) = match &tokens[..index] {
             [.., (Token::Comma, comma), (Token::MetadataName, kind)] => (Some(kind), comma.start..span.end),
             [.., (Token::MetadataName, kind)] => (Some(kind), kind.start..span.end),
-            _ if taken <= line.start && only_describes(whole) => (None, line.clone()),
+            _ if only_describes(whole) => (None, line.clone()),
             _ => return None,
         };
+        // An attachment may begin on a line that has gone.
+        if range.start < taken {
+            return None;
+        }
         let kind = kind.and_then(|kind| text[kind.start + 1..kind.end].to_str().ok());
         gaps.push(Gap { kind, node, range, line: whole });
     }

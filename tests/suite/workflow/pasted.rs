@@ -28,6 +28,14 @@ fn dangling_metadata_is_named_and_passed_over() {
 }
 
 #[test]
+fn an_attachment_that_begins_on_a_dropped_line_is_refused() {
+    for broken in [",\n!dbg !2", ", !dbg\n!2"] {
+        let text = format!("define void @f() {{\ncall void @llvm.dbg.label(metadata !1){broken}\nret void\n}}\n");
+        assert_has(&Folder::with(&[("f.ll", &text)]).run("mayhap verify f.ll", 2).stderr, "`!1` is not defined");
+    }
+}
+
+#[test]
 fn a_promise_that_is_missing_gives_no_false_alarm_and_no_false_proof() {
     let load = |name: &str, promise: &str, result: &str| {
         format!("define i8 @{name}(ptr %p) {{\n%v = load i8, ptr %p{promise}\n%r = and i8 %v, 1\nret i8 {result}\n}}\n")
