@@ -1,7 +1,9 @@
 //! libm. A function that LLVM has a rule for means what that rule says.
 
+mod errors;
 mod real;
 
+pub use self::errors::MathErrors;
 pub use self::real::Real;
 use super::call::Call;
 use super::errno;
@@ -16,6 +18,7 @@ use crate::rules::float::REWRITES;
 use crate::rules::intrinsic::Pure;
 use crate::rules::{Choice, Environment};
 use crate::stop::{Step, Stop};
+use smallvec::SmallVec;
 
 /// The classes of `fpclassify`, with glibc's numbers.
 const NAN: i32 = 0;
@@ -86,20 +89,15 @@ fn parts(c: &mut Call, lane: &Lane) -> Step<Parts> {
 fn checked(c: &mut Call, name: &str) -> Step<Lane> {
     let scales = name == "ldexp";
     let result = apply(c, name, c.arguments, if scales { c.lane(1).width() } else { c.result_width() })?.remove(0);
-    let floats = if scales { &c.arguments[..1] } else { c.arguments };
-    let format = c.float_format();
-    let class = |lane: &Lane| Some(Parts::of(format, lane.bits.as_constant()?).class);
     if !errno::is_visible(c) || matches!(name, "lround" | "lrint" | "fma") {
         return Ok(result);
     }
-    let all = |allowed: &[Class]| floats.iter().all(|lane| class(lane).is_some_and(|class| allowed.contains(&class)));
-    if result.bits.is_nan(format).is_true() && all(&[Class::Zero, Class::Finite, Class::Infinite]) {
+    let floats = if scales { &c.arguments[..1] } else { c.arguments };
+    let floats: SmallVec<[&Term; 2]> = floats.iter().map(|lane| &lane.bits).collect();
+    let errors = MathErrors::of(name, c.float_format(), &floats, &result.bits);
+    if errors.domain.is_true() {
         errno::set(c, errno::DOMAIN)?;
-    } else if match class(&result) {
-        Some(Class::Infinite) => all(&[Class::Zero, Class::Finite]),
-        Some(Class::Zero) => super::may_underflow(name) && all(&[Class::Finite]),
-        _ => false,
-    } {
+    } else if errors.overflow.or(&errors.underflow).is_true() {
         errno::set(c, errno::RANGE)?;
     }
     Ok(result)

@@ -77,3 +77,45 @@ define i32 @out_of_range() {
   store i32 34, ptr %errno
   ret i32 34
 }
+
+; A report breaks the promise of a function that writes no memory.
+; check: compare --src-fn pure_domain --tgt-fn pure_one => refines
+; check: compare --src-fn pure_pole --tgt-fn pure_one => refines
+; check: compare --src-fn pure_overflow --tgt-fn pure_one => refines
+; check: compare --src-fn pure_underflow --tgt-fn pure_one => tested
+; check: compare --src-fn pure_valid --tgt-fn pure_one => counterexample
+; check: compare --src-fn pure_one --tgt-fn pure_pole_unused => counterexample
+; check: compare --src-fn pure_pole_unused --tgt-fn pure_one => refines
+define double @pure_domain() memory(none) {
+  %r = call double @log(double -1.0)
+  ret double %r
+}
+
+define double @pure_pole() memory(none) {
+  %r = call double @log(double 0.0)
+  ret double %r
+}
+
+define double @pure_overflow() memory(none) {
+  %r = call double @exp(double 1000.0)
+  ret double %r
+}
+
+define double @pure_underflow() memory(none) {
+  %r = call double @exp(double -1000.0)
+  ret double %r
+}
+
+define double @pure_valid() memory(none) {
+  %r = call double @log(double 1.0)
+  ret double %r
+}
+
+define double @pure_pole_unused() memory(none) {
+  call double @log(double 0.0)
+  ret double 1.0
+}
+
+define double @pure_one() memory(none) {
+  ret double 1.0
+}

@@ -161,7 +161,8 @@ impl Machine<'_> {
         }
         // LLVM leaves a call that it has folded in place, for what it may do to `errno`.
         let is_discarded = || self.state.thread.frames().last().is_some_and(|frame| frame.code.discards(frame.op()));
-        if (has_last_bits || (context.flags & formula.rewrite_flags()).contains(Flags::AFN)) && !is_discarded() {
+        let is_library = has_last_bits || (context.flags & formula.rewrite_flags()).contains(Flags::AFN);
+        if is_library && self.world.is_some() && !is_discarded() {
             path.add_library_result(&result.bits);
         }
         match floats.latitude.filter(|_| (has_last_bits || is_relaxed) && !result.poison.is_true()) {

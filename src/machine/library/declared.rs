@@ -137,7 +137,7 @@ impl<'a> Machine<'a> {
         let (lanes, is_spoiled) = self.flagged_lanes(call, &arguments)?;
         let mut flow = (function.run)(self, &lanes, &op.shape)?;
         if let Flow::Return(value) = &mut flow {
-            value.iter_mut().for_each(|lane| lane.poison = lane.poison.or(&is_spoiled));
+            *value = value.drain(..).map(|lane| lane.poison_if(&is_spoiled)).collect();
             self.close_scopes(scopes, Some(value))?;
         }
         Ok(flow)

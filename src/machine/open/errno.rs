@@ -2,8 +2,8 @@
 
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
-use crate::host;
-use crate::ir::{Access as Mode, FloatClasses};
+use crate::host::{self, MathErrors};
+use crate::ir::Access as Mode;
 use crate::lower::{Call, Contract, LaneKind, LaneType, Op, Shape};
 use crate::machine::Machine;
 use crate::machine::memory::access::{Holder, Place};
@@ -36,7 +36,7 @@ impl Machine<'_> {
     /// What a function of `math.h` that gave `result` leaves in `errno`, unless its attributes say that it leaves nothing.
     ///
     /// C leaves open whether an underflow is reported, and LLVM drops some other reports with no leave from LangRef.
-    /// BEFORE may do without those, and no proof rests on that.
+    /// BEFORE may do without those, and no proof rests on that. AFTER makes them all, as it does with glibc.
     pub(in crate::machine) fn report_math_error(
         &mut self,
         name: &str,
@@ -52,26 +52,16 @@ impl Machine<'_> {
             return Ok(());
         }
         let types = call.contract.parameters.iter().flat_map(|parameter| &parameter.shape.lanes);
-        let floats: Vec<_> =
-            arguments.iter().flatten().zip(types).filter(|(_, ty)| ty.kind == LaneKind::Float(*format)).collect();
-        let is = |lane: &Lane, classes| float::is_class(*format, &lane.bits, classes);
-        let none_is =
-            |classes| floats.iter().fold(Term::truth(true), |none, (lane, _)| none.and(&is(lane, classes).not()));
-        let is_domain_error = is(result, FloatClasses::NAN).and(&none_is(FloatClasses::NAN));
-        let overflows = is(result, FloatClasses::INF).and(&none_is(FloatClasses::NAN | FloatClasses::INF));
-        if self.state.records.loans().scopes.iter().any(|scope| !scope.memory.errno.contains(Mode::WRITE)) {
-            return self.ub_if(&is_domain_error.and(&result.poison.not()), Ub::MemoryEffects);
-        }
-        let underflows = Term::truth(host::may_underflow(name))
-            .and(&is(result, FloatClasses::ZERO))
-            .and(&none_is(FloatClasses::NAN | FloatClasses::INF | FloatClasses::ZERO));
+        let lanes = arguments.iter().flatten().zip(types).filter(|(_, ty)| ty.kind == LaneKind::Float(*format));
+        let floats: Vec<_> = lanes.map(|(lane, _)| &lane.bits).collect();
+        let MathErrors { domain, overflow, underflow } = MathErrors::of(name, *format, &floats, &result.bits);
         let has_poison = arguments.iter().flatten().fold(Term::truth(false), |any, lane| any.or(&lane.poison));
-        let fails = is_domain_error.or(&overflows).or(&underflows).and(&has_poison.not());
+        let fails = domain.or(&overflow).or(&underflow).and(&has_poison.not());
 
         // A call that breaks its flags may have become another, which fails in another way or not at all.
         let kept = call.float_flags.map_or(result.scalar(), |context| context.keep_promises(result.scalar()));
         let breaks_flags = kept.poison.and(&has_poison.not());
-        let may_be_silent = underflows.or(&overflows.and(&Term::truth(host::may_overflow_silently(name))));
+        let may_be_silent = underflow.or(&overflow.and(&Term::truth(host::may_overflow_silently(name))));
         let is_optional = breaks_flags.or(&may_be_silent.and(&fails));
         // One that may be rewritten says nothing reliable, though no rewrite need make it fail.
         let may_be_rewritten = Term::truth(op.flags.intersects(float::REWRITES));
@@ -83,9 +73,12 @@ impl Machine<'_> {
             let when = when.and(&is_free);
             Ok(self.choose_for(&[&result.scalar()], Choice::Unspecified, 1, &when)?.and(&when))
         };
-        let (reports, is_domain) = (fails.xor(&differs(&is_optional)?), is_domain_error.xor(&differs(&breaks_flags)?));
+        let (reports, is_domain) = (fails.xor(&differs(&is_optional)?), domain.xor(&differs(&breaks_flags)?));
         let is_open = may_be_rewritten.or(&has_poison).and(&is_free);
         let changes = reports.or(&is_open);
+        if self.state.records.loans().scopes.iter().any(|scope| !scope.memory.errno.contains(Mode::WRITE)) {
+            return self.ub_if(&changes, Ub::MemoryEffects);
+        }
         if changes.is_false() {
             return Ok(());
         }
