@@ -1,9 +1,10 @@
 //! Sets of bytes, for the promises that relate one access to another.
 
+mod masks;
+
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
-
+use self::masks::Masks;
 use crate::domain::{Bits, Term, Word};
 use crate::machine::memory::access::{Holder, Place};
 use crate::memory::{Provenance, Tag};
@@ -140,7 +141,7 @@ impl Block {
     }
 }
 
-/// The union of its parts. A small object or a scan through a large one needs no `rest`.
+/// The union of its parts. A small object needs no `rest`, and a long scan no more of it than a short one.
 #[derive(Clone, Debug, Default)]
 pub struct ByteSet {
     /// The latest even block and odd block.
@@ -152,7 +153,7 @@ pub struct ByteSet {
 
 #[derive(Clone, Debug, Default)]
 struct Rest {
-    masks: FxHashMap<(Tag, u64), u64>,
+    masks: Masks,
     long_runs: Vec<Span>,
     symbolic: Vec<Place>,
 }
@@ -183,6 +184,9 @@ impl ByteSet {
     #[inline(never)]
     fn insert_blocks(&mut self, object: Tag, Range { start, end }: Range<u64>) {
         let span = Span { object, start, end };
+        if span.len() <= BLOCK {
+            return span.blocks().for_each(|block| self.insert_block(block));
+        }
         let end = (span.end - span.end % BLOCK).max(span.start);
         let start = span.start.checked_next_multiple_of(BLOCK).map_or(end, |start| start.min(end));
         let edges = Span { end: start, ..span }.blocks().chain(Span { start: end, ..span }.blocks());
@@ -202,10 +206,12 @@ impl ByteSet {
 
     #[inline(never)]
     fn retire(&mut self, block: Block) {
-        if block.mask == u64::MAX {
+        if let Some(mask) = self.rest.as_mut().and_then(|rest| rest.masks.in_window(block)) {
+            *mask |= block.mask;
+        } else if block.mask == u64::MAX && self.bulk() >= (LONG_RUN / BLOCK) as usize {
             self.insert_run(block.stretch());
         } else if !self.run.overlaps(block.stretch()) {
-            *self.rest.get_or_insert_default().masks.entry((block.object, block.index)).or_default() |= block.mask;
+            self.rest.get_or_insert_default().masks.add(block);
         }
     }
 
@@ -222,15 +228,19 @@ impl ByteSet {
             }
         } else if older.len() > 0 {
             let masks = &mut self.rest.get_or_insert_default().masks;
-            masks.extend(older.blocks().map(|block| ((block.object, block.index), block.mask)));
+            older.blocks().for_each(|block| masks.add(block));
         }
+    }
+
+    #[inline(always)]
+    fn bulk(&self) -> usize {
+        self.rest.as_ref().map_or(0, |rest| 1 + rest.masks.bulk())
     }
 
     /// Adds all of `other`, in time that depends on the smaller of the two.
     #[inline]
     pub fn absorb(&mut self, other: &mut Self) {
-        let bulk = |own: &Self| own.rest.as_ref().map(|rest| rest.masks.len());
-        if bulk(self) < bulk(other) {
+        if self.bulk() < other.bulk() {
             std::mem::swap(&mut self.rest, &mut other.rest);
         }
         other.recent.into_iter().filter(|block| block.mask != 0).for_each(|block| self.insert_block(block));
@@ -238,7 +248,7 @@ impl ByteSet {
             self.insert_run(other.run);
         }
         let Some(rest) = other.rest.take() else { return };
-        rest.masks.into_iter().for_each(|((object, index), mask)| self.retire(Block { object, index, mask }));
+        self.rest.get_or_insert_default().masks.absorb(&rest.masks);
         rest.long_runs.into_iter().for_each(|run| self.insert_run(run));
         rest.symbolic.iter().for_each(|place| self.insert(place));
     }
@@ -291,7 +301,7 @@ impl ByteSet {
     fn spans(&self) -> Vec<Span> {
         let (mut blocks, mut spans) = (self.recent.to_vec(), vec![self.run]);
         if let Some(rest) = &self.rest {
-            blocks.extend(rest.masks.iter().map(|(&(object, index), &mask)| Block { object, index, mask }));
+            blocks.extend(rest.masks.blocks());
             spans.extend(&rest.long_runs);
         }
         spans.extend(blocks.into_iter().flat_map(Block::spans));
@@ -312,7 +322,7 @@ impl Rest {
         if self.long_runs.iter().any(|run| run.overlaps(block.stretch())) {
             return u64::MAX;
         }
-        self.masks.get(&(block.object, block.index)).copied().unwrap_or(0)
+        self.masks.get(block)
     }
 }
 
@@ -435,6 +445,24 @@ impl Accesses {
     }
 }
 
+/// Where machine code finds what [`ByteSet::insert_block`] changes.
+#[cfg(native)]
+pub mod layout {
+    use std::mem::offset_of;
+
+    use super::masks::layout as masks;
+    use super::{Block, ByteSet, Rest};
+
+    pub const RECENT: i32 = offset_of!(ByteSet, recent) as i32;
+    pub const REST: i32 = offset_of!(ByteSet, rest) as i32;
+    pub const OBJECT: i32 = offset_of!(Block, object) as i32;
+    pub const INDEX: i32 = offset_of!(Block, index) as i32;
+    pub const MASK: i32 = offset_of!(Block, mask) as i32;
+    // From the rest.
+    pub const FIRST: i32 = (offset_of!(Rest, masks) + masks::FIRST) as i32;
+    pub const WINDOW: usize = offset_of!(Rest, masks) + masks::WINDOW;
+}
+
 #[cfg(test)]
 mod tests {
     use rand::rngs::StdRng;
@@ -446,7 +474,7 @@ mod tests {
     fn behaves_as_a_list_of_spans() {
         let random = &mut StdRng::seed_from_u64(1);
         for round in 0..400 {
-            let (reach, longest) = [(300, 9), (2000, 200), (400_000, 150_000)][round % 3];
+            let (reach, longest) = [(300, 9), (2000, 200), (60_000, 100), (400_000, 150_000)][round % 4];
             let span = |random: &mut StdRng| {
                 let start = random.random_range(0..reach);
                 Span { object: Tag(random.random_range(2..4)), start, end: start + random.random_range(1..longest) }

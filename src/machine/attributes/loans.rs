@@ -18,7 +18,7 @@ use crate::lower::{Contract, LoanTerms};
 use crate::machine::choices::undef::one_object;
 use crate::machine::memory::access::{Holder, Place};
 use crate::machine::{Machine, State};
-use crate::memory::{Behaviour, Byte, Lane, Life, Object, Provenance, Trait, Value};
+use crate::memory::{Behaviour, Byte, Lane, Life, Object, Provenance, Tag, Trait, Value};
 use crate::rules::memory::offset_from;
 use crate::rules::{Domain, Ub};
 use crate::stop::Step;
@@ -83,7 +83,8 @@ impl<'a> State<'a> {
         let Loan { number, log: parent, .. } = *self.records.loans.lend(terms, based_on, rank)?;
         if access_log::needs_log(terms) {
             let root = || Place { holder: holder.clone(), offset: offset(), size: terms.writable_bytes, loan: None };
-            let log = self.records.loans.logs.open(terms, root, self.newest_log(&holder), parent);
+            let pointer = if let Holder::Local(tag) = holder { tag.with_loan(number) } else { Tag::NONE };
+            let log = self.records.loans.logs.open(terms, pointer, root, self.newest_log(&holder), parent);
             self.set_newest_log(&holder, log);
             let loan = self.records.loans.active.last_mut()?;
             (loan.log, loan.owns_log) = (log, true);

@@ -117,7 +117,7 @@ impl Machine<'_> {
             self.state.memory[tag].renew_pass();
         }
         if let Some(loan) = loan.filter(|_| newest != 0)
-            && !self.state.records.loans_mut().logs.join_batch(Tag(pointer.tag), newest, span(), writes)
+            && !self.state.records.loans_mut().logs.enter_directly(Tag(pointer.tag), newest, span(), writes)
         {
             self.pass_logs(Tag(pointer.tag), [loan, newest], start..start + size, writes)?;
         }
@@ -141,6 +141,10 @@ impl Machine<'_> {
     #[inline(never)]
     fn pass_logs(&mut self, pointer: Tag, [loan, newest]: [u32; 2], bytes: Range<u64>, writes: bool) -> Option<()> {
         let loans = self.state.records.loans_mut();
+        let span = Span { object: pointer.with_loan(0), start: bytes.start, end: bytes.end };
+        if loans.logs.join_batch(pointer, newest, span, writes) {
+            return Some(());
+        }
         let own = loans.log_of(loan);
         loans.logs.enter_harmless(pointer, newest, own, bytes, writes)
     }

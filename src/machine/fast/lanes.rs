@@ -78,7 +78,10 @@ impl Builder<'_> {
         }
         require(source.width <= 64 && target.width <= 64 && !source.is_pointer() && !self.program.big_endian())?;
         let first = self.slots(lanes);
-        let instruction = self.emit(regroup, &[result, first]).with_body(regroup::body);
+        let instruction = match to.lanes.len() {
+            1 => self.emit(pack, &[result, first]).with_body(pack::body),
+            _ => self.emit(regroup, &[result, first]).with_body(regroup::body),
+        };
         (instruction.width, instruction.result_width) = (source.width as u8, target.width as u8);
         instruction.detail = Detail::Lanes(lanes.len());
         Some(())
@@ -122,5 +125,16 @@ thorough! {
             }
         }
         Some(())
+    }
+}
+
+thorough! {
+    /// The same into one lane, as for the mask of a vector comparison.
+    fn pack(_machine, at) {
+        let mut packed = Slot::number(0);
+        for lane in (0..at.lanes()).rev().map(|index| at.read(at.slots[1].plus(index))) {
+            packed = Slot { bits: packed.bits << at.width | lane.bits, tag: packed.tag | lane.tag };
+        }
+        (packed.tag == 0).then(|| at.set(0, packed))
     }
 }

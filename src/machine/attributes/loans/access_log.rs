@@ -6,14 +6,13 @@
 
 mod batches;
 
-#[cfg(native)]
-pub use self::batches::layout;
-use self::batches::{Batch, FEW_ACCESSES, Places};
+use self::batches::{Batch, Places};
 use crate::domain::{Bits, Term};
 use crate::ir::Access as Mode;
 use crate::lower::LoanTerms;
 use crate::machine::attributes::byte_set::{Accesses, Region, Span};
 use crate::machine::memory::access::{Holder, Place};
+use crate::memory::Tag;
 
 #[derive(Clone)]
 pub struct AccessLog<'a> {
@@ -35,8 +34,8 @@ pub struct AccessLog<'a> {
     is_eager: bool,
     /// Where there may be batches that were started while it was the newest.
     batches: Places,
-    /// How many more accesses through it come before the first batch.
-    until_batches: u8,
+    /// For reads and for writes: a pointer whose accesses need only be added to `through`, while this is the newest.
+    direct: [Tag; 2],
 }
 
 /// Numbered from 1, in the order of their loans.
@@ -57,6 +56,11 @@ pub fn needs_log(terms: &LoanTerms) -> bool {
 #[inline(always)]
 fn hides(terms: &LoanTerms) -> bool {
     terms.access == Mode::WRITE || !terms.initializes.is_empty()
+}
+
+#[inline(always)]
+fn direct(pointer: Tag, may_hide: bool) -> [Tag; 2] {
+    [if may_hide { Tag::NONE } else { pointer }, pointer]
 }
 
 /// Gives entries to a log, and to those that get each access of that one at once.
@@ -109,6 +113,7 @@ impl<'a> AccessLogs<'a> {
     pub(super) fn open(
         &mut self,
         terms: &'a LoanTerms,
+        pointer: Tag,
         root: impl FnOnce() -> Place,
         previous: u32,
         parent: u32,
@@ -129,7 +134,7 @@ impl<'a> AccessLogs<'a> {
             may_hide,
             is_eager: false,
             batches: 0,
-            until_batches: FEW_ACCESSES,
+            direct: if is_sole { direct(pointer, may_hide) } else { [Tag::NONE; 2] },
         }));
         self.all.len() as u32
     }
@@ -171,6 +176,7 @@ impl<'a> AccessLogs<'a> {
         while number != 0 {
             let (older, log) = self.all.split_at_mut(number as usize - 1);
             let log = &mut log[0];
+            log.direct = [Tag::NONE; 2];
             if !std::mem::replace(&mut log.is_eager, true) && log.parent != 0 {
                 pass_on(older, log.parent, &mut log.through.clone());
             }
@@ -230,6 +236,19 @@ impl<'a> AccessLogs<'a> {
         }
     }
 
+    /// Whether the pointer is known to need no more than this, in which case the access is entered.
+    #[inline(always)]
+    pub fn enter_directly(&mut self, pointer: Tag, newest: u32, span: Span, writes: bool) -> bool {
+        let log = Some(&mut self[newest]).filter(|log| log.direct[usize::from(writes)] == pointer);
+        log.map(|log| log.through.insert(&span, writes)).is_some()
+    }
+
+    /// For when the number of a loan may come to mean something else.
+    pub fn forget_pointers(&mut self) {
+        self.all.iter_mut().for_each(|log| log.direct = [Tag::NONE; 2]);
+        self.end_batches();
+    }
+
     /// Enters an access through a sole log.
     #[inline(always)]
     pub fn enter_sole(&mut self, own: u32, region: &impl Region, writes: bool) {
@@ -277,4 +296,18 @@ impl std::ops::IndexMut<u32> for AccessLogs<'_> {
     fn index_mut(&mut self, number: u32) -> &mut Self::Output {
         &mut self.all[number as usize - 1]
     }
+}
+
+/// Where machine code finds what [`AccessLogs::enter_directly`] uses.
+#[cfg(native)]
+pub mod layout {
+    use std::mem::offset_of;
+
+    pub use super::AccessLog;
+    pub use super::batches::layout as batch;
+
+    pub const ALL: usize = offset_of!(super::AccessLogs, all);
+    pub const DIRECT: usize = offset_of!(AccessLog, direct);
+    /// For reads and for writes.
+    pub const THROUGH: [usize; 2] = [offset_of!(AccessLog, through.read), offset_of!(AccessLog, through.written)];
 }

@@ -359,7 +359,7 @@ impl<'a> Loans<'a> {
 
     /// Makes spare the numbers that are not `carried`, nor active, nor the basis of any of those.
     pub(super) fn reclaim(&mut self, mut carried: Vec<bool>) {
-        self.logs.end_batches();
+        self.logs.forget_pointers();
         for (carried, entry) in carried[1..].iter_mut().zip(&self.entries) {
             *carried |= !matches!(entry.standing, Standing::Over(_));
         }
@@ -389,10 +389,11 @@ pub mod layout {
 
     use super::{Afterlife, Loans};
     pub use super::{Entry, Scope};
-    pub use crate::machine::attributes::loans::access_log::layout as batch;
+    pub use crate::machine::attributes::loans::access_log::layout::{self as log, batch};
 
     pub const SCOPES: usize = offset_of!(Loans, scopes);
     pub const ENTRIES: usize = offset_of!(Loans, entries);
+    pub const LOGS: usize = offset_of!(Loans, logs) + log::ALL;
     pub const BATCHES: usize = offset_of!(Loans, logs) + batch::ALL;
     pub const FENCE_RANKS: usize = offset_of!(Loans, fences.first_rank);
     pub const FENCE_DEPTHS: usize = offset_of!(Loans, fences.depth);

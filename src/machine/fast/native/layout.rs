@@ -4,6 +4,7 @@ use std::mem::offset_of;
 
 use crate::machine::Machine;
 use crate::machine::attributes::LOANS;
+use crate::machine::attributes::byte_set::layout as byte_set;
 use crate::machine::attributes::loans::layout as loans;
 use crate::machine::attributes::scopes::layout as scopes;
 use crate::machine::fast::instruction::{Instruction, Local};
@@ -115,6 +116,7 @@ pub struct Tables {
     pub globals: Table,
     pub loans: Table,
     pub scopes: Table,
+    pub logs: Table,
     pub batches: Table,
     pub frames: Table,
     pub stack: Table,
@@ -131,6 +133,8 @@ pub struct Tables {
     pub plain: Table<i8>,
     pub pointers: Table,
     pub stamps: Table,
+    // From the rest of a set of bytes.
+    pub window: Table,
 }
 
 impl Tables {
@@ -140,6 +144,7 @@ impl Tables {
             globals: Table::of::<Slot>(offset_of!(Machine, fast.globals)),
             loans: Table::of::<loans::Entry>(BOOK + loans::ENTRIES),
             scopes: Table::of::<loans::Scope>(BOOK + loans::SCOPES),
+            logs: Table::of::<loans::log::AccessLog>(BOOK + loans::LOGS),
             batches: Table::of::<loans::batch::Batch>(BOOK + loans::BATCHES),
             frames: Table::of::<Frame>(THREAD + thread::FRAMES),
             stack: Table::of::<(Tag, u64)>(THREAD + thread::STACK + memory::STACK_OBJECTS),
@@ -155,6 +160,7 @@ impl Tables {
             plain: Table::of::<u8>(CONTENTS + contents::PLAIN).near(),
             pointers: Table::of::<u64>(CONTENTS + contents::POINTERS),
             stamps: Table::of::<[u16; 2]>(CONTENTS + contents::STAMPS),
+            window: Table::of::<u64>(byte_set::WINDOW),
         }
     }
 }

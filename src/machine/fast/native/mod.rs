@@ -37,6 +37,7 @@ mod control;
 mod facts;
 mod formula;
 mod layout;
+mod logs;
 mod memory;
 mod objects;
 mod parts;

@@ -1,4 +1,4 @@
-//! Code that leads from a pointer to its object, as `Objects::admit`, `exposed_at`, `Loans::floor` and `join_batch` do.
+//! Code that leads from a pointer to its object, as `Objects::admit`, `exposed_at` and `Loans::floor` do.
 
 use dynasmrt::DynamicLabel;
 
@@ -8,7 +8,7 @@ use super::layout::{
 };
 use super::parts::Part;
 use crate::machine::attributes::byte_set::BLOCK;
-use crate::machine::attributes::loans::layout::{self as loans, batch};
+use crate::machine::attributes::loans::layout as loans;
 use crate::machine::fast::admission::{ADDRESSES_PER_ENTRY, REMEMBERED_ADDRESSES};
 use crate::machine::fast::instruction::{Detail, Transfer};
 use crate::memory::{Life, Objects, Tag};
@@ -28,13 +28,16 @@ impl Compiler<'_> {
 
     /// From the tag in `rax` and the address in `rcx` to the object in `r8`. It may also admit a read or a write.
     pub fn find(&mut self, writes: Option<bool>) {
-        let ([done], failure, batched) = (self.labels(), self.exit(), self.batched_size());
+        let ([wildcard, found, done], failure, logged) = (self.labels(), self.exit(), self.logged_size());
         let other = self.rarely(move |compiler| {
-            compiler.call(Part::Find, failure);
-            writes.into_iter().for_each(|writes| compiler.admit_rarely(writes, batched, failure));
+            compiler.compare_without_loan();
+            emit!(compiler; je BYTE =>found; =>wildcard);
+            compiler.call(Part::FindExposed, failure);
+            emit!(compiler; =>found);
+            writes.into_iter().for_each(|writes| compiler.admit_rarely(writes, logged, failure));
             emit!(compiler; jmp =>done);
         });
-        self.occupant(8, RAX, other);
+        self.occupant(8, RAX, wildcard);
         match writes {
             Some(writes) => self.admit_unlent(writes, other, failure),
             None => emit!(self; cmp rax, [BYTE r8 + TAG]; jne =>other),
@@ -43,26 +46,26 @@ impl Compiler<'_> {
     }
 
     pub fn admit(&mut self, writes: bool) {
-        let ([done], failure, batched) = (self.labels(), self.exit(), self.batched_size());
+        let ([done], failure, logged) = (self.labels(), self.exit(), self.logged_size());
         let other = self.rarely(move |compiler| {
-            compiler.admit_rarely(writes, batched, failure);
+            compiler.admit_rarely(writes, logged, failure);
             emit!(compiler; jmp =>done);
         });
         self.admit_unlent(writes, other, failure);
         emit!(self; =>done);
     }
 
-    /// That of the current access, if it may join a batch. This admits no other, so no fact may outlast it.
-    fn batched_size(&self) -> Option<u8> {
+    /// That of the current access, if code may enter it in a log. This admits no other, so no fact may outlast it.
+    fn logged_size(&self) -> Option<u8> {
         let Detail::Transfer(Transfer { count, size, .. }) = self.at(self.index).detail else { return None };
         count.checked_mul(size).filter(|bytes| self.is_irregular && u64::from(*bytes) <= BLOCK)
     }
 
-    fn admit_rarely(&mut self, writes: bool, batched: Option<u8>, failure: DynamicLabel) {
+    fn admit_rarely(&mut self, writes: bool, logged: Option<u8>, failure: DynamicLabel) {
         let [unlogged, done] = self.labels();
-        if let Some(size) = batched {
+        if let Some(size) = logged {
             emit!(self; cmp DWORD [BYTE r8 + ACCESS_LOG], 0; je BYTE =>unlogged);
-            self.call(Part::Join(writes, size), failure);
+            self.call(Part::Log(writes, size), failure);
             emit!(self; jmp BYTE =>done; =>unlogged);
         }
         self.call(Part::Admit(writes), failure);
@@ -78,14 +81,13 @@ impl Compiler<'_> {
         emit!(self; mov r9, [BYTE r8 + RANK]; cmp r9, [rdi + FENCE_RANKS + 8 * i32::from(writes)]; jb =>failure);
     }
 
-    pub fn find_any(&mut self, failure: DynamicLabel) {
-        let [wildcard, done] = self.labels();
-        emit!(self; cmp rax, Tag::WILDCARD.0 as i32; je =>wildcard);
-        self.occupant(8, RAX, failure);
+    fn compare_without_loan(&mut self) {
+        emit!(self; mov r9, rax; shl r9, LOAN_BITS; shr r9, LOAN_BITS; cmp r9, [BYTE r8 + TAG]);
+    }
+
+    pub fn find_exposed(&mut self, failure: DynamicLabel) {
         emit!(self
-            ; mov r9, rax; shl r9, LOAN_BITS; shr r9, LOAN_BITS; cmp r9, [BYTE r8 + TAG]; jne =>failure
-            ; jmp =>done
-            ; =>wildcard
+            ; cmp rax, Tag::WILDCARD.0 as i32; jne =>failure
             ; mov r9, [rdi + EXPOSED_TABLE]; test r9, r9; jz =>failure
             ; mov r10, rcx; shr r10, ADDRESSES_PER_ENTRY.ilog2() as i8; and r10d, REMEMBERED_ADDRESSES as i32 - 1
             ; mov r9, [r9 + r10 * 8]
@@ -95,7 +97,6 @@ impl Compiler<'_> {
             ; cmp r9, [BYTE r8 + TAG]; jne =>failure
             ; cmp BYTE [BYTE r8 + LIFE], Life::Alive as i8; jne =>failure
             ; mov r9, rcx; sub r9, [BYTE r8 + BASE]; cmp r9, [BYTE r8 + SIZE]; jae =>failure
-            ; =>done
         );
     }
 
@@ -104,29 +105,8 @@ impl Compiler<'_> {
         self.admit_with_key(writes, failure);
     }
 
-    /// An access that is then found to be out of bounds or misaligned is UB, so it does no harm in the batch.
-    pub fn join_batch(&mut self, writes: bool, size: u8, failure: DynamicLabel) {
-        const _: () = assert!(batch::SPREAD == 5 && batch::PLACES.is_power_of_two());
-        let (all, usage) = (self.tables.batches, usize::from(writes));
-        emit!(self; mov r9, [BYTE r8 + TAG]; not r9);
-        self.admit_with_key(writes, failure);
-        emit!(self
-            ; mov r10, rcx; sub r10, [BYTE r8 + BASE]; mov r11, r10; shr r11, BLOCK.ilog2() as i8
-            ; lea r9d, [rax + rax * 4]; add r9d, r11d; and r9d, batch::PLACES as i32 - 1
-            ; cmp r9, [rdi + all.length]; jae =>failure
-            ; imul r9, r9, size_of::<batch::Batch>() as i32; add r9, [rdi + all.start]
-            ; cmp rax, [r9 + batch::POINTER as i32]; jne =>failure
-            ; cmp r11, [r9 + batch::BLOCK as i32]; jne =>failure
-            ; mov r11d, [BYTE r8 + ACCESS_LOG]; cmp r11d, [r9 + batch::NEWEST as i32]; jne =>failure
-            ; cmp BYTE [r9 + (batch::IS_OPEN + usage) as i32], 0; je =>failure
-            ; and r10d, BLOCK as i32 - 1; cmp r10d, BLOCK as i32 - i32::from(size); ja =>failure
-        );
-        self.constant(11, u64::MAX >> (BLOCK - u64::from(size)));
-        emit!(self; xchg rcx, r10; shl r11, cl; mov rcx, r10; or [r9 + (batch::WAITING + 8 * usage) as i32], r11);
-    }
-
     /// The key that the object's pass should have is in `r9`.
-    fn admit_with_key(&mut self, writes: bool, failure: DynamicLabel) {
+    pub fn admit_with_key(&mut self, writes: bool, failure: DynamicLabel) {
         let ([unlent, done], all, usage) = (self.labels(), self.tables.loans, i32::from(writes));
         emit!(self
             ; cmp r9, [BYTE r8 + KEYS + 8 * i8::from(writes)]; jne =>failure

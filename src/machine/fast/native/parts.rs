@@ -7,12 +7,12 @@ use super::compiler::Compiler;
 /// An object is in `r8`. A part may use `r9` to `r11`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Part {
-    /// Gives the object for any tag in `rax`, and the address in `rcx`.
-    Find,
+    /// Gives the object for the address in `rcx`, if the tag in `rax` is that of `inttoptr`.
+    FindExposed,
     /// Admits a read or a write through any tag in `rax`.
     Admit(bool),
-    /// The same for one access of so many bytes to an object with logs, which joins a batch.
-    Join(bool, u8),
+    /// The same for one access of so many bytes to an object with logs, which is entered there. It also uses `rax` and `rsi`.
+    Log(bool, u8),
     /// Observing the address of a pointer with the tag in `r11` changes nothing. It leaves `r9` alone.
     RequireExposed,
     /// For a store of so many bytes that are not all plain, at the offset `rcx` in the word `r9`.
@@ -30,9 +30,9 @@ impl Compiler<'_> {
             self.rarely(move |compiler| {
                 let [failure] = compiler.labels();
                 match part {
-                    Part::Find => compiler.find_any(failure),
+                    Part::FindExposed => compiler.find_exposed(failure),
                     Part::Admit(writes) => compiler.admit_any(writes, failure),
-                    Part::Join(writes, size) => compiler.join_batch(writes, size, failure),
+                    Part::Log(writes, size) => compiler.log_access(writes, size, failure),
                     Part::FindScopes => compiler.find_scopes(failure),
                     Part::StartEntry => compiler.start_entry(failure),
                     Part::RequireExposed => compiler.require_exposed(failure),

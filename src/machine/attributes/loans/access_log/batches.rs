@@ -1,11 +1,11 @@
-//! Accesses that wait to be entered, so that a walk through an array comes to the logs once for each block.
+//! Accesses that wait to be entered in several logs, so that a walk through an array comes to those once for each block.
 //!
 //! An access conflicts only with those of other parties. So while one party has a block to itself, one test of the
 //! whole block stands for all its accesses there. A block has one place among the batches, where the next party finds it.
 
 use std::ops::Range;
 
-use super::{AccessLog, AccessLogs, hides};
+use super::{AccessLog, AccessLogs, direct, hides};
 use crate::machine::attributes::byte_set::{Block, Span};
 use crate::memory::Tag;
 
@@ -14,8 +14,6 @@ pub type Places = u16;
 const PLACES: usize = Places::BITS as usize;
 /// How far apart the first blocks of neighbouring objects are put.
 const SPREAD: usize = 5;
-/// Most calls make no more through one argument, and would gain nothing by a batch.
-pub const FEW_ACCESSES: u8 = 6;
 
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
@@ -44,13 +42,6 @@ impl Key {
 }
 
 impl AccessLog<'_> {
-    /// Counts an access.
-    #[inline(always)]
-    fn wants_batches(&mut self) -> bool {
-        self.until_batches = self.until_batches.saturating_sub(1);
-        self.until_batches == 0
-    }
-
     /// Its other terms ask what has been written, at any time.
     fn lets_writes_wait(&self) -> bool {
         !hides(self.terms) && !self.terms.dead_on_return && !self.terms.dead_on_unwind
@@ -83,7 +74,13 @@ impl AccessLogs<'_> {
             return None;
         }
         let is_sole = self.is_sole(newest, own);
-        let block = if is_sole && !self[own].wants_batches() { None } else { span().only_block() };
+        if is_sole && (!self[own].is_eager || self[own].parent == 0) {
+            let log = &mut self[own];
+            log.direct = direct(pointer, log.may_hide);
+            log.through.insert(&span(), writes);
+            return Some(());
+        }
+        let block = span().only_block();
         let is_open = block.is_some_and(|block| self.start_batch(pointer, newest, own, block.index, writes));
         if is_sole {
             if !is_open || !self.join_batch(pointer, newest, span(), writes) {
@@ -115,16 +112,18 @@ impl AccessLogs<'_> {
             self.batches[place] = Batch { key, own, ..Batch::default() };
             self[newest].batches |= 1 << place;
         }
-        if !std::mem::replace(&mut self.batches[place].is_tested[usage], true) {
-            let can_wait = match writes {
-                true => self.lineage(own).all(AccessLog::lets_writes_wait),
-                false => self.shows(own, block.stretch()),
-            };
-            self.batches[place].is_open[usage] = can_wait
-                && (self.is_sole(newest, own) || {
-                    self.make_eager(newest);
-                    self.conflict(newest, own, &block.stretch(), writes).value() == 0
-                });
+        if !self.batches[place].is_tested[usage] {
+            let is_sole = self.is_sole(newest, own);
+            if !is_sole {
+                self.make_eager(newest);
+            }
+            let is_free = |writes| is_sole || self.conflict(newest, own, &block.stretch(), writes).value() == 0;
+            // One kind of access is mostly followed by the other, and a write conflicts wherever a read does.
+            let may_write = self.lineage(own).all(AccessLog::lets_writes_wait) && is_free(true);
+            let may_read = (may_write || !writes) && self.shows(own, block.stretch()) && (may_write || is_free(false));
+            let batch = &mut self.batches[place];
+            batch.is_open = [may_read || batch.is_open[0], may_write];
+            batch.is_tested = [may_read || batch.is_tested[0] || !writes, true];
         }
         self.batches[place].is_open[usage]
     }
@@ -144,8 +143,7 @@ impl AccessLogs<'_> {
         }
     }
 
-    /// For when the number of a loan may come to mean something else.
-    pub fn end_batches(&mut self) {
+    pub(super) fn end_batches(&mut self) {
         (0..self.batches.len()).for_each(|place| self.end_batch(place));
     }
 

@@ -17,7 +17,7 @@ impl<'a> State<'a> {
     pub(in crate::machine) fn put_loans_away(&mut self) -> Away<'a> {
         self.mark_objects(false);
         let Loans { entries, active, scopes, fences, logs, .. } = self.records.loans_mut();
-        logs.end_batches();
+        logs.forget_pointers();
         let active = active.drain(..).map(|loan| {
             let entry = &mut entries[loan.number as usize - 1];
             entry.standing = Standing::Away;
