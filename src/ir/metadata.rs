@@ -1,14 +1,15 @@
 //! Metadata. Tuples can be queried; debug information is kept as the text that it was.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Instruction, Integer, Module, Name, Operand, Span};
+use super::{Instruction, Integer, Module, Name, Operand};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Metadata {
     Null,
     String(Name),
-    Value(Operand),
+    Value(Box<Operand>),
     /// `!7`: a key of [`Module::metadata`]. The number is the identity of a scope or a loop.
     Numbered(u32),
     /// A node written where it is used.
@@ -23,8 +24,8 @@ pub enum MetadataNode {
     },
     /// The operands of `!DIArgList(...)`.
     Arguments(Vec<Metadata>),
-    /// Such as `distinct !DISubprogram(...)`.
-    Specialized(Span),
+    /// Such as `distinct !DISubprogram(...)`, by its place in the text.
+    Specialized(Range<usize>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, strum::Display, strum::EnumString)]
@@ -109,7 +110,7 @@ impl Module {
     /// The elements of a tuple, and nothing for any other metadata.
     pub fn tuple<'a>(&'a self, metadata: &'a Metadata) -> &'a [Metadata] {
         let node = match metadata {
-            Metadata::Numbered(number) => self.metadata.get(number),
+            Metadata::Numbered(number) => self.metadata.get(*number),
             Metadata::Inline(node) => Some(&**node),
             _ => None,
         };
@@ -128,6 +129,6 @@ impl Module {
     pub fn listed_callees<'a>(&'a self, instruction: &'a Instruction) -> Option<impl Iterator<Item = &'a Operand>> {
         let is_list = |own: &&Attachment| matches!(&own.kind, MetadataKind::Other(name) if &**name == "callees");
         let list = self.tuple(&instruction.metadata.iter().find(is_list)?.node);
-        Some(list.iter().filter_map(|entry| if let Metadata::Value(callee) = entry { Some(callee) } else { None }))
+        Some(list.iter().filter_map(|entry| if let Metadata::Value(callee) = entry { Some(&**callee) } else { None }))
     }
 }

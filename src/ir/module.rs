@@ -5,8 +5,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::{
-    Attachment, Attributes, DataLayout, Function, GlobalId, Linkage, Metadata, MetadataNode, Name, Operand, Source,
-    Span, TypeId, Types, UnnamedAddr, Visibility,
+    Attachment, Attributes, DataLayout, Function, GlobalId, Linkage, Metadata, MetadataNode, Name, NumberMap, Operand,
+    Source, Span, TypeId, Types, UnnamedAddr, Visibility,
 };
 
 /// One file of LLVM IR.
@@ -24,7 +24,7 @@ pub struct Module {
     pub comdats: Vec<(Name, Name)>,
     /// The lines of `module asm`.
     pub assembly: Vec<Name>,
-    pub metadata: FxHashMap<u32, MetadataNode>,
+    pub metadata: NumberMap<MetadataNode>,
     pub named_metadata: Vec<(Name, Vec<Metadata>)>,
 }
 

@@ -25,8 +25,8 @@ struct Node<'a> {
 
 impl<'a> Node<'a> {
     fn numbered(module: &'a Module, number: u32) -> Option<Self> {
-        let MetadataNode::Specialized(span) = module.metadata.get(&number)? else { return None };
-        Some(Self { module, text: module.source.bytes(*span) })
+        let MetadataNode::Specialized(place) = module.metadata.get(number)? else { return None };
+        Some(Self { module, text: module.source.text.get(place.clone())? })
     }
 
     /// The text from the field's value on.

@@ -273,3 +273,43 @@ fn sizes_follow_the_data_layout() {
     let (module, ty) = with_type("", "{ i8, i64, i16 }");
     assert_eq!(module.field_offsets(ty, 1), Some(vec![0, 4, 12]));
 }
+
+#[test]
+fn metadata_means_the_same_however_it_is_spaced() {
+    let outcome = |text: &str| match parse("test", text) {
+        Ok(module) => Ok(print_module(&module).replace(' ', "")),
+        Err(error) => Err(error.errors.into_iter().map(|error| (error.span.line, error.message)).collect::<Vec<_>>()),
+    };
+    let with = |attachments: &str, fields: &str| {
+        format!("define void @f() {{\nret void{attachments}\n}}\n!0 = !DIThing({fields})\n!4000000000 = !{{}}")
+    };
+    let sound = [
+        with(", !dbg !0, !a.b !4000000000, !c2 !00", "line: 3, scope: !0"),
+        with("", r#"name: "a) !9", flags: DIFlagA | DIFlagB, isLocal: true, other: false"#),
+        with("", "value: -1, type: null, extraData: i32 1, all: !{!0}"),
+    ];
+    let broken = [
+        (with(", !dbg !9", "line: 3"), "the metadata `!9` is not defined"),
+        (with(", !dbg !4294967296", "line: 3"), "this number is out of range"),
+        (with("", "line: 3, scope: !9"), "the metadata `!9` is not defined"),
+        (with("", "scope: !9, value: -1"), "the metadata `!9` is not defined"),
+        (with("", "scope: !4294967296"), "this number is out of range"),
+        (with("", "line: 3 scope: !0"), "expected `,` or `)`, found `scope:`"),
+        (with("", "line: 3x"), "expected `,` or `)`, found `x`"),
+        (with("", "isLocal: truer"), "expected a type, found `truer`"),
+        (with("", "line: 3, "), "expected a type, found `)`"),
+    ];
+    for text in sound.iter().chain(broken.iter().map(|(text, _)| text)) {
+        assert_eq!(outcome(text), outcome(&text.replace(' ', "  ")), "{text}");
+    }
+    sound.iter().for_each(|text| assert!(outcome(text).is_ok(), "{text}"));
+    broken.iter().for_each(|(text, message)| assert_eq!(outcome(text).unwrap_err()[0].1, *message));
+}
+
+#[test]
+fn a_numbered_value_is_the_same_however_far_its_number_is() {
+    let text = "define i8 @f(i8 %007) {\nbr label %4000000000\n4000000000:\n%4000000001 = add i8 %7, 1\nret i8 %04000000001\n}";
+    assert!(reprint(text).contains("%4000000001 = add i8 %7, 1\n  ret i8 %4000000001"));
+    let errors = parse("test", "define void @f(i8 %4294967296) { ret void }").unwrap_err().errors;
+    assert_eq!(errors[0].message, "unnamed values are numbered upward: the next number is 0");
+}

@@ -1,6 +1,6 @@
 //! The `cfg` check: each block ends in a terminator, and each edge may be taken.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::Findings;
 use crate::ir::{
@@ -19,7 +19,7 @@ pub(super) fn check<'m>(
     findings: &mut Findings,
 ) {
     if let Some(function) = global.as_function() {
-        let mut labels = FxHashMap::default();
+        let mut labels = FxHashMap::with_capacity_and_hasher(function.blocks.len(), FxBuildHasher);
         for block in &function.blocks {
             if let Some(first) = labels.insert(&block.name, block.span) {
                 let message = format!("the label `{}` is defined twice", print_name("%", &block.name));

@@ -122,7 +122,7 @@ impl Writer<'_> {
     fn numbered_nodes(&mut self) {
         let mut next = 0;
         while let Some(number) = self.nodes.get_index(next) {
-            self.module.metadata.get(number).into_iter().for_each(|node| self.node(node));
+            self.module.metadata.get(*number).into_iter().for_each(|node| self.node(node));
             next += 1;
         }
     }

@@ -51,7 +51,7 @@ impl Descriptors {
         if let Some(known) = self.0.borrow().get(&number) {
             return known.clone();
         }
-        let is_distinct = matches!(module.metadata.get(&number), Some(MetadataNode::Tuple { distinct: true, .. }));
+        let is_distinct = matches!(module.metadata.get(number), Some(MetadataNode::Tuple { distinct: true, .. }));
         let is_own_name = module.tuple(node).first() == Some(node);
         let descriptor = self.read(module, node, (is_distinct || is_own_name).then_some(number), depth);
         self.0.borrow_mut().insert(number, descriptor.clone());

@@ -30,7 +30,7 @@ pub(super) struct GroupUse {
 impl Parser<'_> {
     /// `attributes #0 = { ... }`, after its first word.
     pub(super) fn attribute_group(&mut self) -> Parsed<()> {
-        let number = self.number_in(Token::AttributeGroup, 1)?;
+        let number = self.number_after_sigil(Token::AttributeGroup)?;
         self.expect(Token::Equals)?;
         self.expect(Token::OpenBrace)?;
         let mut attributes = self.groups.definitions.remove(&number).unwrap_or_default();
@@ -60,7 +60,7 @@ impl Parser<'_> {
             if self.token != Token::AttributeGroup {
                 return Ok(modernize(attributes));
             }
-            let group = self.number_in(Token::AttributeGroup, 1)?;
+            let group = self.number_after_sigil(Token::AttributeGroup)?;
             self.groups.uses.extend(self.groups.owner.map(|global| GroupUse { global, call, group }));
         }
     }

@@ -24,7 +24,7 @@ impl<'a> Parser<'a> {
         if !self.scope.is_open {
             return Err(self.error("a local value cannot be used outside a function"));
         }
-        let name = self.name(Token::Local)?;
+        let name = self.local_name()?;
         Ok(Operand { ty, value: Value::Local(self.scope.local(name)) })
     }
 

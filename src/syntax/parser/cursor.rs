@@ -5,10 +5,11 @@ use std::str::FromStr;
 
 use logos::Logos;
 
+use super::scope::LocalName;
 use super::{Parsed, Parser};
 use crate::ir::{Name, Span, printable};
-use crate::syntax::lexer::{Token, ascii};
-use crate::syntax::names::{canonical_name, canonical_string};
+use crate::syntax::lexer::{Token, ascii, next_token};
+use crate::syntax::names::{as_number, canonical_name, canonical_string};
 use crate::syntax::{Diagnostic, limits};
 
 /// A list while it is read.
@@ -22,13 +23,11 @@ pub(super) fn fitted<T>(items: impl ExactSizeIterator<Item = T>) -> Vec<T> {
 }
 
 impl<'a> Parser<'a> {
+    #[inline(never)]
     pub(super) fn advance(&mut self) {
         self.previous_end = self.lexer.span().end;
-        // Most tokens have one space before them, and the lexer would take as long over that as over a word.
-        self.lexer.bump(usize::from(self.lexer.remainder().first() == Some(&b' ')));
-        self.token = self.lexer.next().map_or(Token::End, |token| token.unwrap_or(Token::Invalid));
+        (self.token, self.word) = next_token(&mut self.lexer);
         self.start = if self.token == Token::End { self.previous_end } else { self.lexer.span().start };
-        self.word = if self.token == Token::Word { ascii(self.lexer.slice()) } else { "" };
     }
 
     pub(super) fn jump(&mut self, position: usize) {
@@ -120,14 +119,18 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn number<N: FromStr>(&mut self) -> Parsed<N> {
-        self.number_in(Token::Integer, 0)
+        self.number_in(Token::Integer, |text| ascii(text).parse().ok())
     }
 
-    /// The number in a token, after `prefix` bytes.
-    pub(super) fn number_in<N: FromStr>(&mut self, token: Token, prefix: usize) -> Parsed<N> {
+    /// The number in `!7` or `#7`.
+    pub(super) fn number_after_sigil(&mut self, token: Token) -> Parsed<u32> {
+        self.number_in(token, |text| as_number(&text[1..]))
+    }
+
+    #[inline(always)]
+    fn number_in<N>(&mut self, token: Token, read: impl FnOnce(&[u8]) -> Option<N>) -> Parsed<N> {
         let start = self.start;
-        let digits = ascii(&self.expect(token)?[prefix..]);
-        digits.parse().map_err(|_| self.error_at(start, "this number is out of range"))
+        read(self.expect(token)?).ok_or_else(|| self.error_at(start, "this number is out of range"))
     }
 
     pub(super) fn string(&mut self) -> Parsed<Name> {
@@ -138,6 +141,11 @@ impl<'a> Parser<'a> {
     /// The name in a token that starts with a sigil.
     pub(super) fn name(&mut self, token: Token) -> Parsed<Cow<'a, str>> {
         Ok(canonical_name(&self.expect(token)?[1..]))
+    }
+
+    #[inline]
+    pub(super) fn local_name(&mut self) -> Parsed<LocalName<'a>> {
+        Ok(LocalName::of(&self.expect(Token::Local)?[1..]))
     }
 
     pub(super) fn in_parentheses<T>(&mut self, inside: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {

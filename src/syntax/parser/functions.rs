@@ -1,72 +1,19 @@
-//! Function headers and bodies, and the names that are local to one.
-
-use std::borrow::Cow;
+//! Function headers and bodies.
 
 use bstr::ByteSlice;
-use rustc_hash::FxHashMap;
 use thin_vec::ThinVec;
 
 use super::cursor::{Few, fitted};
+use super::scope::LocalName;
 use super::{Parsed, Parser};
-use crate::ir::{
-    Block, BlockId, Function, Global, GlobalKind, Instruction, Local, LocalId, Name, Operation, Parameter, Signature,
-    Span, TypeId,
-};
+use crate::ir::{Block, BlockId, Function, Global, GlobalKind, Instruction, Parameter, Signature, Span, TypeId};
 use crate::syntax::lexer::Token;
-use crate::syntax::names::{canonical_name, is_number};
-
-/// The names of the function that is being read.
-#[derive(Default)]
-pub(super) struct Scope<'a> {
-    pub is_open: bool,
-    /// The block and the instruction that is being read.
-    pub position: (usize, usize),
-    locals: Vec<Local>,
-    local_ids: FxHashMap<Cow<'a, str>, LocalId>,
-    /// In the order of first mention, with each one's block once that is known.
-    labels: Vec<(Name, Option<BlockId>)>,
-    label_ids: FxHashMap<Cow<'a, str>, BlockId>,
-    next_number: u64,
-}
-
-impl<'a> Scope<'a> {
-    pub fn local(&mut self, name: Cow<'a, str>) -> LocalId {
-        *self.local_ids.entry(name).or_insert_with_key(|name| {
-            self.locals.push(Local { name: Name::from(&**name), ty: TypeId::VOID });
-            LocalId(self.locals.len() as u32 - 1)
-        })
-    }
-
-    /// An index into `labels`, which stands for the block until the function ends.
-    pub fn label(&mut self, name: Cow<'a, str>) -> BlockId {
-        *self.label_ids.entry(name).or_insert_with_key(|name| {
-            self.labels.push((Name::from(&**name), None));
-            BlockId(self.labels.len() as u32 - 1)
-        })
-    }
-
-    fn close(self, function: &mut Function) {
-        function.locals = fitted(self.locals.into_iter());
-        let mut missing = |name| {
-            function.missing_labels.push(name);
-            BlockId((function.blocks.len() + function.missing_labels.len() - 1) as u32)
-        };
-        let blocks: Vec<_> =
-            self.labels.into_iter().map(|(name, block)| block.unwrap_or_else(|| missing(name))).collect();
-        let resolve = |label: &mut BlockId| *label = blocks[label.index()];
-        for instruction in function.instructions_mut() {
-            match &mut instruction.operation {
-                Operation::Phi(incoming) => incoming.iter_mut().for_each(|(_, label)| resolve(label)),
-                operation => operation.successors_mut().into_iter().for_each(resolve),
-            }
-        }
-    }
-}
+use crate::syntax::names::is_number;
 
 impl<'a> Parser<'a> {
     /// What follows `define` or `declare`.
     pub(super) fn function(&mut self, start: usize, has_body: bool) -> Parsed<()> {
-        self.scope = Scope::default();
+        self.scope.reset();
         let mut global = Global::external("".into(), TypeId::VOID, Span::default());
         while !has_body && self.token == Token::MetadataName {
             global.metadata.push(self.attachment()?);
@@ -92,7 +39,7 @@ impl<'a> Parser<'a> {
             self.scope.is_open = false;
             function.blocks = blocks?;
         }
-        std::mem::take(&mut self.scope).close(&mut function);
+        self.scope.close(&mut function);
         self.module.globals[id.index()] = Global { kind: GlobalKind::Function(function.into()), ..global };
         Ok(())
     }
@@ -113,32 +60,28 @@ impl<'a> Parser<'a> {
         let written = self.written_type()?;
         let attributes = self.value_attributes(written.pointee)?;
         let start = self.start;
-        let name = (self.token == Token::Local).then(|| self.name(Token::Local)).transpose()?;
+        let name = (self.token == Token::Local).then(|| self.local_name()).transpose()?;
         let name = self.defined_name(start, name)?;
-        // Each parameter has a local of its own, even where two share a name.
-        self.scope.locals.push(Local { name: Name::from(&*name), ty: written.ty });
-        self.scope.local_ids.entry(name).or_insert(LocalId(self.scope.locals.len() as u32 - 1));
+        self.scope.define_parameter(name, written.ty);
         Ok(Parameter { ty: written.ty, attributes })
     }
 
     /// The name of a value or a block that is being defined: the next number, if it has none.
-    fn defined_name(&mut self, start: usize, name: Option<Cow<'a, str>>) -> Parsed<Cow<'a, str>> {
-        let name = name.filter(|name| !name.is_empty()).unwrap_or_else(|| self.scope.next_number.to_string().into());
-        if is_number(&name) {
-            match self.number_after(start, &name, self.scope.next_number) {
-                Ok(next) => self.scope.next_number = next,
-                // A second definition is for the verifier to report.
-                Err(_)
-                    if self
-                        .scope
-                        .local_ids
-                        .get(&name)
-                        .is_some_and(|id| self.scope.locals[id.index()].ty != TypeId::VOID) => {}
-                Err(_) if !self.errors.is_empty() => {}
-                Err(error) => return Err(error),
-            }
+    fn defined_name(&mut self, start: usize, name: Option<LocalName<'a>>) -> Parsed<LocalName<'a>> {
+        let least = self.scope.next_number;
+        let number = match name {
+            Some(LocalName::Number(number)) => Some(number),
+            Some(LocalName::Text(text)) if is_number(&text) => None,
+            Some(LocalName::Text(text)) if !text.is_empty() => return Ok(LocalName::Text(text)),
+            _ => u32::try_from(least).ok(),
+        };
+        match self.number_after(start, number, least) {
+            Ok(next) => self.scope.next_number = next,
+            // A second definition is for the verifier to report.
+            Err(_) if number.is_some_and(|number| self.scope.defines(number)) || !self.errors.is_empty() => {}
+            Err(error) => return Err(error),
         }
-        Ok(name)
+        Ok(LocalName::Number(number.unwrap_or(u32::MAX)))
     }
 
     fn body(&mut self) -> Parsed<Vec<Block>> {
@@ -175,12 +118,10 @@ impl<'a> Parser<'a> {
         if is_label || blocks.last().is_none_or(is_complete) {
             let (start, span) = (self.start, self.token_span());
             let written = is_label.then(|| self.expect(Token::Label)).transpose()?;
-            let name = self.defined_name(start, written.map(|text| canonical_name(&text[..text.len() - 1])))?;
-            let label = self.scope.label(name);
-            let (name, block) = &mut self.scope.labels[label.index()];
-            block.get_or_insert(BlockId(blocks.len() as u32));
+            let name = self.defined_name(start, written.map(|text| LocalName::of(&text[..text.len() - 1])))?;
+            let name = self.scope.define_label(name, BlockId(blocks.len() as u32));
             let instructions = end_block(blocks).unwrap_or_else(|| std::mem::take(&mut self.spare_instructions));
-            blocks.push(Block { name: name.clone(), instructions, span });
+            blocks.push(Block { name, instructions, span });
         }
         if !is_label {
             let index = blocks.len() - 1;
@@ -198,7 +139,7 @@ impl<'a> Parser<'a> {
         let start = self.start;
         let mut name = None;
         if self.token == Token::Local {
-            name = Some(self.name(Token::Local)?);
+            name = Some(self.local_name()?);
             self.expect(Token::Equals)?;
         }
         let (operation, ty, flags) = self.operation()?;
@@ -206,16 +147,13 @@ impl<'a> Parser<'a> {
         let mut result = None;
         if ty != TypeId::VOID {
             let name = self.defined_name(start, name)?;
-            let local = self.scope.local(name);
-            let defined = &mut self.scope.locals[local.index()].ty;
-            *defined = if *defined == TypeId::VOID { ty } else { *defined };
-            result = Some(local);
+            result = Some(self.scope.define(name, ty));
         } else if name.is_some() {
             return Err(self.error_at(start, "this instruction gives no value, so it cannot have a name"));
         }
         let mut attachments = Few::new();
-        while self.eat(Token::Comma) {
-            attachments.push(self.attachment()?);
+        while self.token == Token::Comma {
+            attachments.push(self.printed_attachment().map_or_else(|| self.after_comma(Self::attachment), Ok)?);
         }
         let mut metadata = ThinVec::with_capacity(attachments.len());
         metadata.extend(attachments.drain(..));

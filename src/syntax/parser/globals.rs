@@ -114,7 +114,7 @@ impl Parser<'_> {
         }
         self.define(Symbol::Global(name.clone()), start)?;
         if is_number(&name) {
-            self.next_global_number = self.number_after(start, &name, self.next_global_number)?;
+            self.next_global_number = self.number_after(start, name.parse().ok(), self.next_global_number)?;
         }
         let placeholder = || Global::external(name.clone(), TypeId::VOID, Span::default());
         let id = self.module.global_named(&name).unwrap_or_else(|| self.module.add_global(placeholder()));
@@ -123,9 +123,9 @@ impl Parser<'_> {
     }
 
     /// The next free number after an unnamed value, whose own must be at least `least`.
-    pub(super) fn number_after(&self, start: usize, name: &str, least: u64) -> Parsed<u64> {
-        match name.parse::<u32>().map(u64::from) {
-            Ok(number) if number >= least => Ok(number + 1),
+    pub(super) fn number_after(&self, start: usize, number: Option<u32>, least: u64) -> Parsed<u64> {
+        match number.map(u64::from) {
+            Some(number) if number >= least => Ok(number + 1),
             _ => Err(self.error_at(start, format!("unnamed values are numbered upward: the next number is {least}"))),
         }
     }

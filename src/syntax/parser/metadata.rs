@@ -23,7 +23,8 @@ impl NodeUses {
         Self { uses: Vec::new(), is_listed: vec![false; text.len() / "!1000 = !{!999}\n".len()] }
     }
 
-    fn add(&mut self, number: u32, place: Range<u32>) {
+    #[inline]
+    pub fn add(&mut self, number: u32, place: Range<u32>) {
         if self.is_listed.get_mut(number as usize).is_none_or(|is_listed| !std::mem::replace(is_listed, true)) {
             self.uses.push((number, place));
         }
@@ -34,14 +35,14 @@ impl Parser<'_> {
     /// `!7 = ...`
     pub(super) fn metadata_definition(&mut self) -> Parsed<()> {
         let start = self.start;
-        let number = self.number_in(Token::MetadataNumber, 1)?;
-        if self.module.metadata.contains_key(&number) {
+        let number = self.number_after_sigil(Token::MetadataNumber)?;
+        if self.module.metadata.get(number).is_some() {
             return Err(self.error_at(start, Symbol::Metadata(number).defined_twice()));
         }
         self.expect(Token::Equals)?;
         self.eat_word("metadata");
         let node = self.node()?;
-        self.module.metadata.insert(number, node);
+        self.module.metadata.get_or_insert_with(number, || node);
         Ok(())
     }
 
@@ -57,8 +58,7 @@ impl Parser<'_> {
 
     /// `!kind !node`
     pub(super) fn attachment(&mut self) -> Parsed<Attachment> {
-        let kind = self.name(Token::MetadataName)?;
-        let kind = kind.parse().unwrap_or_else(|_| crate::ir::MetadataKind::Other(kind.into()));
+        let kind = (&*self.name(Token::MetadataName)?).into();
         Ok(Attachment { kind, node: self.node_reference()? })
     }
 
@@ -89,7 +89,7 @@ impl Parser<'_> {
             }
             Token::Bang | Token::MetadataNumber | Token::MetadataName => self.node_reference(),
             Token::Word if self.word == "null" => self.expect(Token::Word).map(|_| Metadata::Null),
-            _ => self.nested(Self::operand).map(Metadata::Value),
+            _ => self.nested(Self::operand).map(|value| Metadata::Value(value.into())),
         }
     }
 
@@ -98,7 +98,7 @@ impl Parser<'_> {
             return Ok(Metadata::Inline(self.nested(Self::node)?.into()));
         }
         let start = self.start;
-        let number = self.number_in(Token::MetadataNumber, 1)?;
+        let number = self.number_after_sigil(Token::MetadataNumber)?;
         if self.standalone {
             return Err(self.error_at(start, Symbol::Metadata(number).not_defined()));
         }
@@ -109,7 +109,7 @@ impl Parser<'_> {
     pub(super) fn report_missing_nodes(&mut self) {
         let mut reported = FxHashSet::default();
         for (number, place) in std::mem::take(&mut self.node_uses.uses) {
-            if !self.module.metadata.contains_key(&number) && reported.insert(number) {
+            if self.module.metadata.get(number).is_none() && reported.insert(number) {
                 let span = Span { end: place.end, ..self.span_from(place.start as usize) };
                 self.errors.push(Diagnostic::new(span, Symbol::Metadata(number).not_defined()));
             }
@@ -125,8 +125,10 @@ impl Parser<'_> {
         match self.expect(Token::MetadataName)? {
             b"!DIArgList" => self.list(Token::OpenParen, Self::metadata).map(MetadataNode::Arguments),
             [b'!', b'D', b'I', ..] | b"!GenericDINode" => {
-                self.list(Token::OpenParen, Self::skip_field)?;
-                Ok(MetadataNode::Specialized(self.span_from(start)))
+                if self.skip_printed_fields().is_none() {
+                    self.list(Token::OpenParen, Self::skip_field)?;
+                }
+                Ok(MetadataNode::Specialized(start..self.previous_end))
             }
             _ => Err(self.error_at(start, "there is no such kind of metadata node")),
         }

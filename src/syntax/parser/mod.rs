@@ -12,6 +12,8 @@ mod instructions;
 mod lines;
 mod memory;
 mod metadata;
+mod printed;
+mod scope;
 mod terminators;
 mod types;
 
@@ -92,7 +94,7 @@ struct Parser<'a> {
     errors: Vec<Diagnostic>,
 
     module: &'a mut Module,
-    scope: functions::Scope<'a>,
+    scope: scope::Scope<'a>,
     /// Empty, with room for a block.
     spare_instructions: Vec<Instruction>,
     groups: attributes::Groups,

@@ -6,7 +6,7 @@ use crate::syntax::lexer::Token;
 
 impl Parser<'_> {
     pub(super) fn block_reference(&mut self) -> Parsed<BlockId> {
-        let name = self.name(Token::Local)?;
+        let name = self.local_name()?;
         Ok(self.scope.label(name))
     }
 

@@ -43,9 +43,8 @@ impl Printer<'_> {
         let comdats = module.comdats.iter().map(|(name, kind)| format!("{} = comdat {kind}", print_name("$", name)));
         let named =
             module.named_metadata.iter().map(|(name, nodes)| format!("!{name} = !{{{}}}", self.metadata_list(nodes)));
-        let mut nodes: Vec<_> = module.metadata.iter().collect();
-        nodes.sort_unstable_by_key(|(number, _)| **number);
-        let nodes = nodes.into_iter().map(|(number, node)| format!("!{number} = {}", self.node(node)));
+        let nodes =
+            module.metadata.sorted().into_iter().map(|(number, node)| format!("!{number} = {}", self.node(node)));
         let globals: Vec<_> = module.globals_in_order().map(|(_, global)| global).collect();
         let is_one_line = |global: &Global| global.as_function().is_none_or(|function| !function.is_defined());
         let paragraphs = globals.chunk_by(|first, second| is_one_line(first) && is_one_line(second));

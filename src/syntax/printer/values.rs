@@ -134,7 +134,9 @@ impl Printer<'_> {
                 format!("{}!{{{}}}", when(*distinct, "distinct "), self.metadata_list(elements))
             }
             MetadataNode::Arguments(arguments) => format!("!DIArgList({})", self.metadata_list(arguments)),
-            MetadataNode::Specialized(span) => crate::syntax::lexer::respell(self.module.source.bytes(*span)),
+            MetadataNode::Specialized(place) => {
+                crate::syntax::lexer::respell(self.module.source.text.get(place.clone()).unwrap_or_default())
+            }
         }
     }
 

@@ -96,7 +96,7 @@ impl Copy {
     pub fn metadata(&mut self) -> Vec<String> {
         let (mut lines, mut next) = (Vec::new(), 0);
         while let Some(number) = self.nodes.get_index(next) {
-            if let Some(mut node) = self.module.metadata.get(number).cloned() {
+            if let Some(mut node) = self.module.metadata.get(*number).cloned() {
                 self.renumber_within(&mut node);
                 lines.push(format!("!{} = {}", 2 * next + self.side as usize, print_metadata(&self.module, &node)));
             }
