@@ -127,13 +127,19 @@ fn parse(words: Vec<OsString>) -> Result<Command, clap::Error> {
 #[cfg(not(target_family = "wasm"))]
 pub fn main() -> ExitCode {
     let command = parse(std::env::args_os().collect()).unwrap_or_else(|error| error.exit());
-    let worker = std::thread::Builder::new().name("main".into()).stack_size(STACK_BYTES).spawn(|| command.run());
+    // Where threads are scarce, the command gets one first. It waits, so that no early Ctrl-C goes unreported.
+    let (has_handler, start) = std::sync::mpsc::channel::<()>();
+    let worker = std::thread::Builder::new().name("main".into()).stack_size(STACK_BYTES).spawn(move || {
+        _ = start.recv();
+        command.run()
+    });
     // Without a handler, Ctrl-C still ends the process.
     _ = ctrlc::set_handler(|| {
         INTERRUPTION.store(true, Ordering::Relaxed);
         std::thread::sleep(GRACE);
         std::process::exit(INTERRUPTED.into());
     });
+    drop(has_handler);
     let result = worker
         .map_err(Into::into)
         .and_then(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
