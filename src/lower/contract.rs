@@ -136,10 +136,10 @@ impl LoanTerms {
         writable_bytes: 0,
     };
 
-    /// Whether what one access may do depends on the others, or the end of the call changes memory.
+    /// Whether the start or the end of the call changes memory.
     #[inline(always)]
-    pub fn relates_accesses(&self) -> bool {
-        self.noalias || self.dead_on_return || self.dead_on_unwind || !self.initializes.is_empty()
+    pub fn changes_memory(&self) -> bool {
+        self.writable_bytes > 0 || self.dead_on_return || self.dead_on_unwind || !self.initializes.is_empty()
     }
 
     /// Whether a loan on the `other` terms, just outside one on these, would add nothing.

@@ -37,7 +37,7 @@ impl Conduct {
     /// Nothing, if it is not worth working out.
     pub fn of(program: &Program, symbol: SymbolId) -> Option<Self> {
         let contract = program.contract(symbol).ok().filter(|own| own.parameters.len() <= MAX_PARAMETERS)?;
-        let is_simple = |terms: &LoanTerms| *terms != LoanTerms::NONE && !terms.relates_accesses();
+        let is_simple = |terms: &LoanTerms| *terms != LoanTerms::NONE && !terms.changes_memory();
         let has_simple_terms = contract.parameters.iter().any(|parameter| is_simple(&parameter.loan));
         if !has_simple_terms && allows_all(contract) {
             return None;
@@ -69,11 +69,18 @@ impl Conduct {
 
     pub fn keeps_terms(&self, parameter: usize, terms: &LoanTerms) -> bool {
         let own = 1 << parameter;
-        !terms.relates_accesses()
+        !terms.changes_memory()
+            && !(terms.noalias && self.may_conflict(own))
             && terms.access.contains(self.mode(own))
             && self.leaks & own == 0
             && (!terms.nofree || self.frees & own == 0)
             && (terms.captures_by_return.is_all() || self.returns & own == 0)
+    }
+
+    /// LangRef, `noalias`: whether there may be an access through the parameter and one around it, of which one writes.
+    fn may_conflict(&self, own: Origins) -> bool {
+        let (through, around) = (self.mode(own), self.mode(!own) | self.by_address);
+        !through.is_empty() && !around.is_empty() && (through | around).contains(Mode::WRITE)
     }
 
     fn mode(&self, origins: Origins) -> Mode {

@@ -152,6 +152,9 @@ thorough! {
         let Detail::Transfer(transfer @ Transfer { count, size, align_log2, .. }) = at.detail else { return None };
         let (count, size) = (usize::from(count), usize::from(size));
         let (object, start) = machine.reach(at.get(1), (count * size) as u64, 1 << align_log2, false)?;
+        if count > 1 && machine.state.memory[object].access_log != 0 {
+            at.note_detour();
+        }
         if at.stamp.ty != 0 {
             machine.may_read(object, start..start + size, at.stamp.ty)?;
         }

@@ -68,6 +68,35 @@ fn a_callee_does_what_its_own_promises_do_not_stop() {
 }
 
 #[test]
+fn noalias_is_watched_wherever_another_pointer_may_meet_it() {
+    let around = |access: &str| {
+        format!("%k = load ptr, ptr @kept  %a = alloca i64  %q = select i1 %last, ptr %k, ptr %a  {access}")
+    };
+    let program = |parameter: &str, body: &str, expected: &str| {
+        let declarations = format!(
+            "{MODULE}
+            define void @f(ptr noalias {parameter} %p, ptr %same, i1 %last) {{ {body}  ret void }}
+            define void @g(i1 %last) {{ {}  ret void }}
+            define void @h(ptr captures(none) %p) memory(argmem: write) {{ {STORE}  ret void }}",
+            around("store i64 2, ptr %q")
+        );
+        let body = "%h = call ptr @malloc(i64 8)  store ptr %h, ptr @kept
+            call void @f(ptr %h, ptr %h, i1 %last)  %r = add i32 0, 0";
+        check(&declarations, &[(body, expected)]);
+    };
+    let (reads, writes) = (around("%w = load i64, ptr %q"), around("store i64 2, ptr %q"));
+    program("", &format!("{LOAD}  {STORE}"), "0");
+    program("", &format!("{LOAD}  {reads}"), "0");
+    program("", &writes, "0");
+    program("", &format!("{STORE}  {reads}"), "noalias");
+    program("", &format!("{LOAD}  {writes}"), "noalias");
+    program("writable dereferenceable(8)", &reads, "noalias");
+    program("", &format!("{LOAD}  call void @g(i1 %last)"), "noalias");
+    program("", &format!("call void @h(ptr %p)  {reads}"), "noalias");
+    program("", &format!("{LOAD}  %q = select i1 %last, ptr %same, ptr %p  store i64 2, ptr %q"), "noalias");
+}
+
+#[test]
 fn a_call_site_may_promise_more_than_its_callee() {
     call(("", "", "call void @g(ptr readonly %p, i1 %last)"), ("captures(none)", "", STORE), "argument-access");
     let keep_and_use = "store ptr %p, ptr @kept  call void @g(ptr captures(none) %p, i1 %last)

@@ -147,6 +147,39 @@ fn many_scoped_accesses_run_the_same_unfused() {
     run_the_same_unfused(scoped_accesses, 60, "alias-scope");
 }
 
+/// The stores have gaps, go up or down, and some span two blocks. The second argument then reads one byte.
+#[test]
+fn a_conflict_with_one_byte_of_a_walk_of_vectors_is_found() {
+    let text = "@bytes = global [400000 x i8] zeroinitializer, align 64
+        define void @fill(ptr noalias %p, ptr %q) {
+        entry:
+          br label %loop
+        loop:
+          %i = phi i64 [0, %entry], [%next, %loop]
+          %own = getelementptr [24 x i8], ptr %p, i64 %i
+          store <2 x i64> zeroinitializer, ptr %own, align 8
+          %next = add i64 %i, STEP
+          %again = icmp ne i64 %i, LAST
+          br i1 %again, label %loop, label %done
+        done:
+          load i8, ptr %q
+          ret void
+        }
+        define i32 @main() {
+          call void @fill(ptr getelementptr (i8, ptr @bytes, i64 START), ptr getelementptr (i8, ptr @bytes, i64 OFFSET))
+          ret i32 0
+        }";
+    for (start, step, last) in [("0", "1", "16000"), ("384000", "-1", "-16000")] {
+        let text = text.replace("START", start).replace("STEP", step).replace("LAST", last);
+        for offset in
+            [2_040, 192_000, 381_888].into_iter().flat_map(|base| [119, 120, 128, 135, 136].map(|at| base + at))
+        {
+            let report = run_every_way("", &text.replace("OFFSET", &offset.to_string())).unwrap();
+            assert_eq!(report["rule"].as_str(), (offset % 24 < 16).then_some("noalias"), "{offset} {step}");
+        }
+    }
+}
+
 /// The second argument reads one byte, before or after the first writes every other one.
 #[test]
 fn a_conflict_with_one_byte_of_a_walk_is_found() {

@@ -50,7 +50,7 @@ pub struct AccessLogs<'a> {
 
 #[inline(always)]
 pub fn needs_log(terms: &LoanTerms) -> bool {
-    terms.relates_accesses() || hides(terms)
+    terms.noalias || terms.changes_memory() || hides(terms)
 }
 
 #[inline(always)]
@@ -177,7 +177,11 @@ impl<'a> AccessLogs<'a> {
             let (older, log) = self.all.split_at_mut(number as usize - 1);
             let log = &mut log[0];
             log.direct = [Tag::NONE; 2];
-            if !std::mem::replace(&mut log.is_eager, true) && log.parent != 0 {
+            // The older ones became so with it.
+            if std::mem::replace(&mut log.is_eager, true) {
+                return;
+            }
+            if log.parent != 0 {
                 pass_on(older, log.parent, &mut log.through.clone());
             }
             number = log.previous;
@@ -218,21 +222,28 @@ impl<'a> AccessLogs<'a> {
     fn for_each_party(
         &mut self,
         newest: u32,
-        mut own: u32,
+        own: u32,
         may_be_in: impl Fn(&Holder) -> bool,
         visit: impl Fn(&mut Accesses),
     ) {
-        let mut number = newest;
-        while number != 0 {
-            let log = &mut self[number];
-            log.is_sole &= number == own;
-            if number == own {
+        self.go_around(newest, own, |log, is_through| {
+            if is_through {
                 visit(&mut log.through);
-                own = log.parent;
             } else if log.terms.noalias && may_be_in(&log.root.holder) {
                 visit(log.around.get_or_insert_default());
             }
-            number = log.previous;
+        });
+    }
+
+    /// Notes which logs of a list an access through `own` goes around. It visits each, with whether it goes through.
+    #[inline(always)]
+    fn go_around(&mut self, newest: u32, mut own: u32, visit: impl Fn(&mut AccessLog, bool)) {
+        let mut number = newest;
+        while number != 0 {
+            let (log, is_through) = (&mut self[number], number == own);
+            log.is_sole &= is_through;
+            visit(log, is_through);
+            (number, own) = (log.previous, if is_through { log.parent } else { own });
         }
     }
 

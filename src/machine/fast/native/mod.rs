@@ -16,6 +16,7 @@
 //! 3. It tests each index against the length of its table. The exceptions are those that `Contents` allows: `data` is
 //!    as long as `plain`, and where a stamp is `MIXED` each byte has one. And a frame with a part of the `ScopeLog` has
 //!    room there for all the members of its function's scopes, and an entry for each that is marked as having one.
+//!    An object's access log, if it has one, is among the machine's.
 //! 4. It neither moves nor frees a table, and takes no address from before a handler or a body ran as still good.
 
 #![allow(clippy::useless_conversion, reason = "`dynasm` converts each register that it is given")]

@@ -81,21 +81,21 @@ impl AccessLogs<'_> {
             return Some(());
         }
         let block = span().only_block();
-        let is_open = block.is_some_and(|block| self.start_batch(pointer, newest, own, block.index, writes));
+        if block.is_some_and(|block| self.start_batch(pointer, newest, own, block.index, writes)) {
+            self.go_around(newest, own, |_, _| {});
+            return self.join_batch(pointer, newest, span(), writes).then_some(());
+        }
         if is_sole {
-            if !is_open || !self.join_batch(pointer, newest, span(), writes) {
-                self.enter_sole(own, &span(), writes);
-            }
+            self.enter_sole(own, &span(), writes);
             return Some(());
         }
-        // This one does not wait, as it may be the first to go around a log.
+        // The one block is this party's by now.
         if block.is_some() {
             self.make_eager(newest)
         } else {
             self.complete(newest)
         }
-        (is_open || self.conflict(newest, own, &span(), writes).value() == 0)
-            .then(|| self.enter(newest, own, &span(), writes))
+        (self.conflict(newest, own, &span(), writes).value() == 0).then(|| self.enter(newest, own, &span(), writes))
     }
 
     /// Takes the block from any other party, and gives whether such accesses to it may wait.
