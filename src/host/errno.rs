@@ -35,7 +35,7 @@ pub const BAD_ENCODING: i64 = 84;
 pub type Answer<T = u64> = Result<T, i64>;
 
 /// The embedded IR defines it if the program can read it.
-const VARIABLE: &str = "__mayhap_errno";
+pub const VARIABLE: &str = "__mayhap_errno";
 
 pub static FUNCTIONS: &[Function] = &[
     function!(Program, "p strerror(i)", |c| c.signed(0).and_then(|code| c.own_string(message(code).as_bytes()))),

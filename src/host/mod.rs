@@ -44,6 +44,7 @@ pub use call::HEAP_ALIGN;
 pub use cxx::compiled::Part;
 pub use cxx::exception::select_handler;
 pub use cxx::microsoft::catch_in_funclet;
+pub use errno::VARIABLE as ERRNO_VARIABLE;
 pub use files::folder::OutputFolder;
 pub use function::{Function, Reach};
 pub use guest::{Clause, Flow, Guest, Stream};

@@ -211,7 +211,12 @@ impl MemoryEffects {
 
     /// What is allowed in at least one place.
     pub fn anywhere(self) -> Access {
-        self.argument | self.inaccessible | self.errno | self.target[0] | self.target[1] | self.other
+        self.argument | self.elsewhere()
+    }
+
+    /// The same, other than through arguments.
+    pub fn elsewhere(self) -> Access {
+        self.inaccessible | self.errno | self.target[0] | self.target[1] | self.other
     }
 }
 

@@ -82,7 +82,7 @@ define i32 @out_of_range() {
 ; check: compare --src-fn pure_domain --tgt-fn pure_one => refines
 ; check: compare --src-fn pure_pole --tgt-fn pure_one => refines
 ; check: compare --src-fn pure_overflow --tgt-fn pure_one => refines
-; check: compare --src-fn pure_underflow --tgt-fn pure_one => tested
+; check: compare --src-fn pure_underflow --tgt-fn pure_one => inconclusive
 ; check: compare --src-fn pure_valid --tgt-fn pure_one => counterexample
 ; check: compare --src-fn pure_one --tgt-fn pure_pole_unused => counterexample
 ; check: compare --src-fn pure_pole_unused --tgt-fn pure_one => refines

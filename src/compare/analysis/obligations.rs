@@ -12,7 +12,7 @@ use super::facts::Facts;
 use super::sites::is_convergent;
 use crate::ir::{
     Access, AtomicOrdering, Attribute, Attributes, BinaryOp, BlockId, Call, Captures, CastOp, Constant, Function,
-    Global, GlobalId, Instruction, LocalId, Marker, MemoryEffects, Module, Operand, Operation,
+    Global, GlobalId, Instruction, LocalId, Marker, MemoryEffects, Module, Operand, Operation, TypeId,
 };
 use crate::machine::BrokenPromise;
 use crate::rules::Ub;
@@ -220,9 +220,14 @@ impl<'a> Subject<'a> {
             }
             _ => false,
         };
+        // Any pointer may lead to `errno`, which has no promise of its own while it goes with other memory.
+        let errno_alone = (earlier.errno - allowed.errno) - (earlier.other - allowed.other);
         let (mut seen, mut pending) = (FxHashSet::from_iter([self.id]), vec![self.function]);
         while let Some(function) = pending.pop().filter(|_| allowed != earlier) {
             for instruction in function.instructions() {
+                if errno_alone.intersects(access_through_operands(instruction)) {
+                    return true;
+                }
                 let Some(call) = instruction.operation.call().filter(|_| !is_volatile(self.module, instruction)) else {
                     if hides_own_state && is_volatile(self.module, instruction) || hides_ordering(instruction) {
                         return true;
@@ -372,4 +377,17 @@ fn promises((call, callee): (&Call, Option<&Global>), marker: Marker) -> bool {
 fn effects((call, callee): (&Call, Option<&Global>)) -> MemoryEffects {
     let declared = callee.and_then(Global::as_function).map_or(MemoryEffects::ANY, |callee| callee.attributes.memory());
     call.attributes.memory().intersection(declared)
+}
+
+/// Of a call, the most that it could be.
+fn access_through_operands(instruction: &Instruction) -> Access {
+    match &instruction.operation {
+        Operation::Load { .. } => Access::READ,
+        Operation::Store { .. } => Access::WRITE,
+        Operation::CmpXchg { .. } | Operation::AtomicRmw { .. } | Operation::VaArg(_) => Access::all(),
+        operation => match operation.call() {
+            Some(call) if call.arguments.iter().any(|own| own.operand.ty == TypeId::PTR) => Access::all(),
+            _ => Access::empty(),
+        },
+    }
 }

@@ -9,7 +9,7 @@ mod sweep;
 
 #[cfg(native)]
 pub use self::book::layout;
-pub use self::book::{Away, Loan, Loans, Use};
+pub use self::book::{Away, Loan, Loans, Ruling, Use};
 use crate::budget::Limit;
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
@@ -302,7 +302,7 @@ impl<'a> Machine<'a> {
             return Ok(Vec::new());
         }
         let writes = mode == Mode::WRITE;
-        let ruling = self.state.records.loans.rule_on(place.loan, self.state.rank(&place.holder), Use::of(writes));
+        let ruling = self.rule_on_access(place, mode)?;
         let is_barred = matches!(place.holder, Holder::Local(tag) if self.state.memory[tag].barred);
         self.ub_if(&Term::truth(ruling.captured), Ub::Captures)?;
         self.ub_if(&Term::truth(is_barred), Ub::TailCallUsesStack)?;
@@ -324,6 +324,28 @@ impl<'a> Machine<'a> {
             }
         }
         Ok(if hidden.iter().all(Term::is_false) { Vec::new() } else { hidden })
+    }
+
+    /// LangRef gives `errno` to `errnomem` alone, but LLVM takes it for other memory too. So where only that other
+    /// memory may be accessed, the promise is in doubt.
+    fn rule_on_access(&mut self, place: &Place, mode: Mode) -> Step<Ruling> {
+        let (rank, usage) = (self.state.rank(&place.holder), Use::of(mode == Mode::WRITE));
+        let ruling = self.state.records.loans.rule_on(place.loan, rank, usage);
+        let all = || self.state.records.loans.scopes.iter().map(|scope| scope.memory);
+        let is_doubtful = self.world.is_some() && all().any(|own| (own.other - own.errno).contains(mode));
+        let is_restricted = ruling.forbidden_by_scope || !ruling.write_only.is_empty();
+        let may_be_allowed = is_restricted && all().any(|own| !own.other.contains(own.errno));
+        if is_doubtful {
+            let is_errno = self.is_errno(&place.holder);
+            self.state.path.doubt(is_errno);
+        }
+        if may_be_allowed {
+            let is_errno = self.is_errno(&place.holder);
+            if self.decide(&is_errno)? {
+                return Ok(self.state.records.loans.rule_on_errno(place.loan, rank, usage));
+            }
+        }
+        Ok(ruling)
     }
 
     /// LangRef, `noalias`, `writeonly` and `initializes`.
@@ -376,10 +398,12 @@ impl<'a> Machine<'a> {
 
     /// What the calls in progress forbid doing with a pointer.
     pub(in crate::machine) fn forbidden_for(&mut self, holder: &Holder, loan: u32, is_constant: bool) -> Behaviour {
+        let is_errno = self.is_errno(holder).is_true();
         let (rank, loans) = (self.state.rank(holder), &self.state.records.loans);
         let by_scopes = (1..).zip(&loans.scopes).filter(|(_, scope)| rank < scope.first_rank).map(|(depth, scope)| {
             let is_argument = loans.lenders(loan).any(|loan| loan.depth == depth);
             let allowed = if is_argument { scope.memory.argument } else { scope.memory.other };
+            let allowed = if is_errno && !is_argument { allowed | scope.memory.errno } else { allowed };
             // Reading a constant is no effect.
             Behaviour::ruled_out(if is_constant { allowed | Mode::READ } else { allowed }, scope.nofree)
         });

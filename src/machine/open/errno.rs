@@ -7,7 +7,7 @@ use crate::ir::Access as Mode;
 use crate::lower::{Call, Contract, LaneKind, LaneType, Op, Shape};
 use crate::machine::Machine;
 use crate::machine::memory::access::{Holder, Place};
-use crate::memory::{Byte, ERRNO, ID_WIDTH, Lane, Value, encode};
+use crate::memory::{Byte, ERRNO, ID_WIDTH, Lane, ObjectKind, Value, encode};
 use crate::rules::{Choice, Domain, Ub, float};
 use crate::stop::Step;
 
@@ -26,6 +26,17 @@ pub fn is_locator(name: &str, call: &Contract) -> bool {
 impl Machine<'_> {
     pub(in crate::machine) fn errno_id(&mut self) -> Term {
         Term::constant(ID_WIDTH, self.world().global(ERRNO).into())
+    }
+
+    /// With no world, it is a global of the host library.
+    pub(in crate::machine) fn is_errno(&mut self, holder: &Holder) -> Term {
+        match holder {
+            Holder::Outside(id) => id.equals(&self.errno_id()),
+            Holder::Local(tag) => {
+                let variable = self.program.named(host::ERRNO_VARIABLE).map(ObjectKind::Global);
+                Term::truth(Some(self.state.memory.objects().kind(*tag)) == variable)
+            }
+        }
     }
 
     pub(in crate::machine) fn errno_pointer(&mut self, width: u32) -> Step<Lane> {

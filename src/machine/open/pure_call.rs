@@ -112,10 +112,7 @@ impl Machine<'_> {
             let id = lane.provenance.fold(&mut |leaf| leaf.outside_id().unwrap_or(Term::zero(ID_WIDTH)));
             key.extend([lane.poison.select(&lane.bits.like(0), &lane.bits), lane.poison.clone(), id, tells]);
         }
-        let memory = terms.memory();
-        if (memory.other | memory.inaccessible).contains(Mode::READ)
-            || read.iter().any(|lane| !lane.provenance.is_none())
-        {
+        if terms.memory().elsewhere().contains(Mode::READ) || read.iter().any(|lane| !lane.provenance.is_none()) {
             self.state.open.view.bytes.hash_history(&mut hasher);
             (self.state.path.record().events.len(), self.state.open.output_bytes, &self.state.open.view.freed)
                 .hash(&mut hasher);

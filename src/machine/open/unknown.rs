@@ -223,7 +223,12 @@ impl Machine<'_> {
 
         self.fill_initialized(terms, arguments, &Byte::Poison)?;
         self.escape_reachable(&|machine, id| reach(machine, Behaviour::READS).includes(machine.world(), id))?;
-        let (reads, mut writes) = (reach(self, Behaviour::READS), reach(self, Behaviour::WRITES));
+        let (mut reads, mut writes) = (reach(self, Behaviour::READS), reach(self, Behaviour::WRITES));
+        // A concrete callee reads `errno` only along with other memory, which is not enough for a proof.
+        if self.world().is_symbolic() && terms.memory().errno.contains(Mode::READ) && does(Behaviour::READS).is_false()
+        {
+            reads.passed.push((self.errno_id(), Term::truth(true)));
+        }
         writes.passed.push((self.errno_id(), does(Behaviour::WRITES_ERRNO)));
         let hides_stack = call.tail && self.has_escaped_alloca();
         if !self.world().is_symbolic() {

@@ -173,6 +173,15 @@ impl<'a> Loans<'a> {
     ///
     /// With no `loan` the pointer is from `inttoptr`, and could be based on any.
     pub fn rule_on(&self, loan: Option<u32>, rank: u64, usage: Use) -> Ruling {
+        self.rule_with(loan, rank, usage, |memory| memory.other)
+    }
+
+    /// `errnomem` may allow what the rest of `memory(...)` does not.
+    pub fn rule_on_errno(&self, loan: Option<u32>, rank: u64, usage: Use) -> Ruling {
+        self.rule_with(loan, rank, usage, |memory| memory.other | memory.errno)
+    }
+
+    fn rule_with(&self, loan: Option<u32>, rank: u64, usage: Use, elsewhere: fn(MemoryEffects) -> Mode) -> Ruling {
         let (mut ruling, mut fences, mut number) = (Ruling::default(), &self.fences, loan.unwrap_or(0));
         while rank < self.floor_within(fences, number, usage) {
             let fence = fences.depth[usage as usize];
@@ -198,9 +207,9 @@ impl<'a> Loans<'a> {
             };
             let scope = &self.scopes[depth as usize - 1];
             let allowed = match (loan, is_argument) {
-                (None, _) => scope.memory.argument | scope.memory.other,
+                (None, _) => scope.memory.argument | elsewhere(scope.memory),
                 (_, true) => scope.memory.argument,
-                (_, false) => scope.memory.other,
+                (_, false) => elsewhere(scope.memory),
             };
             if rank < scope.first_rank && usage.is_forbidden(allowed, scope.nofree) {
                 ruling.forbidden_by_scope = true;
