@@ -14,7 +14,7 @@ use super::variables::Deferred;
 use crate::ir::{BinaryOp, BlockId, CastOp, Flags, IntPredicate};
 use crate::lower::{Computation, Register, StoreStamp, SymbolId};
 use crate::machine::state::registers::Slot;
-use crate::memory::Allocator;
+use crate::memory::{Allocator, Object};
 use crate::rules::intrinsic::Pure;
 
 /// A slot of the frame, or one of those past its end, which hold what one operation needs in passing.
@@ -227,8 +227,21 @@ impl Instruction {
 
     #[inline(always)]
     pub fn note_detour(&self) {
+        self.note_detours(1);
+    }
+
+    /// An access that was logged nearly always is again, so it counts for many.
+    #[inline(always)]
+    pub fn note_log(&self, object: &Object) {
+        if object.access_log != 0 {
+            self.note_detours(8);
+        }
+    }
+
+    #[inline(always)]
+    fn note_detours(&self, count: u8) {
         if cfg!(native)
-            && let Some(more) = self.detours.load(Relaxed).checked_add(1)
+            && let Some(more) = self.detours.load(Relaxed).checked_add(count)
         {
             self.detours.store(more, Relaxed);
         }

@@ -87,6 +87,7 @@ extern "C-unwind" fn load_one<'a, const SIZE: usize>(machine: &mut Machine<'a>, 
 fn load_defined<const SIZE: usize>(machine: &mut Machine, at: Cursor) -> Option<()> {
     let (size, pointer) = (if SIZE == 0 { POINTER } else { SIZE }, at.get(1));
     let (object, offset) = machine.reach(pointer, size as u64, at.align(), false)?;
+    at.note_log(&machine.state.memory[object]);
     let contents = &machine.state.memory[object].contents;
     require(offset.is_multiple_of(size))?;
     let slot = match SIZE {
@@ -152,9 +153,7 @@ thorough! {
         let Detail::Transfer(transfer @ Transfer { count, size, align_log2, .. }) = at.detail else { return None };
         let (count, size) = (usize::from(count), usize::from(size));
         let (object, start) = machine.reach(at.get(1), (count * size) as u64, 1 << align_log2, false)?;
-        if count > 1 && machine.state.memory[object].access_log != 0 {
-            at.note_detour();
-        }
+        at.note_log(&machine.state.memory[object]);
         if at.stamp.ty != 0 {
             machine.may_read(object, start..start + size, at.stamp.ty)?;
         }
@@ -245,6 +244,7 @@ thorough! {
         let (count, size) = (usize::from(count), usize::from(size));
         at.note_detour();
         let (object, start) = machine.reach(at.get(1), (count * size) as u64, 1 << align_log2, true)?;
+        at.note_log(&machine.state.memory[object]);
         let contents = machine.state.memory.objects_mut().contents_mut(object);
         for lane in 0..count {
             let value = if lane == 0 { stored(at.next_if(false), at.is_immediate) } else { at.read(at.slots[0].plus(lane)) };
