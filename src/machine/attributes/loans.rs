@@ -140,7 +140,7 @@ impl<'a> State<'a> {
         }
     }
 
-    fn rank(&self, holder: &Holder) -> u64 {
+    pub(in crate::machine) fn rank(&self, holder: &Holder) -> u64 {
         match holder {
             Holder::Local(tag) => self.memory[*tag].rank(),
             Holder::Outside(_) => Object::OLDEST,
@@ -324,28 +324,6 @@ impl<'a> Machine<'a> {
             }
         }
         Ok(if hidden.iter().all(Term::is_false) { Vec::new() } else { hidden })
-    }
-
-    /// LangRef gives `errno` to `errnomem` alone, but LLVM takes it for other memory too. So where only that other
-    /// memory may be accessed, the promise is in doubt.
-    fn rule_on_access(&mut self, place: &Place, mode: Mode) -> Step<Ruling> {
-        let (rank, usage) = (self.state.rank(&place.holder), Use::of(mode == Mode::WRITE));
-        let ruling = self.state.records.loans.rule_on(place.loan, rank, usage);
-        let all = || self.state.records.loans.scopes.iter().map(|scope| scope.memory);
-        let is_doubtful = self.world.is_some() && all().any(|own| (own.other - own.errno).contains(mode));
-        let is_restricted = ruling.forbidden_by_scope || !ruling.write_only.is_empty();
-        let may_be_allowed = is_restricted && all().any(|own| !own.other.contains(own.errno));
-        if is_doubtful {
-            let is_errno = self.is_errno(&place.holder);
-            self.state.path.doubt(is_errno);
-        }
-        if may_be_allowed {
-            let is_errno = self.is_errno(&place.holder);
-            if self.decide(&is_errno)? {
-                return Ok(self.state.records.loans.rule_on_errno(place.loan, rank, usage));
-            }
-        }
-        Ok(ruling)
     }
 
     /// LangRef, `noalias`, `writeonly` and `initializes`.

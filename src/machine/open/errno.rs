@@ -6,6 +6,7 @@ use crate::host::{self, MathErrors};
 use crate::ir::Access as Mode;
 use crate::lower::{Call, Contract, LaneKind, LaneType, Op, Shape};
 use crate::machine::Machine;
+use crate::machine::attributes::loans::{Ruling, Use};
 use crate::machine::memory::access::{Holder, Place};
 use crate::memory::{Byte, ERRNO, ID_WIDTH, Lane, ObjectKind, Value, encode};
 use crate::rules::{Choice, Domain, Ub, float};
@@ -42,6 +43,28 @@ impl Machine<'_> {
     pub(in crate::machine) fn errno_pointer(&mut self, width: u32) -> Step<Lane> {
         let id = self.errno_id();
         self.outside_pointer(id, &Term::zero(width))
+    }
+
+    /// LangRef gives `errno` to `errnomem` alone, but LLVM takes it for other memory too. So where only that other
+    /// memory may be accessed, the promise is in doubt.
+    pub(in crate::machine) fn rule_on_access(&mut self, place: &Place, mode: Mode) -> Step<Ruling> {
+        let (rank, usage) = (self.state.rank(&place.holder), Use::of(mode == Mode::WRITE));
+        let ruling = self.state.records.loans().rule_on(place.loan, rank, usage);
+        let all = || self.state.records.loans().scopes.iter().map(|scope| scope.memory);
+        let is_doubtful = self.world.is_some() && all().any(|own| (own.other - own.errno).contains(mode));
+        let is_restricted = ruling.forbidden_by_scope || !ruling.write_only.is_empty();
+        let may_be_allowed = is_restricted && all().any(|own| !own.other.contains(own.errno));
+        if is_doubtful {
+            let is_errno = self.is_errno(&place.holder);
+            self.state.path.doubt(is_errno);
+        }
+        if may_be_allowed {
+            let is_errno = self.is_errno(&place.holder);
+            if self.decide(&is_errno)? {
+                return Ok(self.state.records.loans().rule_on_errno(place.loan, rank, usage));
+            }
+        }
+        Ok(ruling)
     }
 
     /// What a function of `math.h` that gave `result` leaves in `errno`, unless its attributes say that it leaves nothing.
