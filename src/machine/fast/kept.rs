@@ -70,7 +70,7 @@ impl Conduct {
     pub fn keeps_terms(&self, parameter: usize, terms: &LoanTerms) -> bool {
         let own = 1 << parameter;
         !terms.changes_memory()
-            && !(terms.noalias && self.may_conflict(own))
+            && (!terms.noalias || !self.may_conflict(own))
             && terms.access.contains(self.mode(own))
             && self.leaks & own == 0
             && (!terms.nofree || self.frees & own == 0)
