@@ -141,7 +141,7 @@ impl Block {
     }
 }
 
-/// The union of its parts. A small object needs no `rest`, and a long scan no more of it than a short one.
+/// The union of its parts. A small object needs no `rest`, and a scan of any length only a bounded one.
 #[derive(Clone, Debug, Default)]
 pub struct ByteSet {
     /// The latest even block and odd block.

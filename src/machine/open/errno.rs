@@ -50,19 +50,22 @@ impl Machine<'_> {
     pub(in crate::machine) fn rule_on_access(&mut self, place: &Place, mode: Mode) -> Step<Ruling> {
         let (rank, usage) = (self.state.rank(&place.holder), Use::of(mode == Mode::WRITE));
         let ruling = self.state.records.loans().rule_on(place.loan, rank, usage);
-        let all = || self.state.records.loans().scopes.iter().map(|scope| scope.memory);
-        let is_doubtful = self.world.is_some() && all().any(|own| (own.other - own.errno).contains(mode));
         let is_restricted = ruling.forbidden_by_scope || !ruling.write_only.is_empty();
-        let may_be_allowed = is_restricted && all().any(|own| !own.other.contains(own.errno));
-        if is_doubtful {
-            let is_errno = self.is_errno(&place.holder);
-            self.state.path.doubt(is_errno);
+        if !is_restricted && self.world.is_none() {
+            return Ok(ruling);
         }
-        if may_be_allowed {
-            let is_errno = self.is_errno(&place.holder);
-            if self.decide(&is_errno)? {
-                return Ok(self.state.records.loans().rule_on_errno(place.loan, rank, usage));
-            }
+        // Only such an access is worth a walk through all the scopes.
+        let is_errno = self.is_errno(&place.holder);
+        if is_errno.is_false() {
+            return Ok(ruling);
+        }
+        let all = || self.state.records.loans().scopes.iter().map(|scope| scope.memory);
+        let may_be_allowed = is_restricted && all().any(|own| !own.other.contains(own.errno));
+        if self.world.is_some() && all().any(|own| (own.other - own.errno).contains(mode)) {
+            self.state.path.doubt(is_errno.clone());
+        }
+        if may_be_allowed && self.decide(&is_errno)? {
+            return Ok(self.state.records.loans().rule_on_errno(place.loan, rank, usage));
         }
         Ok(ruling)
     }

@@ -9,7 +9,6 @@ use crate::ir::{BlockId, Function, Local, LocalId, Name, NumberMap, Operation, T
 use crate::syntax::names::{as_number, canonical_name};
 
 /// A name without its sigil, in its one spelling.
-#[derive(Clone)]
 pub(super) enum LocalName<'a> {
     Number(u32),
     Text(Cow<'a, str>),
@@ -135,6 +134,5 @@ impl<'a> Scope<'a> {
                 operation => operation.successors_mut().into_iter().for_each(resolve),
             }
         }
-        self.reset();
     }
 }

@@ -20,8 +20,7 @@ const SPREAD: usize = 5;
 pub struct Batch {
     key: Key,
     own: u32,
-    /// For reads and for writes: whether the block was tested, whether they may wait, and the bytes that do.
-    is_tested: [bool; 2],
+    /// For reads and for writes: whether they may wait, and the bytes that do.
     is_open: [bool; 2],
     waiting: [u64; 2],
 }
@@ -75,9 +74,8 @@ impl AccessLogs<'_> {
         }
         let is_sole = self.is_sole(newest, own);
         if is_sole && (!self[own].is_eager || self[own].parent == 0) {
-            let log = &mut self[own];
-            log.direct = direct(pointer, log.may_hide);
-            log.through.insert(&span(), writes);
+            self[own].direct = direct(pointer, self[own].may_hide);
+            self.enter_sole(own, &span(), writes);
             return Some(());
         }
         let block = span().only_block();
@@ -109,10 +107,6 @@ impl AccessLogs<'_> {
         }
         if self.batches[place].key != key {
             self.end_batch(place);
-            self.batches[place] = Batch { key, own, ..Batch::default() };
-            self[newest].batches |= 1 << place;
-        }
-        if !self.batches[place].is_tested[usage] {
             let is_sole = self.is_sole(newest, own);
             if !is_sole {
                 self.make_eager(newest);
@@ -120,10 +114,9 @@ impl AccessLogs<'_> {
             let is_free = |writes| is_sole || self.conflict(newest, own, &block.stretch(), writes).value() == 0;
             // One kind of access is mostly followed by the other, and a write conflicts wherever a read does.
             let may_write = self.lineage(own).all(AccessLog::lets_writes_wait) && is_free(true);
-            let may_read = (may_write || !writes) && self.shows(own, block.stretch()) && (may_write || is_free(false));
-            let batch = &mut self.batches[place];
-            batch.is_open = [may_read || batch.is_open[0], may_write];
-            batch.is_tested = [may_read || batch.is_tested[0] || !writes, true];
+            let may_read = self.shows(own, block.stretch()) && (may_write || is_free(false));
+            self.batches[place] = Batch { key, own, is_open: [may_read, may_write], waiting: [0; 2] };
+            self[newest].batches |= 1 << place;
         }
         self.batches[place].is_open[usage]
     }
