@@ -209,6 +209,22 @@ impl MemoryEffects {
         }
     }
 
+    /// For memory that the program can access. Through an argument, `errno` is argument memory.
+    #[inline(always)]
+    pub fn allowed(self, is_argument: bool, is_errno: bool) -> Access {
+        match (is_argument, is_errno) {
+            (true, _) => self.argument,
+            (_, true) => self.errno,
+            _ => self.other,
+        }
+    }
+
+    /// Whether an access through an argument has to be told from others.
+    #[inline(always)]
+    pub fn sets_arguments_apart(self) -> bool {
+        self.argument != self.other || !self.errno.contains(self.argument)
+    }
+
     /// What is allowed in at least one place.
     pub fn anywhere(self) -> Access {
         self.argument | self.elsewhere()

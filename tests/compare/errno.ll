@@ -116,6 +116,19 @@ define double @pure_pole_unused() memory(none) {
   ret double 1.0
 }
 
+; A flag that allows rewrites gives BEFORE no UB, and may be why AFTER fails.
+; check: compare --src-fn pure_flagged --tgt-fn pure_one => counterexample
+; check: compare --src-fn pure_one --tgt-fn pure_flagged_pole => tested
+define double @pure_flagged() memory(none) {
+  call reassoc double @log(double 1.0)
+  ret double 2.0
+}
+
+define double @pure_flagged_pole() memory(none) {
+  call reassoc double @log(double 0.0)
+  ret double 1.0
+}
+
 define double @pure_one() memory(none) {
   ret double 1.0
 }

@@ -7,10 +7,11 @@ declare i32 @take() nounwind willreturn memory(errnomem: readwrite)
 
 ; check: compare --src-fn reads --tgt-fn reads_as_promised => holds
 ; check: compare --src-fn reads_as_promised --tgt-fn constant => counterexample
-; check: compare --src-fn reads --tgt-fn reads_against_promise => inconclusive
-; check: compare --src-fn reads_against_promise --tgt-fn constant => tested
+; check: compare --src-fn reads --tgt-fn reads_against_promise => counterexample
+; check: compare --src-fn reads_against_promise --tgt-fn constant => refines
 ; check: compare --src-fn reads_as_promised --tgt-fn reads_with_no_leave => counterexample
 ; check: outcomes --function reads_as_promised => i32 0
+; check: outcomes --function reads_against_promise => ub(memory-effects)
 define i32 @reads() {
   %errno = call ptr @__errno_location()
   %r = load i32, ptr %errno

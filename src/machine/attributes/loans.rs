@@ -32,7 +32,7 @@ static NO_TERMS: LoanTerms = LoanTerms::NONE;
 pub fn loan_terms(contract: &Contract, index: usize) -> Option<&LoanTerms> {
     let parameter = contract.parameters.get(index).filter(|parameter| parameter.is_pointer());
     let terms = parameter.map_or(&NO_TERMS, |parameter| &*parameter.loan);
-    (contract.memory.argument != contract.memory.other || *terms != NO_TERMS).then_some(terms)
+    (contract.memory.sets_arguments_apart() || *terms != NO_TERMS).then_some(terms)
 }
 
 impl Loans<'_> {
@@ -97,6 +97,7 @@ impl<'a> State<'a> {
     pub(in crate::machine) fn lend_nothing(&mut self) {
         let memory = &mut self.records.loans.scopes.last_mut().expect("a loan is made in a scope").memory;
         memory.other |= memory.argument;
+        memory.errno |= memory.argument;
         memory.argument = memory.other;
         self.path.note(Caveat::UnknownLender);
     }
@@ -291,6 +292,29 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
+    /// What the calls in progress say of an access. It asks whether that is to `errno` only where they care.
+    fn rule_on_access(&mut self, place: &Place, writes: bool) -> Step<Ruling> {
+        let rank = self.state.rank(&place.holder);
+        let rule = |own: &Self, is_errno| own.state.records.loans.rule_on(place.loan, rank, Use::of(writes), is_errno);
+        let ruling = rule(self, false);
+        if !ruling.sets_errno_apart {
+            return Ok(ruling);
+        }
+        let is_errno = self.is_errno(&place.holder);
+        Ok(if self.decide(&is_errno)? { rule(self, true) } else { ruling })
+    }
+
+    /// What the library writes of its own accord can be read back where memory may only be written.
+    pub(in crate::machine) fn count_as_written(&mut self, place: &Place, when: &Term) -> Step {
+        let write_only = self.rule_on_access(place, true)?.write_only;
+        if !write_only.is_empty() && self.decide(when)? {
+            for scope in write_only {
+                self.state.records.loans.scopes[scope].written.get_or_insert_default().insert(place);
+            }
+        }
+        Ok(())
+    }
+
     /// Checks one access. For a read it gives, for each byte, whether that reads as poison.
     pub(in crate::machine) fn check_promises(&mut self, place: &Place, mode: Mode) -> Step<Vec<Term>> {
         if self.state.has_threads() {
@@ -302,7 +326,7 @@ impl<'a> Machine<'a> {
             return Ok(Vec::new());
         }
         let writes = mode == Mode::WRITE;
-        let ruling = self.rule_on_access(place, mode)?;
+        let ruling = self.rule_on_access(place, writes)?;
         let is_barred = matches!(place.holder, Holder::Local(tag) if self.state.memory[tag].barred);
         self.ub_if(&Term::truth(ruling.captured), Ub::Captures)?;
         self.ub_if(&Term::truth(is_barred), Ub::TailCallUsesStack)?;
@@ -370,7 +394,7 @@ impl<'a> Machine<'a> {
     }
 
     pub(in crate::machine) fn check_free(&mut self, place: &Place) -> Step {
-        let ruling = self.state.records.loans.rule_on(place.loan, self.state.rank(&place.holder), Use::Free);
+        let ruling = self.state.records.loans.rule_on(place.loan, self.state.rank(&place.holder), Use::Free, false);
         self.ub_if(&Term::truth(ruling.forbidden_by_loan || ruling.forbidden_by_scope), Ub::Nofree)
     }
 
@@ -379,9 +403,7 @@ impl<'a> Machine<'a> {
         let is_errno = self.is_errno(holder).is_true();
         let (rank, loans) = (self.state.rank(holder), &self.state.records.loans);
         let by_scopes = (1..).zip(&loans.scopes).filter(|(_, scope)| rank < scope.first_rank).map(|(depth, scope)| {
-            let is_argument = loans.lenders(loan).any(|loan| loan.depth == depth);
-            let allowed = if is_argument { scope.memory.argument } else { scope.memory.other };
-            let allowed = if is_errno && !is_argument { allowed | scope.memory.errno } else { allowed };
+            let allowed = scope.memory.allowed(loans.lenders(loan).any(|loan| loan.depth == depth), is_errno);
             // Reading a constant is no effect.
             Behaviour::ruled_out(if is_constant { allowed | Mode::READ } else { allowed }, scope.nofree)
         });

@@ -129,7 +129,8 @@ impl Machine<'_> {
 
     #[inline(never)]
     fn pass_scopes(&mut self, span: Span, loan: Option<u32>, rank: u64, writes: bool) -> Option<()> {
-        let ruling = self.state.records.loans().rule_on(loan, rank, Use::of(writes));
+        let ruling = self.state.records.loans().rule_on(loan, rank, Use::of(writes), false);
+        require(!ruling.sets_errno_apart || self.is_errno(&Holder::Local(span.object)).is_false())?;
         require(!ruling.captured && !ruling.forbidden_by_loan && !ruling.forbidden_by_scope)?;
         for scope in ruling.write_only {
             let written = self.state.records.loans_mut().scopes[scope].written.get_or_insert_default();

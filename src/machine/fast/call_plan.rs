@@ -49,7 +49,7 @@ pub struct CallPlan {
 impl Entrance {
     /// `is_kept` tells the terms of a parameter that need no watching, and `keeps_scope` says that of the other promises.
     fn of(contract: &Contract, keeps_scope: bool, is_kept: impl Fn(usize, &LoanTerms) -> bool) -> Option<Self> {
-        let is_uniform = keeps_scope || contract.memory.argument == contract.memory.other;
+        let is_uniform = keeps_scope || !contract.memory.sets_arguments_apart();
         let is_watched = |index, terms: &LoanTerms| !is_uniform || *terms != LoanTerms::NONE && !is_kept(index, terms);
         let (mut loans, mut returned, mut copies, mut first) = (Vec::new(), None, Vec::new(), 0);
         for (index, parameter) in contract.parameters.iter().enumerate() {
@@ -92,7 +92,7 @@ impl Entrance {
 
 /// Whether it promises nothing of the memory that a program can access, but through the terms of its parameters.
 pub fn allows_all(contract: &Contract) -> bool {
-    !contract.nofree && (contract.memory.argument & contract.memory.other).is_all()
+    !contract.nofree && (contract.memory.argument & contract.memory.other & contract.memory.errno).is_all()
 }
 
 pub fn passes(call: &Contract, callee: &Contract) -> bool {

@@ -3,7 +3,7 @@
 //! Most were inferred from that code. A callee is taken at its word, since it is held to that when it is called.
 
 use super::call_plan::allows_all;
-use crate::ir::{Access as Mode, Captures};
+use crate::ir::{Access as Mode, Captures, MemoryEffects};
 use crate::lower::{
     Call, Callee, Code, Computation, Contract, LaneKind, LoanTerms, Op, OpKind, Program, Register, Source, SymbolId,
 };
@@ -15,10 +15,11 @@ const READERS: [&str; 5] = ["memcmp", "bcmp", "strlen", "strcmp", "strncmp"];
 
 /// What a pointer may be based on, with a bit for each parameter. One with none is null, or the function's own.
 type Origins = u64;
+const ERRNO: Origins = 1 << 61;
 const GLOBAL: Origins = 1 << 62;
 /// Anything, even a parameter that has been through memory.
 const UNKNOWN: Origins = 1 << 63;
-const MAX_PARAMETERS: usize = GLOBAL.ilog2() as usize;
+const MAX_PARAMETERS: usize = ERRNO.ilog2() as usize;
 
 /// What the code may do, and through which pointers.
 pub struct Conduct {
@@ -60,10 +61,11 @@ impl Conduct {
 
     /// LangRef, `memory(...)` and `nofree`.
     pub fn keeps_scope(&self, contract: &Contract) -> bool {
-        let (argument, other) = (contract.memory.argument, contract.memory.other);
-        argument.contains(self.mode(!GLOBAL))
+        let MemoryEffects { argument, other, errno, .. } = contract.memory;
+        argument.contains(self.mode(!(GLOBAL | ERRNO)))
             && other.contains(self.mode(GLOBAL | UNKNOWN))
-            && (argument | other).contains(self.by_address)
+            && errno.contains(self.mode(ERRNO | UNKNOWN))
+            && (argument | other & errno).contains(self.by_address)
             && (!contract.nofree || self.frees == 0)
     }
 
@@ -150,6 +152,7 @@ impl Conduct {
         // An argument whose object is not known takes no loan, and then what is allowed of one is allowed of all memory.
         let may_lack_loan = op.operands.iter().any(|source| flow.origins(source) & UNKNOWN != 0);
         self.access(UNKNOWN, if may_lack_loan { anywhere } else { possible(callee.memory.other) }, false);
+        self.access(ERRNO, possible(callee.memory.errno), false);
         self.by_address |= anywhere;
         self.frees |= if anywhere.contains(Mode::WRITE) && !callee.nofree { UNKNOWN } else { 0 };
         for ((parameter, passed), source) in callee.parameters.iter().zip(&call.contract.parameters).zip(&op.operands) {

@@ -98,7 +98,7 @@ impl Machine<'_> {
         let object = self.object_at(pointer, 0, 1).filter(|_| self.fast.is_plain)?;
         require(object.kind == ObjectKind::Heap(allocator) && object.base == pointer.bits)?;
         let loan = (pointer.tag != Tag::WILDCARD.0).then(|| Tag(pointer.tag).loan());
-        let ruling = self.state.records.loans().rule_on(loan, object.rank(), Use::Free);
+        let ruling = self.state.records.loans().rule_on(loan, object.rank(), Use::Free, false);
         (!ruling.forbidden_by_loan && !ruling.forbidden_by_scope).then_some((object.tag, object.size))
     }
 

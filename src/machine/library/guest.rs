@@ -162,6 +162,7 @@ impl Guest for Machine<'_> {
 
     fn write_own(&mut self, pointer: &Lane, bytes: &[u8]) -> Step {
         let place = self.locate_argument(pointer, Demand::write(bytes.len() as u64))?;
+        self.count_as_written(&place, &Term::truth(true))?;
         self.poke(&place, &bytes.iter().copied().map(Byte::plain).collect::<Vec<_>>())
     }
 

@@ -6,7 +6,6 @@ use crate::host::{self, MathErrors};
 use crate::ir::Access as Mode;
 use crate::lower::{Call, Contract, LaneKind, LaneType, Op, Shape};
 use crate::machine::Machine;
-use crate::machine::attributes::loans::{Ruling, Use};
 use crate::machine::memory::access::{Holder, Place};
 use crate::memory::{Byte, ERRNO, ID_WIDTH, Lane, ObjectKind, Value, encode};
 use crate::rules::{Choice, Domain, Ub, float};
@@ -43,31 +42,6 @@ impl Machine<'_> {
     pub(in crate::machine) fn errno_pointer(&mut self, width: u32) -> Step<Lane> {
         let id = self.errno_id();
         self.outside_pointer(id, &Term::zero(width))
-    }
-
-    /// LangRef gives `errno` to `errnomem` alone, but LLVM takes it for other memory too. So where only that other
-    /// memory may be accessed, the promise is in doubt.
-    pub(in crate::machine) fn rule_on_access(&mut self, place: &Place, mode: Mode) -> Step<Ruling> {
-        let (rank, usage) = (self.state.rank(&place.holder), Use::of(mode == Mode::WRITE));
-        let ruling = self.state.records.loans().rule_on(place.loan, rank, usage);
-        let is_restricted = ruling.forbidden_by_scope || !ruling.write_only.is_empty();
-        if !is_restricted && self.world.is_none() {
-            return Ok(ruling);
-        }
-        // Only such an access is worth a walk through all the scopes.
-        let is_errno = self.is_errno(&place.holder);
-        if is_errno.is_false() {
-            return Ok(ruling);
-        }
-        let all = || self.state.records.loans().scopes.iter().map(|scope| scope.memory);
-        let may_be_allowed = is_restricted && all().any(|own| !own.other.contains(own.errno));
-        if self.world.is_some() && all().any(|own| (own.other - own.errno).contains(mode)) {
-            self.state.path.doubt(is_errno.clone());
-        }
-        if may_be_allowed && self.decide(&is_errno)? {
-            return Ok(self.state.records.loans().rule_on_errno(place.loan, rank, usage));
-        }
-        Ok(ruling)
     }
 
     /// What a function of `math.h` that gave `result` leaves in `errno`, unless its attributes say that it leaves nothing.
@@ -111,18 +85,21 @@ impl Machine<'_> {
             Ok(self.choose_for(&[&result.scalar()], Choice::Unspecified, 1, &when)?.and(&when))
         };
         let (reports, is_domain) = (fails.xor(&differs(&is_optional)?), domain.xor(&differs(&breaks_flags)?));
+        if self.state.records.loans().scopes.iter().any(|scope| !scope.memory.errno.contains(Mode::WRITE)) {
+            // A rewrite may bring in a call that fails, and poison may become an argument that does.
+            let is_excused = may_be_rewritten.and(&is_free.not());
+            return self.ub_if(&reports.and(&is_excused.not()).or(&has_poison.and(&is_free)), Ub::MemoryEffects);
+        }
         let is_open = may_be_rewritten.or(&has_poison).and(&is_free);
         let changes = reports.or(&is_open);
-        if self.state.records.loans().scopes.iter().any(|scope| !scope.memory.errno.contains(Mode::WRITE)) {
-            return self.ub_if(&changes, Ub::MemoryEffects);
-        }
         if changes.is_false() {
             return Ok(());
         }
         let code = Lane::defined(is_domain.select(&Term::constant(32, DOMAIN), &Term::constant(32, RANGE)));
         let shape = Shape::scalar(LaneType::int(32));
         let place =
-            Place { holder: Holder::Outside(self.errno_id()), offset: Term::zero(64), size: shape.size, loan: None };
+            Place { holder: Holder::Outside(self.errno_id()), offset: Term::zero(64), size: shape.size, loan: Some(0) };
+        self.count_as_written(&place, &changes)?;
         let old = self.peek(&place)?;
         let fresh = &mut |width| self.state.names.loose(width);
         let new = encode(&shape, &[code.poison_if(&is_open)], self.program.big_endian(), fresh);

@@ -106,7 +106,7 @@ impl Scope {
     /// Whether a scope with no loans, and these promises, would forbid just what this one does without its loans.
     #[inline(always)]
     pub fn is_like(&self, memory: MemoryEffects, nofree: bool, first_rank: u64) -> bool {
-        let is_uniform = memory.argument == memory.other && memory.other != Mode::WRITE;
+        let is_uniform = !memory.sets_arguments_apart() && memory.other != Mode::WRITE && memory.errno != Mode::WRITE;
         is_uniform && self.first_rank == first_rank && self.nofree == nofree && self.memory.bits() == memory.bits()
     }
 }
@@ -125,6 +125,8 @@ pub struct Ruling {
     pub captured: bool,
     pub forbidden_by_loan: bool,
     pub forbidden_by_scope: bool,
+    /// Whether the ruling may be another for `errno` than for other memory.
+    pub sets_errno_apart: bool,
     /// The places of the scopes under which the memory may only be written.
     pub write_only: SmallVec<[usize; 2]>,
 }
@@ -172,16 +174,7 @@ impl<'a> Loans<'a> {
     /// Walks outward through the scopes and the pointer's loans together, as far as any restricts the use.
     ///
     /// With no `loan` the pointer is from `inttoptr`, and could be based on any.
-    pub fn rule_on(&self, loan: Option<u32>, rank: u64, usage: Use) -> Ruling {
-        self.rule_with(loan, rank, usage, |memory| memory.other)
-    }
-
-    /// `errnomem` may allow what the rest of `memory(...)` does not.
-    pub fn rule_on_errno(&self, loan: Option<u32>, rank: u64, usage: Use) -> Ruling {
-        self.rule_with(loan, rank, usage, |memory| memory.other | memory.errno)
-    }
-
-    fn rule_with(&self, loan: Option<u32>, rank: u64, usage: Use, elsewhere: fn(MemoryEffects) -> Mode) -> Ruling {
+    pub fn rule_on(&self, loan: Option<u32>, rank: u64, usage: Use, is_errno: bool) -> Ruling {
         let (mut ruling, mut fences, mut number) = (Ruling::default(), &self.fences, loan.unwrap_or(0));
         while rank < self.floor_within(fences, number, usage) {
             let fence = fences.depth[usage as usize];
@@ -206,11 +199,11 @@ impl<'a> Loans<'a> {
                 _ => (fence, false),
             };
             let scope = &self.scopes[depth as usize - 1];
-            let allowed = match (loan, is_argument) {
-                (None, _) => scope.memory.argument | elsewhere(scope.memory),
-                (_, true) => scope.memory.argument,
-                (_, false) => elsewhere(scope.memory),
+            let allowed = match loan {
+                None => scope.memory.argument | scope.memory.allowed(false, is_errno),
+                Some(_) => scope.memory.allowed(is_argument, is_errno),
             };
+            ruling.sets_errno_apart |= !is_argument && scope.memory.errno != scope.memory.other;
             if rank < scope.first_rank && usage.is_forbidden(allowed, scope.nofree) {
                 ruling.forbidden_by_scope = true;
             } else if rank < scope.first_rank && usage.is_restricted(allowed, scope.nofree) {
@@ -226,7 +219,7 @@ impl<'a> Loans<'a> {
         let (first_active, outer) = (self.active.len() as u32, self.fences);
         self.scopes.push(Scope { first_rank, memory, nofree, barred: 0..0, first_active, outer, written: None });
         for usage in Use::ALL {
-            if usage.is_restricted(memory.other, nofree) {
+            if usage.is_restricted(memory.other & memory.errno, nofree) {
                 self.fences.depth[usage as usize] = self.scopes.len() as u32;
                 self.fences.first_rank[usage as usize] = first_rank;
             }
