@@ -1,6 +1,6 @@
 //! Instructions.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 use thin_vec::ThinVec;
 
 use super::{
@@ -244,12 +244,12 @@ pub struct Clause {
     pub value: Operand,
 }
 
-/// The body of both `operands` and `operands_mut`.
-macro_rules! operands {
-    ($operation:expr, $iter:ident, $($borrow:tt)+) => {
+/// The body of both `for_each_operand` and `operands_mut`.
+macro_rules! visit_operands {
+    ($operation:expr, $visit:ident, $iter:ident, $($borrow:tt)+) => {
         match $operation {
-            Self::Br(_) | Self::Unreachable | Self::Fence { .. } => SmallVec::new(),
-            Self::Ret(operand) | Self::Alloca { count: operand, .. } => operand.$iter().collect(),
+            Self::Br(_) | Self::Unreachable | Self::Fence { .. } => {}
+            Self::Ret(operand) | Self::Alloca { count: operand, .. } => operand.$iter().for_each($visit),
             Self::FNeg(a)
             | Self::Freeze(a)
             | Self::VaArg(a)
@@ -261,50 +261,61 @@ macro_rules! operands {
             | Self::IndirectBr { address: a, .. }
             | Self::CatchSwitch { parent: a, .. }
             | Self::CatchRet { pad: a, .. }
-            | Self::CleanupRet { pad: a, .. } => smallvec![a],
+            | Self::CleanupRet { pad: a, .. } => $visit(a),
             Self::Binary { left: a, right: b, .. }
             | Self::ICmp { left: a, right: b, .. }
             | Self::FCmp { left: a, right: b, .. }
             | Self::ExtractElement { vector: a, index: b }
             | Self::InsertValue { aggregate: a, element: b, .. }
             | Self::Store { value: a, pointer: b, .. }
-            | Self::AtomicRmw { pointer: a, value: b, .. } => smallvec![a, b],
+            | Self::AtomicRmw { pointer: a, value: b, .. } => {
+                $visit(a);
+                $visit(b);
+            }
             Self::Select { condition: a, then: b, otherwise: c }
             | Self::InsertElement { vector: a, element: b, index: c }
-            | Self::ShuffleVector { left: a, right: b, mask: c } => smallvec![a, b, c],
-            Self::CmpXchg { pointer, expected, new, .. } => smallvec![pointer, $($borrow)+ **expected, $($borrow)+ **new],
+            | Self::ShuffleVector { left: a, right: b, mask: c } => [a, b, c].into_iter().for_each($visit),
+            Self::CmpXchg { pointer, expected, new, .. } => {
+                [pointer, $($borrow)+ **expected, $($borrow)+ **new].into_iter().for_each($visit)
+            }
             Self::GetElementPtr { base: first, indices: rest, .. }
             | Self::CatchPad { parent: first, arguments: rest }
-            | Self::CleanupPad { parent: first, arguments: rest } => [first].into_iter().chain(rest).collect(),
-            Self::Phi(incoming) => incoming.$iter().map(|(value, _)| value).collect(),
-            Self::Switch { value, cases, .. } => {
-                [value].into_iter().chain(cases.$iter().map(|(case, _)| case)).collect()
+            | Self::CleanupPad { parent: first, arguments: rest } => {
+                $visit(first);
+                rest.$iter().for_each($visit);
             }
-            Self::LandingPad { clauses, .. } => clauses.$iter().map(|Clause { value, .. }| value).collect(),
+            Self::Phi(incoming) => incoming.$iter().for_each(|(value, _)| $visit(value)),
+            Self::Switch { value, cases, .. } => {
+                $visit(value);
+                cases.$iter().for_each(|(case, _)| $visit(case));
+            }
+            Self::LandingPad { clauses, .. } => clauses.$iter().for_each(|Clause { value, .. }| $visit(value)),
             Self::Call(call) | Self::Invoke { call, .. } | Self::CallBr { call, .. } => {
                 let Call { callee, arguments, bundles, .. } = $($borrow)+ **call;
-                let arguments = arguments.$iter().map(|Argument { operand, .. }| operand);
-                let bundled = bundles.$iter().flat_map(|Bundle { operands, .. }| operands);
-                [callee].into_iter().chain(arguments).chain(bundled).collect()
+                $visit(callee);
+                arguments.$iter().for_each(|Argument { operand, .. }| $visit(operand));
+                bundles.$iter().flat_map(|Bundle { operands, .. }| operands).for_each($visit);
             }
         }
     };
 }
 
-/// The body of both `successors` and `successors_mut`.
-macro_rules! successors {
-    ($operation:expr, $iter:ident) => {
+/// The body of both `successors` and `change_successors`.
+macro_rules! visit_successors {
+    ($operation:expr, $visit:ident, $iter:ident) => {
         match $operation {
-            Self::Br(target) | Self::CatchRet { target, .. } => smallvec![target],
-            Self::CondBr { then: a, otherwise: b, .. } | Self::Invoke { normal: a, unwind: b, .. } => smallvec![a, b],
-            Self::Switch { default, cases, .. } => {
-                [default].into_iter().chain(cases.$iter().map(|(_, target)| target)).collect()
+            Self::Br(target) | Self::CatchRet { target, .. } => $visit(target),
+            Self::CondBr { then: a, otherwise: b, .. } | Self::Invoke { normal: a, unwind: b, .. } => {
+                [a, b].into_iter().for_each($visit)
             }
-            Self::IndirectBr { targets, .. } => targets.$iter().collect(),
-            Self::CallBr { fallthrough, targets, .. } => [fallthrough].into_iter().chain(targets).collect(),
-            Self::CatchSwitch { handlers, unwind, .. } => handlers.$iter().chain(unwind).collect(),
-            Self::CleanupRet { unwind, .. } => unwind.$iter().collect(),
-            _ => SmallVec::new(),
+            Self::Switch { default, cases, .. } => {
+                [default].into_iter().chain(cases.$iter().map(|(_, target)| target)).for_each($visit)
+            }
+            Self::IndirectBr { targets, .. } => targets.$iter().for_each($visit),
+            Self::CallBr { fallthrough, targets, .. } => [fallthrough].into_iter().chain(targets).for_each($visit),
+            Self::CatchSwitch { handlers, unwind, .. } => handlers.$iter().chain(unwind).for_each($visit),
+            Self::CleanupRet { unwind, .. } => unwind.$iter().for_each($visit),
+            _ => {}
         }
     };
 }
@@ -331,22 +342,36 @@ impl Operation {
     }
 
     /// In the order of the text, so a callee comes before its arguments.
+    #[inline]
+    pub fn for_each_operand<'a>(&'a self, mut visit: impl FnMut(&'a Operand)) {
+        visit_operands!(self, visit, iter, &)
+    }
+
     pub fn operands(&self) -> SmallVec<[&Operand; 6]> {
-        operands!(self, iter, &)
+        let mut all = SmallVec::new();
+        self.for_each_operand(|operand| all.push(operand));
+        all
     }
 
     pub fn operands_mut(&mut self) -> SmallVec<[&mut Operand; 6]> {
-        operands!(self, iter_mut, &mut)
+        let mut all = SmallVec::new();
+        let mut add = |operand| all.push(operand);
+        visit_operands!(self, add, iter_mut, &mut);
+        all
     }
 
     /// One for each edge, so a block can occur twice.
+    #[inline]
     pub fn successors(&self) -> SmallVec<[BlockId; 4]> {
-        let targets: SmallVec<[&BlockId; 4]> = successors!(self, iter);
-        targets.into_iter().copied().collect()
+        let mut all = SmallVec::new();
+        let mut add = |target: &BlockId| all.push(*target);
+        visit_successors!(self, add, iter);
+        all
     }
 
-    pub fn successors_mut(&mut self) -> SmallVec<[&mut BlockId; 4]> {
-        successors!(self, iter_mut)
+    #[inline]
+    pub fn change_successors(&mut self, mut change: impl FnMut(&mut BlockId)) {
+        visit_successors!(self, change, iter_mut)
     }
 
     /// The call that a `call`, `invoke` or `callbr` makes.

@@ -3,7 +3,7 @@
 use super::{Attribute, CallingConvention};
 
 bitflags::bitflags! {
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
     pub struct Positions: u8 {
         const FUNCTION = 1;
         const PARAMETER = 2;

@@ -34,7 +34,7 @@ pub use types::*;
 ///
 /// Control characters, quotes, backslashes and bytes that are not UTF-8 stay escaped as `\XX`,
 /// so a name is safe to show. An unnamed value has its number for a name.
-pub type Name = std::sync::Arc<str>;
+pub type Name = arcstr::ArcStr;
 
 /// Declares an index into one of the module's tables.
 macro_rules! id {

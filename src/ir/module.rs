@@ -24,6 +24,8 @@ pub struct Module {
     pub comdats: Vec<(Name, Name)>,
     /// The lines of `module asm`.
     pub assembly: Vec<Name>,
+    /// Without it, no constant is a `blockaddress`.
+    pub has_block_addresses: bool,
     pub metadata: NumberMap<MetadataNode>,
     pub named_metadata: Vec<(Name, Vec<Metadata>)>,
 }

@@ -263,7 +263,7 @@ pub struct Call {
     /// Those of the call site alone.
     pub contract: Contract,
     /// The operand bundles, each with its tag.
-    pub bundles: Vec<(Arc<str>, Vec<Source>)>,
+    pub bundles: Vec<(Name, Vec<Source>)>,
     /// For an `invoke`, the normal edge and the unwind edge.
     pub edges: Option<Box<[Edge; 2]>>,
     /// For a `callbr`, where it falls through to, and then its other labels. Its contract has one more lane in the
@@ -301,7 +301,7 @@ pub enum Callee {
     DeclareScopes(Vec<u32>),
     Assembly(Box<Assembly>),
     /// Any other inline assembly, which is unknown code with its text for a name.
-    UnknownAssembly(Arc<str>),
+    UnknownAssembly(Name),
 }
 
 /// Inline assembly whose meaning is known.

@@ -131,18 +131,6 @@ fn string_or_label(lexer: &mut Lexer<Token>) -> Token {
     Token::Label
 }
 
-/// The next token, and its text if it is a word.
-#[inline(always)]
-pub fn next_token<'a>(lexer: &mut Lexer<'a, Token>) -> (Token, &'a str) {
-    // Most tokens have one space before them, and the lexer would take as long over that as over a word.
-    lexer.bump(usize::from(lexer.remainder().first() == Some(&b' ')));
-    match lexer.next() {
-        // SAFETY: the pattern of a word has only ASCII. To test that again would add 2% to the work of reading.
-        Some(Ok(Token::Word)) => (Token::Word, unsafe { str::from_utf8_unchecked(lexer.slice()) }),
-        token => (token.map_or(Token::End, |token| token.unwrap_or(Token::Invalid)), ""),
-    }
-}
-
 /// The text of a token that has no quotes. With `str::from_utf8`, a large file takes 5% longer to read.
 #[inline(always)]
 pub fn ascii(token: &[u8]) -> &str {

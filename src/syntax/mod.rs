@@ -7,6 +7,7 @@ mod dangling;
 mod demangle;
 mod diagnostic;
 mod float;
+mod lexeme;
 mod lexer;
 pub mod limits;
 mod names;
@@ -14,6 +15,7 @@ mod not_ir;
 mod parser;
 mod pasted;
 mod printer;
+mod scan;
 #[cfg(test)]
 mod tests;
 mod upgrade;

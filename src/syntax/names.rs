@@ -62,19 +62,10 @@ pub fn canonical_name(text: &[u8]) -> Cow<'_, str> {
     }
 }
 
-/// The value of the digits that `text` starts with, if it fits, and what follows them.
-#[inline(always)]
-pub fn leading_number(text: &[u8]) -> Option<(u32, &[u8])> {
-    let (mut number, mut rest) = (0, text);
-    while let [digit @ b'0'..=b'9', more @ ..] = rest {
-        (number, rest) = (u32::try_from(u64::from(number) * 10 + u64::from(digit - b'0')).ok()?, more);
-    }
-    (rest.len() < text.len()).then_some((number, rest))
-}
-
-#[inline(always)]
+/// The value of a text that is all digits, if it fits.
+#[inline]
 pub fn as_number(text: &[u8]) -> Option<u32> {
-    leading_number(text).and_then(|(number, rest)| rest.is_empty().then_some(number))
+    text.first().filter(|first| first.is_ascii_digit()).and_then(|_| ascii(text).parse().ok())
 }
 
 pub fn is_number(name: &str) -> bool {

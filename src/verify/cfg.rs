@@ -28,7 +28,9 @@ pub(super) fn check<'m>(
             check_block(function, block, findings);
         }
     }
-    check_block_addresses(module, global, addressable, findings);
+    if module.has_block_addresses {
+        check_block_addresses(module, global, addressable, findings);
+    }
 }
 
 fn check_block(function: &Function, block: &Block, findings: &mut Findings) {

@@ -45,13 +45,13 @@ pub struct Violation {
 /// What `checks` find wrong with a module, in the order of the text.
 pub fn verify(module: &Module, checks: &[Check]) -> Vec<Violation> {
     let mut all: Vec<_> = checks.iter().map(|&check| (check, Findings::default())).collect();
-    let mut addressable = cfg::Addressable::default();
+    let (mut addressable, mut placed) = (cfg::Addressable::default(), types::Placed::default());
     // A function is still in the cache for the checks after the first.
     for global in &module.globals {
         for (check, findings) in &mut all {
             match check {
                 Check::Cfg => cfg::check(module, global, &mut addressable, findings),
-                Check::Types => types::check(module, global, findings),
+                Check::Types => types::check(module, global, &mut placed, findings),
                 Check::Ssa => ssa::check(global, findings),
                 Check::Folded => folded::check(module, global, findings),
             }

@@ -90,9 +90,9 @@ impl Uses<'_> {
             if let Operation::Phi(incoming) = &instruction.operation {
                 self.check_phi(block, index, incoming, span);
             } else {
-                for operand in instruction.operation.operands() {
+                instruction.operation.for_each_operand(|operand| {
                     self.check_use(operand, span, |uses, available| uses.is_available(available, block, index));
-                }
+                });
             }
             // Debug information may name a value anywhere.
             instruction.for_each_described(&mut |operand| self.check_use(operand, span, |_, _| true));

@@ -4,14 +4,13 @@
 //! the call is UB, so BEFORE's attributes narrow the worlds that count, and AFTER may not add any.
 
 use std::hash::BuildHasher;
-use std::sync::Arc;
 
 use rustc_hash::FxBuildHasher;
 
 use super::pure_call::PURE_EVENT;
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
-use crate::ir::{Access as Mode, Captures, MemoryEffects};
+use crate::ir::{Access as Mode, Captures, MemoryEffects, Name};
 use crate::lower::{Call, Contract, Parameter, Promises};
 use crate::machine::choices::undef::{one_object, reads_undef};
 use crate::machine::instructions::pointer::{advanced, local_tags};
@@ -36,7 +35,7 @@ fn access_of_bundle(tag: &str) -> Mode {
 /// Who is called.
 pub struct Stranger<'c> {
     /// Empty for an indirect call.
-    pub name: Arc<str>,
+    pub name: Name,
     pub target: Option<Value>,
     pub declared: Option<&'c Contract>,
     /// Whether the optimizer may know more of it than its attributes say.

@@ -6,6 +6,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use crate::caveat::Caveats;
 use crate::domain::{BitVec, Bits, Term};
 use crate::host::Stream;
+use crate::ir::Name;
 use crate::lower::Site;
 use crate::machine::ChoicePoint;
 use crate::memory::{Allocator, Byte, FIRST_ESCAPED, Lane, Outside, Question, Reach, Trait, Value, World};
@@ -60,16 +61,16 @@ pub struct Record {
     pub events: Vec<Event>,
     pub traffic: crate::machine::Traffic,
     /// The name, arguments and liberty of the unknown call in which the execution ended before it became an event.
-    pub attempted: Option<(std::sync::Arc<str>, Vec<Value>, Liberty)>,
+    pub attempted: Option<(Name, Vec<Value>, Liberty)>,
     /// The unknown functions that were called as ones that write nothing.
-    pub pure_calls: Vec<std::sync::Arc<str>>,
+    pub pure_calls: Vec<Name>,
     /// Each choice point with its answer, if the options ask for them.
     pub choices: Vec<(ChoicePoint, Term)>,
     pub choice_count: u64,
     /// The local objects whose addresses were observed.
     pub observed: Vec<Observed>,
     /// The library functions that were called and are not modelled.
-    pub known_callees: Vec<std::sync::Arc<str>>,
+    pub known_callees: Vec<Name>,
     /// Where the first address was observed.
     pub first_observation: Option<Site>,
     /// The ways in which it may be other than exact.
@@ -89,7 +90,7 @@ pub struct Record {
 /// A lane of an argument on which the `nnan`, `ninf` or `nsz` of its call bears.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct FlaggedArgument {
-    pub callee: std::sync::Arc<str>,
+    pub callee: Name,
     pub position: usize,
     /// Unless they are open.
     pub bits: Option<BitVec>,
@@ -209,7 +210,7 @@ pub enum VolatileForm {
 #[derive(Clone, Debug)]
 pub struct UnknownCall {
     pub site: Site,
-    pub name: std::sync::Arc<str>,
+    pub name: Name,
     /// The pointer that was called, if the call was indirect, and then the arguments.
     pub arguments: Vec<Value>,
     /// The bytes of the `byval` arguments.

@@ -1,11 +1,10 @@
 //! The way that an execution has taken so far: its conditions, choices, events and caveats.
 
-use std::sync::Arc;
-
 use super::execution::FlaggedArgument;
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
 use crate::host::Stream;
+use crate::ir::Name;
 use crate::lower::Site;
 use crate::machine::choices::latitude::Derivations;
 use crate::machine::{ChoicePoint, Event, FloatChanges, Hazard, Liberty, Observed, Record, Traffic};
@@ -134,13 +133,13 @@ impl Path {
         }
     }
 
-    pub fn note_pure_call(&mut self, name: &Arc<str>) {
+    pub fn note_pure_call(&mut self, name: &Name) {
         if !self.record.pure_calls.contains(name) {
             self.record.pure_calls.push(name.clone());
         }
     }
 
-    pub fn note_known_callee(&mut self, name: &Arc<str>) {
+    pub fn note_known_callee(&mut self, name: &Name) {
         self.note(Caveat::KnownCallee);
         if !self.record.known_callees.contains(name) {
             self.record.known_callees.push(name.clone());
@@ -163,7 +162,7 @@ impl Path {
     }
 
     /// For an unknown call in which the execution may end before it becomes an event.
-    pub fn attempt_call(&mut self, name: Arc<str>, arguments: Vec<Value>, liberty: Liberty) {
+    pub fn attempt_call(&mut self, name: Name, arguments: Vec<Value>, liberty: Liberty) {
         self.record.attempted = Some((name, arguments, liberty));
     }
 

@@ -44,12 +44,21 @@ impl Parser<'_> {
 
     /// Those of a parameter or a result. `pointee` is what a bare `byval` refers to.
     pub(super) fn value_attributes(&mut self, pointee: Option<TypeId>) -> Parsed<Attributes> {
-        let mut written = Vec::new();
-        self.attribute_run(&mut written, pointee)?;
-        if written.is_empty() {
+        if !self.at_attribute() {
             return Ok(Attributes::default());
         }
-        Ok(self.attribute_lists.entry(written).or_insert_with_key(|written| written.clone().into()).clone())
+        let mut written = std::mem::take(&mut self.spare_attributes);
+        self.attribute_run(&mut written, pointee)?;
+        let shared = self.attribute_lists.get(&written).cloned();
+        let attributes = shared
+            .unwrap_or_else(|| self.attribute_lists.entry(written.clone()).or_insert(written.clone().into()).clone());
+        written.clear();
+        self.spare_attributes = written;
+        Ok(attributes)
+    }
+
+    fn at_attribute(&self) -> bool {
+        self.token == Token::String || self.token == Token::Word && !Positions::of(self.word).is_empty()
     }
 
     /// Those of the global that is being read, or of its instruction at `call`.
@@ -66,7 +75,7 @@ impl Parser<'_> {
     }
 
     fn attribute_run(&mut self, attributes: &mut Vec<Attribute>, pointee: Option<TypeId>) -> Parsed<()> {
-        while self.token == Token::String || !Positions::of(self.word).is_empty() {
+        while self.at_attribute() {
             if attributes.len() >= limits::ATTRIBUTES {
                 return Err(self.error(format!("there are more attributes than the limit of {}", limits::ATTRIBUTES)));
             }
@@ -176,9 +185,9 @@ impl Parser<'_> {
     /// Takes `name:`, if that is next.
     fn eat_field(&mut self, name: &str) -> bool {
         if self.token == Token::Label {
-            return self.lexer.slice().strip_suffix(b":") == Some(name.as_bytes()) && self.eat(Token::Label);
+            return self.spelling().strip_suffix(b":") == Some(name.as_bytes()) && self.eat(Token::Label);
         }
-        self.word == name && self.peek().0 == Some(Token::Colon) && self.eat(Token::Word) && self.eat(Token::Colon)
+        self.word == name && self.peek().0 == Token::Colon && self.eat(Token::Word) && self.eat(Token::Colon)
     }
 
     fn captures(&mut self) -> Parsed<Attribute> {

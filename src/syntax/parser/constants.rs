@@ -63,7 +63,7 @@ impl<'a> Parser<'a> {
     }
 
     fn literal(&mut self) -> Parsed<&'a str> {
-        if self.lexer.span().len() > limits::LITERAL_LENGTH {
+        if self.spelling().len() > limits::LITERAL_LENGTH {
             return Err(
                 self.error(format!("this number is longer than the limit of {} digits", limits::LITERAL_LENGTH))
             );
@@ -75,6 +75,11 @@ impl<'a> Parser<'a> {
     pub(super) fn integer(&mut self, width: u32) -> Parsed<Integer> {
         if self.token != Token::Integer {
             return Err(self.expected("an integer"));
+        }
+        if !self.standalone
+            && let Some(small) = self.eat_numeral(Token::Integer)
+        {
+            return Ok(Integer::from_i64(width, small.into()));
         }
         let start = self.start;
         let text = self.literal()?;
@@ -138,6 +143,7 @@ impl<'a> Parser<'a> {
             "blockaddress" => {
                 let (function, block) =
                     self.in_parentheses(|p| Ok((p.global_reference()?, p.after_comma(|p| p.name(Token::Local))?)))?;
+                self.module.has_block_addresses = true;
                 (Constant::BlockAddress(function, Arc::new(block.into())), is_pointer)
             }
             "dso_local_equivalent" => (Constant::DsoLocalEquivalent(self.global_reference()?), is_pointer),

@@ -3,12 +3,11 @@
 use std::borrow::Cow;
 use std::str::FromStr;
 
-use logos::Logos;
-
 use super::scope::LocalName;
 use super::{Parsed, Parser};
 use crate::ir::{Name, Span, printable};
-use crate::syntax::lexer::{Token, ascii, next_token};
+use crate::syntax::lexeme::Lexeme;
+use crate::syntax::lexer::{Token, ascii};
 use crate::syntax::names::{as_number, canonical_name, canonical_string};
 use crate::syntax::{Diagnostic, limits};
 
@@ -22,24 +21,47 @@ pub(super) fn fitted<T>(items: impl ExactSizeIterator<Item = T>) -> Vec<T> {
     list
 }
 
+/// It leaves `spare` empty, with its room.
+pub(super) fn fitted_from<T>(spare: &mut Vec<T>) -> Vec<T> {
+    let mut list = Vec::with_capacity(spare.len());
+    list.append(spare);
+    list
+}
+
 impl<'a> Parser<'a> {
     #[inline(never)]
     pub(super) fn advance(&mut self) {
-        self.previous_end = self.lexer.span().end;
-        (self.token, self.word) = next_token(&mut self.lexer);
-        self.start = if self.token == Token::End { self.previous_end } else { self.lexer.span().start };
+        self.previous_end = self.end;
+        match Lexeme::common(self.text, self.end) {
+            Some(next) => self.arrive_at(next),
+            None => self.advance_by_patterns(),
+        }
+    }
+
+    #[inline(never)]
+    fn advance_by_patterns(&mut self) {
+        self.arrive_at(Lexeme::any(self.text, self.end));
+    }
+
+    #[inline(always)]
+    fn arrive_at(&mut self, next: Lexeme<'a>) {
+        Lexeme { token: self.token, start: self.start, end: self.end, word: self.word, number: self.numeral } = next;
     }
 
     pub(super) fn jump(&mut self, position: usize) {
-        self.lexer = Token::lexer(self.text);
-        self.lexer.bump(position);
+        self.end = position;
         self.advance();
     }
 
     /// The token after the current one, and its text.
-    pub(super) fn peek(&self) -> (Option<Token>, &'a [u8]) {
-        let mut lexer = self.lexer.clone();
-        (lexer.next().and_then(Result::ok), lexer.slice())
+    pub(super) fn peek(&self) -> (Token, &'a [u8]) {
+        let next = Lexeme::any(self.text, self.end);
+        (next.token, &self.text[next.start..next.end])
+    }
+
+    /// The text of the current token.
+    pub(super) fn spelling(&self) -> &'a [u8] {
+        &self.text[self.start..self.end]
     }
 
     /// From `start` to the end of the last token that was taken.
@@ -49,7 +71,7 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn token_span(&self) -> Span {
-        let end = if self.token == Token::End { self.start } else { self.lexer.span().end };
+        let end = if self.token == Token::End { self.start } else { self.end };
         Span { end: end as u32, ..self.span_from(self.start) }
     }
 
@@ -68,13 +90,13 @@ impl<'a> Parser<'a> {
         let rest = &self.text[self.start..];
         let found = match self.token {
             Token::End => Token::End.description().into(),
-            Token::Invalid if self.lexer.slice().contains(&b'"') => "a string with no closing quote".into(),
+            Token::Invalid if self.spelling().contains(&b'"') => "a string with no closing quote".into(),
             Token::Invalid if rest.starts_with(b"\x1b[") => "a terminal's color code".into(),
             Token::Invalid if !rest[0].is_ascii_graphic() => match bstr::decode_utf8(rest).0 {
                 Some(character) => format!("the character U+{:04X}", u32::from(character)),
                 None => format!("the byte 0x{:02X}", rest[0]),
             },
-            _ => format!("`{}`", printable(&rest[..self.lexer.span().len().min(40)])),
+            _ => format!("`{}`", printable(&rest[..self.spelling().len().min(40)])),
         };
         self.error(format!("expected {what}, found {found}"))
     }
@@ -89,7 +111,7 @@ impl<'a> Parser<'a> {
 
     /// Returns the token's text.
     pub(super) fn expect(&mut self, token: Token) -> Parsed<&'a [u8]> {
-        let text = self.lexer.slice();
+        let text = self.spelling();
         if self.eat(token) { Ok(text) } else { Err(self.expected(token.description())) }
     }
 
@@ -115,7 +137,12 @@ impl<'a> Parser<'a> {
 
     /// Takes a comma, unless it starts an instruction's metadata.
     pub(super) fn eat_operand_comma(&mut self) -> bool {
-        self.token == Token::Comma && self.peek().0 != Some(Token::MetadataName) && self.eat(Token::Comma)
+        let starts_metadata = || match self.text[self.end..] {
+            [b' ', b'!', b'a'..=b'z', ..] => true,
+            [b' ', b'[' | b'a'..=b'z', ..] => false,
+            _ => self.peek().0 == Token::MetadataName,
+        };
+        self.token == Token::Comma && !starts_metadata() && self.eat(Token::Comma)
     }
 
     pub(super) fn number<N: FromStr>(&mut self) -> Parsed<N> {
@@ -124,7 +151,13 @@ impl<'a> Parser<'a> {
 
     /// The number in `!7` or `#7`.
     pub(super) fn number_after_sigil(&mut self, token: Token) -> Parsed<u32> {
-        self.number_in(token, |text| as_number(&text[1..]))
+        self.eat_numeral(token).map_or_else(|| self.number_in(token, |text| as_number(&text[1..])), Ok)
+    }
+
+    /// Takes a token whose number is known already.
+    #[inline(always)]
+    pub(super) fn eat_numeral(&mut self, token: Token) -> Option<u32> {
+        self.numeral.filter(|_| self.eat(token))
     }
 
     #[inline(always)]
@@ -145,6 +178,9 @@ impl<'a> Parser<'a> {
 
     #[inline]
     pub(super) fn local_name(&mut self) -> Parsed<LocalName<'a>> {
+        if let Some(number) = self.eat_numeral(Token::Local) {
+            return Ok(LocalName::Number(number));
+        }
         Ok(LocalName::of(&self.expect(Token::Local)?[1..]))
     }
 
@@ -193,7 +229,7 @@ impl<'a> Parser<'a> {
     /// The number after the word `align`.
     pub(super) fn alignment(&mut self) -> Parsed<u64> {
         let start = self.start;
-        match self.number::<u64>()? {
+        match self.eat_numeral(Token::Integer).map_or_else(|| self.number(), |small| Ok(u64::from(small)))? {
             align if align.is_power_of_two() && align <= 1 << 32 => Ok(align),
             _ => Err(self.error_at(start, "an alignment must be a power of two, and at most 4294967296")),
         }

@@ -3,10 +3,12 @@
 use bstr::ByteSlice;
 use thin_vec::ThinVec;
 
-use super::cursor::{Few, fitted};
+use super::cursor::fitted_from;
 use super::scope::LocalName;
 use super::{Parsed, Parser};
-use crate::ir::{Block, BlockId, Function, Global, GlobalKind, Instruction, Parameter, Signature, Span, TypeId};
+use crate::ir::{
+    Attachment, Block, BlockId, Function, Global, GlobalKind, Instruction, Parameter, Signature, Span, TypeId,
+};
 use crate::syntax::lexer::Token;
 use crate::syntax::names::is_number;
 
@@ -108,7 +110,7 @@ impl<'a> Parser<'a> {
             }
         }
         self.spare_instructions = end_block(&mut blocks).unwrap_or_default();
-        Ok(fitted(blocks.into_iter()))
+        Ok(fitted_from(&mut blocks))
     }
 
     /// A label or an instruction.
@@ -151,20 +153,28 @@ impl<'a> Parser<'a> {
         } else if name.is_some() {
             return Err(self.error_at(start, "this instruction gives no value, so it cannot have a name"));
         }
-        let mut attachments = Few::new();
-        while self.token == Token::Comma {
-            attachments.push(self.printed_attachment().map_or_else(|| self.after_comma(Self::attachment), Ok)?);
-        }
-        let mut metadata = ThinVec::with_capacity(attachments.len());
-        metadata.extend(attachments.drain(..));
+        let metadata = if self.token == Token::Comma { self.attachments()? } else { ThinVec::new() };
         Ok(Instruction { result, ty, operation, flags, metadata, debug_records, span })
+    }
+
+    fn attachments(&mut self) -> Parsed<ThinVec<Attachment>> {
+        let mut read = std::mem::take(&mut self.spare_attachments);
+        while self.token == Token::Comma {
+            if self.printed_attachments(&mut read).is_none() {
+                read.push(self.after_comma(Self::attachment)?);
+            }
+        }
+        let mut attachments = ThinVec::with_capacity(read.len());
+        read.drain(..).for_each(|attachment| attachments.push(attachment));
+        self.spare_attachments = read;
+        Ok(attachments)
     }
 }
 
 /// Gives the list in which the last block was read, for the next one.
 fn end_block(blocks: &mut [Block]) -> Option<Vec<Instruction>> {
     let instructions = &mut blocks.last_mut()?.instructions;
-    let lasting = fitted(instructions.drain(..));
+    let lasting = fitted_from(instructions);
     Some(std::mem::replace(instructions, lasting))
 }
 

@@ -61,7 +61,7 @@ impl Parser<'_> {
 
     fn skip_summary_field(&mut self) -> Parsed<()> {
         while self.eat(Token::Label)
-            || self.peek().0 == Some(Token::Colon) && self.eat(Token::Word) && self.eat(Token::Colon)
+            || self.peek().0 == Token::Colon && self.eat(Token::Word) && self.eat(Token::Colon)
             || self.eat_one_of(&["readonly", "writeonly"]).is_some() && self.token == Token::Summary
         {}
         match self.token {

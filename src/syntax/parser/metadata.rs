@@ -34,6 +34,12 @@ impl NodeUses {
 impl Parser<'_> {
     /// `!7 = ...`
     pub(super) fn metadata_definition(&mut self) -> Parsed<()> {
+        if let Some(number) = self.numeral.filter(|number| self.module.metadata.get(*number).is_none())
+            && let Some(node) = self.printed_definition()
+        {
+            self.module.metadata.get_or_insert_with(number, || node);
+            return Ok(());
+        }
         let start = self.start;
         let number = self.number_after_sigil(Token::MetadataNumber)?;
         if self.module.metadata.get(number).is_some() {
@@ -83,7 +89,7 @@ impl Parser<'_> {
         // Before 2015, each element of a node had this for its type.
         self.eat_word("metadata");
         match self.token {
-            Token::Bang if self.peek().0 == Some(Token::String) => {
+            Token::Bang if self.peek().0 == Token::String => {
                 self.advance();
                 self.string().map(Metadata::String)
             }
@@ -125,9 +131,7 @@ impl Parser<'_> {
         match self.expect(Token::MetadataName)? {
             b"!DIArgList" => self.list(Token::OpenParen, Self::metadata).map(MetadataNode::Arguments),
             [b'!', b'D', b'I', ..] | b"!GenericDINode" => {
-                if self.skip_printed_fields().is_none() {
-                    self.list(Token::OpenParen, Self::skip_field)?;
-                }
+                self.list(Token::OpenParen, Self::skip_field)?;
                 Ok(MetadataNode::Specialized(start..self.previous_end))
             }
             _ => Err(self.error_at(start, "there is no such kind of metadata node")),

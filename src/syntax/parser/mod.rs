@@ -20,12 +20,13 @@ mod types;
 use std::sync::Arc;
 
 use bstr::ByteSlice;
-use logos::{Lexer, Logos};
 use rustc_hash::FxHashMap;
 
 use super::lexer::Token;
 use super::{Diagnostic, limits, not_ir};
-use crate::ir::{Attribute, Attributes, Instruction, Module, Name, Operand, Source, Span, TypeId};
+use crate::ir::{
+    Attachment, Attribute, Attributes, Instruction, Metadata, Module, Name, Operand, Source, Span, TypeId,
+};
 
 /// The syntax errors of a file, in the order of the text.
 #[derive(Debug, thiserror::Error)]
@@ -82,21 +83,26 @@ type Parsed<T> = Result<T, Box<Diagnostic>>;
 
 struct Parser<'a> {
     text: &'a [u8],
-    lexer: Lexer<'a, Token>,
     token: Token,
-    /// Where `token` starts, and where the one before it ended.
+    /// Where `token` starts and ends, and where the one before it ended.
     start: usize,
+    end: usize,
     previous_end: usize,
     /// The text of `token` if it is a word, else empty.
     word: &'a str,
+    /// Its number, if that has been read.
+    numeral: Option<u32>,
     lines: lines::Lines<'a>,
     depth: u32,
     errors: Vec<Diagnostic>,
 
     module: &'a mut Module,
     scope: scope::Scope<'a>,
-    /// Empty, with room for a block.
+    /// Empty, with room for a list while it is read.
     spare_instructions: Vec<Instruction>,
+    spare_nodes: Vec<Metadata>,
+    spare_attachments: Vec<Attachment>,
+    spare_attributes: Vec<Attribute>,
     groups: attributes::Groups,
     /// A few lists serve most parameters and arguments, which share them.
     attribute_lists: FxHashMap<Vec<Attribute>, Attributes>,
@@ -146,17 +152,21 @@ impl<'a> Parser<'a> {
     fn new(text: &'a [u8], module: &'a mut Module) -> Self {
         let mut parser = Self {
             text,
-            lexer: Token::lexer(text),
             token: Token::End,
             start: 0,
+            end: 0,
             previous_end: 0,
             word: "",
+            numeral: None,
             lines: lines::Lines::new(text),
             depth: 0,
             errors: Vec::new(),
             module,
             scope: Default::default(),
             spare_instructions: Vec::new(),
+            spare_nodes: Vec::new(),
+            spare_attachments: Vec::new(),
+            spare_attributes: Vec::new(),
             groups: Default::default(),
             attribute_lists: Default::default(),
             type_aliases: Default::default(),

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
 
-use super::cursor::fitted;
+use super::cursor::fitted_from;
 use crate::ir::{BlockId, Function, Local, LocalId, Name, NumberMap, Operation, TypeId};
 use crate::syntax::names::{as_number, canonical_name};
 
@@ -120,7 +120,7 @@ impl<'a> Scope<'a> {
     }
 
     pub fn close(&mut self, function: &mut Function) {
-        function.locals = fitted(self.locals.drain(..));
+        function.locals = fitted_from(&mut self.locals);
         let mut missing = |name| {
             function.missing_labels.push(name);
             BlockId((function.blocks.len() + function.missing_labels.len() - 1) as u32)
@@ -131,7 +131,7 @@ impl<'a> Scope<'a> {
         for instruction in function.instructions_mut() {
             match &mut instruction.operation {
                 Operation::Phi(incoming) => incoming.iter_mut().for_each(|(_, label)| resolve(label)),
-                operation => operation.successors_mut().into_iter().for_each(resolve),
+                operation => operation.change_successors(resolve),
             }
         }
     }

@@ -116,7 +116,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn at_struct(&self) -> bool {
-        self.token == Token::OpenBrace || self.token == Token::OpenAngle && self.peek().0 == Some(Token::OpenBrace)
+        self.token == Token::OpenBrace || self.token == Token::OpenAngle && self.peek().0 == Token::OpenBrace
     }
 
     /// The fields of a struct type or constant, and whether it is packed.

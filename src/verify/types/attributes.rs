@@ -53,19 +53,21 @@ impl Checker<'_> {
     }
 
     fn placement(&mut self, attributes: &Attributes, position: Positions, place: &str) {
-        for keyword in keywords(attributes).filter(|keyword| !Positions::of(keyword).contains(position)) {
-            self.findings.add(self.span, format!("`{keyword}` does not apply to {place}"));
-        }
-        if attributes.len() < 2 {
+        if attributes.is_empty() || self.placed.contains(&(attributes.as_ptr(), position)) {
             return;
         }
-        let present: smallvec::SmallVec<[&str; 16]> = keywords(attributes).collect();
+        let misplaced = keywords(attributes).filter(|keyword| !Positions::of(keyword).contains(position));
+        let mut problems: Vec<_> = misplaced.map(|keyword| format!("`{keyword}` does not apply to {place}")).collect();
         for group in EXCLUSIVE {
-            let mut found = present.iter().filter(|keyword| group.contains(keyword));
+            let mut found = keywords(attributes).filter(|keyword| group.contains(keyword));
             if let (Some(first), Some(second)) = (found.next(), found.next()) {
-                self.findings.add(self.span, format!("`{first}` and `{second}` exclude each other"));
+                problems.push(format!("`{first}` and `{second}` exclude each other"));
             }
         }
+        if problems.is_empty() {
+            self.placed.insert((attributes.as_ptr(), position));
+        }
+        problems.into_iter().for_each(|problem| self.findings.add(self.span, problem));
     }
 
     fn function_attributes(&mut self, attributes: &Attributes, parameters: impl Iterator<Item = TypeId> + Clone) {

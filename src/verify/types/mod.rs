@@ -11,13 +11,16 @@ use rustc_hash::FxHashSet;
 
 use super::Findings;
 use crate::ir::{
-    Constant, Flags, Function, Global, Instruction, LocalId, Module, Operand, Operation, Span, Type, TypeId, Types,
-    Value,
+    Attribute, Constant, Flags, Function, Global, Instruction, LocalId, Module, Operand, Operation, Positions, Span,
+    Type, TypeId, Types, Value,
 };
 use crate::syntax::{print_name, print_type};
 
-pub(super) fn check(module: &Module, global: &Global, findings: &mut Findings) {
-    let mut checker = Checker { module, types: &module.types, findings, span: global.span };
+/// The lists of attributes that fit a position, by address. A few are shared by most calls.
+pub(super) type Placed = FxHashSet<(*const Attribute, Positions)>;
+
+pub(super) fn check(module: &Module, global: &Global, placed: &mut Placed, findings: &mut Findings) {
+    let mut checker = Checker { module, types: &module.types, placed, findings, span: global.span };
     checker.global(global);
     if let Some(function) = global.as_function() {
         checker.body(global, function);
@@ -27,6 +30,7 @@ pub(super) fn check(module: &Module, global: &Global, findings: &mut Findings) {
 struct Checker<'a> {
     module: &'a Module,
     types: &'a Types,
+    placed: &'a mut Placed,
     findings: &'a mut Findings,
     /// What is being checked.
     span: Span,
@@ -88,10 +92,11 @@ impl Checker<'_> {
             let Instruction { operation, ty, .. } = instruction;
             self.span = instruction.span;
             let callee = operation.call().map(|call| &call.callee);
-            for operand in operation.operands() {
-                self.local(function, operand);
-                self.constants(operand, callee.is_some_and(|callee| std::ptr::eq(callee, operand)));
-            }
+            operation.for_each_operand(|operand| match operand.value {
+                Value::Local(_) => self.local(function, operand),
+                Value::Constant(Constant::Int(_)) => {}
+                _ => self.constants(operand, callee.is_some_and(|callee| std::ptr::eq(callee, operand))),
+            });
             instruction.for_each_described(&mut |operand| self.local(function, operand));
             self.value_operation(operation, *ty);
             self.memory_operation(operation, *ty);
