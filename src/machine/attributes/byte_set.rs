@@ -102,7 +102,7 @@ impl Span {
     }
 
     #[inline(always)]
-    fn blocks(mut self) -> impl Iterator<Item = Block> {
+    pub fn blocks(mut self) -> impl Iterator<Item = Block> {
         std::iter::from_fn(move || {
             let block = (self.start < self.end).then(|| self.first_block())?;
             self.start = (block.index + 1).saturating_mul(BLOCK);
@@ -427,7 +427,7 @@ impl Accesses {
     }
 
     #[inline(always)]
-    pub fn of_kind(&mut self, writes: bool) -> &mut ByteSet {
+    fn of_kind(&mut self, writes: bool) -> &mut ByteSet {
         if writes { &mut self.written } else { &mut self.read }
     }
 
@@ -436,6 +436,14 @@ impl Accesses {
     pub fn conflicts<R: Region>(&self, region: &R, writes: bool) -> R::Truth {
         let written = region.meets(&self.written);
         if writes { written.or(&region.meets(&self.read)) } else { written }
+    }
+
+    /// The bytes of `block` at which a read may conflict, and those at which a write may.
+    #[inline(always)]
+    pub fn conflicts_within(&self, block: Block) -> [u64; 2] {
+        let part = |set: &ByteSet| if set.symbolic().is_empty() { set.shared_with(block) } else { block.mask };
+        let written = part(&self.written);
+        [written, written | part(&self.read)]
     }
 
     #[inline]

@@ -13,7 +13,8 @@ use crate::stop::Step;
 /// The parts of each list belong to the frames that have made a scoped access, innermost last.
 #[derive(Clone, Default)]
 pub struct ScopeLog {
-    frames: Vec<Part>,
+    innermost: Part,
+    outer: Vec<Part>,
     words: Vec<Word>,
     /// By member. Each means something once its member has an entry.
     places: Vec<EntryPlace>,
@@ -24,9 +25,10 @@ pub struct ScopeLog {
     used_entries: usize,
 }
 
-#[derive(Clone, Copy)]
-pub struct Part {
-    born: u64,
+#[derive(Clone, Copy, Default)]
+struct Part {
+    /// That of its frame, where the outermost is 1.
+    depth: usize,
     first_word: usize,
     first_entry: usize,
 }
@@ -110,24 +112,27 @@ pub struct Visit<'r, R> {
 }
 
 impl ScopeLog {
-    /// Forgets the frame that was born at `born`.
+    /// Forgets the frame at `depth`.
     #[inline(always)]
-    pub fn leave(&mut self, born: u64) {
-        if let Some(part) = self.frames.pop_if(|part| part.born == born) {
+    pub fn leave(&mut self, depth: usize) {
+        if self.innermost.depth == depth {
+            let part = std::mem::replace(&mut self.innermost, self.outer.pop().unwrap_or_default());
             self.words.truncate(part.first_word);
             self.used_entries = part.first_entry;
         }
     }
 
+    /// That of the innermost frame, as for all that follow.
     #[inline(always)]
-    fn first_word(&self, frame: &Frame) -> Option<usize> {
-        self.frames.last().filter(|part| part.born == frame.born).map(|part| part.first_word)
+    fn first_word(&self, frames: &[Frame]) -> Option<usize> {
+        (self.innermost.depth == frames.len()).then_some(self.innermost.first_word)
     }
 
     #[inline(never)]
-    fn begin(&mut self, frame: &Frame) -> usize {
+    fn begin(&mut self, frame: &Frame, depth: usize) -> usize {
         let first_word = self.words.len();
-        self.frames.push(Part { born: frame.born, first_word, first_entry: self.used_entries });
+        let part = Part { depth, first_word, first_entry: self.used_entries };
+        self.outer.push(std::mem::replace(&mut self.innermost, part));
         self.words.resize(first_word + frame.code.scopes.words(), Word::default());
         self.places.resize(self.places.len().max(first_word * 64 + frame.code.scopes.members), EntryPlace::default());
         self.visitors.resize(self.visitors.len().max(self.words.len()), [u64::MAX; CLASSES]);
@@ -136,8 +141,8 @@ impl ScopeLog {
 
     /// LangRef, `llvm.experimental.noalias.scope.decl`: the scopes start afresh.
     #[inline(always)]
-    pub fn declare(&mut self, frame: &Frame, row: usize) {
-        let Some(first) = self.first_word(frame) else { return };
+    pub fn declare(&mut self, frames: &[Frame], row: usize) {
+        let (Some(first), Some(frame)) = (self.first_word(frames), frames.last()) else { return };
         let (skipped, row) = frame.code.scopes.row(row);
         for (word, members) in self.words[first + skipped..].iter_mut().zip(row) {
             word.executed &= !members;
@@ -146,14 +151,15 @@ impl ScopeLog {
     }
 
     #[inline(always)]
-    pub fn is_repeated(&self, frame: &Frame, member: usize) -> bool {
-        self.first_word(frame).is_some_and(|first| self.words[first + member / 64].repeated >> (member % 64) & 1 == 1)
+    pub fn is_repeated(&self, frames: &[Frame], member: usize) -> bool {
+        self.first_word(frames).is_some_and(|first| self.words[first + member / 64].repeated >> (member % 64) & 1 == 1)
     }
 
     /// Enters an access. `conflict` is told where it meets one that is set apart, and whether either was repeated.
     #[inline(always)]
-    pub fn enter<R: Region>(&mut self, frame: &Frame, visit: Visit<R>, mut conflict: impl FnMut(R::Truth, bool)) {
-        let first = self.first_word(frame).unwrap_or_else(|| self.begin(frame));
+    pub fn enter<R: Region>(&mut self, frames: &[Frame], visit: Visit<R>, mut conflict: impl FnMut(R::Truth, bool)) {
+        let Some(frame) = frames.last() else { return };
+        let first = self.first_word(frames).unwrap_or_else(|| self.begin(frame, frames.len()));
         let (words, places) = (&mut self.words[first..], &mut self.places[first * 64..]);
         let visitors = &mut self.visitors[first..];
         let (word, bit, object) =
@@ -249,17 +255,16 @@ pub mod layout {
     use std::mem::offset_of;
 
     use super::ScopeLog;
-    pub use super::{Entry, EntryPlace, Part, Word};
+    pub use super::{Entry, EntryPlace, Word};
 
     pub const CLASSES: usize = super::CLASSES;
-    pub const PARTS: usize = offset_of!(ScopeLog, frames);
+    pub const DEPTH: usize = offset_of!(ScopeLog, innermost.depth);
+    pub const FIRST_WORD: usize = offset_of!(ScopeLog, innermost.first_word);
     pub const WORDS: usize = offset_of!(ScopeLog, words);
     pub const PLACES: usize = offset_of!(ScopeLog, places);
     pub const VISITORS: usize = offset_of!(ScopeLog, visitors);
     pub const ENTRIES: usize = offset_of!(ScopeLog, entries);
     pub const USED_ENTRIES: usize = offset_of!(ScopeLog, used_entries);
-    pub const BORN: i32 = offset_of!(Part, born) as i32;
-    pub const FIRST_WORD: i32 = offset_of!(Part, first_word) as i32;
     pub const HAS_ENTRY: i32 = offset_of!(Word, has_entry) as i32;
     pub const EXECUTED: i32 = offset_of!(Word, executed) as i32;
     pub const REPEATED: i32 = offset_of!(Word, repeated) as i32;

@@ -143,7 +143,7 @@ impl Machine<'_> {
     fn pass_logs(&mut self, pointer: Tag, [loan, newest]: [u32; 2], bytes: Range<u64>, writes: bool) -> Option<()> {
         let loans = self.state.records.loans_mut();
         let span = Span { object: pointer.with_loan(0), start: bytes.start, end: bytes.end };
-        if loans.logs.join_batch(pointer, newest, span, writes) {
+        if span.only_block().is_some_and(|block| loans.logs.join_batch(pointer, newest, block, writes)) {
             return Some(());
         }
         let own = loans.log_of(loan);

@@ -173,7 +173,7 @@ impl<'a> Thread<'a> {
         if let Some(running) = self.running.get_mut(frame.code.symbol.0 as usize) {
             *running = false;
         }
-        self.scope_log.leave(frame.born);
+        self.scope_log.leave(depth + 1);
         if self.stack.len() > frame.stack_objects as usize {
             self.stack.truncate(frame.stack_objects as usize, memory);
         }
@@ -235,23 +235,19 @@ impl<'a> Thread<'a> {
     /// Starts afresh the alias scopes that a row of the innermost frame's code declares.
     #[inline(always)]
     pub fn declare_scopes(&mut self, row: usize) {
-        if let Some(frame) = self.frames.last() {
-            self.scope_log.declare(frame, row);
-        }
+        self.scope_log.declare(&self.frames, row);
     }
 
     /// Whether a member of the innermost frame's alias scopes has been executed twice since they were declared.
     #[inline(always)]
     pub fn has_repeated_access(&self, member: usize) -> bool {
-        self.frames.last().is_some_and(|frame| self.scope_log.is_repeated(frame, member))
+        self.scope_log.is_repeated(&self.frames, member)
     }
 
     /// Enters an access under the innermost frame's alias scopes, as [`ScopeLog::enter`] does.
     #[inline(always)]
     pub fn visit_scopes<R: Region>(&mut self, visit: Visit<R>, conflict: impl FnMut(R::Truth, bool)) {
-        if let Some(frame) = self.frames.last() {
-            self.scope_log.enter(frame, visit, conflict);
-        }
+        self.scope_log.enter(&self.frames, visit, conflict);
     }
 }
 

@@ -30,6 +30,8 @@ pub struct AccessLog<'a> {
     is_sole: bool,
     /// Whether it, or one that it is based on, may make a read give poison.
     may_hide: bool,
+    /// Whether the terms of any of those ask what has been written, at any time.
+    minds_writes: bool,
     /// Whether its parent gets each access at once.
     is_eager: bool,
     /// Where there may be batches that were started while it was the newest.
@@ -121,6 +123,8 @@ impl<'a> AccessLogs<'a> {
         let based_on = (parent != 0).then(|| &self[parent]);
         let is_sole = parent == previous && based_on.is_none_or(|log| log.is_sole);
         let may_hide = hides(terms) || based_on.is_some_and(|log| log.may_hide);
+        let is_dead = terms.dead_on_return || terms.dead_on_unwind;
+        let minds_writes = may_hide || is_dead || based_on.is_some_and(|log| log.minds_writes);
         // So it is built in its place. To copy it there would wait for each of the stores that made it.
         self.all.extend(std::iter::once_with(|| AccessLog {
             terms,
@@ -132,6 +136,7 @@ impl<'a> AccessLogs<'a> {
             parent,
             is_sole,
             may_hide,
+            minds_writes,
             is_eager: false,
             batches: 0,
             direct: if is_sole { direct(pointer, may_hide) } else { [Tag::NONE; 2] },
@@ -194,43 +199,75 @@ impl<'a> AccessLogs<'a> {
         std::iter::from_fn(move || self.all.get((own as usize).wrapping_sub(1)).inspect(|log| own = log.parent))
     }
 
-    /// LangRef, `noalias`: whether an access through `own` and one that went the other way conflict.
-    #[inline]
-    pub fn conflict<R: Region>(&self, newest: u32, mut own: u32, region: &R, writes: bool) -> R::Truth {
-        let (mut conflict, mut number) = (R::Truth::truth(false), newest);
+    /// LangRef, `noalias`: what has gone the other way than an access through `own`, for each argument. With the accesses
+    /// through an argument comes its root.
+    #[inline(always)]
+    fn rivals(
+        &self,
+        newest: u32,
+        mut own: u32,
+        may_be_in: impl Fn(&Holder) -> bool,
+        mut visit: impl FnMut(&Accesses, Option<&Place>),
+    ) {
+        let mut number = newest;
         while number != 0 {
             let log = &self[number];
             if number == own {
-                conflict = log.around.iter().fold(conflict, |any, around| any.or(&around.conflicts(region, writes)));
+                log.around.iter().for_each(|around| visit(around, None));
                 own = log.parent;
-            } else if log.terms.noalias && region.may_be_in(&log.root.holder) {
-                conflict = conflict.or(&log.through.conflicts(region, writes)).or(&region.meets_place(&log.root));
+            } else if log.terms.noalias && may_be_in(&log.root.holder) {
+                visit(&log.through, Some(&log.root));
             }
             number = log.previous;
         }
+    }
+
+    /// Whether an access through `own` conflicts with one of its rivals.
+    #[inline]
+    pub fn conflict<R: Region>(&self, newest: u32, own: u32, region: &R, writes: bool) -> R::Truth {
+        let mut conflict = R::Truth::truth(false);
+        self.rivals(
+            newest,
+            own,
+            |holder| region.may_be_in(holder),
+            |accesses, root| {
+                conflict = conflict.or(&accesses.conflicts(region, writes));
+                root.into_iter().for_each(|root| conflict = conflict.or(&region.meets_place(root)));
+            },
+        );
         conflict
     }
 
     /// Enters an access in a complete list.
     #[inline]
     pub fn enter<R: Region>(&mut self, newest: u32, own: u32, region: &R, writes: bool) {
-        self.for_each_party(newest, own, |holder| region.may_be_in(holder), |party| party.insert(region, writes));
+        self.for_each_party(
+            newest,
+            own,
+            |holder| region.may_be_in(holder),
+            |party, reads_matter| {
+                if writes || reads_matter {
+                    party.insert(region, writes)
+                }
+            },
+        );
     }
 
-    /// Visits the records in a complete list that an access through `own` belongs in.
+    /// Visits the records in a complete list that an access through `own` belongs in, each with whether a read does.
     #[inline(always)]
     fn for_each_party(
         &mut self,
         newest: u32,
         own: u32,
         may_be_in: impl Fn(&Holder) -> bool,
-        visit: impl Fn(&mut Accesses),
+        visit: impl Fn(&mut Accesses, bool),
     ) {
         self.go_around(newest, own, |log, is_through| {
             if is_through {
-                visit(&mut log.through);
+                visit(&mut log.through, true);
             } else if log.terms.noalias && may_be_in(&log.root.holder) {
-                visit(log.around.get_or_insert_default());
+                // It could only conflict with a write through the argument.
+                visit(log.around.get_or_insert_default(), log.terms.access.contains(Mode::WRITE));
             }
         });
     }

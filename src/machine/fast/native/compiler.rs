@@ -88,7 +88,7 @@ pub struct Compiler<'r> {
     /// The current instruction, and the way to its handler.
     pub index: usize,
     exit: Option<DynamicLabel>,
-    /// Whether no fact outlasts that instruction, as its handler's body may have run.
+    /// Whether its handler's body may run in its place, and come back. It then adds no fact.
     pub is_irregular: bool,
     pub facts: Facts,
     /// Whether the code so far runs on into the next instruction.
@@ -153,6 +153,7 @@ impl<'r> Compiler<'r> {
                 emit!(compiler; jmp =>done);
             })
         });
+        let lasting = is_irregular.then(|| self.facts.past_body(at)).flatten();
         let is_compiled = self.commonest_case(at).is_some();
         match at.body {
             _ if is_compiled => {}
@@ -163,14 +164,16 @@ impl<'r> Compiler<'r> {
             }
         }
         emit!(self; =>done);
-        if let Some(next) = self.places.get_mut(self.index + 1).filter(|_| !is_compiled || is_irregular) {
+        if let Some(lasting) = lasting.filter(|_| is_compiled) {
+            self.facts = lasting.shared_with(&self.facts);
+        } else if let Some(next) = self.places.get_mut(self.index + 1).filter(|_| !is_compiled || is_irregular) {
             next.is_entry = true;
         }
         is_compiled || at.body.is_some()
     }
 
     /// It gives nothing only before it has made any code.
-    fn commonest_case(&mut self, at: &Instruction) -> Option<()> {
+    fn commonest_case(&mut self, at: &'r Instruction) -> Option<()> {
         let (in_rax, in_flags) = (self.facts.in_rax.take(), self.facts.in_flags.take());
         match at.gist {
             Gist::Other => None,
@@ -217,12 +220,13 @@ impl<'r> Compiler<'r> {
         emit!(self; mov rsi, QWORD self.code.at(index).address() as i64; jmp QWORD [rsi + HANDLER]);
     }
 
-    /// Unlike a handler, it comes back, and the processor knows where to.
+    /// Unlike a handler, it comes back, and the processor knows where to. The objects at hand stay.
     fn call_body(&mut self, index: usize, body: Body) {
         let position = self.code.at(index).address() as i64;
         let declined = self.rarely(move |compiler| emit!(compiler; mov rax, QWORD position; ret));
+        emit!(self; sub rsp, RED_ZONE as i32);
         self.call_out(index, body as usize);
-        emit!(self; mov rdx, rcx; test al, al; jz =>declined);
+        emit!(self; add rsp, RED_ZONE as i32; mov rdx, rcx; test al, al; jz =>declined);
     }
 
     /// Calls a function that takes what a handler does, and leaves the frame in `rcx`. One push is for alignment.

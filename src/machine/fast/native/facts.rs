@@ -5,7 +5,8 @@ use smallvec::SmallVec;
 use super::compiler::Flag;
 use super::formula::Formula;
 use crate::lower::SymbolId;
-use crate::machine::fast::instruction::Local;
+use crate::machine::fast::gist::Gist;
+use crate::machine::fast::instruction::{Detail, Instruction, Local};
 
 /// How many objects the code keeps at hand, and how many slots are remembered.
 pub const OBJECTS: usize = 13;
@@ -63,6 +64,28 @@ impl Facts {
     /// Those that outlast a jump.
     pub fn at_rest(&self) -> Self {
         Self { in_rax: None, in_flags: None, ..self.clone() }
+    }
+
+    /// Those that outlast the body of an access's handler, which makes, moves and ends no object.
+    pub fn past_body(&self, at: &Instruction) -> Option<Self> {
+        let results = match (at.gist, &at.detail) {
+            (Gist::Load { .. }, Detail::Transfer(transfer)) => transfer.count.into(),
+            (Gist::Store { .. } | Gist::VisitScopes, _) => 0,
+            _ => return None,
+        };
+        let mut lasting = self.at_rest();
+        lasting.slots.retain(|(slot, _)| (0..results).all(|lane| *slot != at.slots[0].plus(lane)));
+        lasting.objects.iter_mut().for_each(|object| object.admits = [false; 2]);
+        Some(lasting)
+    }
+
+    /// Those that the code for the same instruction has left as they were.
+    pub fn shared_with(mut self, later: &Self) -> Self {
+        self.slots.retain(|(slot, known)| later.of(*slot) == *known);
+        for (own, later) in self.objects.iter_mut().zip(later.objects) {
+            own.global.take_if(|global| Some(*global) != later.global);
+        }
+        self
     }
 
     pub fn of_global(&self, symbol: SymbolId) -> Known {

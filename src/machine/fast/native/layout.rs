@@ -54,6 +54,8 @@ const MEMORY: usize = offset_of!(Machine, state.memory);
 const THREAD: usize = offset_of!(Machine, state.thread);
 const BOOK: usize = offset_of!(Machine, state.records) + LOANS;
 const SCOPE_LOG: usize = THREAD + thread::SCOPE_LOG;
+pub const SCOPE_DEPTH: i32 = offset(SCOPE_LOG + scopes::DEPTH);
+pub const FIRST_WORD: i32 = offset(SCOPE_LOG + scopes::FIRST_WORD);
 pub const USED_ENTRIES: i32 = offset(SCOPE_LOG + scopes::USED_ENTRIES);
 pub const FUEL: i32 = offset(offset_of!(Machine, fast.fuel));
 pub const END: i32 = offset(offset_of!(Machine, fast.end));
@@ -123,7 +125,6 @@ pub struct Tables {
     pub running: Table,
     pub variadic: Table,
     pub returned: Table,
-    pub scope_parts: Table,
     pub scope_words: Table,
     pub scope_places: Table,
     pub scope_visitors: Table,
@@ -151,7 +152,6 @@ impl Tables {
             running: Table::of::<bool>(THREAD + thread::RUNNING),
             variadic: Table::of::<(usize, Lane)>(THREAD + thread::VARIADIC),
             returned: Table::of::<(usize, Value)>(THREAD + thread::RETURNED),
-            scope_parts: Table::of::<scopes::Part>(SCOPE_LOG + scopes::PARTS),
             scope_words: Table::of::<scopes::Word>(SCOPE_LOG + scopes::WORDS),
             scope_places: Table::of::<scopes::EntryPlace>(SCOPE_LOG + scopes::PLACES),
             scope_visitors: Table::of::<[u64; scopes::CLASSES]>(SCOPE_LOG + scopes::VISITORS),

@@ -65,10 +65,13 @@ impl Compiler<'_> {
             ; cmp rax, [r9 + batch::POINTER as i32]; jne =>failure
             ; cmp r11, [r9 + batch::BLOCK as i32]; jne =>failure
             ; mov r11d, [BYTE r8 + ACCESS_LOG]; cmp r11d, [r9 + batch::NEWEST as i32]; jne =>failure
-            ; cmp BYTE [r9 + (batch::IS_OPEN + usage) as i32], 0; je =>failure
             ; and r10d, BLOCK as i32 - 1; cmp r10d, BLOCK as i32 - i32::from(size); ja =>failure
         );
         self.constant(11, u64::MAX >> (BLOCK - u64::from(size)));
-        emit!(self; xchg rcx, r10; shl r11, cl; mov rcx, r10; or [r9 + (batch::WAITING + 8 * usage) as i32], r11);
+        emit!(self
+            ; xchg rcx, r10; shl r11, cl; mov rcx, r10
+            ; test [r9 + (batch::BARRED + 8 * usage) as i32], r11; jnz =>failure
+            ; or [r9 + (batch::WAITING + 8 * usage) as i32], r11
+        );
     }
 }

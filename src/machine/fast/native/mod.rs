@@ -17,7 +17,8 @@
 //!    as long as `plain`, and where a stamp is `MIXED` each byte has one. And a frame with a part of the `ScopeLog` has
 //!    room there for all the members of its function's scopes, and an entry for each that is marked as having one.
 //!    An object's access log, if it has one, is among the machine's.
-//! 4. It neither moves nor frees a table, and takes no address from before a handler or a body ran as still good.
+//! 4. It neither moves nor frees a table, and takes no address from before a handler or a body ran as still good. The
+//!    exception is that of an object, across the body of a load, a store or a visit of scopes.
 
 #![allow(clippy::useless_conversion, reason = "`dynasm` converts each register that it is given")]
 

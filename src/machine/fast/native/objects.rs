@@ -55,7 +55,7 @@ impl Compiler<'_> {
         emit!(self; =>done);
     }
 
-    /// That of the current access, if code may enter it in a log. This admits no other, so no fact may outlast it.
+    /// That of the current access, if code may enter it in a log. This admits no other, so no fact may come of it.
     fn logged_size(&self) -> Option<u8> {
         let Detail::Transfer(Transfer { count, size, .. }) = self.at(self.index).detail else { return None };
         count.checked_mul(size).filter(|bytes| self.is_irregular && u64::from(*bytes) <= BLOCK)

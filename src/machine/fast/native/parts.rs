@@ -17,8 +17,6 @@ pub enum Part {
     RequireExposed,
     /// For a store of so many bytes that are not all plain, at the offset `rcx` in the word `r9`.
     MarkPlain(u8),
-    /// Gives the number of the frame's first word in the `ScopeLog` in `rsi`, and its address in `r10`.
-    FindScopes,
     /// Starts the entry of the member whose place is numbered in `rsi`, and gives it in `r10`. It leaves only `rcx` alone.
     StartEntry,
 }
@@ -33,7 +31,6 @@ impl Compiler<'_> {
                     Part::FindExposed => compiler.find_exposed(failure),
                     Part::Admit(writes) => compiler.admit_any(writes, failure),
                     Part::Log(writes, size) => compiler.log_access(writes, size, failure),
-                    Part::FindScopes => compiler.find_scopes(failure),
                     Part::StartEntry => compiler.start_entry(failure),
                     Part::RequireExposed => compiler.require_exposed(failure),
                     Part::MarkPlain(size) => compiler.mark_plain(size, failure),

@@ -3,7 +3,7 @@
 use dynasmrt::DynamicLabel;
 
 use super::compiler::{Compiler, RAX};
-use super::layout::{FRAME, SIZE, TAG, USED_ENTRIES, frame};
+use super::layout::{FIRST_WORD, SCOPE_DEPTH, SIZE, TAG, USED_ENTRIES};
 use super::parts::Part;
 use crate::machine::attributes::scopes::layout::{self as log, CLASSES, EXECUTED, HAS_ENTRY, REPEATED};
 use crate::machine::fast::handler::require;
@@ -15,7 +15,7 @@ const WORD_BYTES: i32 = size_of::<log::Word>() as i32;
 const VISITORS: i32 = size_of::<[u64; CLASSES]>() as i32;
 const _: () = assert!(CLASSES.is_power_of_two() && size_of::<log::EntryPlace>() == 8);
 
-impl Compiler<'_> {
+impl<'r> Compiler<'r> {
     /// The words of a row that have members, each with its number.
     fn row(&self, number: usize) -> Option<Vec<(i32, u64)>> {
         let (skipped, row) = self.scopes.row(number);
@@ -23,21 +23,25 @@ impl Compiler<'_> {
         (words.len() <= MAX_WORDS).then_some(words)
     }
 
-    pub fn find_scopes(&mut self, failure: DynamicLabel) {
-        const PART: i32 = size_of::<log::Part>() as i32;
-        let (parts, words) = (self.tables.scope_parts, self.tables.scope_words);
-        self.find_frames();
-        emit!(self
-            ; imul r10, [rdi + parts.length], PART; test r10, r10; jz =>failure; add r10, [rdi + parts.start]
-            ; mov r9, [r8 - FRAME + frame::BORN]; cmp r9, [r10 - PART + log::BORN]; jne =>failure
-            ; mov rsi, [r10 - PART + log::FIRST_WORD]; imul r10, rsi, WORD_BYTES; add r10, [rdi + words.start]
-        );
+    /// Puts the address of the frame's first word in the `ScopeLog` in `r10`.
+    fn find_scopes(&mut self, failure: DynamicLabel) {
+        emit!(self; mov r10, [rdi + self.tables.frames.length]; cmp r10, [rdi + SCOPE_DEPTH]; jne =>failure);
+        self.find_words();
+    }
+
+    fn find_words(&mut self) {
+        emit!(self; imul r10, [rdi + FIRST_WORD], WORD_BYTES; add r10, [rdi + self.tables.scope_words.start]);
+    }
+
+    /// Puts the number of a member's place in `rsi`.
+    fn find_place(&mut self, member: usize) {
+        emit!(self; mov rsi, [rdi + FIRST_WORD]; shl rsi, 6; add rsi, member as i32);
     }
 
     pub fn declare_scopes(&mut self, at: &Instruction) -> Option<()> {
         let Detail::Declaration(row) = at.detail else { return None };
         let (row, [done]) = (self.row(row)?, self.labels());
-        self.call(Part::FindScopes, done);
+        self.find_scopes(done);
         for (index, members) in row {
             self.constant(RAX, !members);
             emit!(self; and [r10 + index * WORD_BYTES + EXECUTED], rax; and [r10 + index * WORD_BYTES + REPEATED], rax);
@@ -47,22 +51,32 @@ impl Compiler<'_> {
     }
 
     /// An access to a dormant object is entered like any other. One to a freed object is UB, so its entry does no harm.
-    pub fn visit_scopes(&mut self, at: &Instruction) -> Option<()> {
+    pub fn visit_scopes(&mut self, at: &'r Instruction) -> Option<()> {
         let Detail::Scoped { member, writes } = at.detail else { return None };
         let (row, size) = (self.row(member)?, i32::try_from(at.immediate).ok()?);
         require(at.is_immediate && size > 0)?;
         let ([done], exit, tables) = (self.labels(), self.exit(), self.tables);
         let (byte, bit) = ((member / 64) as i32 * WORD_BYTES + (member % 64 / 8) as i32, (1u8 << (member % 8)) as i8);
-        self.call(Part::FindScopes, exit);
+        let again = self.rarely(move |compiler| {
+            compiler.find_place(member);
+            compiler.find_step(at);
+            emit!(compiler
+                ; mov r9, [rdi + tables.scope_places.start]; mov r9d, [r9 + rsi * 8 + log::INDEX]
+                ; imul r9, r9, size_of::<log::Entry>() as i32; add r9, [rdi + tables.scope_entries.start]
+                ; cmp rax, [r9 + log::FIRST_STEP]; je =>exit
+                ; or BYTE [r10 + byte + REPEATED], bit; jmp =>done
+            );
+        });
+        self.find_scopes(exit);
         emit!(self
             ; test BYTE [r10 + byte + REPEATED], bit; jnz =>done
-            ; test BYTE [r10 + byte + EXECUTED], bit; jnz =>exit
+            ; test BYTE [r10 + byte + EXECUTED], bit; jnz =>again
         );
         self.reach(at.slots[1], None, None);
+        self.find_words();
         emit!(self
             ; mov rax, rcx; add rax, size; jc =>exit; cmp rax, [BYTE r8 + SIZE]; ja =>exit
-            ; imul r10, rsi, WORD_BYTES; add r10, [rdi + tables.scope_words.start]
-            ; imul r9, rsi, VISITORS; add r9, [rdi + tables.scope_visitors.start]
+            ; imul r9, [rdi + FIRST_WORD], VISITORS; add r9, [rdi + tables.scope_visitors.start]
             ; mov r11d, [BYTE r8 + TAG]; and r11d, CLASSES as i32 - 1
         );
         for (index, apart) in row {
@@ -71,7 +85,7 @@ impl Compiler<'_> {
                 ; and rax, [r9 + r11 * 8 + index * VISITORS]; and rax, [r10 + index * WORD_BYTES + EXECUTED]; jnz =>exit
             );
         }
-        emit!(self; shl rsi, 6; add rsi, member as i32);
+        self.find_place(member);
         self.call(Part::StartEntry, exit);
         self.find_step(at);
         emit!(self

@@ -1,12 +1,12 @@
 //! Accesses that wait to be entered in several logs, so that a walk through an array comes to those once for each block.
 //!
-//! An access conflicts only with those of other parties. So while one party has a block to itself, one test of the
-//! whole block stands for all its accesses there. A block has one place among the batches, where the next party finds it.
+//! An access conflicts only with those of other parties. So while one party has a block to itself, one look at the
+//! block stands for all its accesses there. A block has one place among the batches, where the next party finds it.
 
 use std::ops::Range;
 
-use super::{AccessLog, AccessLogs, direct, hides};
-use crate::machine::attributes::byte_set::{Block, Span};
+use super::{AccessLogs, direct};
+use crate::machine::attributes::byte_set::{Accesses, BLOCK, Block, Region, Span};
 use crate::memory::Tag;
 
 /// A bit for each place.
@@ -20,8 +20,8 @@ const SPREAD: usize = 5;
 pub struct Batch {
     key: Key,
     own: u32,
-    /// For reads and for writes: whether they may wait, and the bytes that do.
-    is_open: [bool; 2],
+    /// For reads and for writes: the bytes that may not wait, and those that do.
+    barred: [u64; 2],
     waiting: [u64; 2],
 }
 
@@ -40,22 +40,14 @@ impl Key {
     }
 }
 
-impl AccessLog<'_> {
-    /// Its other terms ask what has been written, at any time.
-    fn lets_writes_wait(&self) -> bool {
-        !hides(self.terms) && !self.terms.dead_on_return && !self.terms.dead_on_unwind
-    }
-}
-
 impl AccessLogs<'_> {
     /// Whether there is a batch for the access, which then has it.
     #[inline(always)]
-    pub fn join_batch(&mut self, pointer: Tag, newest: u32, span: Span, writes: bool) -> bool {
-        let Some(block) = span.only_block() else { return false };
-        let key = Key { pointer, block: block.index, newest };
+    pub fn join_batch(&mut self, pointer: Tag, newest: u32, block: Block, writes: bool) -> bool {
+        let (key, usage) = (Key { pointer, block: block.index, newest }, usize::from(writes));
         let batch = self.batches.get_mut(key.place());
-        let batch = batch.filter(|batch| batch.key == key && batch.is_open[usize::from(writes)]);
-        batch.map(|batch| batch.waiting[usize::from(writes)] |= block.mask).is_some()
+        let batch = batch.filter(|batch| batch.key == key && batch.barred[usage] & block.mask == 0);
+        batch.map(|batch| batch.waiting[usage] |= block.mask).is_some()
     }
 
     /// Enters an access through `own`, unless it may conflict with another or read what is hidden.
@@ -78,17 +70,20 @@ impl AccessLogs<'_> {
             self.enter_sole(own, &span(), writes);
             return Some(());
         }
-        let block = span().only_block();
-        if block.is_some_and(|block| self.start_batch(pointer, newest, own, block.index, writes)) {
-            self.go_around(newest, own, |_, _| {});
-            return self.join_batch(pointer, newest, span(), writes).then_some(());
+        let is_short = bytes.end - bytes.start <= BLOCK;
+        let joins = |block: Block| {
+            self.start_batch(Key { pointer, block: block.index, newest }, own);
+            self.join_batch(pointer, newest, block, writes)
+        };
+        if is_short && span().blocks().all(joins) {
+            return Some(());
         }
         if is_sole {
             self.enter_sole(own, &span(), writes);
             return Some(());
         }
-        // The one block is this party's by now.
-        if block.is_some() {
+        // One block is this party's by now.
+        if span().only_block().is_some() {
             self.make_eager(newest)
         } else {
             self.complete(newest)
@@ -96,29 +91,37 @@ impl AccessLogs<'_> {
         (self.conflict(newest, own, &span(), writes).value() == 0).then(|| self.enter(newest, own, &span(), writes))
     }
 
-    /// Takes the block from any other party, and gives whether such accesses to it may wait.
+    /// Takes the block from any other party.
     #[inline(never)]
-    fn start_batch(&mut self, pointer: Tag, newest: u32, own: u32, index: u64, writes: bool) -> bool {
-        let (key, block) =
-            (Key { pointer, block: index, newest }, Block { object: pointer.with_loan(0), index, mask: 0 });
-        let (place, usage) = (key.place(), usize::from(writes));
+    fn start_batch(&mut self, key: Key, own: u32) {
+        let (place, newest) = (key.place(), key.newest);
         if self.batches.is_empty() {
             self.batches = vec![Batch::default(); PLACES];
         }
-        if self.batches[place].key != key {
-            self.end_batch(place);
-            let is_sole = self.is_sole(newest, own);
-            if !is_sole {
-                self.make_eager(newest);
-            }
-            let is_free = |writes| is_sole || self.conflict(newest, own, &block.stretch(), writes).value() == 0;
-            // One kind of access is mostly followed by the other, and a write conflicts wherever a read does.
-            let may_write = self.lineage(own).all(AccessLog::lets_writes_wait) && is_free(true);
-            let may_read = self.shows(own, block.stretch()) && (may_write || is_free(false));
-            self.batches[place] = Batch { key, own, is_open: [may_read, may_write], waiting: [0; 2] };
-            self[newest].batches |= 1 << place;
+        if self.batches[place].key == key {
+            return;
         }
-        self.batches[place].is_open[usage]
+        self.end_batch(place);
+        let (block, mut barred) =
+            (Block { object: key.pointer.with_loan(0), index: key.block, mask: u64::MAX }, [0; 2]);
+        if !self.is_sole(newest, own) {
+            self.make_eager(newest);
+            self.go_around(newest, own, |_, _| {});
+            self.rivals(
+                newest,
+                own,
+                |_| true,
+                |accesses, root| {
+                    let meets_root = root.is_some_and(|root| block.stretch().meets_place(root).value() != 0);
+                    let [reads, writes] = if meets_root { [u64::MAX; 2] } else { accesses.conflicts_within(block) };
+                    barred = [barred[0] | reads, barred[1] | writes];
+                },
+            );
+        }
+        let refused = [!self.shows(own, block.stretch()), own != 0 && self[own].minds_writes];
+        let barred = [0, 1].map(|usage| if refused[usage] { u64::MAX } else { barred[usage] });
+        self.batches[place] = Batch { key, own, barred, waiting: [0; 2] };
+        self[newest].batches |= 1 << place;
     }
 
     /// Those that were started while this log was the newest of its list.
@@ -155,10 +158,21 @@ impl AccessLogs<'_> {
         if !is_sole {
             self.make_eager(newest);
         }
-        for (mask, writes) in waiting.into_iter().zip([false, true]).filter(|(mask, _)| *mask != 0) {
-            let block = Block { object: pointer.with_loan(0), index, mask };
-            let insert = |accesses: &mut super::Accesses| accesses.of_kind(writes).insert_block(block);
-            if is_sole { self.for_sole(own, insert) } else { self.for_each_party(newest, own, |_| true, insert) }
+        // What was written conflicts with all that it would as a read.
+        let [read, written] = [waiting[0] & !waiting[1], waiting[1]];
+        let block = |mask| Block { object: pointer.with_loan(0), index, mask };
+        let insert = |accesses: &mut Accesses, reads_matter: bool| {
+            if read != 0 && reads_matter {
+                accesses.read.insert_block(block(read));
+            }
+            if written != 0 {
+                accesses.written.insert_block(block(written));
+            }
+        };
+        if is_sole {
+            self.for_sole(own, |party| insert(party, true));
+        } else {
+            self.for_each_party(newest, own, |_| true, insert);
         }
     }
 }
@@ -176,6 +190,6 @@ pub mod layout {
     pub const POINTER: usize = offset_of!(Batch, key.pointer);
     pub const BLOCK: usize = offset_of!(Batch, key.block);
     pub const NEWEST: usize = offset_of!(Batch, key.newest);
-    pub const IS_OPEN: usize = offset_of!(Batch, is_open);
+    pub const BARRED: usize = offset_of!(Batch, barred);
     pub const WAITING: usize = offset_of!(Batch, waiting);
 }
