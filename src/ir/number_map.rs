@@ -44,6 +44,14 @@ impl<T> NumberMap<T> {
         })
     }
 
+    /// For numbers below `count`, if it has no room yet. A table that doubles touches twice the memory.
+    #[inline]
+    pub fn make_room(&mut self, count: usize) {
+        if self.table.capacity() == 0 {
+            self.table.reserve_exact(count);
+        }
+    }
+
     /// In the order of the numbers.
     pub fn sorted(&self) -> Vec<(u32, &T)> {
         let listed = (0..).zip(&self.table).filter_map(|(number, value)| Some((number, value.as_ref()?)));

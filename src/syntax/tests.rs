@@ -281,12 +281,20 @@ fn metadata_means_the_same_however_it_is_spaced() {
         Err(error) => Err(error.errors.into_iter().map(|error| (error.span.line, error.message)).collect::<Vec<_>>()),
     };
     let with = |attachments: &str, fields: &str| {
-        format!("define void @f() {{\nret void{attachments}\n}}\n!0 = !DIThing({fields})\n!4000000000 = !{{}}")
+        format!(
+            "define void @f() {{\nret void{attachments}\n}}\n!0 = !DIThing({fields})\n!4000000000 = !{{}}\n;{:-<64}",
+            ""
+        )
     };
+    let with_node = |node: &str| format!("!1 = {node}\n{}", with("", ""));
     let sound = [
         with(", !dbg !0, !a.b !4000000000, !c2 !00", "line: 3, scope: !0"),
         with("", r#"name: "a) !9", flags: DIFlagA | DIFlagB, isLocal: true, other: false"#),
         with("", "value: -1, type: null, extraData: i32 1, all: !{!0}"),
+        with("", "language: DW_LANG_C_plus_plus_14_and_a_longer_name, aLabelOfSixteenB: 1234567890123456789"),
+        with_node(r#"distinct !{!1, !0, !"a, \\ \0A}"}"#),
+        with_node("!{!0, i8 1, !4000000000}"),
+        with_node("distinct !DIThing(scope: !1)"),
     ];
     let broken = [
         (with(", !dbg !9", "line: 3"), "the metadata `!9` is not defined"),
@@ -298,6 +306,11 @@ fn metadata_means_the_same_however_it_is_spaced() {
         (with("", "line: 3x"), "expected `,` or `)`, found `x`"),
         (with("", "isLocal: truer"), "expected a type, found `truer`"),
         (with("", "line: 3, "), "expected a type, found `)`"),
+        (with_node("!{!0, !9}"), "the metadata `!9` is not defined"),
+        (with_node("!{!0, }"), "expected a type, found `}`"),
+        (with_node(r#"!{!"a":}"#), "expected `{`, found `\"a\":`"),
+        (with_node("!DIArgList(line: 3)"), "expected a type, found `line:`"),
+        (with_node("!{!0}\n!1 = !{!0}"), "the metadata `!1` is defined twice"),
     ];
     for text in sound.iter().chain(broken.iter().map(|(text, _)| text)) {
         assert_eq!(outcome(text), outcome(&text.replace(' ', "  ")), "{text}");

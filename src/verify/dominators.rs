@@ -1,12 +1,14 @@
 //! Dominance, by Lengauer and Tarjan's algorithm, and without recursion.
 
+use smallvec::SmallVec;
+
 use crate::ir::{BlockId, Function};
 
 const NONE: usize = usize::MAX;
 
 pub(super) struct Dominators {
     /// One entry for each edge, in ascending order.
-    predecessors: Vec<Vec<BlockId>>,
+    predecessors: Vec<SmallVec<[BlockId; 4]>>,
     /// A block dominates those whose range starts within its own. An unreachable one has none.
     ranges: Vec<Option<std::ops::Range<usize>>>,
 }
@@ -17,7 +19,7 @@ impl Dominators {
         let count = function.blocks.len();
         let successors =
             |block: BlockId| function.block(block).successors().filter(move |target| target.index() < count);
-        let mut predecessors = vec![Vec::new(); count];
+        let mut predecessors = vec![SmallVec::<[BlockId; 4]>::new(); count];
         for block in (0..count as u32).map(BlockId) {
             successors(block).for_each(|target| predecessors[target.index()].push(block));
         }
@@ -75,7 +77,7 @@ impl Dominators {
 fn immediate_dominators<I: Iterator<Item = usize>>(parents: &[usize], sources: impl Fn(usize) -> I) -> Vec<usize> {
     let count = parents.len();
     let mut forest = Forest { ancestor: vec![NONE; count], best: (0..count).collect(), semi: (0..count).collect() };
-    let (mut immediate, mut waiting) = (vec![0; count], vec![Vec::new(); count]);
+    let (mut immediate, mut waiting) = (vec![0; count], vec![SmallVec::<[usize; 2]>::new(); count]);
     for node in (1..count).rev() {
         for source in sources(node) {
             let best = forest.best_on_path(source);
@@ -106,7 +108,7 @@ impl Forest {
     /// The node with the least semidominator between `node` and its root. It compresses the path.
     fn best_on_path(&mut self, node: usize) -> usize {
         let up = |&node: &usize| Some(self.ancestor[node]).filter(|&ancestor| ancestor != NONE);
-        let path: Vec<_> = std::iter::successors(Some(node), up).collect();
+        let path: SmallVec<[usize; 8]> = std::iter::successors(Some(node), up).collect();
         for &node in path.iter().rev().skip(2) {
             let ancestor = self.ancestor[node];
             if self.semi[self.best[ancestor]] < self.semi[self.best[node]] {

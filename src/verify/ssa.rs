@@ -138,7 +138,7 @@ impl Uses<'_> {
                     || uses.is_available(available, *source, usize::MAX)
             });
         }
-        let mut entries: Vec<_> = incoming.iter().collect();
+        let mut entries: smallvec::SmallVec<[_; 8]> = incoming.iter().collect();
         entries.sort_by_key(|(_, source)| *source);
         if let Some(pair) =
             entries.windows(2).find(|pair| pair[0].1 == pair[1].1 && surely_differ(&pair[0].0, &pair[1].0))

@@ -1,39 +1,55 @@
 //! Metadata, attachments and debug records.
 
-use std::ops::Range;
-
 use rustc_hash::FxHashSet;
 
 use super::{Parsed, Parser, Symbol};
-use crate::ir::{Attachment, DebugRecord, Metadata, MetadataNode, Name, Span};
-use crate::syntax::Diagnostic;
+use crate::ir::{Attachment, DebugRecord, Metadata, MetadataNode, Name};
 use crate::syntax::lexer::Token;
+use crate::syntax::names::as_number;
 
 /// The numbered nodes that the text refers to. Debug information makes these most of the names in a file.
-#[derive(Default)]
 pub(super) struct NodeUses {
-    /// Each with its place in the text. The first use of each node is among them.
-    uses: Vec<(u32, Range<u32>)>,
-    /// By number, as far as a text of this length is likely to count.
-    is_listed: Vec<bool>,
+    /// By number, below a `limit` that a text of this length is unlikely to count to.
+    is_used: Vec<bool>,
+    limit: usize,
+    far: Vec<u32>,
 }
 
 impl NodeUses {
     pub fn new(text: &[u8]) -> Self {
-        Self { uses: Vec::new(), is_listed: vec![false; text.len() / "!1000 = !{!999}\n".len()] }
+        Self { is_used: Vec::new(), limit: text.len() / "!1000 = !{!999}\n".len(), far: Vec::new() }
     }
 
-    #[inline]
-    pub fn add(&mut self, number: u32, place: Range<u32>) {
-        if self.is_listed.get_mut(number as usize).is_none_or(|is_listed| !std::mem::replace(is_listed, true)) {
-            self.uses.push((number, place));
+    #[inline(always)]
+    pub fn add(&mut self, number: u32) {
+        match self.is_used.get_mut(number as usize) {
+            Some(is_used) => *is_used = true,
+            None => self.add_higher(number),
         }
+    }
+
+    #[cold]
+    fn add_higher(&mut self, number: u32) {
+        if number as usize >= self.limit {
+            return self.far.push(number);
+        }
+        self.is_used.resize(number as usize + number as usize / 8 + 1, false);
+        self.is_used[number as usize] = true;
+    }
+
+    fn numbers(&self) -> impl Iterator<Item = u32> {
+        (0..)
+            .zip(&self.is_used)
+            .filter_map(|(number, is_used)| is_used.then_some(number))
+            .chain(self.far.iter().copied())
     }
 }
 
 impl Parser<'_> {
     /// `!7 = ...`
     pub(super) fn metadata_definition(&mut self) -> Parsed<()> {
+        // The functions come first, and name nearly the last node.
+        self.module.metadata.make_room(self.node_uses.is_used.len());
         if let Some(number) = self.numeral.filter(|number| self.module.metadata.get(*number).is_none())
             && let Some(node) = self.printed_definition()
         {
@@ -108,17 +124,20 @@ impl Parser<'_> {
         if self.standalone {
             return Err(self.error_at(start, Symbol::Metadata(number).not_defined()));
         }
-        self.node_uses.add(number, start as u32..self.previous_end as u32);
+        self.node_uses.add(number);
         Ok(Metadata::Numbered(number))
     }
 
     pub(super) fn report_missing_nodes(&mut self) {
-        let mut reported = FxHashSet::default();
-        for (number, place) in std::mem::take(&mut self.node_uses.uses) {
-            if self.module.metadata.get(number).is_none() && reported.insert(number) {
-                let span = Span { end: place.end, ..self.span_from(place.start as usize) };
-                self.errors.push(Diagnostic::new(span, Symbol::Metadata(number).not_defined()));
+        let mut missing: FxHashSet<_> =
+            self.node_uses.numbers().filter(|number| self.module.metadata.get(*number).is_none()).collect();
+        self.jump(0);
+        while !missing.is_empty() && self.token != Token::End {
+            let number = (self.token == Token::MetadataNumber).then(|| as_number(&self.spelling()[1..])).flatten();
+            if let Some(number) = number.filter(|number| missing.remove(number)) {
+                self.errors.push(*self.error(Symbol::Metadata(number).not_defined()));
             }
+            self.advance();
         }
     }
 

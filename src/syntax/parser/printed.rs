@@ -105,9 +105,8 @@ impl<'a> Parser<'a> {
     #[inline(always)]
     fn printed_node(&mut self, text: &'a [u8]) -> Option<(u32, &'a [u8])> {
         let (number, digits) = short_number(text.strip_prefix(b"!")?)?;
-        let rest = &text[1 + digits..];
-        self.node_uses.add(number, self.offset(text) as u32..self.offset(rest) as u32);
-        Some((number, rest))
+        self.node_uses.add(number);
+        Some((number, &text[1 + digits..]))
     }
 
     fn offset(&self, rest: &[u8]) -> usize {
