@@ -255,7 +255,7 @@ impl ByteSet {
 
     /// The bytes of `block` that are known to be in it.
     #[inline(always)]
-    fn shared_with(&self, block: Block) -> u64 {
+    pub fn shared_with(&self, block: Block) -> u64 {
         let (recent, whole) = (self.recent[block.index as usize % 2], block.stretch());
         let mut mask = if (recent.object, recent.index) == (block.object, block.index) { recent.mask } else { 0 };
         if self.run.overlaps(whole) {

@@ -199,6 +199,9 @@ impl<'a> Machine<'a> {
         while self.state.records.loans.scopes.len() > count {
             while let Some(loan) = self.state.records.loans.newest_loan() {
                 let terms = loan.terms;
+                if loan.owns_log {
+                    self.state.records.loans.logs.enter_waiting_writes();
+                }
                 if terms.dead_on_return || terms.dead_on_unwind && result.is_none() {
                     let is_sized = result.is_some() || !terms.dead_on_unwind;
                     self.poison_dead_stores(loan.log, terms.dead_bytes.filter(|_| is_sized))?;

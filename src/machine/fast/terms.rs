@@ -106,6 +106,10 @@ impl<'a> State<'a> {
             let lanes = (0..count).map(move |lane| (call.slots[0].plus(lane), call.read(call.slots[0].plus(lane))));
             lanes.filter(|(_, slot)| slot.is_defined() && Tag(slot.tag).loan() != 0)
         };
+        let asks = |loan: &Loan| loan.terms.dead_on_return || !loan.terms.initializes.is_empty();
+        if self.records.loans().loans_past(scopes).iter().any(asks) {
+            self.records.loans_mut().logs.enter_waiting_writes();
+        }
         for loan @ Loan { terms, .. } in self.records.loans().loans_past(scopes) {
             if terms.dead_on_return {
                 require(self.has_no_dead_stores(loan, scopes))?;

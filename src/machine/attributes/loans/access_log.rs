@@ -30,8 +30,6 @@ pub struct AccessLog<'a> {
     is_sole: bool,
     /// Whether it, or one that it is based on, may make a read give poison.
     may_hide: bool,
-    /// Whether the terms of any of those ask what has been written, at any time.
-    minds_writes: bool,
     /// Whether its parent gets each access at once.
     is_eager: bool,
     /// Where there may be batches that were started while it was the newest.
@@ -123,8 +121,6 @@ impl<'a> AccessLogs<'a> {
         let based_on = (parent != 0).then(|| &self[parent]);
         let is_sole = parent == previous && based_on.is_none_or(|log| log.is_sole);
         let may_hide = hides(terms) || based_on.is_some_and(|log| log.may_hide);
-        let is_dead = terms.dead_on_return || terms.dead_on_unwind;
-        let minds_writes = may_hide || is_dead || based_on.is_some_and(|log| log.minds_writes);
         // So it is built in its place. To copy it there would wait for each of the stores that made it.
         self.all.extend(std::iter::once_with(|| AccessLog {
             terms,
@@ -136,7 +132,6 @@ impl<'a> AccessLogs<'a> {
             parent,
             is_sole,
             may_hide,
-            minds_writes,
             is_eager: false,
             batches: 0,
             direct: if is_sole { direct(pointer, may_hide) } else { [Tag::NONE; 2] },

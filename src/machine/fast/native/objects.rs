@@ -6,6 +6,7 @@ use super::compiler::{Compiler, RAX};
 use super::layout::{
     ACCESS_LOG, BASE, EXPOSED, EXPOSED_TABLE, FENCE_DEPTHS, FENCE_RANKS, KEYS, LIFE, OBJECT_SHIFT, RANK, SIZE, TAG,
 };
+use super::logs::Logged;
 use super::parts::Part;
 use crate::machine::attributes::byte_set::BLOCK;
 use crate::machine::attributes::loans::layout as loans;
@@ -28,13 +29,13 @@ impl Compiler<'_> {
 
     /// From the tag in `rax` and the address in `rcx` to the object in `r8`. It may also admit a read or a write.
     pub fn find(&mut self, writes: Option<bool>) {
-        let ([wildcard, found, done], failure, logged) = (self.labels(), self.exit(), self.logged_size());
+        let ([wildcard, found, done], failure, logged) = (self.labels(), self.exit(), self.logged());
         let other = self.rarely(move |compiler| {
             compiler.compare_without_loan();
             emit!(compiler; je BYTE =>found; =>wildcard);
             compiler.call(Part::FindExposed, failure);
             emit!(compiler; =>found);
-            writes.into_iter().for_each(|writes| compiler.admit_rarely(writes, logged, failure));
+            writes.into_iter().for_each(|writes| compiler.admit_rarely(writes, logged, [done, failure]));
             emit!(compiler; jmp =>done);
         });
         self.occupant(8, RAX, wildcard);
@@ -46,30 +47,31 @@ impl Compiler<'_> {
     }
 
     pub fn admit(&mut self, writes: bool) {
-        let ([done], failure, logged) = (self.labels(), self.exit(), self.logged_size());
+        let ([done], failure, logged) = (self.labels(), self.exit(), self.logged());
         let other = self.rarely(move |compiler| {
-            compiler.admit_rarely(writes, logged, failure);
+            compiler.admit_rarely(writes, logged, [done, failure]);
             emit!(compiler; jmp =>done);
         });
         self.admit_unlent(writes, other, failure);
         emit!(self; =>done);
     }
 
-    /// That of the current access, if code may enter it in a log. This admits no other, so no fact may come of it.
-    fn logged_size(&self) -> Option<u8> {
-        let Detail::Transfer(Transfer { count, size, .. }) = self.at(self.index).detail else { return None };
-        count.checked_mul(size).filter(|bytes| self.is_irregular && u64::from(*bytes) <= BLOCK)
+    /// The current access, if code may enter it in a log. This admits no other, so no fact may come of it.
+    fn logged(&self) -> Option<Logged> {
+        let at = self.at(self.index);
+        let Detail::Transfer(Transfer { count, size, .. }) = at.detail else { return None };
+        let size = count.checked_mul(size).filter(|bytes| self.is_irregular && u64::from(*bytes) <= BLOCK)?;
+        Some(Logged { size, may_straddle: at.align() < size.into() })
     }
 
-    fn admit_rarely(&mut self, writes: bool, logged: Option<u8>, failure: DynamicLabel) {
-        let [unlogged, done] = self.labels();
-        if let Some(size) = logged {
+    fn admit_rarely(&mut self, writes: bool, logged: Option<Logged>, [done, failure]: [DynamicLabel; 2]) {
+        let [unlogged] = self.labels();
+        if let Some(access) = logged {
             emit!(self; cmp DWORD [BYTE r8 + ACCESS_LOG], 0; je BYTE =>unlogged);
-            self.call(Part::Log(writes, size), failure);
-            emit!(self; jmp BYTE =>done; =>unlogged);
+            self.call(Part::Log(writes, access), failure);
+            emit!(self; jmp =>done; =>unlogged);
         }
         self.call(Part::Admit(writes), failure);
-        emit!(self; =>done);
     }
 
     fn admit_unlent(&mut self, writes: bool, other: DynamicLabel, failure: DynamicLabel) {

@@ -3,6 +3,7 @@
 use dynasmrt::DynamicLabel;
 
 use super::compiler::Compiler;
+use super::logs::Logged;
 
 /// An object is in `r8`. A part may use `r9` to `r11`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -11,8 +12,8 @@ pub enum Part {
     FindExposed,
     /// Admits a read or a write through any tag in `rax`.
     Admit(bool),
-    /// The same for one access of so many bytes to an object with logs, which is entered there. It also uses `rax` and `rsi`.
-    Log(bool, u8),
+    /// The same for one access to an object with logs, which is entered there. It also uses `rax` and `rsi`.
+    Log(bool, Logged),
     /// Observing the address of a pointer with the tag in `r11` changes nothing. It leaves `r9` alone.
     RequireExposed,
     /// For a store of so many bytes that are not all plain, at the offset `rcx` in the word `r9`.
@@ -30,7 +31,7 @@ impl Compiler<'_> {
                 match part {
                     Part::FindExposed => compiler.find_exposed(failure),
                     Part::Admit(writes) => compiler.admit_any(writes, failure),
-                    Part::Log(writes, size) => compiler.log_access(writes, size, failure),
+                    Part::Log(writes, access) => compiler.log_access(writes, access, failure),
                     Part::StartEntry => compiler.start_entry(failure),
                     Part::RequireExposed => compiler.require_exposed(failure),
                     Part::MarkPlain(size) => compiler.mark_plain(size, failure),

@@ -62,7 +62,8 @@ impl AccessLogs<'_> {
     ) -> Option<()> {
         let span = || Span { object: pointer.with_loan(0), start: bytes.start, end: bytes.end };
         if !writes && !self.shows(own, span()) {
-            return None;
+            self.enter_waiting_writes();
+            self.shows(own, span()).then_some(())?;
         }
         let is_sole = self.is_sole(newest, own);
         if is_sole && (!self[own].is_eager || self[own].parent == 0) {
@@ -118,8 +119,9 @@ impl AccessLogs<'_> {
                 },
             );
         }
-        let refused = [!self.shows(own, block.stretch()), own != 0 && self[own].minds_writes];
-        let barred = [0, 1].map(|usage| if refused[usage] { u64::MAX } else { barred[usage] });
+        if !self.shows(own, block.stretch()) {
+            barred[0] |= !self[own].through.written.shared_with(block);
+        }
         self.batches[place] = Batch { key, own, barred, waiting: [0; 2] };
         self[newest].batches |= 1 << place;
     }
@@ -135,6 +137,15 @@ impl AccessLogs<'_> {
                 batch if batch.key.newest != log => {}
                 _ if are_needed => self.end_batch(place),
                 batch => *batch = Batch::default(),
+            }
+        }
+    }
+
+    /// For the terms that ask what has been written.
+    pub fn enter_waiting_writes(&mut self) {
+        for place in 0..self.batches.len() {
+            if self.batches[place].waiting[1] != 0 {
+                self.end_batch(place);
             }
         }
     }
