@@ -1,4 +1,6 @@
-//! The token at a place in the text. The commonest are found without the patterns of [`Token`], in half the time.
+//! The token at a place in the text.
+//!
+//! The commonest are found without the patterns of [`Token`], which saves a sixth of the time to read a large file.
 
 use logos::Logos;
 

@@ -8,6 +8,7 @@ use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 
+use super::handlers::check;
 use super::{looping, run_every_way};
 use crate::common::check_all;
 
@@ -211,4 +212,72 @@ fn a_conflict_with_one_byte_of_a_walk_is_found() {
             assert_eq!(report["rule"].as_str(), conflicts.then_some("noalias"), "{offset} {with}");
         }
     }
+}
+
+/// Both arguments point into one block. `%p` gets two numbers, the second at `second`, and then `%p + read` is read.
+#[test]
+fn a_write_that_waits_counts_for_the_terms_of_its_argument() {
+    let callee = |(name, terms): (&str, &str)| {
+        format!(
+            "define i32 @{name}(ptr noalias {terms} %p, ptr noalias %q, i64 %second, i64 %read) {{
+              store i32 1, ptr %q
+              store i32 7, ptr %p
+              %to = getelementptr i8, ptr %p, i64 %second  store i32 7, ptr %to
+              %from = getelementptr i8, ptr %p, i64 %read  %r = load i32, ptr %from, !noundef !{{}}
+              ret i32 %r
+            }}\n"
+        )
+    };
+    let terms = [("plain", ""), ("blind", "writeonly"), ("fills", "initializes((0, 8))"), ("dead", "dead_on_return")];
+    let declarations = "@bytes = global [64 x i8] zeroinitializer, align 64\n".to_owned() + &terms.map(callee).concat();
+    let then_load = "load i32, ptr getelementptr (i8, ptr @bytes, i64 4), !noundef !{}";
+    let cases = [
+        ("plain", 12, 12, "", "7"),
+        ("plain", 16, 0, "", "noalias"),
+        ("plain", 4, 16, "", "noalias"),
+        ("plain", 20, 20, "", "7"),
+        ("blind", 8, 8, "", "7"),
+        ("blind", 8, 4, "", "noundef"),
+        ("fills", 4, 4, then_load, "7"),
+        ("fills", 8, 4, "", "noundef"),
+        ("fills", 8, 0, then_load, "noundef"),
+        ("dead", 4, 4, "", "7"),
+        ("dead", 4, 0, "br i1 %last, label %look, label %on  look: THEN  br label %on  on:", "noundef"),
+    ];
+    let bodies = cases.map(|(name, second, read, after, _)| {
+        format!(
+            "%second = select i1 %last, i64 {second}, i64 4  %read = select i1 %last, i64 {read}, i64 0
+            %r = call i32 @{name}(ptr @bytes, ptr getelementptr (i8, ptr @bytes, i64 16), i64 %second, i64 %read)
+            {}",
+            after.replace("THEN", then_load)
+        )
+    });
+    check(&declarations, &Vec::from_iter(bodies.iter().zip(cases).map(|(body, case)| (body.as_str(), case.4))));
+}
+
+/// The loads are logged, so their handlers' bodies come back into machine code.
+#[test]
+fn what_a_logged_load_gives_is_tested_anew() {
+    let declarations = "@bytes = global [64 x i8] zeroinitializer, align 64
+        define i32 @sum(ptr noalias %p, ptr %q, i32 %stored) {
+          %second = getelementptr inbounds i8, ptr %p, i64 4
+          store i32 %stored, ptr %second
+          store i8 0, ptr %q
+          %variable = alloca i32
+          store i32 1, ptr %variable
+          %loaded = load i32, ptr %second
+          store i32 %loaded, ptr %variable
+          %first = load i32, ptr %p
+          %divisor = load i32, ptr %variable
+          %quotient = udiv i32 %first, %divisor
+          %r = add i32 %quotient, %divisor
+          ret i32 %r
+        }";
+    let body = |last: &str| {
+        format!(
+            "%stored = select i1 %last, i32 {last}, i32 3
+            %r = call i32 @sum(ptr @bytes, ptr getelementptr (i8, ptr @bytes, i64 8), i32 %stored)"
+        )
+    };
+    check(declarations, &[(&body("5"), "5"), (&body("poison"), "poison-divisor"), (&body("0"), "division-by-zero")]);
 }

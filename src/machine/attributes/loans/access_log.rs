@@ -194,8 +194,8 @@ impl<'a> AccessLogs<'a> {
         std::iter::from_fn(move || self.all.get((own as usize).wrapping_sub(1)).inspect(|log| own = log.parent))
     }
 
-    /// LangRef, `noalias`: what has gone the other way than an access through `own`, for each argument. With the accesses
-    /// through an argument comes its root.
+    /// LangRef, `noalias`: visits the accesses that went through an argument which `own` goes around, each with that
+    /// argument's root, and those that went around one which it goes through.
     #[inline(always)]
     fn rivals(
         &self,
