@@ -69,7 +69,7 @@ caveats! {
     UnknownLender: Proof, "the attributes of a pointer argument whose object is not known";
     IntegerPointerUnderLoan: Proof, "which argument a pointer from `inttoptr` is based on";
     LargeInitializes: Proof, "`initializes` on a very large range";
-    WritesThroughLoan: Both, "what unknown code writes through an argument with attributes";
+    WritesThroughLoan: Both, "what unknown code writes through an argument with attributes, or to write-only memory";
     LoanHandedBack: Proof, "unknown code may hand back an argument that has attributes";
     PartlyCaptured: Proof, "unknown code may keep a pointer to read through it or to return it";
     UndefNotCaptured: Counterexample, "an argument that may not be captured is undef, which no loan can follow";

@@ -3,7 +3,9 @@
 use super::call::Call;
 use super::function::{Function, function};
 use super::messages::{error as message, is_error};
-use crate::stop::Step;
+use crate::caveat::Caveat;
+use crate::rules::Ub;
+use crate::stop::{Step, Stop};
 
 pub const NOT_PERMITTED: i64 = 1;
 pub const NO_SUCH_FILE: i64 = 2;
@@ -57,14 +59,25 @@ pub static FUNCTIONS: &[Function] = &[
 ];
 
 /// Whether the program could tell that `errno` was set.
-pub fn is_visible(c: &Call) -> bool {
+fn is_visible(c: &Call) -> bool {
     !c.guest.has_world() && c.guest.program().named(VARIABLE).is_some()
 }
 
+/// Whether [`set`] would have any effect on a program.
+pub fn matters(c: &Call) -> bool {
+    is_visible(c) || c.guest.forbids_errno()
+}
+
 pub fn set(c: &mut Call, code: i64) -> Step {
+    if c.guest.forbids_errno() {
+        return Err(Stop::Ub(Ub::MemoryEffects));
+    }
     if !is_visible(c) {
         c.state().unseen_errno = code;
         return Ok(());
+    }
+    if !c.guest.expects_errno() {
+        c.guest.note(Caveat::LibraryVaries);
     }
     let (variable, code) = (c.global(VARIABLE)?, code as i32);
     c.guest.write_own(&variable, &if c.guest.program().big_endian() { code.to_be_bytes() } else { code.to_le_bytes() })

@@ -64,7 +64,8 @@ pub fn is_math_name(name: &str) -> bool {
 
 /// Whether it is one of those, and has an error to report for some argument.
 pub fn may_report_math_error(name: &str) -> bool {
-    is_math_name(name) && !has_stem_in("fabs copysign floor ceil trunc round roundeven rint nearbyint fmin fmax", name)
+    const FLAWLESS: &str = "fabs copysign floor ceil trunc round roundeven rint nearbyint fmin fmax nan";
+    is_math_name(name) && !has_stem_in(FLAWLESS, name)
 }
 
 /// Whether a zero that it gives for finite arguments other than zero is an underflow.
@@ -75,6 +76,11 @@ pub fn may_underflow(name: &str) -> bool {
 /// LLVM turns `pow(x, 2)` into a product and `pow(x, -1)` into a quotient, which report nothing.
 pub fn may_overflow_silently(name: &str) -> bool {
     has_stem_in("pow", name)
+}
+
+/// C lets them report an error, and glibc does not.
+pub fn may_fail_silently(name: &str) -> bool {
+    has_stem_in("logb remquo", name)
 }
 
 fn has_stem_in(stems: &str, name: &str) -> bool {

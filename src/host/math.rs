@@ -89,18 +89,20 @@ fn parts(c: &mut Call, lane: &Lane) -> Step<Parts> {
 fn checked(c: &mut Call, name: &str) -> Step<Lane> {
     let scales = name == "ldexp";
     let result = apply(c, name, c.arguments, if scales { c.lane(1).width() } else { c.result_width() })?.remove(0);
-    if !errno::is_visible(c) || matches!(name, "lround" | "lrint" | "fma") {
-        return Ok(result);
-    }
-    let floats = if scales { &c.arguments[..1] } else { c.arguments };
-    let floats: SmallVec<[&Term; 2]> = floats.iter().map(|lane| &lane.bits).collect();
-    let errors = MathErrors::of(name, c.float_format(), &floats, &result.bits);
-    if errors.domain.is_true() {
-        errno::set(c, errno::DOMAIN)?;
-    } else if errors.overflow.or(&errors.underflow).is_true() {
-        errno::set(c, errno::RANGE)?;
+    if !matches!(name, "lround" | "lrint" | "fma") {
+        report_errors(c, name, if scales { &c.arguments[..1] } else { c.arguments }, &result)?;
     }
     Ok(result)
+}
+
+fn report_errors(c: &mut Call, name: &str, floats: &[Lane], result: &Lane) -> Step {
+    if !errno::matters(c) {
+        return Ok(());
+    }
+    let floats: SmallVec<[&Term; 2]> = floats.iter().map(|lane| &lane.bits).collect();
+    let errors = MathErrors::of(name, c.float_format(), &floats, &result.bits);
+    report(c, errors.domain.is_true(), errno::DOMAIN)?;
+    report(c, errors.overflow.or(&errors.underflow).is_true(), errno::RANGE)
 }
 
 /// The optimizer takes C to leave the sign of a zero result open.
@@ -124,6 +126,7 @@ fn split(c: &mut Call, name: &str, second: LaneType) -> Step<Lane> {
 
 fn sincos(c: &mut Call) -> Step {
     let (results, ty) = (apply(c, "sincos", &c.arguments[..1], 32)?, LaneType::float(c.float_format()));
+    report_errors(c, "sincos", &c.arguments[..1], &results[0])?;
     results.iter().zip(&c.arguments[1..]).try_for_each(|(result, target)| c.guest.store(target, ty, result))
 }
 
@@ -184,9 +187,7 @@ fn positive_difference(c: &mut Call) -> Step<Lane> {
 fn next_after(c: &mut Call) -> Step<Lane> {
     let (x, goal) = (real(c, 0)?, real(c, 1)?);
     let result = from_real(c, &x.next_toward(&goal));
-    let class = class_number(c, &result)?;
-    let is_out_of_range = matches!(class, INFINITE | ZERO | SUBNORMAL) && x != goal && !x.is_zero();
-    report(c, is_out_of_range, errno::RANGE).map(|()| result)
+    report_errors(c, "nextafter", c.arguments, &result).map(|()| result)
 }
 
 /// That of a finite number other than zero.
@@ -208,8 +209,8 @@ fn ilogb(c: &mut Call) -> Step<Lane> {
     if x.is_finite() && !x.is_zero() {
         return Ok(Lane::defined(exponent(c)?.resize(width, true)));
     }
-    errno::set(c, errno::DOMAIN)?;
-    Ok(Lane::defined(if x.is_infinite() { Term::signed_max(width) } else { Term::signed_min(width) }))
+    let result = Lane::defined(if x.is_infinite() { Term::signed_max(width) } else { Term::signed_min(width) });
+    report_errors(c, "ilogb", c.arguments, &result).map(|()| result)
 }
 
 fn nan(c: &mut Call) -> Step<Lane> {

@@ -49,8 +49,8 @@ pub use files::folder::OutputFolder;
 pub use function::{Function, Reach};
 pub use guest::{Clause, Flow, Guest, Stream};
 pub use known::{
-    certain_accesses, is_allocator_name, is_annotated, is_library, is_library_name, may_overflow_silently,
-    may_report_math_error,
+    certain_accesses, is_allocator_name, is_annotated, is_library, is_library_name, may_fail_silently,
+    may_overflow_silently, may_report_math_error,
 };
 pub use math::MathErrors;
 pub use prelude::{FILE_NAME, is_embedded, lacking_parts, link, start};

@@ -225,6 +225,12 @@ impl MemoryEffects {
         self.argument != self.other || !self.errno.contains(self.argument)
     }
 
+    /// Of the memory that the program can access.
+    #[inline(always)]
+    pub fn has_write_only_part(self) -> bool {
+        self.argument == Access::WRITE || self.other == Access::WRITE || self.errno == Access::WRITE
+    }
+
     /// What is allowed in at least one place.
     pub fn anywhere(self) -> Access {
         self.argument | self.elsewhere()

@@ -51,6 +51,11 @@ impl Module {
         self.shape(ty).map(|shape| shape.align.abi)
     }
 
+    /// The same for a type that the module need not mention.
+    pub fn abi_align_of(&self, ty: &Type) -> Option<u64> {
+        self.measure(ty).map(|shape| shape.align.abi)
+    }
+
     pub fn preferred_align(&self, ty: TypeId) -> Option<u64> {
         self.shape(ty).map(|shape| shape.align.preferred)
     }

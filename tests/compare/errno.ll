@@ -132,3 +132,40 @@ define double @pure_flagged_pole() memory(none) {
 define double @pure_one() memory(none) {
   ret double 1.0
 }
+
+; These report errors that their results do not show in the usual way.
+; check: compare --src-fn exponent_of_zero --tgt-fn does_nothing => counterexample
+; check: compare --src-fn step_to_infinity --tgt-fn does_nothing => counterexample
+; check: compare --src-fn sincos_of_infinity --tgt-fn does_nothing => counterexample
+; check: compare --src-fn harmless_calls --tgt-fn does_nothing => holds
+declare i32 @ilogb(double)
+declare double @nextafter(double, double)
+declare void @sincos(double, ptr, ptr)
+
+define void @exponent_of_zero() {
+  call i32 @ilogb(double 0.0)
+  ret void
+}
+
+define void @step_to_infinity() {
+  call double @nextafter(double 0x7FEFFFFFFFFFFFFF, double 0x7FF0000000000000)
+  ret void
+}
+
+define void @sincos_of_infinity() {
+  %result = alloca double
+  call void @sincos(double 0x7FF0000000000000, ptr %result, ptr %result)
+  ret void
+}
+
+define void @harmless_calls() {
+  %result = alloca double
+  call i32 @ilogb(double 8.0)
+  call double @nextafter(double 0x7FF0000000000000, double 0x7FF0000000000000)
+  call void @sincos(double 1.0, ptr %result, ptr %result)
+  ret void
+}
+
+define void @does_nothing() {
+  ret void
+}

@@ -78,3 +78,37 @@ define i32 @other_code() {
   call i32 @domain()
   ret i32 34
 }
+
+; A library function is held to its caller's promise.
+; check: outcomes --function pure_root --arg -1.0 => ub(memory-effects)
+; check: outcomes --function pure_root --arg 4.0 => i1 true
+; check: compare --src-fn parses --tgt-fn parses_purely => counterexample
+; check: compare --src-fn parses_purely --tgt-fn parses => refines
+@huge = constant [21 x i8] c"99999999999999999999\00"
+declare i64 @strtol(ptr, ptr, i32)
+
+define i1 @pure_root(double %x) memory(none) {
+  call double @sqrt(double %x)
+  ret i1 true
+}
+
+define void @parses() {
+  call i64 @strtol(ptr @huge, ptr null, i32 10)
+  ret void
+}
+
+define void @parses_purely() memory(read) {
+  call i64 @strtol(ptr @huge, ptr null, i32 10)
+  ret void
+}
+
+; check: outcomes --function after_sincos => i32 33
+declare void @sincos(double, ptr, ptr)
+
+define i32 @after_sincos() {
+  %result = alloca double
+  call void @sincos(double 0x7FF0000000000000, ptr %result, ptr %result)
+  %errno = call ptr @__errno_location()
+  %r = load i32, ptr %errno
+  ret i32 %r
+}

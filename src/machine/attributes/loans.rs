@@ -40,6 +40,15 @@ impl Loans<'_> {
     pub fn forbidden_here(&self) -> Behaviour {
         self.scopes.iter().map(|scope| Behaviour::ruled_out_elsewhere(scope.memory, scope.nofree)).collect()
     }
+
+    pub fn forbid_writing_errno(&self) -> bool {
+        self.rule_on(Some(0), Object::OLDEST, Use::Write, true).forbidden_by_scope
+    }
+
+    /// Unknown code may have written what the calls in progress can read only once it is written.
+    pub fn note_unseen_writes(&mut self) {
+        self.scopes.iter_mut().for_each(|scope| scope.has_unseen_writes = true);
+    }
 }
 
 impl<'a> State<'a> {
@@ -350,7 +359,13 @@ impl<'a> Machine<'a> {
                 hide(&mut hidden, place, |byte| is_effect.and(&written.overlaps(byte).not()));
             }
         }
-        Ok(if hidden.iter().all(Term::is_false) { Vec::new() } else { hidden })
+        if hidden.iter().all(Term::is_false) {
+            return Ok(Vec::new());
+        }
+        if self.state.records.loans.scopes.iter().any(|scope| scope.has_unseen_writes) {
+            self.note(Caveat::WritesThroughLoan);
+        }
+        Ok(hidden)
     }
 
     /// LangRef, `noalias`, `writeonly` and `initializes`.
@@ -358,7 +373,7 @@ impl<'a> Machine<'a> {
         let (newest, mut hidden) = (self.state.newest_log(&place.holder), Vec::new());
         let loans = &mut self.state.records.loans;
         let Some(own) = place.loan.map(|loan| loans.log_of(loan)) else {
-            if !loans.active.is_empty() {
+            if !loans.active.is_empty() || loans.scopes.iter().any(|scope| scope.memory.sets_arguments_apart()) {
                 self.note(Caveat::IntegerPointerUnderLoan);
             }
             return Ok(hidden);

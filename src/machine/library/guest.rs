@@ -6,9 +6,11 @@ use crate::budget::Limit;
 use crate::caveat::Caveat;
 use crate::domain::{BitVec, Bits, Term};
 use crate::host::HEAP_ALIGN;
+use crate::host::is_embedded;
 use crate::host::{Guest, Setup, State, Stream};
+use crate::ir::Type;
 use crate::lower::OpKind;
-use crate::lower::{LaneType, Program, Shape, SymbolId};
+use crate::lower::{LaneKind, LaneType, Program, Shape, SymbolId};
 use crate::machine::Machine;
 use crate::machine::choices::undef::one_object;
 use crate::machine::instructions::pointer::advanced;
@@ -106,8 +108,17 @@ impl Guest for Machine<'_> {
         Ok(self.load_unaligned(pointer, &Shape::scalar(ty))?.remove(0))
     }
 
+    /// C wants the pointer aligned, and the optimizer counts on that where it folds `strtol` or `remquo`.
     fn store(&mut self, pointer: &Lane, ty: LaneType, value: &Lane) -> Step {
-        self.store_unaligned(pointer, &Shape::scalar(ty), std::slice::from_ref(value))
+        let stored = match ty.kind {
+            LaneKind::Float(format) => Type::Float(format),
+            LaneKind::Pointer(space) => Type::Pointer(space),
+            _ => Type::Int(ty.width),
+        };
+        let align = self.world.as_ref().and_then(|_| self.program.main_module().abi_align_of(&stored)).unwrap_or(1);
+        let shape = Shape::scalar(ty);
+        let place = self.locate_argument(pointer, Demand { align, ..Demand::write(shape.size) })?;
+        self.write_value(&place, &shape, std::slice::from_ref(value))
     }
 
     fn read(&mut self, pointer: &Lane, size: u64) -> Step<Vec<u8>> {
@@ -260,10 +271,19 @@ impl Guest for Machine<'_> {
         one_object(&file.provenance).outside_id().into_iter().for_each(|object| self.state.open.touch_stream(object));
     }
 
+    fn expects_errno(&self) -> bool {
+        self.may_write_errno()
+    }
+
+    fn forbids_errno(&self) -> bool {
+        let is_forbidden = self.world.is_none() && self.state.records.loans().forbid_writing_errno();
+        is_forbidden && !is_embedded(self.program, self.frame().code.symbol) && self.may_write_errno()
+    }
+
     fn set_callers_errno(&mut self, code: i64) -> Step {
         let errno = self.errno_pointer(self.program.pointer_width())?;
         let code = code as i32;
-        self.write_own(&errno, &if self.program.big_endian() { code.to_be_bytes() } else { code.to_le_bytes() })
+        Guest::write(self, &errno, &if self.program.big_endian() { code.to_be_bytes() } else { code.to_le_bytes() })
     }
 
     fn take_output(&mut self) -> Vec<(Stream, Vec<u8>)> {

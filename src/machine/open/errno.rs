@@ -4,7 +4,7 @@ use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
 use crate::host::{self, MathErrors};
 use crate::ir::Access as Mode;
-use crate::lower::{Call, Contract, LaneKind, LaneType, Op, Shape};
+use crate::lower::{Call, Callee, Contract, LaneKind, LaneType, Op, OpKind, Shape};
 use crate::machine::Machine;
 use crate::machine::memory::access::{Holder, Place};
 use crate::memory::{Byte, ERRNO, ID_WIDTH, Lane, ObjectKind, Value, encode};
@@ -44,6 +44,13 @@ impl Machine<'_> {
         self.outside_pointer(id, &Term::zero(width))
     }
 
+    /// By the attributes of the current call, and of its callee if it names one.
+    pub(in crate::machine) fn may_write_errno(&self) -> bool {
+        let OpKind::Call(call) = &self.op().kind else { return false };
+        let declared = if let Callee::Direct(symbol) = call.callee { self.program.contract(symbol).ok() } else { None };
+        declared.into_iter().chain([&call.contract]).all(|own| own.memory.errno.contains(Mode::WRITE))
+    }
+
     /// What a function of `math.h` that gave `result` leaves in `errno`, unless its attributes say that it leaves nothing.
     ///
     /// C leaves open whether an underflow is reported, and LLVM drops some other reports with no leave from LangRef.
@@ -56,15 +63,16 @@ impl Machine<'_> {
         arguments: &[Value],
         result: &Value,
     ) -> Step {
-        let ([result], [LaneType { kind: LaneKind::Float(format), .. }]) = (&result[..], &op.shape.lanes[..]) else {
-            return Ok(());
-        };
+        let types = call.contract.parameters.iter().flat_map(|parameter| &parameter.shape.lanes);
+        let lanes = arguments.iter().flatten().zip(types);
+        let Some((first, LaneType { kind: LaneKind::Float(format), .. })) = lanes.clone().next() else { return Ok(()) };
+        // `sincos` has no result.
+        let result = result.first().unwrap_or(first);
         if !(call.contract.memory.errno & declared.memory.errno).contains(Mode::WRITE) {
             return Ok(());
         }
-        let types = call.contract.parameters.iter().flat_map(|parameter| &parameter.shape.lanes);
-        let lanes = arguments.iter().flatten().zip(types).filter(|(_, ty)| ty.kind == LaneKind::Float(*format));
-        let floats: Vec<_> = lanes.map(|(lane, _)| &lane.bits).collect();
+        let floats: Vec<_> =
+            lanes.filter(|(_, ty)| ty.kind == LaneKind::Float(*format)).map(|(lane, _)| &lane.bits).collect();
         let MathErrors { domain, overflow, underflow } = MathErrors::of(name, *format, &floats, &result.bits);
         let has_poison = arguments.iter().flatten().fold(Term::truth(false), |any, lane| any.or(&lane.poison));
         let fails = domain.or(&overflow).or(&underflow).and(&has_poison.not());
@@ -73,6 +81,7 @@ impl Machine<'_> {
         let kept = call.float_flags.map_or(result.scalar(), |context| context.keep_promises(result.scalar()));
         let breaks_flags = kept.poison.and(&has_poison.not());
         let may_be_silent = underflow.or(&overflow.and(&Term::truth(host::may_overflow_silently(name))));
+        let may_be_silent = may_be_silent.or(&Term::truth(host::may_fail_silently(name)));
         let is_optional = breaks_flags.or(&may_be_silent.and(&fails));
         // One that may be rewritten says nothing reliable, though no rewrite need make it fail.
         let may_be_rewritten = Term::truth(op.flags.intersects(float::REWRITES));
@@ -85,7 +94,7 @@ impl Machine<'_> {
             Ok(self.choose_for(&[&result.scalar()], Choice::Unspecified, 1, &when)?.and(&when))
         };
         let (reports, is_domain) = (fails.xor(&differs(&is_optional)?), domain.xor(&differs(&breaks_flags)?));
-        if self.state.records.loans().scopes.iter().any(|scope| !scope.memory.errno.contains(Mode::WRITE)) {
+        if self.state.records.loans().forbid_writing_errno() {
             // A rewrite may bring in a call that fails, and poison may become an argument that does.
             let is_excused = may_be_rewritten.and(&is_free.not());
             return self.ub_if(&reports.and(&is_excused.not()).or(&has_poison.and(&is_free)), Ub::MemoryEffects);

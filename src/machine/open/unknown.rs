@@ -154,6 +154,9 @@ impl Machine<'_> {
             *argument = self.normalize(std::mem::take(argument))?;
         }
         let writes = terms.memory().anywhere().contains(Mode::WRITE) && !terms.any(|contract| contract.speculatable);
+        if writes {
+            self.state.records.loans_mut().note_unseen_writes();
+        }
         if copied.is_empty() && call.bundles.is_empty() && (!writes || self.is_quiet(&terms, &callee)) {
             return self.call_pure(&terms, &callee, &arguments);
         }

@@ -39,10 +39,15 @@ impl Use {
         }
     }
 
-    /// Whether a scope forbids it or has to see it.
+    /// Whether a scope with `memory` forbids it or has to see it. Bytes may be written one way and read another.
     #[inline(always)]
-    fn is_restricted(self, allowed: Mode, nofree: bool) -> bool {
-        self.is_forbidden(allowed, nofree) || allowed == Mode::WRITE && self != Self::Free
+    fn is_restricted(self, allowed: Mode, memory: MemoryEffects, nofree: bool) -> bool {
+        self.is_forbidden(allowed, nofree)
+            || match self {
+                Self::Read => allowed == Mode::WRITE,
+                Self::Write => memory.has_write_only_part(),
+                Self::Free => false,
+            }
     }
 }
 
@@ -100,13 +105,15 @@ pub struct Scope {
     outer: Fences,
     /// What was written during the call, where it may only write.
     pub written: Option<Box<ByteSet>>,
+    /// Whether unknown code may have written more.
+    pub has_unseen_writes: bool,
 }
 
 impl Scope {
     /// Whether a scope with no loans, and these promises, would forbid just what this one does without its loans.
     #[inline(always)]
     pub fn is_like(&self, memory: MemoryEffects, nofree: bool, first_rank: u64) -> bool {
-        let is_uniform = !memory.sets_arguments_apart() && memory.other != Mode::WRITE && memory.errno != Mode::WRITE;
+        let is_uniform = !memory.sets_arguments_apart() && !memory.has_write_only_part();
         is_uniform && self.first_rank == first_rank && self.nofree == nofree && self.memory.bits() == memory.bits()
     }
 }
@@ -206,7 +213,7 @@ impl<'a> Loans<'a> {
             ruling.sets_errno_apart |= !is_argument && scope.memory.errno != scope.memory.other;
             if rank < scope.first_rank && usage.is_forbidden(allowed, scope.nofree) {
                 ruling.forbidden_by_scope = true;
-            } else if rank < scope.first_rank && usage.is_restricted(allowed, scope.nofree) {
+            } else if rank < scope.first_rank && usage.is_restricted(allowed, scope.memory, scope.nofree) {
                 ruling.write_only.push(depth as usize - 1);
             }
             fences = &scope.outer;
@@ -217,9 +224,18 @@ impl<'a> Loans<'a> {
     #[inline(always)]
     pub fn open_scope(&mut self, memory: MemoryEffects, nofree: bool, first_rank: u64) {
         let (first_active, outer) = (self.active.len() as u32, self.fences);
-        self.scopes.push(Scope { first_rank, memory, nofree, barred: 0..0, first_active, outer, written: None });
+        self.scopes.push(Scope {
+            first_rank,
+            memory,
+            nofree,
+            barred: 0..0,
+            first_active,
+            outer,
+            written: None,
+            has_unseen_writes: false,
+        });
         for usage in Use::ALL {
-            if usage.is_restricted(memory.other & memory.errno, nofree) {
+            if usage.is_restricted(memory.other & memory.errno, memory, nofree) {
                 self.fences.depth[usage as usize] = self.scopes.len() as u32;
                 self.fences.first_rank[usage as usize] = first_rank;
             }
@@ -253,7 +269,7 @@ impl<'a> Loans<'a> {
         let mut clearance = [0; 3];
         for usage in Use::ALL {
             if !usage.is_forbidden(terms.access, terms.nofree)
-                && (rank >= scope.first_rank || !usage.is_restricted(scope.memory.argument, scope.nofree))
+                && (rank >= scope.first_rank || !usage.is_restricted(scope.memory.argument, scope.memory, scope.nofree))
                 && rank >= self.floor_within(&scope.outer, parent, usage)
             {
                 clearance[usage as usize] = depth + 1;
