@@ -139,6 +139,7 @@ impl Parser<'_> {
             }
             self.advance();
         }
+        debug_assert!(missing.is_empty(), "each use of a node is a token");
     }
 
     fn node(&mut self) -> Parsed<MetadataNode> {

@@ -1,4 +1,6 @@
-//! What the code so far has made sure of, which spares testing it again. All is forgotten where a handler may have run.
+//! What the code so far has made sure of, which spares testing it again.
+//!
+//! All is forgotten where a handler may have run, and some of it where only the body of an access's handler may have.
 
 use smallvec::SmallVec;
 
@@ -79,11 +81,11 @@ impl Facts {
         Some(lasting)
     }
 
-    /// Those that the code for the same instruction has left as they were.
+    /// Those that the code for the same instruction has left as they were. It finds one object at most.
     pub fn shared_with(mut self, later: &Self) -> Self {
         self.slots.retain(|(slot, known)| later.of(*slot) == *known);
-        for (own, later) in self.objects.iter_mut().zip(later.objects) {
-            own.global.take_if(|global| Some(*global) != later.global);
+        if self.next_object != later.next_object {
+            self.forget_object(self.next_object);
         }
         self
     }
@@ -93,12 +95,17 @@ impl Facts {
         Known { object: object.map(|object| object as u8), ..Known::DEFINED }
     }
 
+    fn forget_object(&mut self, object: u8) {
+        self.slots.iter_mut().for_each(|(_, known)| _ = known.object.take_if(|own| *own == object));
+        self.objects[usize::from(object)] = Reached::default();
+    }
+
     /// Makes room for the object of a pointer, in place of the oldest.
     pub fn add_object(&mut self, pointer: Local, global: Option<SymbolId>) -> u8 {
         let object = self.next_object;
         self.next_object = (object + 1) % OBJECTS as u8;
-        self.slots.iter_mut().for_each(|(_, known)| _ = known.object.take_if(|own| *own == object));
-        self.objects[usize::from(object)] = Reached { global, admits: [false; 2] };
+        self.forget_object(object);
+        self.objects[usize::from(object)].global = global;
         self.set(pointer, Known { object: Some(object), ..Known::DEFINED });
         object
     }
