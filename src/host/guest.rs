@@ -120,9 +120,9 @@ pub trait Guest: super::Threading {
     fn output(&mut self, stream: Stream, bytes: &[u8]) -> Step;
     /// Writing to a `FILE` of the world changes it in ways that are not known.
     fn touch_stream(&mut self, file: &Lane);
-    /// Whether the attributes of this call let it write `errno`. The library does so in any case.
+    /// Whether this call names its callee, and the attributes of both let it write `errno`. The library does in any case.
     fn expects_errno(&self) -> bool;
-    /// Whether a program expects that, in a call that has promised not to write it.
+    /// Whether the program's own code makes such a call, under a promise not to write `errno`.
     fn forbids_errno(&self) -> bool;
     /// Where there is a world, `errno` is one of its objects.
     fn set_callers_errno(&mut self, code: i64) -> Step;

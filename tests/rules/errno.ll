@@ -112,3 +112,17 @@ define i32 @after_sincos() {
   %r = load i32, ptr %errno
   ret i32 %r
 }
+
+; The real library reports an error that its declaration denies. That is no UB, and another library may not.
+; check: outcomes --function through_pointer => incomplete
+declare double @log(double) memory(none)
+
+define i1 @through_pointer() {
+  %r = call i1 @pure_call(ptr @log)
+  ret i1 %r
+}
+
+define i1 @pure_call(ptr %callee) memory(none) {
+  call double %callee(double -1.0)
+  ret i1 true
+}

@@ -4,7 +4,7 @@ use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
 use crate::host::{self, MathErrors};
 use crate::ir::Access as Mode;
-use crate::lower::{Call, Callee, Contract, LaneKind, LaneType, Op, OpKind, Shape};
+use crate::lower::{Call, Contract, LaneKind, LaneType, Op, Shape};
 use crate::machine::Machine;
 use crate::machine::memory::access::{Holder, Place};
 use crate::memory::{Byte, ERRNO, ID_WIDTH, Lane, ObjectKind, Value, encode};
@@ -21,6 +21,10 @@ pub fn is_locator(name: &str, call: &Contract) -> bool {
     LOCATORS.contains(&name)
         && call.parameters.is_empty()
         && matches!(call.result_shape.lanes[..], [ty] if ty.is_pointer())
+}
+
+pub fn may_be_written(call: &Call, declared: &Contract) -> bool {
+    (call.contract.memory.errno & declared.memory.errno).contains(Mode::WRITE)
 }
 
 impl Machine<'_> {
@@ -44,13 +48,6 @@ impl Machine<'_> {
         self.outside_pointer(id, &Term::zero(width))
     }
 
-    /// By the attributes of the current call, and of its callee if it names one.
-    pub(in crate::machine) fn may_write_errno(&self) -> bool {
-        let OpKind::Call(call) = &self.op().kind else { return false };
-        let declared = if let Callee::Direct(symbol) = call.callee { self.program.contract(symbol).ok() } else { None };
-        declared.into_iter().chain([&call.contract]).all(|own| own.memory.errno.contains(Mode::WRITE))
-    }
-
     /// What a function of `math.h` that gave `result` leaves in `errno`, unless its attributes say that it leaves nothing.
     ///
     /// C leaves open whether an underflow is reported, and LLVM drops some other reports with no leave from LangRef.
@@ -68,7 +65,7 @@ impl Machine<'_> {
         let Some((first, LaneType { kind: LaneKind::Float(format), .. })) = lanes.clone().next() else { return Ok(()) };
         // `sincos` has no result.
         let result = result.first().unwrap_or(first);
-        if !(call.contract.memory.errno & declared.memory.errno).contains(Mode::WRITE) {
+        if !may_be_written(call, declared) {
             return Ok(());
         }
         let floats: Vec<_> =
