@@ -120,7 +120,7 @@ pub trait Guest: super::Threading {
     fn output(&mut self, stream: Stream, bytes: &[u8]) -> Step;
     /// Writing to a `FILE` of the world changes it in ways that are not known.
     fn touch_stream(&mut self, file: &Lane);
-    /// Whether this call names its callee, and the attributes of both let it write `errno`. The library does in any case.
+    /// Whether the attributes of this call and its callee let it write `errno`. The library does in any case.
     fn expects_errno(&self) -> bool;
     /// Whether the program's own code makes such a call, under a promise not to write `errno`.
     fn forbids_errno(&self) -> bool;

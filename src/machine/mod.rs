@@ -68,6 +68,8 @@ pub struct Machine<'a> {
     fast: fast::Context<'a>,
     /// What the host library has for each declaration that was asked about.
     host_functions: FxHashMap<SymbolId, Option<&'static host::Function>>,
+    /// Whether the attributes of the latest call to a declaration let it write `errno`.
+    expects_errno: bool,
     /// The step at which to look at the clock, at the latest.
     clock_due: u64,
     heap: HeapMeter,
@@ -144,6 +146,7 @@ impl<'a> Machine<'a> {
             trace: None,
             fast: fast::Context::new(options, world.is_some()),
             host_functions: FxHashMap::default(),
+            expects_errno: false,
             clock_due: CLOCK_INTERVAL,
             heap: HeapMeter::start(),
             program,

@@ -122,6 +122,12 @@ define i1 @through_pointer() {
   ret i1 %r
 }
 
+; check: outcomes --function root_through_pointer => ub(memory-effects)
+define i1 @root_through_pointer() {
+  %r = call i1 @pure_call(ptr @sqrt)
+  ret i1 %r
+}
+
 define i1 @pure_call(ptr %callee) memory(none) {
   call double %callee(double -1.0)
   ret i1 true

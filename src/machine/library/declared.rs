@@ -4,6 +4,7 @@ use crate::budget::Limit;
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
 use crate::host::{self, Flow, Reach};
+use crate::ir::Access;
 use crate::lower::{Call, Contract, LaneKind, Op, SymbolId};
 use crate::machine::Machine;
 use crate::machine::open::errno;
@@ -42,6 +43,7 @@ impl<'a> Machine<'a> {
             let pointer = self.errno_pointer(op.shape.lanes[0].width)?;
             return self.complete(smallvec![pointer]);
         }
+        self.expects_errno = (call.contract.memory.errno & declared.memory.errno).contains(Access::WRITE);
         let is_builtin = self.world.is_none() || !call.no_builtin;
         let function = match self.world {
             _ if fits && declared.fixed == call.contract.fixed => self.host_function(symbol).filter(|_| is_builtin),
@@ -53,7 +55,7 @@ impl<'a> Machine<'a> {
             && let Some(flow) = self.run_host(op, call, function, &arguments)?
         {
             if let (Flow::Return(result), true) = (&flow, self.world.is_some() && host::may_report_math_error(name)) {
-                self.report_math_error(name, op, (call, declared), &arguments, result)?;
+                self.report_math_error(name, op, call, &arguments, result)?;
             }
             return self.follow(op, declared, flow);
         }

@@ -10,12 +10,11 @@ use crate::host::is_embedded;
 use crate::host::{Guest, Setup, State, Stream};
 use crate::ir::Type;
 use crate::lower::OpKind;
-use crate::lower::{Callee, LaneKind, LaneType, Program, Shape, SymbolId};
+use crate::lower::{LaneKind, LaneType, Program, Shape, SymbolId};
 use crate::machine::Machine;
 use crate::machine::choices::undef::one_object;
 use crate::machine::instructions::pointer::advanced;
 use crate::machine::memory::access::{Demand, Holder};
-use crate::machine::open::errno;
 use crate::memory::{Allocator, Behaviour, Byte, Lane, ObjectKind, Question, Renaming, Tag, Value};
 use crate::rules::float::Context;
 use crate::rules::intrinsic::Pure;
@@ -273,14 +272,12 @@ impl Guest for Machine<'_> {
     }
 
     fn expects_errno(&self) -> bool {
-        let OpKind::Call(call) = &self.op().kind else { return false };
-        let Callee::Direct(symbol) = call.callee else { return false };
-        self.program.contract(symbol).is_ok_and(|declared| errno::may_be_written(call, declared))
+        self.expects_errno
     }
 
     fn forbids_errno(&self) -> bool {
         let is_forbidden = self.world.is_none() && self.state.records.loans().forbid_writing_errno();
-        is_forbidden && !is_embedded(self.program, self.frame().code.symbol) && self.expects_errno()
+        self.expects_errno && is_forbidden && !is_embedded(self.program, self.frame().code.symbol)
     }
 
     fn set_callers_errno(&mut self, code: i64) -> Step {

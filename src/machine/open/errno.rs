@@ -3,7 +3,6 @@
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
 use crate::host::{self, MathErrors};
-use crate::ir::Access as Mode;
 use crate::lower::{Call, Contract, LaneKind, LaneType, Op, Shape};
 use crate::machine::Machine;
 use crate::machine::memory::access::{Holder, Place};
@@ -21,10 +20,6 @@ pub fn is_locator(name: &str, call: &Contract) -> bool {
     LOCATORS.contains(&name)
         && call.parameters.is_empty()
         && matches!(call.result_shape.lanes[..], [ty] if ty.is_pointer())
-}
-
-pub fn may_be_written(call: &Call, declared: &Contract) -> bool {
-    (call.contract.memory.errno & declared.memory.errno).contains(Mode::WRITE)
 }
 
 impl Machine<'_> {
@@ -56,7 +51,7 @@ impl Machine<'_> {
         &mut self,
         name: &str,
         op: &Op,
-        (call, declared): (&Call, &Contract),
+        call: &Call,
         arguments: &[Value],
         result: &Value,
     ) -> Step {
@@ -65,7 +60,7 @@ impl Machine<'_> {
         let Some((first, LaneType { kind: LaneKind::Float(format), .. })) = lanes.clone().next() else { return Ok(()) };
         // `sincos` has no result.
         let result = result.first().unwrap_or(first);
-        if !may_be_written(call, declared) {
+        if !self.expects_errno {
             return Ok(());
         }
         let floats: Vec<_> =
