@@ -231,6 +231,11 @@ impl MemoryEffects {
         self.argument == Access::WRITE || self.other == Access::WRITE || self.errno == Access::WRITE
     }
 
+    /// What is allowed of all the memory that the program can access.
+    pub fn throughout(self) -> Access {
+        self.argument & self.other & self.errno
+    }
+
     /// What is allowed in at least one place.
     pub fn anywhere(self) -> Access {
         self.argument | self.elsewhere()

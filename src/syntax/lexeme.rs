@@ -37,6 +37,7 @@ impl<'a> Lexeme<'a> {
     #[inline(always)]
     pub fn common(text: &'a [u8], position: usize) -> Option<Self> {
         let window: &[u8; 64] = text.get(position..)?.first_chunk()?;
+        // The mask changes no value, and spares the tests of bounds below.
         let blanks = if window[0] == b'\n' { run(window, BLANKS)? & 31 } else { usize::from(window[0] == b' ') };
         let (text, start) = (&window[blanks..], position + blanks);
         let (token, length, number) = match (text[0], text[1]) {

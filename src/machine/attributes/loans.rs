@@ -150,7 +150,7 @@ impl<'a> State<'a> {
         }
     }
 
-    pub(in crate::machine) fn rank(&self, holder: &Holder) -> u64 {
+    fn rank(&self, holder: &Holder) -> u64 {
         match holder {
             Holder::Local(tag) => self.memory[*tag].rank(),
             Holder::Outside(_) => Object::OLDEST,
@@ -208,7 +208,7 @@ impl<'a> Machine<'a> {
         while self.state.records.loans.scopes.len() > count {
             while let Some(loan) = self.state.records.loans.newest_loan() {
                 let terms = loan.terms;
-                if loan.owns_log {
+                if terms.changes_memory() {
                     self.state.records.loans.logs.enter_waiting_writes();
                 }
                 if terms.dead_on_return || terms.dead_on_unwind && result.is_none() {

@@ -122,7 +122,7 @@ impl ScopeLog {
         }
     }
 
-    /// That of the innermost frame, as for all that follow.
+    /// Where the words of the innermost of `frames` start, if it has made a scoped access.
     #[inline(always)]
     fn first_word(&self, frames: &[Frame]) -> Option<usize> {
         (self.innermost.depth == frames.len()).then_some(self.innermost.first_word)

@@ -92,7 +92,7 @@ impl Entrance {
 
 /// Whether it promises nothing of the memory that a program can access, but through the terms of its parameters.
 pub fn allows_all(contract: &Contract) -> bool {
-    !contract.nofree && (contract.memory.argument & contract.memory.other & contract.memory.errno).is_all()
+    !contract.nofree && contract.memory.throughout().is_all()
 }
 
 pub fn passes(call: &Contract, callee: &Contract) -> bool {

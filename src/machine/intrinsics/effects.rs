@@ -138,7 +138,17 @@ impl Machine<'_> {
     }
 
     pub(in crate::machine) fn store_unaligned(&mut self, pointer: &Lane, shape: &Shape, value: &[Lane]) -> Step {
-        let place = self.locate_argument(pointer, Demand::write(shape.size))?;
+        self.store_aligned(pointer, 1, shape, value)
+    }
+
+    pub(in crate::machine) fn store_aligned(
+        &mut self,
+        pointer: &Lane,
+        align: u64,
+        shape: &Shape,
+        value: &[Lane],
+    ) -> Step {
+        let place = self.locate_argument(pointer, Demand { align, ..Demand::write(shape.size) })?;
         self.write_value(&place, shape, value)
     }
 

@@ -5,9 +5,7 @@ use smallvec::smallvec;
 use crate::budget::Limit;
 use crate::caveat::Caveat;
 use crate::domain::{BitVec, Bits, Term};
-use crate::host::HEAP_ALIGN;
-use crate::host::is_embedded;
-use crate::host::{Guest, Setup, State, Stream};
+use crate::host::{Guest, HEAP_ALIGN, Setup, State, Stream, is_embedded};
 use crate::ir::Type;
 use crate::lower::OpKind;
 use crate::lower::{LaneKind, LaneType, Program, Shape, SymbolId};
@@ -116,9 +114,7 @@ impl Guest for Machine<'_> {
             _ => Type::Int(ty.width),
         };
         let align = self.world.as_ref().and_then(|_| self.program.main_module().abi_align_of(&stored)).unwrap_or(1);
-        let shape = Shape::scalar(ty);
-        let place = self.locate_argument(pointer, Demand { align, ..Demand::write(shape.size) })?;
-        self.write_value(&place, &shape, std::slice::from_ref(value))
+        self.store_aligned(pointer, align, &Shape::scalar(ty), std::slice::from_ref(value))
     }
 
     fn read(&mut self, pointer: &Lane, size: u64) -> Step<Vec<u8>> {

@@ -49,9 +49,11 @@ impl Parser<'_> {
         }
         let mut written = std::mem::take(&mut self.spare_attributes);
         self.attribute_run(&mut written, pointee)?;
-        let shared = self.attribute_lists.get(&written).cloned();
-        let attributes = shared
-            .unwrap_or_else(|| self.attribute_lists.entry(written.clone()).or_insert(written.clone().into()).clone());
+        let attributes = self.attribute_lists.get(&written).cloned().unwrap_or_else(|| {
+            let new = Attributes::from(written.clone());
+            self.attribute_lists.insert(written.clone(), new.clone());
+            new
+        });
         written.clear();
         self.spare_attributes = written;
         Ok(attributes)

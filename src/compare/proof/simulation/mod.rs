@@ -107,7 +107,7 @@ struct Simulation<'a> {
 impl<'a> Simulation<'a> {
     fn new(graphs: &'a [Graph<'a>; 2], plan: &'a Plan, question: &Question, solver: &'a mut Solver) -> Proving<Self> {
         let contract = graphs[1].frames[0].contract;
-        let readable = contract.memory.argument & contract.memory.other & contract.memory.errno;
+        let readable = contract.memory.throughout();
         let loans = || contract.parameters.iter().map(|parameter| &parameter.loan);
         let may_read_written = readable.contains(Mode::READ) && loans().all(|loan| loan.access.contains(Mode::READ));
         Ok(Self {
