@@ -67,7 +67,7 @@ caveats! {
 
     // Attributes and metadata
     UnknownLender: Proof, "the attributes of a pointer argument whose object is not known";
-    IntegerPointerUnderLoan: Proof, "which argument a pointer from `inttoptr` is based on";
+    IntegerPointerUnderLoan: Both, "which argument a pointer from `inttoptr` is based on";
     LargeInitializes: Proof, "`initializes` on a very large range";
     WritesThroughLoan: Both, "what unknown code writes through an argument with attributes, or to write-only memory";
     LoanHandedBack: Proof, "unknown code may hand back an argument that has attributes";

@@ -51,3 +51,35 @@ define i32 @store_and_load(ptr %p) memory(write, argmem: readwrite) {
   %r = load i32, ptr @g
   ret i32 %r
 }
+
+; check: outcomes --function other_pointer => i32 4
+define i32 @other_pointer() {
+  %r = call i32 @store_around(ptr @g, ptr @g)
+  ret i32 %r
+}
+
+; check: outcomes --function other_bytes => i32 poison
+define i32 @other_bytes() {
+  %slot = alloca i32
+  %r = call i32 @store_around(ptr @g, ptr %slot)
+  ret i32 %r
+}
+
+define i32 @store_around(ptr writeonly %p, ptr %q) {
+  store i32 4, ptr %q
+  %r = load i32, ptr %p
+  ret i32 %r
+}
+
+; Unknown code that writes only its own memory shows nothing.
+; check: compare --function src_inaccessible => refines
+define i32 @src_inaccessible() memory(write) {
+  call void @unknown() memory(inaccessiblemem: write)
+  %r = load i32, ptr @g
+  ret i32 %r
+}
+
+define i32 @tgt_inaccessible() memory(write) {
+  call void @unknown() memory(inaccessiblemem: write)
+  ret i32 3
+}

@@ -6,7 +6,9 @@
 mod access_log;
 mod book;
 mod sweep;
+mod unattributed;
 
+use self::access_log::{hides, needs_log};
 #[cfg(native)]
 pub use self::book::layout;
 pub use self::book::{Away, Loan, Loans, Ruling, Use};
@@ -49,6 +51,12 @@ impl Loans<'_> {
     pub fn note_unseen_writes(&mut self) {
         self.scopes.iter_mut().for_each(|scope| scope.has_unseen_writes = true);
     }
+
+    /// Whether one of the calls that hide bytes from a read has had such writes.
+    fn may_hide_unseen_writes(&self, loan: u32, ruling: &Ruling) -> bool {
+        let by_terms = self.lenders(loan).filter(|loan| hides(loan.terms)).map(|loan| loan.depth as usize - 1);
+        by_terms.chain(ruling.write_only.iter().copied()).any(|scope| self.scopes[scope].has_unseen_writes)
+    }
 }
 
 impl<'a> State<'a> {
@@ -89,8 +97,9 @@ impl<'a> State<'a> {
         if self.records.loans.wants_sweep() {
             self.sweep_loans();
         }
-        let Loan { number, log: parent, .. } = *self.records.loans.lend(terms, based_on, rank)?;
-        if access_log::needs_log(terms) {
+        let object = holder.key().unwrap_or(Tag::NONE);
+        let Loan { number, log: parent, .. } = *self.records.loans.lend(terms, based_on, (object, rank))?;
+        if needs_log(terms) {
             let root = || Place { holder: holder.clone(), offset: offset(), size: terms.writable_bytes, loan: None };
             let pointer = if let Holder::Local(tag) = holder { tag.with_loan(number) } else { Tag::NONE };
             let log = self.records.loans.logs.open(terms, pointer, root, self.newest_log(&holder), parent);
@@ -179,7 +188,7 @@ impl<'a> Machine<'a> {
         // A log has one object, so only a loan without one can follow each that undef picks among.
         if let Provenance::Either(either) = pointer.provenance.clone()
             && either.0.has_loose()
-            && !access_log::needs_log(terms)
+            && !needs_log(terms)
         {
             let mut arms = [&either.1, &either.2].map(|arm| Lane { provenance: arm.clone(), ..pointer.clone() });
             arms.iter_mut().try_for_each(|arm| self.lend(arm, terms))?;
@@ -351,7 +360,7 @@ impl<'a> Machine<'a> {
         self.ub_if(&is_effect.and(&Term::truth(ruling.forbidden_by_scope)), Ub::MemoryEffects)?;
 
         let mut hidden = self.check_logs(place, writes)?;
-        for scope in ruling.write_only {
+        for &scope in &ruling.write_only {
             let written = self.state.records.loans.scopes[scope].written.get_or_insert_default();
             if writes {
                 written.insert(place);
@@ -362,7 +371,7 @@ impl<'a> Machine<'a> {
         if hidden.iter().all(Term::is_false) {
             return Ok(Vec::new());
         }
-        if self.state.records.loans.scopes.iter().any(|scope| scope.has_unseen_writes) {
+        if self.state.records.loans.may_hide_unseen_writes(place.loan.unwrap_or(0), &ruling) {
             self.note(Caveat::WritesThroughLoan);
         }
         Ok(hidden)
@@ -373,9 +382,10 @@ impl<'a> Machine<'a> {
         let (newest, mut hidden) = (self.state.newest_log(&place.holder), Vec::new());
         let loans = &mut self.state.records.loans;
         let Some(own) = place.loan.map(|loan| loans.log_of(loan)) else {
-            if !loans.active.is_empty() || loans.scopes.iter().any(|scope| scope.memory.sets_arguments_apart()) {
-                self.note(Caveat::IntegerPointerUnderLoan);
+            if writes {
+                loans.logs.enter_unattributed_write(newest, place);
             }
+            self.doubt_basis(place, Use::of(writes));
             return Ok(hidden);
         };
         let logs = &mut loans.logs;
@@ -387,7 +397,7 @@ impl<'a> Machine<'a> {
         logs.complete(newest);
         for log in logs.lineage(own).filter(|_| !is_shown) {
             if log.terms.access == Mode::WRITE {
-                hide(&mut hidden, place, |byte| log.through.written.overlaps(byte).not());
+                hide(&mut hidden, place, |byte| log.has_written(byte).not());
             }
             if !log.terms.initializes.is_empty() {
                 hide(&mut hidden, place, |byte| log.awaits(byte));
@@ -412,6 +422,9 @@ impl<'a> Machine<'a> {
     }
 
     pub(in crate::machine) fn check_free(&mut self, place: &Place) -> Step {
+        if place.loan.is_none() {
+            self.doubt_basis(place, Use::Free);
+        }
         let ruling = self.state.records.loans.rule_on(place.loan, self.state.rank(&place.holder), Use::Free, false);
         self.ub_if(&Term::truth(ruling.forbidden_by_loan || ruling.forbidden_by_scope), Ub::Nofree)
     }

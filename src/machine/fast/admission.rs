@@ -116,10 +116,13 @@ impl Machine<'_> {
         if !has_pass {
             self.state.memory[tag].renew_pass();
         }
-        if let Some(loan) = loan.filter(|_| newest != 0)
-            && !self.state.records.loans_mut().logs.enter_directly(Tag(pointer.tag), newest, span(), writes)
-        {
-            self.pass_logs(Tag(pointer.tag), [loan, newest], start..start + size, writes)?;
+        let logs = &mut self.state.records.loans_mut().logs;
+        match loan {
+            _ if newest == 0 => {}
+            Some(_) if logs.enter_directly(Tag(pointer.tag), newest, span(), writes) => {}
+            Some(loan) => self.pass_logs(Tag(pointer.tag), [loan, newest], start..start + size, writes)?,
+            None if writes => logs.enter_unattributed_write(newest, &span()),
+            None => {}
         }
         if writes {
             self.state.memory.count_store();

@@ -154,7 +154,8 @@ impl Machine<'_> {
             *argument = self.normalize(std::mem::take(argument))?;
         }
         let writes = terms.memory().anywhere().contains(Mode::WRITE) && !terms.any(|contract| contract.speculatable);
-        if writes {
+        let MemoryEffects { argument, errno, other, .. } = terms.memory();
+        if writes && (argument | errno | other).contains(Mode::WRITE) {
             self.state.records.loans_mut().note_unseen_writes();
         }
         if copied.is_empty() && call.bundles.is_empty() && (!writes || self.is_quiet(&terms, &callee)) {

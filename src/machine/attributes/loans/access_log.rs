@@ -10,7 +10,7 @@ use self::batches::{Batch, Places};
 use crate::domain::{Bits, Term};
 use crate::ir::Access as Mode;
 use crate::lower::LoanTerms;
-use crate::machine::attributes::byte_set::{Accesses, Region, Span};
+use crate::machine::attributes::byte_set::{Accesses, ByteSet, Region, Span};
 use crate::machine::memory::access::{Holder, Place};
 use crate::memory::Tag;
 
@@ -21,6 +21,8 @@ pub struct AccessLog<'a> {
     pub root: Place,
     pub through: Accesses,
     around: Option<Box<Accesses>>,
+    /// What was written through pointers from `inttoptr`, where the terms hide what was not written.
+    maybe_through: Option<Box<ByteSet>>,
     /// Unknown code has had the pointer, so there is no telling what was written through it.
     pub handed_out: bool,
     /// The next older one in its list, and the one that it is based on.
@@ -54,7 +56,7 @@ pub fn needs_log(terms: &LoanTerms) -> bool {
 }
 
 #[inline(always)]
-fn hides(terms: &LoanTerms) -> bool {
+pub fn hides(terms: &LoanTerms) -> bool {
     terms.access == Mode::WRITE || !terms.initializes.is_empty()
 }
 
@@ -83,7 +85,16 @@ impl AccessLog<'_> {
         let number = |value: i64| distance.like(value as u64 as u128);
         let within = |&(low, high): &(i64, i64)| number(low).sle(&distance).and(&distance.slt(&number(high)));
         let promised = self.terms.initializes.iter().map(within).fold(Term::truth(false), |any, one| any.or(&one));
-        promised.and(&Term::truth(!self.handed_out)).and(&self.through.written.overlaps(byte).not())
+        promised.and(&Term::truth(!self.handed_out)).and(&self.may_have_initialized(byte).not())
+    }
+
+    fn may_have_initialized(&self, byte: &Place) -> Term {
+        self.maybe_through.iter().fold(self.through.written.overlaps(byte), |any, set| any.or(&set.overlaps(byte)))
+    }
+
+    /// LangRef, `writeonly`: whether the call has written the byte, through whichever pointer.
+    pub fn has_written(&self, byte: &Place) -> Term {
+        self.around.iter().fold(self.may_have_initialized(byte), |any, around| any.or(&around.written.overlaps(byte)))
     }
 
     /// Whether `test` holds for each range of `initializes`, and they are all known.
@@ -127,6 +138,7 @@ impl<'a> AccessLogs<'a> {
             root: root(),
             through: Accesses::default(),
             around: None,
+            maybe_through: None,
             handed_out: false,
             previous,
             parent,
@@ -208,7 +220,7 @@ impl<'a> AccessLogs<'a> {
         while number != 0 {
             let log = &self[number];
             if number == own {
-                log.around.iter().for_each(|around| visit(around, None));
+                log.around.iter().filter(|_| log.terms.noalias).for_each(|around| visit(around, None));
                 own = log.parent;
             } else if log.terms.noalias && may_be_in(&log.root.holder) {
                 visit(&log.through, Some(&log.root));
@@ -260,9 +272,9 @@ impl<'a> AccessLogs<'a> {
         self.go_around(newest, own, |log, is_through| {
             if is_through {
                 visit(&mut log.through, true);
-            } else if log.terms.noalias && may_be_in(&log.root.holder) {
-                // It could only conflict with a write through the argument.
-                visit(log.around.get_or_insert_default(), log.terms.access.contains(Mode::WRITE));
+            } else if (log.terms.noalias || log.terms.access == Mode::WRITE) && may_be_in(&log.root.holder) {
+                // A read could only conflict with a write through the argument.
+                visit(log.around.get_or_insert_default(), log.terms.noalias && log.terms.access.contains(Mode::WRITE));
             }
         });
     }
@@ -276,6 +288,18 @@ impl<'a> AccessLogs<'a> {
             log.is_sole &= is_through;
             visit(log, is_through);
             (number, own) = (log.previous, if is_through { log.parent } else { own });
+        }
+    }
+
+    /// A write through a pointer from `inttoptr` conflicts with nothing, and may be the one that some terms wait for.
+    pub fn enter_unattributed_write(&mut self, newest: u32, region: &impl Region) {
+        let mut number = newest;
+        while number != 0 {
+            let log = &mut self[number];
+            if hides(log.terms) && region.may_be_in(&log.root.holder) {
+                region.add_to(log.maybe_through.get_or_insert_default());
+            }
+            number = log.previous;
         }
     }
 

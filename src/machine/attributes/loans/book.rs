@@ -31,7 +31,7 @@ impl Use {
 
     /// Freeing is a write. What may only be written may still be read, as poison until it is written.
     #[inline(always)]
-    fn is_forbidden(self, allowed: Mode, nofree: bool) -> bool {
+    pub(super) fn is_forbidden(self, allowed: Mode, nofree: bool) -> bool {
         match self {
             Self::Read => allowed.is_empty(),
             Self::Write => !allowed.contains(Mode::WRITE),
@@ -85,6 +85,8 @@ pub struct Entry {
 pub struct Loan<'a> {
     pub number: u32,
     pub terms: &'a LoanTerms,
+    /// The key of its object, or `Tag::NONE` if that is symbolic.
+    pub object: Tag,
     /// That of its scope, where the outermost is 1.
     pub depth: u32,
     /// The number of its own access log, or else that of the nearest loan that it is based on, or else zero.
@@ -115,6 +117,11 @@ impl Scope {
     pub fn is_like(&self, memory: MemoryEffects, nofree: bool, first_rank: u64) -> bool {
         let is_uniform = !memory.sets_arguments_apart() && !memory.has_write_only_part();
         is_uniform && self.first_rank == first_rank && self.nofree == nofree && self.memory.bits() == memory.bits()
+    }
+
+    /// Whether some kind of memory is not open to the use.
+    pub fn restricts_somewhere(&self, usage: Use) -> bool {
+        !self.memory.throughout().contains(if usage == Use::Read { Mode::READ } else { Mode::WRITE })
     }
 }
 
@@ -263,7 +270,12 @@ impl<'a> Loans<'a> {
 
     /// Makes a loan in the innermost scope, of a pointer to an object of `rank`, unless the numbers have run out.
     #[inline(always)]
-    pub(super) fn lend(&mut self, terms: &'a LoanTerms, based_on: u32, rank: u64) -> Option<&mut Loan<'a>> {
+    pub(super) fn lend(
+        &mut self,
+        terms: &'a LoanTerms,
+        based_on: u32,
+        (object, rank): (Tag, u64),
+    ) -> Option<&mut Loan<'a>> {
         let parent = self.shorten(based_on);
         let (scope, depth) = (self.scopes.last()?, self.scopes.len() as u32);
         let mut clearance = [0; 3];
@@ -287,7 +299,7 @@ impl<'a> Loans<'a> {
                 self.entries.len() as u32
             }
         };
-        self.active.push(Loan { number, terms, depth, log: self.log_of(parent), owns_log: false });
+        self.active.push(Loan { number, terms, object, depth, log: self.log_of(parent), owns_log: false });
         self.active.last_mut()
     }
 
