@@ -422,6 +422,11 @@ pub struct Accesses {
 
 impl Accesses {
     #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.read.is_empty() && self.written.is_empty()
+    }
+
+    #[inline(always)]
     pub fn insert(&mut self, region: &impl Region, writes: bool) {
         region.add_to(self.of_kind(writes));
     }

@@ -50,6 +50,14 @@ pub struct AccessLogs<'a> {
     batches: Vec<Batch>,
 }
 
+/// The logs of a list that an access through `own` has to do with: those from `newest` down to just above `floor`.
+#[derive(Clone, Copy)]
+struct Way {
+    newest: u32,
+    own: u32,
+    floor: u32,
+}
+
 #[inline(always)]
 pub fn needs_log(terms: &LoanTerms) -> bool {
     terms.noalias || terms.changes_memory() || hides(terms)
@@ -68,7 +76,7 @@ fn direct(pointer: Tag, may_hide: bool) -> [Tag; 2] {
 /// Gives entries to a log, and to those that get each access of that one at once.
 #[inline]
 fn pass_on(logs: &mut [AccessLog], mut heir: u32, entries: &mut Accesses) {
-    loop {
+    while !entries.is_empty() {
         let log = &mut logs[heir as usize - 1];
         if !log.is_eager || log.parent == 0 {
             return log.through.absorb(entries);
@@ -193,7 +201,7 @@ impl<'a> AccessLogs<'a> {
             if std::mem::replace(&mut log.is_eager, true) {
                 return;
             }
-            if log.parent != 0 {
+            if log.parent != 0 && !log.through.is_empty() {
                 pass_on(older, log.parent, &mut log.through.clone());
             }
             number = log.previous;
@@ -211,13 +219,12 @@ impl<'a> AccessLogs<'a> {
     #[inline(always)]
     fn rivals(
         &self,
-        newest: u32,
-        mut own: u32,
+        Way { newest, mut own, floor }: Way,
         may_be_in: impl Fn(&Holder) -> bool,
         mut visit: impl FnMut(&Accesses, Option<&Place>),
     ) {
         let mut number = newest;
-        while number != 0 {
+        while number > floor {
             let log = &self[number];
             if number == own {
                 log.around.iter().filter(|_| log.terms.noalias).for_each(|around| visit(around, None));
@@ -234,8 +241,7 @@ impl<'a> AccessLogs<'a> {
     pub fn conflict<R: Region>(&self, newest: u32, own: u32, region: &R, writes: bool) -> R::Truth {
         let mut conflict = R::Truth::truth(false);
         self.rivals(
-            newest,
-            own,
+            Way { newest, own, floor: 0 },
             |holder| region.may_be_in(holder),
             |accesses, root| {
                 conflict = conflict.or(&accesses.conflicts(region, writes));
@@ -249,8 +255,7 @@ impl<'a> AccessLogs<'a> {
     #[inline]
     pub fn enter<R: Region>(&mut self, newest: u32, own: u32, region: &R, writes: bool) {
         self.for_each_party(
-            newest,
-            own,
+            Way { newest, own, floor: 0 },
             |holder| region.may_be_in(holder),
             |party, reads_matter| {
                 if writes || reads_matter {
@@ -262,14 +267,8 @@ impl<'a> AccessLogs<'a> {
 
     /// Visits the records in a complete list that an access through `own` belongs in, each with whether a read does.
     #[inline(always)]
-    fn for_each_party(
-        &mut self,
-        newest: u32,
-        own: u32,
-        may_be_in: impl Fn(&Holder) -> bool,
-        visit: impl Fn(&mut Accesses, bool),
-    ) {
-        self.go_around(newest, own, |log, is_through| {
+    fn for_each_party(&mut self, way: Way, may_be_in: impl Fn(&Holder) -> bool, visit: impl Fn(&mut Accesses, bool)) {
+        self.go_around(way, |log, is_through| {
             if is_through {
                 visit(&mut log.through, true);
             } else if (log.terms.noalias || log.terms.access == Mode::WRITE) && may_be_in(&log.root.holder) {
@@ -281,9 +280,9 @@ impl<'a> AccessLogs<'a> {
 
     /// Notes which logs of a list an access through `own` goes around. It visits each, with whether it goes through.
     #[inline(always)]
-    fn go_around(&mut self, newest: u32, mut own: u32, visit: impl Fn(&mut AccessLog, bool)) {
+    fn go_around(&mut self, Way { newest, mut own, floor }: Way, visit: impl Fn(&mut AccessLog, bool)) {
         let mut number = newest;
-        while number != 0 {
+        while number > floor {
             let (log, is_through) = (&mut self[number], number == own);
             log.is_sole &= is_through;
             visit(log, is_through);
@@ -321,14 +320,16 @@ impl<'a> AccessLogs<'a> {
     pub fn enter_sole(&mut self, own: u32, region: &impl Region, writes: bool) {
         self.for_sole(
             own,
+            0,
             #[inline(always)]
             |party| party.insert(region, writes),
         );
     }
 
     #[inline(always)]
-    fn for_sole(&mut self, mut own: u32, visit: impl Fn(&mut Accesses)) {
-        while let Some(log) = self.all.get_mut((own as usize).wrapping_sub(1)) {
+    fn for_sole(&mut self, mut own: u32, floor: u32, visit: impl Fn(&mut Accesses)) {
+        while own > floor {
+            let log = &mut self[own];
             visit(&mut log.through);
             own = if log.is_eager { log.parent } else { 0 };
         }

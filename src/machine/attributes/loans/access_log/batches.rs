@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::{AccessLogs, direct};
+use super::{AccessLogs, Way, direct};
 use crate::machine::attributes::byte_set::{Accesses, BLOCK, Block, Region, Span};
 use crate::memory::Tag;
 
@@ -20,6 +20,7 @@ const SPREAD: usize = 5;
 pub struct Batch {
     key: Key,
     own: u32,
+    floor: u32,
     /// For reads and for writes: the bytes that may not wait, and those that do.
     barred: [u64; 2],
     waiting: [u64; 2],
@@ -105,12 +106,12 @@ impl AccessLogs<'_> {
         self.end_batch(place);
         let (block, mut barred) =
             (Block { object: key.pointer.with_loan(0), index: key.block, mask: u64::MAX }, [0; 2]);
+        let floor = self.newest_writer(own, block);
         if !self.is_sole(newest, own) {
             self.make_eager(newest);
-            self.go_around(newest, own, |_, _| {});
+            self.go_around(Way { newest, own, floor }, |_, _| {});
             self.rivals(
-                newest,
-                own,
+                Way { newest, own, floor },
                 |_| true,
                 |accesses, root| {
                     let meets_root = root.is_some_and(|root| block.stretch().meets_place(root).value() != 0);
@@ -122,8 +123,20 @@ impl AccessLogs<'_> {
         if !self.shows(own, block.stretch()) {
             barred[0] |= !self[own].through.written.shared_with(block);
         }
-        self.batches[place] = Batch { key, own, barred, waiting: [0; 2] };
+        self.batches[place] = Batch { key, own, floor, barred, waiting: [0; 2] };
         self[newest].batches |= 1 << place;
+    }
+
+    /// The newest of `own` and the logs that it is based on through which all of the block has been written, or zero.
+    ///
+    /// To that log and the older ones, an access through `own` adds nothing, and none of them can have a rival for it.
+    /// So a recursion that works on ever smaller parts of an array does not walk its whole list for each block.
+    #[inline(always)]
+    fn newest_writer(&self, mut own: u32, block: Block) -> u32 {
+        while own != 0 && self[own].through.written.shared_with(block) != block.mask {
+            own = self[own].parent;
+        }
+        own
     }
 
     /// Those that were started while this log was the newest of its list.
@@ -164,7 +177,7 @@ impl AccessLogs<'_> {
 
     #[inline(never)]
     fn enter_batch(&mut self, place: usize) {
-        let Batch { key: Key { pointer, block: index, newest }, own, waiting, .. } = self.batches[place];
+        let Batch { key: Key { pointer, block: index, newest }, own, floor, waiting, .. } = self.batches[place];
         let is_sole = self.is_sole(newest, own);
         if !is_sole {
             self.make_eager(newest);
@@ -181,9 +194,9 @@ impl AccessLogs<'_> {
             }
         };
         if is_sole {
-            self.for_sole(own, |party| insert(party, true));
+            self.for_sole(own, floor, |party| insert(party, true));
         } else {
-            self.for_each_party(newest, own, |_| true, insert);
+            self.for_each_party(Way { newest, own, floor }, |_| true, insert);
         }
     }
 }
