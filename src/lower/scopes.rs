@@ -14,7 +14,7 @@ const MAX_MEMBERS: usize = 1 << 14;
 pub struct Scopes {
     pub members: usize,
     /// For each member, those that may not access what it does where one of the two writes. Then, for
-    /// each declaration, the members that it makes start afresh.
+    /// each run of declarations, the members that it makes start afresh.
     rows: Vec<u64>,
     /// By row, the words from its first member to its last.
     stretches: Vec<Range<u32>>,
@@ -34,6 +34,11 @@ fn aliasing(op: &Op) -> Option<&Aliasing> {
         _ => &None,
     };
     aliasing.as_deref().filter(|own| !own.scopes.is_empty() || !own.excluded.is_empty())
+}
+
+fn declared(op: &Op) -> &[u32] {
+    let OpKind::Call(call) = &op.kind else { return &[] };
+    if let Callee::DeclareScopes(scopes) = &call.callee { scopes } else { &[] }
 }
 
 fn stretch(row: &[u64]) -> Range<u32> {
@@ -72,18 +77,19 @@ impl Scopes {
                 }
             }
         }
-        for (at, op) in (0..).zip(ops).filter(|_| !members.is_empty()) {
-            if let OpKind::Call(call) = &op.kind
-                && let Callee::DeclareScopes(declared) = &call.callee
-            {
+        // Inlining leaves runs of declarations, of which the first acts for all.
+        let (mut at, is_declaration) = (0, |op: &Op| !declared(op).is_empty());
+        for run in ops.chunk_by(|op, next| is_declaration(op) && op.edges().next().is_none() && is_declaration(next)) {
+            if is_declaration(&run[0]) && !members.is_empty() {
                 let row = scopes.rows.len() / scopes.words();
                 scopes.rows.resize((row + 1) * scopes.words(), 0);
-                for &member in declared.iter().filter_map(|scope| mentioning.get(scope)).flatten() {
+                for &member in run.iter().flat_map(declared).filter_map(|scope| mentioning.get(scope)).flatten() {
                     if scopes.row_number(members[member].0).is_some() {
                         scopes.add(row, at, member);
                     }
                 }
             }
+            at += run.len() as u32;
         }
         scopes.stretches = scopes.rows.chunks(scopes.words().max(1)).map(stretch).collect();
         scopes

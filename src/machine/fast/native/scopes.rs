@@ -98,7 +98,7 @@ impl<'r> Compiler<'r> {
 
     /// A member may be given an entry and still be left to the handler.
     pub fn start_entry(&mut self, failure: DynamicLabel) {
-        let ([placed], tables) = (self.labels(), self.tables);
+        let ([placed, done], tables) = (self.labels(), self.tables);
         emit!(self
             ; mov r9, [rdi + tables.scope_places.start]; lea r9, [r9 + rsi * 8]
             ; cmp DWORD [r9 + log::MARK], 0; je =>failure
@@ -112,10 +112,11 @@ impl<'r> Compiler<'r> {
             ; cmp QWORD [r10 + log::OTHERS], 0; jne =>failure
             ; mov rax, [r11 + EXECUTED]; bts rax, rsi; mov [r11 + EXECUTED], rax
             ; mov rax, [BYTE r8 + TAG]; mov [r10 + log::OBJECT], rax; mov [r10 + log::START], rcx
-            ; mov r8d, [r9 + log::MARK]; mov [r9 + log::MARK], eax
+            ; mov r8d, [r9 + log::MARK]; cmp eax, r8d; je BYTE =>done; mov [r9 + log::MARK], eax
             ; mov r11, rsi; shr r11, 6; imul r11, r11, VISITORS; add r11, [rdi + tables.scope_visitors.start]
             ; and r8d, CLASSES as i32 - 1; mov r9, [r11 + r8 * 8]; btr r9, rsi; mov [r11 + r8 * 8], r9
             ; and eax, CLASSES as i32 - 1; mov r9, [r11 + rax * 8]; bts r9, rsi; mov [r11 + rax * 8], r9
+            ; =>done
         );
     }
 }
