@@ -68,8 +68,9 @@ caveats! {
     // Attributes and metadata
     UnknownLender: Proof, "the attributes of a pointer argument whose object is not known";
     IntegerPointerUnderLoan: Both, "which argument a pointer from `inttoptr` is based on";
-    LargeInitializes: Proof, "`initializes` on a very large range";
-    WritesThroughLoan: Both, "what unknown code writes through an argument with attributes, or to write-only memory";
+    LargeInitializes: Both, "`initializes` on a very large range";
+    WritesThroughLoan: Both, "what unknown code writes through an argument with attributes";
+    ReadBack: Both, "write-only memory may be read back by unknown code, or after that has written it";
     LoanHandedBack: Proof, "unknown code may hand back an argument that has attributes";
     PartlyCaptured: Proof, "unknown code may keep a pointer to read through it or to return it";
     UndefNotCaptured: Counterexample, "an argument that may not be captured is undef, which no loan can follow";
@@ -130,6 +131,7 @@ caveats! {
     // Unknown code that writes nothing
     PureHandsBack: Proof, "unknown code that writes nothing may hand back its argument";
     PureReadsLocal: Proof, "unknown code that only reads is given a local object";
+    PureReadsForbidden: Both, "unknown code that only reads may read what its caller has promised not to";
     PureReadsOpenByte: Counterexample, "unknown code reads a byte that is not known";
 
     // The input

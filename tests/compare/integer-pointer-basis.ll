@@ -62,3 +62,23 @@ define i32 @src_allowed(ptr readonly %p) {
 define i32 @tgt_allowed(ptr readonly %p) {
   ret i32 poison
 }
+
+@g = global i8 0
+
+; The callee's argument takes no loan, and its promise still counts.
+; check: compare --function src_passed --max-inputs 300 => inconclusive
+define i8 @src_passed() {
+  call void @write_read_only(ptr inttoptr (i64 ptrtoint (ptr @g to i64) to ptr))
+  %r = load i8, ptr @g
+  ret i8 %r
+}
+
+define i8 @tgt_passed() {
+  call void @write_read_only(ptr inttoptr (i64 ptrtoint (ptr @g to i64) to ptr))
+  ret i8 7
+}
+
+define void @write_read_only(ptr readonly %p) {
+  store i8 1, ptr %p
+  ret void
+}

@@ -165,6 +165,16 @@ impl<'a> Subject<'a> {
         Closure::of(self.module, [self.id]).has_atomics()
     }
 
+    /// Whether it or a callee passes a pointer to code whose accesses no log sees.
+    fn lends_to_unknown_code(&self) -> bool {
+        Closure::of(self.module, [self.id]).instructions().filter_map(|own| own.operation.call()).any(|call| {
+            let callee = call.callee.as_global().map(|callee| self.module.global(callee));
+            !callee.is_some_and(|callee| callee.is_defined() || callee.is_intrinsic())
+                && !effects((call, callee)).argument.is_empty()
+                && call.arguments.iter().any(|own| self.module.types.address_space(own.operand.ty).is_some())
+        })
+    }
+
     fn may_recurse(&self) -> bool {
         let is_safe = |call @ (_, callee): (&Call, Option<&Global>)| {
             let is_itself = callee.is_some_and(|callee| std::ptr::eq(callee, self.module.global(self.id)));
@@ -258,7 +268,11 @@ impl<'a> Subject<'a> {
 
     fn unmet_of_parameter(&self, index: usize) -> Option<&'static str> {
         let (parameter, earlier) = (&self.function.parameters[index], self.earlier_parameter(index));
-        if parameter.attributes == earlier || self.module.types.address_space(parameter.ty).is_none() {
+        let earlier_memory = self.earlier.map_or(MemoryEffects::ANY, |earlier| earlier.attributes.memory());
+        let lost_access = earlier_memory.argument - self.function.attributes.memory().argument;
+        if parameter.attributes == earlier && lost_access.is_empty()
+            || self.module.types.address_space(parameter.ty).is_none()
+        {
             return None;
         }
         let adds = |marker| parameter.attributes.has(marker) && !earlier.has(marker);
@@ -278,8 +292,11 @@ impl<'a> Subject<'a> {
         let is_let_out = captured.other.intersects(Captures::PROVENANCE);
         let may_free =
             || self.calls().any(|call| effects(call).other.contains(Access::WRITE) && !promises(call, Marker::NoFree));
+        if is_let_out && self.calls().any(|call| effects(call).other.intersects(lost_access)) {
+            return Some("memory");
+        }
         let unmet = [
-            (Marker::NoAlias, adds(Marker::NoAlias) && reaches(Access::all())),
+            (Marker::NoAlias, adds(Marker::NoAlias) && (reaches(Access::all()) || self.lends_to_unknown_code())),
             (Marker::ReadNone, is_let_out && reaches(Access::all())),
             (Marker::ReadOnly, is_let_out && reaches(Access::WRITE)),
             (Marker::WriteOnly, is_let_out && reaches(Access::READ)),

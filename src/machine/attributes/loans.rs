@@ -9,6 +9,7 @@ mod sweep;
 mod unattributed;
 
 use self::access_log::{hides, needs_log};
+use self::book::Scope;
 #[cfg(native)]
 pub use self::book::layout;
 pub use self::book::{Away, Loan, Loans, Ruling, Use};
@@ -50,6 +51,15 @@ impl Loans<'_> {
     /// Unknown code may have written what the calls in progress can read only once it is written.
     pub fn note_unseen_writes(&mut self) {
         self.scopes.iter_mut().for_each(|scope| scope.has_unseen_writes = true);
+    }
+
+    /// Whether memory that may only be written has been, so that a read of it need not give poison.
+    pub fn may_read_back(&self, loan: u32, rank: u64) -> bool {
+        let ruling = self.rule_on(Some(loan), rank, Use::Read, false);
+        let mut write_only = self.lenders(loan).filter(|loan| loan.terms.access == Mode::WRITE);
+        self.may_hide_unseen_writes(loan, &ruling)
+            || ruling.write_only.iter().any(|scope| self.scopes[*scope].written.iter().any(|set| !set.is_empty()))
+            || write_only.any(|loan| self.logs.has_writes_since(loan.log))
     }
 
     /// Whether one of the calls that hide bytes from a read has had such writes.
@@ -97,8 +107,7 @@ impl<'a> State<'a> {
         if self.records.loans.wants_sweep() {
             self.sweep_loans();
         }
-        let object = holder.key().unwrap_or(Tag::NONE);
-        let Loan { number, log: parent, .. } = *self.records.loans.lend(terms, based_on, (object, rank))?;
+        let Loan { number, log: parent, .. } = *self.records.loans.lend(terms, based_on, rank)?;
         if needs_log(terms) {
             let root = || Place { holder: holder.clone(), offset: offset(), size: terms.writable_bytes, loan: None };
             let pointer = if let Holder::Local(tag) = holder { tag.with_loan(number) } else { Tag::NONE };
@@ -112,12 +121,16 @@ impl<'a> State<'a> {
 
     /// With no loan to tell them by, accesses through an argument look like any others.
     #[cold]
-    pub(in crate::machine) fn lend_nothing(&mut self) {
-        let memory = &mut self.records.loans.scopes.last_mut().expect("a loan is made in a scope").memory;
+    pub(in crate::machine) fn lend_nothing(&mut self, terms: &LoanTerms) {
+        let Scope { memory, lacks_loan, .. } = self.records.loans.scopes.last_mut().expect("a loan is made in a scope");
+        *lacks_loan = true;
         memory.other |= memory.argument;
         memory.errno |= memory.argument;
         memory.argument = memory.other;
         self.path.note(Caveat::UnknownLender);
+        if terms.changes_memory() {
+            self.path.note(Caveat::IntegerPointerUnderLoan);
+        }
     }
 
     #[inline(always)]
@@ -207,7 +220,7 @@ impl<'a> Machine<'a> {
         });
         match number {
             Some(number) => pointer.provenance = leaf.with_loan(number),
-            None => self.state.lend_nothing(),
+            None => self.state.lend_nothing(terms),
         }
         Ok(())
     }
@@ -220,11 +233,12 @@ impl<'a> Machine<'a> {
                 if terms.changes_memory() {
                     self.state.records.loans.logs.enter_waiting_writes();
                 }
+                if result.is_some() && !terms.initializes.is_empty() {
+                    self.finish_initializing(&loan)?;
+                }
                 if terms.dead_on_return || terms.dead_on_unwind && result.is_none() {
                     let is_sized = result.is_some() || !terms.dead_on_unwind;
                     self.poison_dead_stores(loan.log, terms.dead_bytes.filter(|_| is_sized))?;
-                } else if result.is_some() && !terms.initializes.is_empty() {
-                    self.finish_initializing(&loan)?;
                 }
                 for lane in result.iter_mut().flat_map(|result| result.iter_mut()) {
                     self.return_loan(&loan, lane)?;
@@ -372,7 +386,7 @@ impl<'a> Machine<'a> {
             return Ok(Vec::new());
         }
         if self.state.records.loans.may_hide_unseen_writes(place.loan.unwrap_or(0), &ruling) {
-            self.note(Caveat::WritesThroughLoan);
+            self.note(Caveat::ReadBack);
         }
         Ok(hidden)
     }
@@ -439,6 +453,16 @@ impl<'a> Machine<'a> {
             Behaviour::ruled_out(if is_constant { allowed | Mode::READ } else { allowed }, scope.nofree)
         });
         by_scopes.chain(loans.lenders(loan).map(|loan| Behaviour::ruled_out_by(loan.terms))).collect()
+    }
+
+    /// For unknown code that may read, through a pointer or else by its own means.
+    ///
+    /// It is taken not to read what may only be written, which is right until that is written.
+    pub(in crate::machine) fn doubt_reading_back(&mut self, through: Option<(&Holder, u32)>) {
+        let (rank, loan) = through.map_or((Object::OLDEST, 0), |(holder, loan)| (self.state.rank(holder), loan));
+        if self.state.records.loans.may_read_back(loan, rank) {
+            self.note(Caveat::ReadBack);
+        }
     }
 
     /// For a pointer that unknown code gets. It says whether a promise about the bytes behind it is no longer followed.

@@ -70,7 +70,7 @@ impl<'a> State<'a> {
             };
             match number {
                 Some(number) => at.write(frame.plus(*lane), Slot { tag: tag.with_loan(number).0, ..pointer }),
-                None => self.lend_nothing(),
+                None => self.lend_nothing(terms),
             }
         }
         if let Some((lane, width)) = side.returned {
@@ -113,7 +113,8 @@ impl<'a> State<'a> {
         for loan @ Loan { terms, .. } in self.records.loans().loans_past(scopes) {
             if terms.dead_on_return {
                 require(self.has_no_dead_stores(loan, scopes))?;
-            } else if !terms.initializes.is_empty() {
+            }
+            if !terms.initializes.is_empty() {
                 require(self.records.loans().logs[loan.log].is_initialized())?;
             }
             if terms.captures_by_return.is_empty() {

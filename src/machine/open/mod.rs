@@ -3,6 +3,7 @@
 mod callback;
 pub mod errno;
 pub mod escape;
+mod initializes;
 pub mod pure_call;
 pub mod racing;
 pub mod shared;

@@ -10,8 +10,9 @@ use rustc_hash::FxHasher;
 use super::unknown::{Stranger, Terms, is_ours};
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
-use crate::ir::Access as Mode;
+use crate::ir::{Access as Mode, MemoryEffects};
 use crate::machine::Machine;
+use crate::machine::choices::undef::one_object;
 use crate::machine::instructions::pointer::local_tags;
 use crate::machine::memory::access::{Demand, Holder, Place as Bytes};
 use crate::memory::{Behaviour, Byte, ID_WIDTH, Lane, Life, Place, Question, Trait, Value};
@@ -36,7 +37,10 @@ impl Machine<'_> {
         let effects = (Behaviour::IS_UB | Behaviour::NEVER_RETURNS | Behaviour::UNWINDS) - required;
         let ruled_out = if terms.any(|contract| contract.speculatable) { effects } else { Behaviour::empty() };
         forbidden |= ruled_out;
-        let readable = |index: &usize| !terms.forbidden_for(*index).contains(Behaviour::READS);
+        let is_symbolic = self.world().is_symbolic();
+        // A concrete callee looks at the first byte, which `initializes` may hide.
+        let is_hidden = |index| !is_symbolic && terms.parameters(index).any(|own| !own.loan.initializes.is_empty());
+        let readable = |index: &usize| !terms.forbidden_for(*index).contains(Behaviour::READS) && !is_hidden(*index);
         let read: Vec<&Lane> = (0..arguments.len()).filter(readable).flat_map(|index| &arguments[index]).collect();
         let lanes: Vec<&Lane> = callee.target.iter().chain(arguments).flatten().collect();
         let may_keep = |index: &usize| terms.may_capture(*index);
@@ -46,7 +50,9 @@ impl Machine<'_> {
         {
             self.note(Caveat::PureHandsBack);
         }
-        let is_symbolic = self.world().is_symbolic();
+        if !self.state.records.loans().scopes.is_empty() && self.may_read_against_promises(terms, &read) {
+            forbidden |= Behaviour::READS;
+        }
         let key = if is_symbolic {
             self.symbolic_key(terms, &lanes, &read)?
         } else {
@@ -60,6 +66,9 @@ impl Machine<'_> {
         // What the attributes of a pure function rule out is ruled out for calls that are not made, too.
         let behaviour = behaviour.and(&behaviour.like(ruled_out.complement().bits().into()));
         self.ub_if(&(forbidden | Behaviour::IS_UB).within(&behaviour), Ub::UnknownCallee)?;
+        if forbidden.contains(Behaviour::READS) {
+            self.note(Caveat::PureReadsForbidden);
+        }
         if terms.memory().argument.contains(Mode::WRITE) && !terms.any(|contract| contract.speculatable) {
             self.write_digest(terms, arguments, &key)?;
         }
@@ -77,6 +86,24 @@ impl Machine<'_> {
         })
     }
 
+    /// Whether its own attributes let it read what the calls in progress may not.
+    fn may_read_against_promises(&mut self, terms: &Terms, read: &[&Lane]) -> bool {
+        let allowed = Behaviour::ruled_out_elsewhere(terms.memory(), false).complement();
+        let mut forbidden = self.state.records.loans().forbidden_here() & allowed;
+        for leaf in read.iter().flat_map(|pointer| pointer.provenance.all_leaves()) {
+            let (holder, is_constant) = match (one_object(leaf).outside_id(), leaf.as_tag()) {
+                // An object that has escaped was made during the call.
+                (Some(id), _) if id.sign_bit().is_true() => continue,
+                (Some(id), _) => (Holder::Outside(id.clone()), self.world().has(&id, Trait::ReadOnly).is_true()),
+                (_, Some(tag)) if self.state.memory.get(tag).is_some() => (Holder::Local(tag.with_loan(0)), false),
+                _ => continue,
+            };
+            self.doubt_reading_back(Some((&holder, leaf.loan())));
+            forbidden |= self.forbidden_for(&holder, leaf.loan(), is_constant);
+        }
+        forbidden.intersects(Behaviour::READS | Behaviour::READS_OWN_STATE)
+    }
+
     /// The lane with its undef frozen, and its poison kept.
     pub(super) fn picked(&mut self, lane: &Lane) -> Step<Lane> {
         let defined = Lane::pointer(lane.bits.clone(), lane.provenance.clone());
@@ -86,7 +113,8 @@ impl Machine<'_> {
     /// What a quiet callee does through each pointer that it may write through: it leaves a digest of what it saw.
     /// That is one byte, as it cannot know the size of the object.
     fn write_digest(&mut self, terms: &Terms, arguments: &[Value], key: &[Term]) -> Step {
-        self.fill_initialized(terms, arguments, &Byte::Undef)?;
+        let promised = self.promised_bytes(terms, arguments)?;
+        self.fill_promised(&promised, &Byte::Undef)?;
         let digest = if key[0].is_true() { Byte::Poison } else { Byte::plain(key[1].as_u64().unwrap_or(0) as u8 | 1) };
         let writable = (0..arguments.len()).filter(|index| !terms.forbidden_for(*index).contains(Behaviour::WRITES));
         for pointer in writable.flat_map(|index| &arguments[index]).filter(|lane| !lane.provenance.is_none()) {
@@ -113,6 +141,11 @@ impl Machine<'_> {
             key.extend([lane.poison.select(&lane.bits.like(0), &lane.bits), lane.poison.clone(), id, tells]);
         }
         if terms.memory().elsewhere().contains(Mode::READ) || read.iter().any(|lane| !lane.provenance.is_none()) {
+            // A call that may read less is not known to be the same.
+            let MemoryEffects { other, inaccessible, .. } = terms.memory();
+            [other, inaccessible].map(|own| own.contains(Mode::READ)).hash(&mut hasher);
+            let pointers = lanes.iter().filter(|lane| !lane.provenance.is_none());
+            pointers.for_each(|lane| read.iter().any(|own| std::ptr::eq(*own, *lane)).hash(&mut hasher));
             self.state.open.view.bytes.hash_history(&mut hasher);
             (self.state.path.record().events.len(), self.state.open.output_bytes, &self.state.open.view.freed)
                 .hash(&mut hasher);

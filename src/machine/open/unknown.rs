@@ -7,13 +7,14 @@ use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
 
+use super::initializes::Readers;
 use super::pure_call::PURE_EVENT;
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
 use crate::ir::{Access as Mode, Captures, MemoryEffects, Name};
 use crate::lower::{Call, Contract, Parameter, Promises};
 use crate::machine::choices::undef::{one_object, reads_undef};
-use crate::machine::instructions::pointer::{advanced, local_tags};
+use crate::machine::instructions::pointer::local_tags;
 use crate::machine::memory::access::{Demand, Holder};
 use crate::machine::{Event, Liberty, Machine, UnknownCall};
 use crate::memory::{
@@ -113,6 +114,8 @@ impl<'c> Terms<'c> {
 
 /// One pointer that the callee is given.
 struct Passed {
+    /// Nothing, for one in a bundle.
+    argument: Option<usize>,
     id: Term,
     /// Whether it is a set, whose members may be to any objects.
     has_other_objects: Term,
@@ -154,9 +157,8 @@ impl Machine<'_> {
             *argument = self.normalize(std::mem::take(argument))?;
         }
         let writes = terms.memory().anywhere().contains(Mode::WRITE) && !terms.any(|contract| contract.speculatable);
-        let MemoryEffects { argument, errno, other, .. } = terms.memory();
-        if writes && (argument | errno | other).contains(Mode::WRITE) {
-            self.state.records.loans_mut().note_unseen_writes();
+        if terms.memory().other.contains(Mode::READ) {
+            self.doubt_reading_back(None);
         }
         if copied.is_empty() && call.bundles.is_empty() && (!writes || self.is_quiet(&terms, &callee)) {
             return self.call_pure(&terms, &callee, &arguments);
@@ -196,6 +198,7 @@ impl Machine<'_> {
         }
         let shown: Vec<Value> = callee.target.iter().chain(arguments).chain(&bundled).cloned().collect();
         self.state.path.attempt_call(callee.name.clone(), shown.clone(), liberty);
+        let kept_earlier = self.state.open.view.escaped.iter().map(|escaped| escaped.kept.clone()).collect();
         let mut passed = self.pass_pointers(event, call, terms, arguments)?;
         // LangRef, "Deoptimization Operand Bundles": their pointers are read through, and not captured.
         for (lane, pointer) in (passed.len() as u32..).zip(&only_read).filter(|(_, own)| !own.provenance.is_none()) {
@@ -224,8 +227,21 @@ impl Machine<'_> {
             kept: machine.state.open.view.escaped.iter().map(|escaped| escaped.kept.clone()).collect(),
         };
 
-        self.fill_initialized(terms, arguments, &Byte::Poison)?;
-        self.escape_reachable(&|machine, id| reach(machine, Behaviour::READS).includes(machine.world(), id))?;
+        let promised = self.promised_bytes(terms, arguments)?;
+        self.fill_promised(&promised, &Byte::Poison)?;
+        let is_read = |machine: &mut Self, id: &Term| reach(machine, Behaviour::READS).includes(machine.world(), id);
+        let found = self.escape_reachable(&is_read)?;
+        if !promised.is_empty() {
+            let elsewhere = self.reach_by_memory(&reach(self, Behaviour::READS).others, kept_earlier, &found);
+            let reader = |own: &Passed| (own.argument, own.id.clone(), Behaviour::READS.within(&own.treatment));
+            if self.show_to_readers(
+                terms,
+                &promised,
+                &Readers { passed: passed.iter().map(reader).collect(), elsewhere },
+            )? {
+                self.escape_reachable(&is_read)?;
+            }
+        }
         let (mut reads, mut writes) = (reach(self, Behaviour::READS), reach(self, Behaviour::WRITES));
         // A concrete callee reads `errno` only along with other memory, which is not enough for a proof.
         if self.world().is_symbolic() && terms.memory().errno.contains(Mode::READ) && does(Behaviour::READS).is_false()
@@ -256,7 +272,7 @@ impl Machine<'_> {
             hides_stack,
         };
         self.state.path.add_event(Event::Call(Box::new(record)));
-        self.fill_initialized(terms, arguments, &Byte::Undef)?;
+        self.finish_promised(terms, &promised, &does(Behaviour::UNWINDS))?;
 
         self.state.open.own_state_writes += u64::from(!forbidden.contains(Behaviour::WRITES_OWN_STATE));
         self.state.open.view.bytes.let_call_write(event, writes);
@@ -364,6 +380,7 @@ impl Machine<'_> {
                     self.note_shared_pointer(&pointer.provenance);
                 }
                 let mut own = self.pass_pointer(question, pointer, forbidden, call.tail)?;
+                own.argument = Some(index);
                 own.is_noalias = terms.parameters(index).any(|parameter| parameter.loan.noalias);
                 own.is_forgotten |= terms.is_known && !forbidden.contains(Behaviour::WRITES);
                 passed.push(own);
@@ -407,6 +424,9 @@ impl Machine<'_> {
             if id.is_zero().is_true() { Term::truth(false) } else { self.world().has(&id, Trait::ReadOnly) };
         let mut is_forgotten = false;
         if let Some(holder) = &holder {
+            if !forbidden.contains(Behaviour::READS) {
+                self.doubt_reading_back(Some((holder, leaf.loan())));
+            }
             forbidden |= self.forbidden_for(holder, leaf.loan(), is_read_only.is_true());
             if tail && matches!(holder, Holder::Local(tag) if self.is_own_alloca(*tag)) {
                 forbidden |= USES;
@@ -437,18 +457,7 @@ impl Machine<'_> {
             escaped.kept = escaped.kept.or(&Behaviour::KEEPS_POINTER.within(&treatment));
             escaped.lent &= forbidden.contains(Behaviour::KEEPS_POINTER);
         }
-        Ok(Passed { id, has_other_objects, treatment, is_noalias: false, is_forgotten })
-    }
-
-    /// LangRef, `initializes`: the callee cannot read what was there, and does not leave it there.
-    pub(super) fn fill_initialized(&mut self, terms: &Terms, arguments: &[Value], byte: &Byte) -> Step {
-        for (index, argument) in arguments.iter().enumerate().filter(|(_, argument)| !argument.is_empty()) {
-            for &(low, high) in terms.parameters(index).flat_map(|parameter| &parameter.loan.initializes) {
-                let place = self.locate(&advanced(&argument[0], low as u64), Demand::write(high.abs_diff(low)))?;
-                self.poke(&place, &vec![byte.clone(); place.size.min(1 << 20) as usize])?;
-            }
-        }
-        Ok(())
+        Ok(Passed { argument: None, id, has_other_objects, treatment, is_noalias: false, is_forgotten })
     }
 
     fn let_call_free(&mut self, event: u32, frees: Reach) -> Step {
@@ -473,6 +482,10 @@ impl Machine<'_> {
         arguments: &[Value],
         answer: impl FnOnce(&mut Self) -> Step<Value>,
     ) -> Step {
+        let MemoryEffects { argument, errno, other, .. } = terms.memory();
+        if (argument | errno | other).contains(Mode::WRITE) && !terms.any(|contract| contract.speculatable) {
+            self.state.records.loans_mut().note_unseen_writes();
+        }
         if self.decide(&Behaviour::NEVER_RETURNS.within(behaviour))? {
             return if self.jumps_back(terms, event)? { Ok(()) } else { Err(Stop::Diverge) };
         }

@@ -47,8 +47,8 @@ fn role(attribute: &Attribute) -> Role {
         | Attribute::DereferenceableOrNull(_)
         | Attribute::Memory(_)
         | Attribute::Captures { .. }
-        | Attribute::Initializes(_)
         | Attribute::DeadOnReturn(_) => Role::Promise,
+        // `initializes` is among these, as it turns poison that is not overwritten into undef.
         _ => Role::Fixed,
     }
 }

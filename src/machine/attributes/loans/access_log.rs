@@ -105,6 +105,11 @@ impl AccessLog<'_> {
         self.around.iter().fold(self.may_have_initialized(byte), |any, around| any.or(&around.written.overlaps(byte)))
     }
 
+    fn has_writes(&self) -> bool {
+        let mut parties = [&self.through].into_iter().chain(self.around.as_deref());
+        parties.any(|party| !party.written.is_empty()) || self.maybe_through.is_some()
+    }
+
     /// Whether `test` holds for each range of `initializes`, and they are all known.
     #[inline]
     fn all_promised(&self, test: impl Fn(Span) -> bool) -> bool {
@@ -300,6 +305,11 @@ impl<'a> AccessLogs<'a> {
             }
             number = log.previous;
         }
+    }
+
+    /// Whether a log, or a newer one that may have yet to pass them on, has seen any write.
+    pub fn has_writes_since(&self, number: u32) -> bool {
+        self.all[number as usize - 1..].iter().any(AccessLog::has_writes) || self.has_waiting_writes()
     }
 
     /// Whether the pointer is known to need no more than this, in which case the access is entered.

@@ -85,8 +85,6 @@ pub struct Entry {
 pub struct Loan<'a> {
     pub number: u32,
     pub terms: &'a LoanTerms,
-    /// The key of its object, or `Tag::NONE` if that is symbolic.
-    pub object: Tag,
     /// That of its scope, where the outermost is 1.
     pub depth: u32,
     /// The number of its own access log, or else that of the nearest loan that it is based on, or else zero.
@@ -109,6 +107,8 @@ pub struct Scope {
     pub written: Option<Box<ByteSet>>,
     /// Whether unknown code may have written more.
     pub has_unseen_writes: bool,
+    /// Whether an argument with terms took no loan, as one from `inttoptr` does.
+    pub lacks_loan: bool,
 }
 
 impl Scope {
@@ -240,6 +240,7 @@ impl<'a> Loans<'a> {
             outer,
             written: None,
             has_unseen_writes: false,
+            lacks_loan: false,
         });
         for usage in Use::ALL {
             if usage.is_restricted(memory.other & memory.errno, memory, nofree) {
@@ -270,12 +271,7 @@ impl<'a> Loans<'a> {
 
     /// Makes a loan in the innermost scope, of a pointer to an object of `rank`, unless the numbers have run out.
     #[inline(always)]
-    pub(super) fn lend(
-        &mut self,
-        terms: &'a LoanTerms,
-        based_on: u32,
-        (object, rank): (Tag, u64),
-    ) -> Option<&mut Loan<'a>> {
+    pub(super) fn lend(&mut self, terms: &'a LoanTerms, based_on: u32, rank: u64) -> Option<&mut Loan<'a>> {
         let parent = self.shorten(based_on);
         let (scope, depth) = (self.scopes.last()?, self.scopes.len() as u32);
         let mut clearance = [0; 3];
@@ -299,7 +295,7 @@ impl<'a> Loans<'a> {
                 self.entries.len() as u32
             }
         };
-        self.active.push(Loan { number, terms, object, depth, log: self.log_of(parent), owns_log: false });
+        self.active.push(Loan { number, terms, depth, log: self.log_of(parent), owns_log: false });
         self.active.last_mut()
     }
 

@@ -7,16 +7,17 @@ use super::access_log::needs_log;
 use crate::caveat::Caveat;
 use crate::machine::Machine;
 use crate::machine::memory::access::Place;
-use crate::memory::Tag;
 
 impl Machine<'_> {
+    /// An argument may hold the address of another object than its own, so each loan counts.
     pub(super) fn doubt_basis(&mut self, place: &Place, usage: Use) {
-        let (loans, rank, object) = (&self.state.records.loans, self.state.rank(&place.holder), place.holder.key());
-        let mut lent =
-            loans.active.iter().filter(|loan| loan.object == Tag::NONE || object.is_none_or(|own| own == loan.object));
+        let (loans, rank) = (&self.state.records.loans, self.state.rank(&place.holder));
+        let mut terms = loans.active.iter().map(|loan| loan.terms);
         let mut older = loans.scopes.iter().filter(|scope| rank < scope.first_rank);
-        if lent.any(|loan| needs_log(loan.terms) || usage.is_forbidden(loan.terms.access, loan.terms.nofree))
-            || older.any(|scope| scope.memory.sets_arguments_apart() && scope.restricts_somewhere(usage))
+        if terms.any(|terms| needs_log(terms) || usage.is_forbidden(terms.access, terms.nofree))
+            || older.any(|scope| {
+                scope.lacks_loan || scope.memory.sets_arguments_apart() && scope.restricts_somewhere(usage)
+            })
         {
             self.note(Caveat::IntegerPointerUnderLoan);
         }

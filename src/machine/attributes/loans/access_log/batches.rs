@@ -154,6 +154,10 @@ impl AccessLogs<'_> {
         }
     }
 
+    pub(super) fn has_waiting_writes(&self) -> bool {
+        self.batches.iter().any(|batch| batch.waiting[1] != 0)
+    }
+
     /// For the terms that ask what has been written.
     pub fn enter_waiting_writes(&mut self) {
         for place in 0..self.batches.len() {

@@ -1,0 +1,103 @@
+//! LangRef, `initializes`, on a call of unknown code.
+//!
+//! What the bytes held cannot be read through that argument, and is gone once the call returns. Another pointer still
+//! reads it, and it stays if the call unwinds.
+
+use super::unknown::Terms;
+use crate::caveat::Caveat;
+use crate::domain::{Bits, Term};
+use crate::machine::Machine;
+use crate::machine::instructions::pointer::{advanced, local_tags};
+use crate::machine::memory::access::{Demand, Holder, Place};
+use crate::memory::{Byte, ID_WIDTH, Provenance, Reach, Value};
+use crate::stop::Step;
+
+/// The most bytes of one range that are followed.
+const MAX_BYTES: u64 = 1 << 12;
+
+/// One range, with what it held before the call.
+pub struct Promised {
+    argument: usize,
+    place: Place,
+    old: Vec<Byte>,
+}
+
+/// The ways in which a callee reads.
+pub struct Readers {
+    /// For each pointer that it is passed, the argument, the object and whether it reads there.
+    pub passed: Vec<(Option<usize>, Term, Term)>,
+    pub elsewhere: Reach,
+}
+
+impl Machine<'_> {
+    pub(super) fn promised_bytes(&mut self, terms: &Terms, arguments: &[Value]) -> Step<Vec<Promised>> {
+        let mut promised = Vec::new();
+        for (argument, value) in arguments.iter().enumerate().filter(|(_, value)| !value.is_empty()) {
+            for &(low, high) in terms.parameters(argument).flat_map(|parameter| &parameter.loan.initializes) {
+                let place = self.locate(&advanced(&value[0], low as u64), Demand::write(high.abs_diff(low)))?;
+                if place.size > MAX_BYTES {
+                    self.note(Caveat::LargeInitializes);
+                } else {
+                    promised.push(Promised { argument, old: self.peek(&place)?.into_vec(), place });
+                }
+            }
+        }
+        Ok(promised)
+    }
+
+    pub(super) fn fill_promised(&mut self, promised: &[Promised], byte: &Byte) -> Step {
+        promised.iter().try_for_each(|own| self.poke(&own.place, &vec![byte.clone(); own.old.len()]))
+    }
+
+    /// What a callee that `goes` elsewhere gets at without its arguments: by the pointers that were `kept` before the
+    /// call, and by those that it has `found` in memory.
+    pub(super) fn reach_by_memory(&self, goes: &Term, kept: Vec<Term>, found: &[(Provenance, Term)]) -> Reach {
+        let mut passed = Vec::new();
+        for (provenance, is_read) in found {
+            let ids = local_tags(provenance).into_iter().filter_map(|tag| self.state.memory.get(tag)?.escaped);
+            passed.extend(ids.map(|id| (Term::constant(ID_WIDTH, id.into()), goes.and(is_read))));
+        }
+        Reach { passed, others: goes.clone(), kept }
+    }
+
+    /// Puts back what the callee can read through another pointer. It gives whether there may be any.
+    pub(super) fn show_to_readers(&mut self, terms: &Terms, promised: &[Promised], readers: &Readers) -> Step<bool> {
+        let mut shows_any = false;
+        for own in promised.iter().filter(|own| !terms.parameters(own.argument).any(|own| own.loan.noalias)) {
+            let id = match &own.place.holder {
+                Holder::Local(tag) => Term::constant(ID_WIDTH, self.escape(*tag)?.into()),
+                Holder::Outside(id) => id.clone(),
+            };
+            let elsewhere = readers.elsewhere.includes(self.world(), &id);
+            let is_read = |byte: &Place| {
+                let others = readers.passed.iter().filter(|(argument, ..)| *argument != Some(own.argument));
+                others.fold(elsewhere.clone(), |any, (argument, object, reads)| {
+                    let hiding = promised.iter().filter(|other| Some(other.argument) == *argument);
+                    any.or(&hiding
+                        .fold(reads.and(&object.equals(&id)), |all, other| all.and(&other.place.overlaps(byte).not())))
+                })
+            };
+            shows_any |= self.restore(own, &Byte::Poison, is_read)?;
+        }
+        Ok(shows_any)
+    }
+
+    pub(super) fn finish_promised(&mut self, terms: &Terms, promised: &[Promised], unwinds: &Term) -> Step {
+        self.fill_promised(promised, &Byte::Undef)?;
+        let is_dead = |index| terms.parameters(index).any(|own| own.loan.dead_on_unwind || own.loan.dead_on_return);
+        let mut lasting = promised.iter().filter(|own| !is_dead(own.argument));
+        lasting.try_for_each(|own| self.restore(own, &Byte::Undef, |_| unwinds.clone()).map(drop))
+    }
+
+    /// Each byte, which is now `filler`, becomes what it was where its condition holds.
+    fn restore(&mut self, promised: &Promised, filler: &Byte, condition: impl Fn(&Place) -> Term) -> Step<bool> {
+        let conditions: Vec<Term> = (0..promised.place.size).map(|at| condition(&promised.place.byte(at))).collect();
+        if conditions.iter().all(Term::is_false) {
+            return Ok(false);
+        }
+        let fresh = &mut |width| self.state.names.loose(width);
+        let bytes: Vec<Byte> =
+            conditions.iter().zip(&promised.old).map(|(when, old)| Byte::select(when, old, filler, fresh)).collect();
+        self.poke(&promised.place, &bytes).map(|()| true)
+    }
+}
