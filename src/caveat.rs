@@ -70,7 +70,7 @@ caveats! {
     IntegerPointerUnderLoan: Both, "which argument a pointer from `inttoptr` is based on";
     LargeInitializes: Both, "`initializes` on a very large range";
     WritesThroughLoan: Both, "what unknown code writes through an argument with attributes";
-    ReadBack: Both, "write-only memory may be read back by unknown code, or after that has written it";
+    ReadBack: Both, "unknown code may read or write bytes that are poison until a call has written them";
     LoanHandedBack: Proof, "unknown code may hand back an argument that has attributes";
     PartlyCaptured: Proof, "unknown code may keep a pointer to read through it or to return it";
     UndefNotCaptured: Counterexample, "an argument that may not be captured is undef, which no loan can follow";
@@ -132,6 +132,7 @@ caveats! {
     PureHandsBack: Proof, "unknown code that writes nothing may hand back its argument";
     PureReadsLocal: Proof, "unknown code that only reads is given a local object";
     PureReadsForbidden: Both, "unknown code that only reads may read what its caller has promised not to";
+    PureUnderOtherTerms: Counterexample, "a callee has to keep the attributes of one call at another that lacks them";
     PureReadsOpenByte: Counterexample, "unknown code reads a byte that is not known";
 
     // The input

@@ -158,3 +158,17 @@ define void @tgt_dropped(ptr %p, ptr %q) {
   store i8 poison, ptr %q
   ret void
 }
+
+declare void @take(ptr)
+
+; Old bytes are hidden on both sides, and null breaks the promise on both.
+; check: compare --function src_repeated --max-inputs 300 => inconclusive
+define void @src_repeated(ptr initializes((0, 1)) %p) {
+  call void @take(ptr %p)
+  ret void
+}
+
+define void @tgt_repeated(ptr initializes((0, 1)) %p) {
+  call void @take(ptr initializes((0, 1)) %p)
+  ret void
+}

@@ -165,3 +165,95 @@ define void @tgt_shown_store() memory(write) {
   store i8 2, ptr @g
   ret void
 }
+
+declare void @take(ptr)
+declare void @keep(ptr readnone)
+declare i8 @peek(ptr) memory(read) nounwind willreturn
+declare i8 @anything(ptr)
+
+define void @pass_on(ptr %p) {
+  call void @take(ptr %p)
+  ret void
+}
+
+define void @let_out(ptr %p) {
+  store ptr %p, ptr @kept
+  call void @unknown()
+  store ptr null, ptr @kept
+  ret void
+}
+
+; check: compare --function src_tail => counterexample
+define void @src_tail() {
+  %slot = alloca i8
+  call void @pass_on(ptr %slot)
+  ret void
+}
+
+define void @tgt_tail() {
+  %slot = alloca i8
+  tail call void @pass_on(ptr %slot)
+  ret void
+}
+
+; check: compare --function src_at_call --max-inputs 300 => inconclusive
+define void @src_at_call(ptr %p) {
+  call void @let_out(ptr %p)
+  ret void
+}
+
+define void @tgt_at_call(ptr %p) {
+  call void @let_out(ptr readonly %p)
+  ret void
+}
+
+; The caller has promised that already.
+; check: compare --function src_inherited => refines
+define void @src_inherited(ptr readonly %p) {
+  call void @let_out(ptr %p)
+  ret void
+}
+
+define void @tgt_inherited(ptr readonly %p) {
+  call void @let_out(ptr readonly %p)
+  ret void
+}
+
+; check: compare --function src_dead_on_return --max-inputs 300 => tested
+define void @src_dead_on_return(ptr %p) {
+  store ptr %p, ptr @kept
+  call void @unknown()
+  ret void
+}
+
+define void @tgt_dead_on_return(ptr dead_on_return %p) {
+  store ptr %p, ptr @kept
+  call void @unknown()
+  ret void
+}
+
+; A copy of the argument is no way around `readnone`.
+; check: compare --function src_kept => refines
+define void @src_kept() {
+  %slot = alloca i8
+  store i8 5, ptr %slot
+  call void @keep(ptr %slot)
+  ret void
+}
+
+define void @tgt_kept() {
+  %slot = alloca i8
+  call void @keep(ptr %slot)
+  ret void
+}
+
+; check: compare --function src_dropped_memory --no-prove --max-inputs 300 => inconclusive
+define i8 @src_dropped_memory(ptr %p) {
+  %r = call i8 @anything(ptr %p) memory(read)
+  ret i8 %r
+}
+
+define i8 @tgt_dropped_memory(ptr %p) {
+  %r = call i8 @anything(ptr %p)
+  ret i8 %r
+}

@@ -55,6 +55,20 @@ impl<'a> Flow<'a> {
         self.definitions.get(&value.as_local()?).copied()
     }
 
+    /// What a pointer is certainly based on.
+    pub fn origin(&self, mut pointer: &'a Operand) -> &'a Operand {
+        // Code that is never reached may define a value by itself.
+        for _ in 0..self.function.locals.len() {
+            match self.definition(pointer).map(|definition| &definition.operation) {
+                Some(Operation::GetElementPtr { base, .. } | Operation::Cast { op: CastOp::Bitcast, value: base }) => {
+                    pointer = base
+                }
+                _ => break,
+            }
+        }
+        pointer
+    }
+
     pub fn users(&self, value: LocalId) -> &[&'a Instruction] {
         self.users.get(&value).map_or(&[], Vec::as_slice)
     }

@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 
-use crate::ir::{Constant, Function, Global, GlobalId, Instruction, Module, Operand, Operation};
+use crate::ir::{Call, Constant, Function, Global, GlobalId, Instruction, Module, Operand, Operation};
 
 pub struct Closure<'a> {
     pub module: &'a Module,
@@ -31,6 +31,13 @@ impl<'a> Closure<'a> {
 
     pub fn instructions(&self) -> impl Iterator<Item = &'a Instruction> {
         self.functions().flat_map(Function::instructions)
+    }
+
+    /// Those of anything but a definition or an intrinsic, each with its callee if that is known.
+    pub fn unknown_calls(&self) -> impl Iterator<Item = (&'a Call, Option<&'a Global>)> {
+        let calls = self.instructions().filter_map(|instruction| instruction.operation.call());
+        let with_callee = calls.map(|call| (call, call.callee.as_global().map(|callee| self.module.global(callee))));
+        with_callee.filter(|(_, callee)| !callee.is_some_and(|callee| callee.is_defined() || callee.is_intrinsic()))
     }
 
     pub fn has_atomics(&self) -> bool {

@@ -12,6 +12,7 @@ pub mod hints;
 pub mod identity;
 mod in_place;
 pub mod interface;
+mod lent_arguments;
 pub mod obligations;
 mod opaque;
 pub mod promises;

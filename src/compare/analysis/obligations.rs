@@ -51,6 +51,7 @@ pub fn broken_promises(facts: &Facts, id: GlobalId, earlier: Option<&Function>) 
         for (index, instruction) in (0..).zip(&own.instructions) {
             let rule = match &instruction.operation {
                 Operation::Ret(Some(value)) if subject.adds_fresh_result() => subject
+                    .flow
                     .origin(value)
                     .as_local()
                     .is_some_and(|local| subject.is_parameter(local))
@@ -167,10 +168,8 @@ impl<'a> Subject<'a> {
 
     /// Whether it or a callee passes a pointer to code whose accesses no log sees.
     fn lends_to_unknown_code(&self) -> bool {
-        Closure::of(self.module, [self.id]).instructions().filter_map(|own| own.operation.call()).any(|call| {
-            let callee = call.callee.as_global().map(|callee| self.module.global(callee));
-            !callee.is_some_and(|callee| callee.is_defined() || callee.is_intrinsic())
-                && !effects((call, callee)).argument.is_empty()
+        Closure::of(self.module, [self.id]).unknown_calls().any(|(call, callee)| {
+            !effects((call, callee)).argument.is_empty()
                 && call.arguments.iter().any(|own| self.module.types.address_space(own.operand.ty).is_some())
         })
     }
@@ -343,7 +342,7 @@ impl<'a> Subject<'a> {
 
     /// LangRef, `noalias`: null, or a new object that nothing else has been told of.
     fn returns_fresh(&self) -> bool {
-        self.returned().into_iter().map(|value| self.origin(value)).all(|value| {
+        self.returned().into_iter().map(|value| self.flow.origin(value)).all(|value| {
             let Some(definition) = self.flow.definition(value) else {
                 return value.as_constant() == Some(&Constant::Null);
             };
@@ -359,23 +358,9 @@ impl<'a> Subject<'a> {
         })
     }
 
-    /// What a pointer is certainly based on.
-    fn origin(&self, mut pointer: &'a Operand) -> &'a Operand {
-        // Code that is never reached may define a value by itself.
-        for _ in 0..self.function.locals.len() {
-            match self.flow.definition(pointer).map(|definition| &definition.operation) {
-                Some(Operation::GetElementPtr { base, .. } | Operation::Cast { op: CastOp::Bitcast, value: base }) => {
-                    pointer = base
-                }
-                _ => break,
-            }
-        }
-        pointer
-    }
-
     fn newly_hides_address(&self, pointer: &'a Operand) -> bool {
         let hides = |attributes: &Attributes| !Captured::allowed_by(attributes).returned.contains(Captures::ADDRESS);
-        let parameter = self.origin(pointer).as_local().filter(|local| self.is_parameter(*local));
+        let parameter = self.flow.origin(pointer).as_local().filter(|local| self.is_parameter(*local));
         parameter.is_some_and(|own| {
             hides(&self.function.parameters[own.index()].attributes) && !hides(&self.earlier_parameter(own.index()))
         })

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use super::captures::Flow;
+use super::lent_arguments;
 use crate::ir::{Call, Constant, Function, Global, Marker, MetadataKind, Module, Name, Operation};
 use crate::support::{self, Mark, Marks, Safe};
 use crate::syntax::print_constant;
@@ -31,7 +33,7 @@ impl Sites {
         let mut sites = Self::default();
         let Some(function) = global.as_function().filter(|function| function.is_defined()) else { return sites };
         sites.has_noalias = function.parameters.iter().any(|parameter| parameter.attributes.has(Marker::NoAlias));
-        let blocks = function.blocks.iter().enumerate();
+        let (blocks, flow) = (function.blocks.iter().enumerate(), Flow::new(module, function));
         for (block, instruction) in
             blocks.flat_map(|(index, block)| block.instructions.iter().map(move |own| (index, own)))
         {
@@ -64,7 +66,8 @@ impl Sites {
                 let text = format!("a call of @{name} with other ABI attributes than its definition");
                 sites.others.state(Mark::whole(text, Safe::Dropping));
             }
-            let marks = support::marks_of_call(module, instruction, call);
+            let mut marks = support::marks_of_call(module, instruction, call);
+            lent_arguments::add_marks(module, function, &flow, call, &mut marks);
             sites.add_calls(callee_name(module, call), &Calls { every: marks.clone(), some: marks });
         }
         sites

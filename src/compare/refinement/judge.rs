@@ -13,7 +13,7 @@ use super::doubt::Doubt;
 use super::excuse::{Excuse, Purpose};
 use super::float_environment;
 use super::grounds::{Difference, Disproof};
-use super::order::misplaced_answer;
+use super::order::{lost_terms, misplaced_answer};
 use crate::budget::Budget;
 use crate::caveat::Caveat;
 use crate::compare::Mismatch;
@@ -264,6 +264,7 @@ impl<'a> Judge<'a> {
         let fails_after_intrinsic =
             matches!(after.ending, Ending::Ub(_)) && after.record.caveats.has(Caveat::ForeignIntrinsic);
         caveats.extend(fails_after_intrinsic.then_some(Caveat::ForeignResult));
+        caveats.extend(before.executions.iter().find_map(|before| lost_terms(before, after)));
         caveats.extend(may_alias.then_some(Caveat::UnknownAliasing));
         caveats.extend(input.unstored(self.pair).next().map(|_| Caveat::UnstoredValue));
         caveats.extend(fails_in_known_callee.then_some(Caveat::BusyKnownCallee));

@@ -1,14 +1,16 @@
 //! The ways in which the optimizer may change the sequence of unknown calls, given their attributes.
 
 use crate::caveat::Caveat;
+use crate::ir::Name;
 use crate::machine::{Ending, Event, Execution, Liberty, UnknownCall, VolatileForm};
 use crate::memory::Value;
+use crate::rules::Ub;
 
 /// Why AFTER's calls cannot be held against BEFORE's one by one, if that is so.
 pub fn rearrangement(before: &Execution, after: &Execution) -> Option<Caveat> {
     let (old, new) = (calls(before), calls(after));
     let count = |calls: &[&UnknownCall], name: &str| calls.iter().filter(|call| *call.name == *name).count();
-    if before.record.pure_calls.iter().any(|name| count(&new, name) > count(&old, name)) {
+    if before.record.pure_calls.iter().any(|(name, _)| count(&new, name) > count(&old, name)) {
         return Some(Caveat::LostPurity);
     }
     let free: Vec<&&UnknownCall> = old.iter().filter(|call| call.liberty > Liberty::Fixed).collect();
@@ -81,6 +83,22 @@ pub fn misplaced_answer(before: &Execution, after: &Execution) -> Option<Caveat>
         None => is_cut_short && (is_free(&old[position]) || liberty > Liberty::Fixed),
     };
     is_moved.then_some(Caveat::MovedCall)
+}
+
+/// A callee that writes nothing is made up from the attributes of each call. Where BEFORE has promised more at one, it
+/// may be no callee that BEFORE allows.
+pub fn lost_terms(before: &Execution, after: &Execution) -> Option<Caveat> {
+    let (old, new) = (&before.record.pure_calls, &after.record.pure_calls);
+    let allows_more =
+        |(name, leave): &(Name, u64)| old.iter().any(|(own, promised)| own == name && leave & !promised != 0);
+    let is_new_event =
+        |name: &Name| old.iter().any(|(own, _)| own == name) && calls(before).iter().all(|call| call.name != *name);
+    if matches!(after.ending, Ending::Ub(Ub::UnknownCallee))
+        && after.record.attempted.as_ref().is_some_and(|(name, ..)| is_new_event(name))
+    {
+        return Some(Caveat::LostPurity);
+    }
+    old.iter().chain(new).any(allows_more).then_some(Caveat::PureUnderOtherTerms)
 }
 
 fn calls(execution: &Execution) -> Vec<&UnknownCall> {

@@ -62,6 +62,11 @@ impl Loans<'_> {
             || write_only.any(|loan| self.logs.has_writes_since(loan.log))
     }
 
+    /// Whether a read through the pointer may give poison for `initializes`.
+    pub fn may_await_bytes(&self, loan: u32) -> bool {
+        self.logs.lineage(self.log_of(loan)).any(|log| !log.is_initialized())
+    }
+
     /// Whether one of the calls that hide bytes from a read has had such writes.
     fn may_hide_unseen_writes(&self, loan: u32, ruling: &Ruling) -> bool {
         let by_terms = self.lenders(loan).filter(|loan| hides(loan.terms)).map(|loan| loan.depth as usize - 1);

@@ -6,11 +6,12 @@
 use super::unknown::Terms;
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
+use crate::lower::Contract;
 use crate::machine::Machine;
-use crate::machine::instructions::pointer::{advanced, local_tags};
+use crate::machine::instructions::pointer::advanced;
 use crate::machine::memory::access::{Demand, Holder, Place};
-use crate::memory::{Byte, ID_WIDTH, Provenance, Reach, Value};
-use crate::stop::Step;
+use crate::memory::{Byte, ID_WIDTH, Lane, Reach, Value};
+use crate::stop::{Step, Stop};
 
 /// The most bytes of one range that are followed.
 const MAX_BYTES: u64 = 1 << 12;
@@ -33,8 +34,8 @@ impl Machine<'_> {
     pub(super) fn promised_bytes(&mut self, terms: &Terms, arguments: &[Value]) -> Step<Vec<Promised>> {
         let mut promised = Vec::new();
         for (argument, value) in arguments.iter().enumerate().filter(|(_, value)| !value.is_empty()) {
-            for &(low, high) in terms.parameters(argument).flat_map(|parameter| &parameter.loan.initializes) {
-                let place = self.locate(&advanced(&value[0], low as u64), Demand::write(high.abs_diff(low)))?;
+            for &range in terms.parameters(argument).flat_map(|parameter| &parameter.loan.initializes) {
+                let place = self.locate_range(&value[0], range)?;
                 if place.size > MAX_BYTES {
                     self.note(Caveat::LargeInitializes);
                 } else {
@@ -45,19 +46,18 @@ impl Machine<'_> {
         Ok(promised)
     }
 
-    pub(super) fn fill_promised(&mut self, promised: &[Promised], byte: &Byte) -> Step {
-        promised.iter().try_for_each(|own| self.poke(&own.place, &vec![byte.clone(); own.old.len()]))
+    /// It is UB to lack the bytes. A defined function is not held to that, so the caller may have broken its own word.
+    fn locate_range(&mut self, pointer: &Lane, (low, high): (i64, i64)) -> Step<Place> {
+        let place = self.locate(&advanced(pointer, low as u64), Demand::write(high.abs_diff(low)));
+        let promises = |contract: &Contract| contract.parameters.iter().any(|own| !own.loan.initializes.is_empty());
+        if matches!(place, Err(Stop::Ub(_))) && self.program.contract(self.frame().code.symbol).is_ok_and(promises) {
+            self.note(Caveat::BrokenPromise);
+        }
+        place
     }
 
-    /// What a callee that `goes` elsewhere gets at without its arguments: by the pointers that were `kept` before the
-    /// call, and by those that it has `found` in memory.
-    pub(super) fn reach_by_memory(&self, goes: &Term, kept: Vec<Term>, found: &[(Provenance, Term)]) -> Reach {
-        let mut passed = Vec::new();
-        for (provenance, is_read) in found {
-            let ids = local_tags(provenance).into_iter().filter_map(|tag| self.state.memory.get(tag)?.escaped);
-            passed.extend(ids.map(|id| (Term::constant(ID_WIDTH, id.into()), goes.and(is_read))));
-        }
-        Reach { passed, others: goes.clone(), kept }
+    pub(super) fn fill_promised(&mut self, promised: &[Promised], byte: &Byte) -> Step {
+        promised.iter().try_for_each(|own| self.poke(&own.place, &vec![byte.clone(); own.old.len()]))
     }
 
     /// Puts back what the callee can read through another pointer. It gives whether there may be any.

@@ -25,13 +25,27 @@ const WATCHED_GLOBALS: u32 = 8;
 /// Exceptions from these calls are numbered apart from those of events.
 pub const PURE_EVENT: u32 = u32::MAX - 1;
 
+/// A bit for each thing that the attributes of a call let a concrete callee depend on, or do.
+fn leave(terms: &Terms, arguments: usize) -> u64 {
+    let MemoryEffects { other, inaccessible, .. } = terms.memory();
+    let of_argument = |index: usize| {
+        let allowed = terms.forbidden_for(index).complement();
+        [allowed.contains(Behaviour::READS), allowed.contains(Behaviour::WRITES), terms.may_capture(index)]
+    };
+    let all = [other, inaccessible]
+        .map(|own| own.contains(Mode::READ))
+        .into_iter()
+        .chain((0..arguments).flat_map(of_argument));
+    all.fold(0, |bits, is_allowed| bits.rotate_left(1) | u64::from(is_allowed))
+}
+
 impl Machine<'_> {
     pub(in crate::machine) fn call_pure(&mut self, terms: &Terms, callee: &Stranger, arguments: &[Value]) -> Step {
         let mut hasher = FxHasher::default();
         (&callee.name, &terms.call.result_shape).hash(&mut hasher);
         terms.call.parameters.iter().for_each(|parameter| parameter.shape.hash(&mut hasher));
         let name = hasher.finish();
-        self.state.path.note_pure_call(&callee.name);
+        self.state.path.note_pure_call(&callee.name, leave(terms, arguments.len()));
 
         let (required, mut forbidden) = terms.endings();
         let effects = (Behaviour::IS_UB | Behaviour::NEVER_RETURNS | Behaviour::UNWINDS) - required;
@@ -39,8 +53,10 @@ impl Machine<'_> {
         forbidden |= ruled_out;
         let is_symbolic = self.world().is_symbolic();
         // A concrete callee looks at the first byte, which `initializes` may hide.
-        let is_hidden = |index| !is_symbolic && terms.parameters(index).any(|own| !own.loan.initializes.is_empty());
-        let readable = |index: &usize| !terms.forbidden_for(*index).contains(Behaviour::READS) && !is_hidden(*index);
+        let readable = |index: &usize| match is_symbolic {
+            true => !terms.forbidden_for(*index).contains(Behaviour::READS),
+            false => terms.sees_old_bytes(*index),
+        };
         let read: Vec<&Lane> = (0..arguments.len()).filter(readable).flat_map(|index| &arguments[index]).collect();
         let lanes: Vec<&Lane> = callee.target.iter().chain(arguments).flatten().collect();
         let may_keep = |index: &usize| terms.may_capture(*index);

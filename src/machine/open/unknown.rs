@@ -16,7 +16,7 @@ use crate::lower::{Call, Contract, Parameter, Promises};
 use crate::machine::choices::undef::{one_object, reads_undef};
 use crate::machine::instructions::pointer::local_tags;
 use crate::machine::memory::access::{Demand, Holder};
-use crate::machine::{Event, Liberty, Machine, UnknownCall};
+use crate::machine::{Escaped, Event, Liberty, Machine, UnknownCall};
 use crate::memory::{
     Behaviour, Byte, FIRST_ESCAPED, ID_WIDTH, Lane, Life, ObjectKind, Place, Preparation, Provenance, Question, Reach,
     Tag, Trait, Value,
@@ -95,6 +95,12 @@ impl<'c> Terms<'c> {
         self.parameters(index)
             .map(|parameter| Behaviour::ruled_out_by(&parameter.loan))
             .fold(by_memory, Behaviour::union)
+    }
+
+    /// Whether it may read through an argument, with no `initializes` to hide what is there.
+    pub fn sees_old_bytes(&self, index: usize) -> bool {
+        !self.forbidden_for(index).contains(Behaviour::READS)
+            && self.parameters(index).all(|own| own.loan.initializes.is_empty())
     }
 
     /// Whether it may keep a pointer argument in some way, if only to read through it or to return it.
@@ -198,7 +204,6 @@ impl Machine<'_> {
         }
         let shown: Vec<Value> = callee.target.iter().chain(arguments).chain(&bundled).cloned().collect();
         self.state.path.attempt_call(callee.name.clone(), shown.clone(), liberty);
-        let kept_earlier = self.state.open.view.escaped.iter().map(|escaped| escaped.kept.clone()).collect();
         let mut passed = self.pass_pointers(event, call, terms, arguments)?;
         // LangRef, "Deoptimization Operand Bundles": their pointers are read through, and not captured.
         for (lane, pointer) in (passed.len() as u32..).zip(&only_read).filter(|(_, own)| !own.provenance.is_none()) {
@@ -230,32 +235,42 @@ impl Machine<'_> {
         let promised = self.promised_bytes(terms, arguments)?;
         self.fill_promised(&promised, &Byte::Poison)?;
         let is_read = |machine: &mut Self, id: &Term| reach(machine, Behaviour::READS).includes(machine.world(), id);
-        let found = self.escape_reachable(&is_read)?;
+        let mut found = self.escape_reachable(&is_read)?;
         if !promised.is_empty() {
-            let elsewhere = self.reach_by_memory(&reach(self, Behaviour::READS).others, kept_earlier, &found);
             let reader = |own: &Passed| (own.argument, own.id.clone(), Behaviour::READS.within(&own.treatment));
+            let elsewhere = Reach { passed: Vec::new(), ..reach(self, Behaviour::READS) };
             if self.show_to_readers(
                 terms,
                 &promised,
                 &Readers { passed: passed.iter().map(reader).collect(), elsewhere },
             )? {
-                self.escape_reachable(&is_read)?;
+                found = self.escape_reachable(&is_read)?;
             }
         }
-        let (mut reads, mut writes) = (reach(self, Behaviour::READS), reach(self, Behaviour::WRITES));
+        for leaf in found.iter().flat_map(|(provenance, _)| provenance.all_leaves()) {
+            self.hand_out(leaf.loan());
+        }
+        let [mut reads, mut writes, frees] =
+            [Behaviour::READS, Behaviour::WRITES, Behaviour::FREES].map(|action| reach(self, action));
         // A concrete callee reads `errno` only along with other memory, which is not enough for a proof.
         if self.world().is_symbolic() && terms.memory().errno.contains(Mode::READ) && does(Behaviour::READS).is_false()
         {
             reads.passed.push((self.errno_id(), Term::truth(true)));
         }
         writes.passed.push((self.errno_id(), does(Behaviour::WRITES_ERRNO)));
-        let hides_stack = call.tail && self.has_escaped_alloca();
+        let hides_stack = self.has_escaped_barred_slot(call.tail);
         if !self.world().is_symbolic() {
             self.doubt_aliasing(call, &passed, &reads.others.or(&writes.others), hides_stack);
             let is_busy =
                 Behaviour::WRITES | Behaviour::FREES | ((Behaviour::UNWINDS | Behaviour::NEVER_RETURNS) - required);
             if callee.is_known && does(is_busy).is_true() {
                 self.note(Caveat::BusyKnownCallee);
+            }
+        }
+        // Until the call ends, what it does through a copy of an argument is done through that argument.
+        for own in &passed {
+            if let Some(escaped) = self.escaped_as(&own.id) {
+                escaped.kept = escaped.kept.or(&Behaviour::KEEPS_POINTER.within(&own.treatment));
             }
         }
         let record = UnknownCall {
@@ -279,7 +294,7 @@ impl Machine<'_> {
         for forgotten in passed.iter().filter(|passed| passed.is_forgotten) {
             self.forget_object(&Holder::Outside(forgotten.id.clone()));
         }
-        self.let_call_free(event, reach(self, Behaviour::FREES))?;
+        self.let_call_free(event, frees)?;
         self.end_unknown(terms, &behaviour, event, arguments, |machine| {
             let place = |lane| Place::Answer { event, lane };
             machine.value_from_world(place, &[], &call.contract.result_shape, &terms.result_for(arguments))
@@ -297,8 +312,8 @@ impl Machine<'_> {
         }
     }
 
-    fn has_escaped_alloca(&self) -> bool {
-        let is_live_slot = |tag: Tag| self.is_own_alloca(tag) && self.state.memory[tag].life == Life::Alive;
+    fn has_escaped_barred_slot(&self, tail: bool) -> bool {
+        let is_live_slot = |tag: Tag| self.is_barred(tag, tail) && self.state.memory[tag].life == Life::Alive;
         self.state.open.view.escaped.iter().any(|escaped| !escaped.kept.is_false() && is_live_slot(escaped.tag))
     }
 
@@ -358,8 +373,10 @@ impl Machine<'_> {
         }
     }
 
-    fn is_own_alloca(&self, tag: Tag) -> bool {
-        self.state.thread.own_allocas().any(|own| own == tag)
+    /// LangRef, `call`: whether `tail`, on this call or on one in progress, keeps the callee from a stack object.
+    fn is_barred(&self, tag: Tag, tail: bool) -> bool {
+        tail && self.state.thread.own_allocas().any(|own| own == tag)
+            || self.state.memory.get(tag).is_some_and(|object| object.barred)
     }
 
     fn pass_pointers(&mut self, event: u32, call: &Call, terms: &Terms, arguments: &[Value]) -> Step<Vec<Passed>> {
@@ -378,6 +395,10 @@ impl Machine<'_> {
                 }
                 if terms.may_capture(index) {
                     self.note_shared_pointer(&pointer.provenance);
+                }
+                let awaits = |leaf: &&Provenance| self.state.records.loans().may_await_bytes(leaf.loan());
+                if terms.sees_old_bytes(index) && pointer.provenance.all_leaves().iter().any(awaits) {
+                    self.note(Caveat::ReadBack);
                 }
                 let mut own = self.pass_pointer(question, pointer, forbidden, call.tail)?;
                 own.argument = Some(index);
@@ -428,7 +449,7 @@ impl Machine<'_> {
                 self.doubt_reading_back(Some((holder, leaf.loan())));
             }
             forbidden |= self.forbidden_for(holder, leaf.loan(), is_read_only.is_true());
-            if tail && matches!(holder, Holder::Local(tag) if self.is_own_alloca(*tag)) {
+            if matches!(holder, Holder::Local(tag) if self.is_barred(*tag, tail)) {
                 forbidden |= USES;
             }
             if matches!(holder, Holder::Local(tag) if self.state.memory.objects().kind(*tag) == ObjectKind::Stack) {
@@ -450,14 +471,14 @@ impl Machine<'_> {
         self.ub_if(&misuses.or(&forbidden.within(&treatment).and(&is_empty.not())), Ub::UnknownCallee)?;
 
         let treatment = treatment.and(&treatment.like(forbidden.complement().bits().into()));
-        if let Some(escaped) = id
-            .as_u64()
-            .and_then(|id| self.state.open.view.escaped.get_mut((id as usize).checked_sub(FIRST_ESCAPED as usize)?))
-        {
-            escaped.kept = escaped.kept.or(&Behaviour::KEEPS_POINTER.within(&treatment));
+        if let Some(escaped) = self.escaped_as(&id) {
             escaped.lent &= forbidden.contains(Behaviour::KEEPS_POINTER);
         }
         Ok(Passed { argument: None, id, has_other_objects, treatment, is_noalias: false, is_forgotten })
+    }
+
+    fn escaped_as(&mut self, id: &Term) -> Option<&mut Escaped> {
+        self.state.open.view.escaped.get_mut(id.as_u64()?.checked_sub(FIRST_ESCAPED.into())? as usize)
     }
 
     fn let_call_free(&mut self, event: u32, frees: Reach) -> Step {

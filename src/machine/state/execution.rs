@@ -62,8 +62,9 @@ pub struct Record {
     pub traffic: crate::machine::Traffic,
     /// The name, arguments and liberty of the unknown call in which the execution ended before it became an event.
     pub attempted: Option<(Name, Vec<Value>, Liberty)>,
-    /// The unknown functions that were called as ones that write nothing.
-    pub pure_calls: Vec<Name>,
+    /// The unknown functions that were called as ones that write nothing, each with a bit for each thing that the
+    /// attributes of the call allowed.
+    pub pure_calls: Vec<(Name, u64)>,
     /// Each choice point with its answer, if the options ask for them.
     pub choices: Vec<(ChoicePoint, Term)>,
     pub choice_count: u64,

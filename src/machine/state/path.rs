@@ -133,9 +133,9 @@ impl Path {
         }
     }
 
-    pub fn note_pure_call(&mut self, name: &Name) {
-        if !self.record.pure_calls.contains(name) {
-            self.record.pure_calls.push(name.clone());
+    pub fn note_pure_call(&mut self, name: &Name, leave: u64) {
+        if !self.record.pure_calls.iter().any(|own| (&own.0, own.1) == (name, leave)) {
+            self.record.pure_calls.push((name.clone(), leave));
         }
     }
 
