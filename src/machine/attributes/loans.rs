@@ -7,8 +7,9 @@ mod access_log;
 mod book;
 mod sweep;
 mod unattributed;
+mod unseen;
 
-use self::access_log::{hides, needs_log};
+use self::access_log::needs_log;
 use self::book::Scope;
 #[cfg(native)]
 pub use self::book::layout;
@@ -21,7 +22,7 @@ use crate::lower::{Contract, LoanTerms};
 use crate::machine::choices::undef::one_object;
 use crate::machine::memory::access::{Holder, Place};
 use crate::machine::{Machine, State};
-use crate::memory::{Behaviour, Byte, Lane, Life, Object, Provenance, Tag, Trait, Value};
+use crate::memory::{Byte, Lane, Life, Object, Provenance, Tag, Trait, Value};
 use crate::rules::memory::offset_from;
 use crate::rules::{Domain, Ub};
 use crate::stop::Step;
@@ -36,42 +37,6 @@ pub fn loan_terms(contract: &Contract, index: usize) -> Option<&LoanTerms> {
     let parameter = contract.parameters.get(index).filter(|parameter| parameter.is_pointer());
     let terms = parameter.map_or(&NO_TERMS, |parameter| &*parameter.loan);
     (contract.memory.sets_arguments_apart() || *terms != NO_TERMS).then_some(terms)
-}
-
-impl Loans<'_> {
-    /// What the calls in progress forbid doing, other than through arguments.
-    pub fn forbidden_here(&self) -> Behaviour {
-        self.scopes.iter().map(|scope| Behaviour::ruled_out_elsewhere(scope.memory, scope.nofree)).collect()
-    }
-
-    pub fn forbid_writing_errno(&self) -> bool {
-        self.rule_on(Some(0), Object::OLDEST, Use::Write, true).forbidden_by_scope
-    }
-
-    /// Unknown code may have written what the calls in progress can read only once it is written.
-    pub fn note_unseen_writes(&mut self) {
-        self.scopes.iter_mut().for_each(|scope| scope.has_unseen_writes = true);
-    }
-
-    /// Whether memory that may only be written has been, so that a read of it need not give poison.
-    pub fn may_read_back(&self, loan: u32, rank: u64) -> bool {
-        let ruling = self.rule_on(Some(loan), rank, Use::Read, false);
-        let mut write_only = self.lenders(loan).filter(|loan| loan.terms.access == Mode::WRITE);
-        self.may_hide_unseen_writes(loan, &ruling)
-            || ruling.write_only.iter().any(|scope| self.scopes[*scope].written.iter().any(|set| !set.is_empty()))
-            || write_only.any(|loan| self.logs.has_writes_since(loan.log))
-    }
-
-    /// Whether a read through the pointer may give poison for `initializes`.
-    pub fn may_await_bytes(&self, loan: u32) -> bool {
-        self.logs.lineage(self.log_of(loan)).any(|log| !log.is_initialized())
-    }
-
-    /// Whether one of the calls that hide bytes from a read has had such writes.
-    fn may_hide_unseen_writes(&self, loan: u32, ruling: &Ruling) -> bool {
-        let by_terms = self.lenders(loan).filter(|loan| hides(loan.terms)).map(|loan| loan.depth as usize - 1);
-        by_terms.chain(ruling.write_only.iter().copied()).any(|scope| self.scopes[scope].has_unseen_writes)
-    }
 }
 
 impl<'a> State<'a> {
@@ -446,49 +411,6 @@ impl<'a> Machine<'a> {
         }
         let ruling = self.state.records.loans.rule_on(place.loan, self.state.rank(&place.holder), Use::Free, false);
         self.ub_if(&Term::truth(ruling.forbidden_by_loan || ruling.forbidden_by_scope), Ub::Nofree)
-    }
-
-    /// What the calls in progress forbid doing with a pointer.
-    pub(in crate::machine) fn forbidden_for(&mut self, holder: &Holder, loan: u32, is_constant: bool) -> Behaviour {
-        let is_errno = self.is_errno(holder).is_true();
-        let (rank, loans) = (self.state.rank(holder), &self.state.records.loans);
-        let by_scopes = (1..).zip(&loans.scopes).filter(|(_, scope)| rank < scope.first_rank).map(|(depth, scope)| {
-            let allowed = scope.memory.allowed(loans.lenders(loan).any(|loan| loan.depth == depth), is_errno);
-            // Reading a constant is no effect.
-            Behaviour::ruled_out(if is_constant { allowed | Mode::READ } else { allowed }, scope.nofree)
-        });
-        by_scopes.chain(loans.lenders(loan).map(|loan| Behaviour::ruled_out_by(loan.terms))).collect()
-    }
-
-    /// For unknown code that may read, through a pointer or else by its own means.
-    ///
-    /// It is taken not to read what may only be written, which is right until that is written.
-    pub(in crate::machine) fn doubt_reading_back(&mut self, through: Option<(&Holder, u32)>) {
-        let (rank, loan) = through.map_or((Object::OLDEST, 0), |(holder, loan)| (self.state.rank(holder), loan));
-        if self.state.records.loans.may_read_back(loan, rank) {
-            self.note(Caveat::ReadBack);
-        }
-    }
-
-    /// For a pointer that unknown code gets. It says whether a promise about the bytes behind it is no longer followed.
-    pub(in crate::machine) fn hand_out(&mut self, loan: u32) -> bool {
-        let mut is_lost = false;
-        let lenders: Vec<Loan> = self.state.records.loans.lenders(loan).filter(|loan| loan.owns_log).copied().collect();
-        for Loan { terms, log, .. } in lenders {
-            self.state.records.loans.logs[log].handed_out = true;
-            is_lost |= !terms.initializes.is_empty() || terms.dead_on_return;
-        }
-        if is_lost {
-            self.note(Caveat::WritesThroughLoan);
-        }
-        is_lost
-    }
-
-    /// The objects that a `noalias` argument of a callee of the outermost function points into.
-    pub(in crate::machine) fn exclusive_objects(&self) -> Vec<Holder> {
-        let loans = &self.state.records.loans;
-        let own = loans.active.iter().filter(|loan| loan.terms.noalias && loan.owns_log && self.depth() > 1);
-        own.map(|loan| loans.logs[loan.log].root.holder.clone()).collect()
     }
 
     /// Whether a pointer that the caller can find has outlived a loan that let nothing be captured.

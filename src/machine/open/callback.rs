@@ -4,7 +4,7 @@
 
 use smallvec::smallvec;
 
-use super::unknown::Terms;
+use super::terms::Terms;
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
 use crate::ir::{Access as Mode, MemoryEffects};

@@ -3,14 +3,15 @@
 //! What the bytes held cannot be read through that argument, and is gone once the call returns. Another pointer still
 //! reads it, and it stays if the call unwinds.
 
-use super::unknown::Terms;
+use super::passing::Passed;
+use super::terms::Terms;
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
 use crate::lower::Contract;
 use crate::machine::Machine;
 use crate::machine::instructions::pointer::advanced;
 use crate::machine::memory::access::{Demand, Holder, Place};
-use crate::memory::{Byte, ID_WIDTH, Lane, Reach, Value};
+use crate::memory::{Behaviour, Byte, ID_WIDTH, Lane, Reach, Value};
 use crate::stop::{Step, Stop};
 
 /// The most bytes of one range that are followed.
@@ -21,13 +22,6 @@ pub struct Promised {
     argument: usize,
     place: Place,
     old: Vec<Byte>,
-}
-
-/// The ways in which a callee reads.
-pub struct Readers {
-    /// For each pointer that it is passed, the argument, the object and whether it reads there.
-    pub passed: Vec<(Option<usize>, Term, Term)>,
-    pub elsewhere: Reach,
 }
 
 impl Machine<'_> {
@@ -61,21 +55,28 @@ impl Machine<'_> {
     }
 
     /// Puts back what the callee can read through another pointer. It gives whether there may be any.
-    pub(super) fn show_to_readers(&mut self, terms: &Terms, promised: &[Promised], readers: &Readers) -> Step<bool> {
-        let mut shows_any = false;
+    pub(super) fn show_to_readers(
+        &mut self,
+        terms: &Terms,
+        promised: &[Promised],
+        passed: &[Passed],
+        reads: Reach,
+    ) -> Step<bool> {
+        let (by_memory, mut shows_any) = (Reach { passed: Vec::new(), ..reads }, false);
         for own in promised.iter().filter(|own| !terms.parameters(own.argument).any(|own| own.loan.noalias)) {
             let id = match &own.place.holder {
                 Holder::Local(tag) => Term::constant(ID_WIDTH, self.escape(*tag)?.into()),
                 Holder::Outside(id) => id.clone(),
             };
-            let elsewhere = readers.elsewhere.includes(self.world(), &id);
+            let elsewhere = by_memory.includes(self.world(), &id);
+            let is_read_through = |other: &Passed, byte: &Place| {
+                let reads = Behaviour::READS.within(&other.treatment).and(&other.id.equals(&id));
+                let hiding = promised.iter().filter(|range| Some(range.argument) == other.argument);
+                hiding.fold(reads, |all, range| all.and(&range.place.overlaps(byte).not()))
+            };
+            let others = passed.iter().filter(|other| other.argument != Some(own.argument));
             let is_read = |byte: &Place| {
-                let others = readers.passed.iter().filter(|(argument, ..)| *argument != Some(own.argument));
-                others.fold(elsewhere.clone(), |any, (argument, object, reads)| {
-                    let hiding = promised.iter().filter(|other| Some(other.argument) == *argument);
-                    any.or(&hiding
-                        .fold(reads.and(&object.equals(&id)), |all, other| all.and(&other.place.overlaps(byte).not())))
-                })
+                others.clone().fold(elsewhere.clone(), |any, other| any.or(&is_read_through(other, byte)))
             };
             shows_any |= self.restore(own, &Byte::Poison, is_read)?;
         }

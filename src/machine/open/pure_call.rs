@@ -7,7 +7,9 @@ use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHasher;
 
-use super::unknown::{Stranger, Terms, is_ours};
+use super::passing::is_ours;
+use super::terms::Terms;
+use super::unknown::Stranger;
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
 use crate::ir::{Access as Mode, MemoryEffects};

@@ -7,31 +7,19 @@ use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
 
-use super::initializes::Readers;
+use super::passing::Passed;
 use super::pure_call::PURE_EVENT;
+use super::terms::Terms;
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
-use crate::ir::{Access as Mode, Captures, MemoryEffects, Name};
-use crate::lower::{Call, Contract, Parameter, Promises};
-use crate::machine::choices::undef::{one_object, reads_undef};
+use crate::ir::{Access as Mode, MemoryEffects, Name};
+use crate::lower::{Call, Contract};
 use crate::machine::instructions::pointer::local_tags;
 use crate::machine::memory::access::{Demand, Holder};
-use crate::machine::{Escaped, Event, Liberty, Machine, UnknownCall};
-use crate::memory::{
-    Behaviour, Byte, FIRST_ESCAPED, ID_WIDTH, Lane, Life, ObjectKind, Place, Preparation, Provenance, Question, Reach,
-    Tag, Trait, Value,
-};
+use crate::machine::{Event, Liberty, Machine, UnknownCall};
+use crate::memory::{Behaviour, Byte, ID_WIDTH, Lane, Life, Place, Preparation, Question, Reach, Tag, Value};
 use crate::rules::{Domain, Ub};
 use crate::stop::{Step, Stop};
-
-/// LangRef, "Operand Bundles": what one lets its call do anywhere, whatever the callee says of memory.
-fn access_of_bundle(tag: &str) -> Mode {
-    match tag {
-        "funclet" | "ptrauth" | "kcfi" | "convergencectrl" => Mode::empty(),
-        "deopt" => Mode::READ,
-        _ => Mode::all(),
-    }
-}
 
 /// Who is called.
 pub struct Stranger<'c> {
@@ -43,99 +31,6 @@ pub struct Stranger<'c> {
     pub is_known: bool,
 }
 
-/// The attributes of a call together with those of its callee.
-pub struct Terms<'c> {
-    pub call: &'c Contract,
-    declared: Option<&'c Contract>,
-    pub is_known: bool,
-    of_bundles: Mode,
-}
-
-impl<'c> Terms<'c> {
-    fn both(&self) -> impl Iterator<Item = &'c Contract> + use<'c> {
-        std::iter::once(self.call).chain(self.declared)
-    }
-
-    pub fn any(&self, promise: fn(&Contract) -> bool) -> bool {
-        self.both().any(promise)
-    }
-
-    pub fn memory(&self) -> MemoryEffects {
-        let declared = self.declared.map_or(MemoryEffects::ANY, |own| own.memory);
-        self.call.memory.intersection(declared.and_everywhere(self.of_bundles))
-    }
-
-    pub fn parameters(&self, index: usize) -> impl Iterator<Item = &'c Parameter> + use<'c> {
-        self.both().filter_map(move |contract| contract.parameters.get(index))
-    }
-
-    fn result(&self) -> Promises {
-        self.both().fold(Promises::default(), |promises, contract| promises.merged(&contract.result))
-    }
-
-    /// LangRef, `allocsize` and `allocalign`, where their arguments are constants.
-    fn of_allocation(&self, arguments: &[Value]) -> Promises {
-        let number = |index: usize| arguments.get(index)?.first().filter(|lane| lane.poison.is_false())?.bits.as_u64();
-        let factors = self.both().map(|contract| &contract.size_parameters).find(|factors| !factors.is_empty());
-        let size = factors
-            .and_then(|factors| factors.iter().try_fold(1, |size: u64, index| size.checked_mul(number(*index)?)));
-        let aligning = (0..arguments.len()).find(|index| self.parameters(*index).any(|own| own.aligns_result));
-        let align = aligning.and_then(number).filter(|align| align.is_power_of_two());
-        Promises { dereferenceable_or_null: size.unwrap_or(0), align: align.unwrap_or(0), ..Promises::default() }
-    }
-
-    /// For making up the result of a call with these arguments.
-    pub fn result_for(&self, arguments: &[Value]) -> Promises {
-        self.result().merged(&self.of_allocation(arguments))
-    }
-
-    /// What the callee may not do with one pointer argument.
-    pub fn forbidden_for(&self, index: usize) -> Behaviour {
-        let by_memory = Behaviour::ruled_out(self.memory().argument, self.any(|contract| contract.nofree));
-        self.parameters(index)
-            .map(|parameter| Behaviour::ruled_out_by(&parameter.loan))
-            .fold(by_memory, Behaviour::union)
-    }
-
-    /// Whether it may read through an argument, with no `initializes` to hide what is there.
-    pub fn sees_old_bytes(&self, index: usize) -> bool {
-        !self.forbidden_for(index).contains(Behaviour::READS)
-            && self.parameters(index).all(|own| own.loan.initializes.is_empty())
-    }
-
-    /// Whether it may keep a pointer argument in some way, if only to read through it or to return it.
-    pub fn may_capture(&self, index: usize) -> bool {
-        self.parameters(index).all(|parameter| parameter.loan.captures_by_return.intersects(Captures::PROVENANCE))
-    }
-
-    /// The ways of ending that the callee must take one of, and those that it may not take.
-    pub fn endings(&self) -> (Behaviour, Behaviour) {
-        let mut forbidden = Behaviour::empty();
-        forbidden.set(Behaviour::UNWINDS, self.any(|contract| contract.nounwind));
-        forbidden.set(Behaviour::NEVER_RETURNS, self.any(|contract| contract.willreturn));
-        let leaves = (Behaviour::UNWINDS | Behaviour::NEVER_RETURNS) - forbidden;
-        (if self.any(|contract| contract.noreturn) { leaves } else { Behaviour::empty() }, forbidden)
-    }
-}
-
-/// One pointer that the callee is given.
-struct Passed {
-    /// Nothing, for one in a bundle.
-    argument: Option<usize>,
-    id: Term,
-    /// Whether it is a set, whose members may be to any objects.
-    has_other_objects: Term,
-    treatment: Term,
-    is_noalias: bool,
-    /// Whether the optimizer may know better than the world what the callee leaves in the object.
-    is_forgotten: bool,
-}
-
-/// Whether unknown code could have no other way to the object: it is local, or under a loan.
-pub fn is_ours(provenance: &Provenance) -> bool {
-    !provenance.fold(&mut |leaf| Term::truth(leaf.loan() != 0 || leaf.as_tag().is_some_and(Tag::is_local))).is_false()
-}
-
 impl Machine<'_> {
     pub(in crate::machine) fn call_unknown(
         &mut self,
@@ -144,8 +39,7 @@ impl Machine<'_> {
         mut arguments: Vec<Value>,
     ) -> Step {
         self.note_flagged_arguments(call, &callee.name, &arguments);
-        let of_bundles = call.bundles.iter().map(|(tag, _)| access_of_bundle(tag)).collect();
-        let terms = Terms { call: &call.contract, declared: callee.declared, is_known: callee.is_known, of_bundles };
+        let terms = Terms::new(call, &callee);
         if callee.is_known {
             self.state.path.note_known_callee(&callee.name);
         }
@@ -236,16 +130,9 @@ impl Machine<'_> {
         self.fill_promised(&promised, &Byte::Poison)?;
         let is_read = |machine: &mut Self, id: &Term| reach(machine, Behaviour::READS).includes(machine.world(), id);
         let mut found = self.escape_reachable(&is_read)?;
-        if !promised.is_empty() {
-            let reader = |own: &Passed| (own.argument, own.id.clone(), Behaviour::READS.within(&own.treatment));
-            let elsewhere = Reach { passed: Vec::new(), ..reach(self, Behaviour::READS) };
-            if self.show_to_readers(
-                terms,
-                &promised,
-                &Readers { passed: passed.iter().map(reader).collect(), elsewhere },
-            )? {
-                found = self.escape_reachable(&is_read)?;
-            }
+        let reads = reach(self, Behaviour::READS);
+        if self.show_to_readers(terms, &promised, &passed, reads)? {
+            found = self.escape_reachable(&is_read)?;
         }
         for leaf in found.iter().flat_map(|(provenance, _)| provenance.all_leaves()) {
             self.hand_out(leaf.loan());
@@ -267,12 +154,7 @@ impl Machine<'_> {
                 self.note(Caveat::BusyKnownCallee);
             }
         }
-        // Until the call ends, what it does through a copy of an argument is done through that argument.
-        for own in &passed {
-            if let Some(escaped) = self.escaped_as(&own.id) {
-                escaped.kept = escaped.kept.or(&Behaviour::KEEPS_POINTER.within(&own.treatment));
-            }
-        }
+        self.let_call_keep(&passed);
         let record = UnknownCall {
             site: self.site(),
             name: callee.name.clone(),
@@ -373,114 +255,6 @@ impl Machine<'_> {
         }
     }
 
-    /// LangRef, `call`: whether `tail`, on this call or on one in progress, keeps the callee from a stack object.
-    fn is_barred(&self, tag: Tag, tail: bool) -> bool {
-        tail && self.state.thread.own_allocas().any(|own| own == tag)
-            || self.state.memory.get(tag).is_some_and(|object| object.barred)
-    }
-
-    fn pass_pointers(&mut self, event: u32, call: &Call, terms: &Terms, arguments: &[Value]) -> Step<Vec<Passed>> {
-        let mut passed = Vec::new();
-        for (index, argument) in arguments.iter().enumerate() {
-            for (pointer, _) in
-                argument.iter().zip(&call.contract.parameters[index].shape.lanes).filter(|(_, ty)| ty.is_pointer())
-            {
-                let question = Question::Treatment { event, lane: passed.len() as u32 };
-                let forbidden = terms.forbidden_for(index);
-                if forbidden.contains(Behaviour::KEEPS_POINTER)
-                    && terms.may_capture(index)
-                    && is_ours(&pointer.provenance)
-                {
-                    self.note(Caveat::PartlyCaptured);
-                }
-                if terms.may_capture(index) {
-                    self.note_shared_pointer(&pointer.provenance);
-                }
-                let awaits = |leaf: &&Provenance| self.state.records.loans().may_await_bytes(leaf.loan());
-                if terms.sees_old_bytes(index) && pointer.provenance.all_leaves().iter().any(awaits) {
-                    self.note(Caveat::ReadBack);
-                }
-                let mut own = self.pass_pointer(question, pointer, forbidden, call.tail)?;
-                own.argument = Some(index);
-                own.is_noalias = terms.parameters(index).any(|parameter| parameter.loan.noalias);
-                own.is_forgotten |= terms.is_known && !forbidden.contains(Behaviour::WRITES);
-                passed.push(own);
-            }
-        }
-        Ok(passed)
-    }
-
-    fn pass_pointer(
-        &mut self,
-        question: Question,
-        pointer: &Lane,
-        mut forbidden: Behaviour,
-        tail: bool,
-    ) -> Step<Passed> {
-        const CHANGES: Behaviour = Behaviour::WRITES.union(Behaviour::FREES);
-        const USES: Behaviour = CHANGES.union(Behaviour::READS);
-        let (varies, _) = self.variation(&pointer.bits)?;
-        // A callee may freeze a pointer that is undef, and use it. One that does so once is not enough for a proof.
-        let freezes = pointer.provenance.has_loose_fork() && !self.world().is_symbolic();
-        let pointer = &if freezes { self.picked(pointer)? } else { pointer.clone() };
-        let Some(leaf) = self.resolve_apart_from_locals(&pointer.provenance)? else {
-            return Err(Stop::unsupported("a pointer to either of two objects, by undef, passed to unknown code"));
-        };
-        let has_other_objects = leaf.outside_id().map_or(Term::truth(false), |id| reads_undef(&id));
-        let holder = match (one_object(&leaf).outside_id(), leaf.as_tag()) {
-            (Some(id), _) => Some(self.outside_holder(id)?),
-            (_, Some(tag)) => tag.is_local().then_some(Holder::Local(tag.with_loan(0))),
-            _ => None,
-        };
-        let id = match &holder {
-            Some(Holder::Local(tag)) => Term::constant(ID_WIDTH, self.escape(*tag)?.into()),
-            Some(Holder::Outside(id)) => id.clone(),
-            None => Term::zero(ID_WIDTH),
-        };
-        let is_wildcard = leaf.as_tag() == Some(Tag::WILDCARD);
-        if is_wildcard && (pointer.bits.as_constant().is_none() || self.state.memory.has_exposed()) {
-            self.note(Caveat::IntegerPointerPassed);
-        }
-        let is_read_only =
-            if id.is_zero().is_true() { Term::truth(false) } else { self.world().has(&id, Trait::ReadOnly) };
-        let mut is_forgotten = false;
-        if let Some(holder) = &holder {
-            if !forbidden.contains(Behaviour::READS) {
-                self.doubt_reading_back(Some((holder, leaf.loan())));
-            }
-            forbidden |= self.forbidden_for(holder, leaf.loan(), is_read_only.is_true());
-            if matches!(holder, Holder::Local(tag) if self.is_barred(*tag, tail)) {
-                forbidden |= USES;
-            }
-            if matches!(holder, Holder::Local(tag) if self.state.memory.objects().kind(*tag) == ObjectKind::Stack) {
-                forbidden |= Behaviour::FREES;
-            }
-            is_forgotten = self.hand_out(leaf.loan());
-            if leaf.loan() != 0 && !forbidden.contains(Behaviour::KEEPS_POINTER) {
-                self.note(Caveat::LoanHandedBack);
-            }
-        }
-        // Nothing can be done through a pointer to no object, and a constant cannot be written or freed.
-        let lacks_object = if is_wildcard { varies.clone() } else { id.is_zero().and(&has_other_objects.not()) };
-        let is_empty = pointer.poison.or(&lacks_object);
-        let mut hint = forbidden | if is_empty.is_true() { Behaviour::all() } else { Behaviour::empty() };
-        hint |= if is_read_only.is_true() { CHANGES } else { Behaviour::empty() };
-        let treatment = self.ask_behaviour(question, &[], Behaviour::empty(), hint);
-        let is_constant = is_read_only.and(&has_other_objects.not());
-        let misuses = is_empty.and(&USES.within(&treatment)).or(&is_constant.and(&CHANGES.within(&treatment)));
-        self.ub_if(&misuses.or(&forbidden.within(&treatment).and(&is_empty.not())), Ub::UnknownCallee)?;
-
-        let treatment = treatment.and(&treatment.like(forbidden.complement().bits().into()));
-        if let Some(escaped) = self.escaped_as(&id) {
-            escaped.lent &= forbidden.contains(Behaviour::KEEPS_POINTER);
-        }
-        Ok(Passed { argument: None, id, has_other_objects, treatment, is_noalias: false, is_forgotten })
-    }
-
-    fn escaped_as(&mut self, id: &Term) -> Option<&mut Escaped> {
-        self.state.open.view.escaped.get_mut(id.as_u64()?.checked_sub(FIRST_ESCAPED.into())? as usize)
-    }
-
     fn let_call_free(&mut self, event: u32, frees: Reach) -> Step {
         if frees.others.is_false() && frees.passed.iter().all(|(_, frees)| frees.is_false()) {
             return Ok(());
@@ -495,7 +269,7 @@ impl Machine<'_> {
     }
 
     /// Never comes back, unwinds or returns, as `behaviour` says.
-    pub(in crate::machine) fn end_unknown(
+    pub(super) fn end_unknown(
         &mut self,
         terms: &Terms,
         behaviour: &Term,
