@@ -102,6 +102,15 @@ impl Op {
         }
     }
 
+    /// What a `getelementptr` adds to its pointer, if its indices are constants.
+    pub fn constant_offset(&self) -> Option<i64> {
+        let OpKind::Compute(Computation::Offset { strides, .. }) = &self.kind else { return None };
+        self.operands[1..].iter().zip(strides).try_fold(0i64, |sum, (index, stride)| {
+            let Source::Bits(index) = index else { return None };
+            sum.checked_add((index.resize(64, true).low_u64() as i64).checked_mul(*stride as i64)?)
+        })
+    }
+
     pub fn edges(&self) -> impl Iterator<Item = &Edge> {
         let (cases, edges): (&[_], &[Edge]) = match &self.kind {
             OpKind::Jump(edge) => (&[], std::slice::from_ref(edge)),

@@ -5,7 +5,6 @@
 use rustc_hash::FxHashMap;
 
 use super::{Computation, Op, OpKind, Source};
-use crate::domain::Bits;
 use crate::rules::Ub;
 
 /// The offsets from a pointer that may be accessed.
@@ -38,14 +37,10 @@ fn of_source(source: &Source, ranges: &FxHashMap<u32, Range>) -> Option<Range> {
 }
 
 fn of_result(op: &Op, ranges: &FxHashMap<u32, Range>) -> Option<Range> {
-    let OpKind::Compute(Computation::Offset { strides, in_range, .. }) = &op.kind else { return None };
+    let OpKind::Compute(Computation::Offset { in_range, .. }) = &op.kind else { return None };
     in_range.or_else(|| {
         let (low, high) = of_source(&op.operands[0], ranges).filter(|_| op.shape.lanes.len() == 1)?;
-        let mut offset = 0i64;
-        for (index, stride) in op.operands[1..].iter().zip(strides) {
-            let Source::Bits(index) = index else { return None };
-            offset = offset.checked_add((index.resize(64, true).low_u64() as i64).checked_mul(*stride as i64)?)?;
-        }
+        let offset = op.constant_offset()?;
         low.checked_sub(offset).zip(high.checked_sub(offset))
     })
 }

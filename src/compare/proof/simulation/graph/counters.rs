@@ -24,11 +24,7 @@ fn step_of(op: &Op) -> Option<i64> {
     match (&op.kind, op.operands.get(1..)?) {
         (OpKind::Compute(Computation::Integer(BinaryOp::Add)), [other]) => constant(other),
         (OpKind::Compute(Computation::Integer(BinaryOp::Sub)), [other]) => constant(other)?.checked_neg(),
-        (OpKind::Compute(Computation::Offset { strides, .. }), indices) => {
-            let part = |(index, stride): (&Source, &u64)| constant(index)?.checked_mul(*stride as i64);
-            indices.iter().zip(strides).map(part).try_fold(0i64, |sum, part| sum.checked_add(part?))
-        }
-        _ => None,
+        _ => op.constant_offset(),
     }
 }
 

@@ -1,6 +1,7 @@
 //! One side's function as a graph of operations, with the callees that the other side has inlined laid out in it.
 
 mod counters;
+mod initializing;
 mod loops;
 
 pub use counters::Counter;
@@ -8,6 +9,7 @@ pub use loops::Loop;
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 
+use self::initializing::writes_all_promised;
 use crate::compare::analysis::closure::is_volatile;
 use crate::domain::Bits;
 use crate::ir::{Function, Instruction, Operation, TailCall};
@@ -124,7 +126,8 @@ impl<'a> Graph<'a> {
         let is_ordinary = is_plain(callee) && is_plain(&call.contract) && call.bundles.is_empty();
         (global.is_defined() && !global.linkage.is_interposable() && fits && has_room && is_ordinary)
             .then_some(symbol)
-            .filter(|symbol| self.program.code(*symbol).is_ok() && call.float_flags.is_none())
+            .filter(|_| call.float_flags.is_none())
+            .filter(|symbol| self.program.code(*symbol).is_ok_and(|code| writes_all_promised(self.program, call, code)))
     }
 
     /// Those of a call that is no rule of its own, and so has them applied to its result.
