@@ -114,12 +114,12 @@ define void @tgt_unwinds(ptr %p) {
 ; check: compare --function src_dead_on_unwind => refines
 define void @src_dead_on_unwind(ptr %p) {
   store i8 1, ptr %p
-  call void @fill_or_throw(ptr dead_on_unwind %p)
+  call void @fill_or_throw(ptr dead_on_unwind writable dereferenceable(1) %p)
   ret void
 }
 
 define void @tgt_dead_on_unwind(ptr %p) {
-  call void @fill_or_throw(ptr dead_on_unwind %p)
+  call void @fill_or_throw(ptr dead_on_unwind writable dereferenceable(1) %p)
   ret void
 }
 

@@ -20,6 +20,7 @@ const MAX_BYTES: u64 = 1 << 12;
 /// One range, with what it held before the call.
 pub struct Promised {
     argument: usize,
+    range: (i64, i64),
     place: Place,
     old: Vec<Byte>,
 }
@@ -33,7 +34,7 @@ impl Machine<'_> {
                 if place.size > MAX_BYTES {
                     self.note(Caveat::LargeInitializes);
                 } else {
-                    promised.push(Promised { argument, old: self.peek(&place)?.into_vec(), place });
+                    promised.push(Promised { argument, range, old: self.peek(&place)?.into_vec(), place });
                 }
             }
         }
@@ -85,9 +86,21 @@ impl Machine<'_> {
 
     pub(super) fn finish_promised(&mut self, terms: &Terms, promised: &[Promised], unwinds: &Term) -> Step {
         self.fill_promised(promised, &Byte::Undef)?;
-        let is_dead = |index| terms.parameters(index).any(|own| own.loan.dead_on_unwind || own.loan.dead_on_return);
-        let mut lasting = promised.iter().filter(|own| !is_dead(own.argument));
-        lasting.try_for_each(|own| self.restore(own, &Byte::Undef, |_| unwinds.clone()).map(drop))
+        for own in promised {
+            let loans = || terms.parameters(own.argument).map(|parameter| &parameter.loan);
+            // LangRef, `dead_on_unwind`: only what was written is lost, as all is under `writable`.
+            if loans().any(|loan| loan.dead_on_unwind || loan.dead_on_return) {
+                let (low, high) = own.range;
+                if low >= 0 && loans().any(|loan| loan.writable_bytes >= high as u64) {
+                    continue;
+                }
+                if self.decide(unwinds)? {
+                    self.note(Caveat::UnwrittenOnUnwind);
+                }
+            }
+            self.restore(own, &Byte::Undef, |_| unwinds.clone())?;
+        }
+        Ok(())
     }
 
     /// Each byte, which is now `filler`, becomes what it was where its condition holds.

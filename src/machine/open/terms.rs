@@ -79,6 +79,13 @@ impl<'c> Terms<'c> {
             && self.parameters(index).all(|own| own.loan.initializes.is_empty())
     }
 
+    /// The same for the byte at one offset from the argument.
+    pub fn sees_old_byte(&self, index: usize, offset: i64) -> bool {
+        let mut hidden = self.parameters(index).flat_map(|own| &own.loan.initializes);
+        !self.forbidden_for(index).contains(Behaviour::READS)
+            && !hidden.any(|&(low, high)| (low..high).contains(&offset))
+    }
+
     /// Whether it may keep a pointer argument in some way, if only to read through it or to return it.
     pub fn may_capture(&self, index: usize) -> bool {
         self.parameters(index).all(|parameter| parameter.loan.captures_by_return.intersects(Captures::PROVENANCE))

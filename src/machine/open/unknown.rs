@@ -51,7 +51,8 @@ impl Machine<'_> {
         for (index, argument) in arguments.iter_mut().enumerate() {
             if let Some((size, _)) = terms.parameters(index).find_map(|parameter| parameter.byval) {
                 let place = self.locate(&argument[0], Demand::read(size))?;
-                copied.extend(self.read_bytes(&place)?);
+                let bytes = (0..).zip(self.read_bytes(&place)?);
+                copied.extend(bytes.map(|(at, byte)| if terms.sees_old_byte(index, at) { byte } else { Byte::Poison }));
                 argument.clear();
             }
             *argument = self.normalize(std::mem::take(argument))?;
