@@ -33,6 +33,16 @@ impl Constraint<'_> {
     }
 }
 
+/// The intrinsics that stand for one such instruction.
+pub fn barrier_intrinsic(name: &str) -> Option<Callee> {
+    let effect = match name {
+        "llvm.x86.sse2.mfence" => Effect::Fence,
+        "llvm.x86.sse2.lfence" | "llvm.x86.sse.sfence" | "llvm.x86.avx.vzeroupper" => Effect::SideEffect,
+        _ => return None,
+    };
+    Some(Callee::Assembly(Box::new(Assembly { effects: vec![effect], ..Assembly::default() })))
+}
+
 impl Constants<'_> {
     /// To an optimizer, all but a trap or an exit is opaque, so where functions are compared it is unknown code.
     pub fn assembly(&self, assembly: &InlineAsm, instruction: &Instruction, call: &ir::Call) -> Callee {
@@ -98,6 +108,15 @@ fn operand_number(operand: &str) -> Option<usize> {
     operand.strip_prefix('$')?.trim_matches(['{', '}']).split(':').next()?.parse().ok()
 }
 
+/// LangRef, "Inline Assembler Expressions": of `$(a$|b$)`, each dialect takes its own part.
+fn in_dialect(text: &str, dialect: usize) -> String {
+    let choose = |part: &str| match part.split_once("$)") {
+        Some((variants, rest)) => [variants.split("$|").nth(dialect).unwrap_or_default(), rest].concat(),
+        None => part.into(),
+    };
+    text.split("$(").map(choose).collect()
+}
+
 /// The words of each statement.
 fn statements(text: &str) -> impl Iterator<Item = Vec<&str>> {
     let is_comment = |line: &str| {
@@ -111,7 +130,10 @@ fn statements(text: &str) -> impl Iterator<Item = Vec<&str>> {
 
 /// Follows what each place holds from the inputs to the outputs. Nothing, if any of that is not known.
 fn interpret(assembly: &InlineAsm) -> Option<Assembly> {
-    let text = String::from_utf8_lossy(&name_bytes(assembly.text.as_bytes())).into_owned();
+    let is_intel = assembly.keywords.iter().any(|keyword| &**keyword == "inteldialect");
+    let text = in_dialect(&String::from_utf8_lossy(&name_bytes(assembly.text.as_bytes())), is_intel.into());
+    // The prefix belongs to the next instruction.
+    let text = text.replace("lock;", "lock ");
     let constraints = constraints(&assembly.constraints);
     let inputs = constraints.iter().filter(|own| !own.is_output() && !own.text.contains('*'));
     let mut held: FxHashMap<Place, Option<AssemblyValue>> =
@@ -122,7 +144,6 @@ fn interpret(assembly: &InlineAsm) -> Option<Assembly> {
     };
     // Only there are moves known to be of whole values: they keep `rbx` out of its way.
     let asks_processor = text.contains("cpuid");
-    let is_intel = assembly.keywords.iter().any(|keyword| &**keyword == "inteldialect");
     let mut known = Assembly::default();
     for words in statements(&text) {
         match words[..] {
@@ -130,6 +151,12 @@ fn interpret(assembly: &InlineAsm) -> Option<Assembly> {
             ["trap"] => known.effects.push(Effect::Trap),
             ["exit"] => known.effects.push(Effect::Exit),
             ["rep", other, ..] if other != "nop" => return None,
+            ["mfence" | "sync" | "fence"] | ["dmb" | "dsb", "ish" | "sy"] | ["fence", "rw", "rw"] => {
+                known.effects.push(Effect::Fence);
+            }
+            ["lock", "addl" | "addq" | "orl" | "orq", "$$0", top] if top.ends_with("sp)") => {
+                known.effects.push(Effect::Fence);
+            }
             [first, ..] if BARRIERS.contains(&first) => known.effects.push(Effect::SideEffect),
             ["jmp" | "b", label] => {
                 let mut labels = (0..constraints.len()).filter(|&number| constraints[number].text.starts_with('!'));

@@ -1,5 +1,6 @@
 //! Calls and intrinsics.
 
+use super::assembly::barrier_intrinsic;
 use super::constant::Constants;
 use super::{Call, Callee, Contract, Edge, Lowered, Source, metadata};
 use crate::caveat::Caveat;
@@ -28,7 +29,10 @@ impl Constants<'_> {
             (_, Some(global)) if foreign.is_some() || is_cache_flush(&global) => {
                 Callee::UnknownAssembly(global.name.clone())
             }
-            (_, Some(global)) if global.is_intrinsic() => self.intrinsic(&global.name, instruction, call)?,
+            (_, Some(global)) if global.is_intrinsic() => match barrier_intrinsic(&global.name) {
+                Some(barrier) if instruction.result.is_none() => barrier,
+                _ => self.intrinsic(&global.name, instruction, call)?,
+            },
             _ => match self.source(&call.callee)? {
                 Source::Symbol(symbol, _) if self.program.function(symbol).is_some() => Callee::Direct(symbol),
                 pointer => {

@@ -28,6 +28,13 @@ define i32 @vendor() {
   ret i32 %r
 }
 
+; check: outcomes --function either_dialect => i32 1970169159
+define i32 @either_dialect() {
+  %all = call { i32, i32, i32, i32 } asm "xchg$(q$|$) $(%$|$)rbx,${1:q}\0Acpuid\0Axchg$(q$|$) $(%$|$)rbx,${1:q}", "={ax},=r,={cx},={dx},0"(i32 0)
+  %r = extractvalue { i32, i32, i32, i32 } %all, 1
+  ret i32 %r
+}
+
 ; check: outcomes --function features => i32 0
 define i32 @features() {
   %all = call { i32, i32, i32, i32 } asm sideeffect inteldialect "mov ${0:q}, rbx\0Acpuid\0Axchg ${0:q}, rbx", "=&r,=&{ax},=&{cx},=&{dx},1,2"(i32 1, i32 0)

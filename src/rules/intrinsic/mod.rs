@@ -72,6 +72,8 @@ pub enum Effect {
     Identity,
     Nothing,
     SideEffect,
+    /// A full barrier of the processor, which is a `fence seq_cst`.
+    Fence,
     NoAliasScopeDecl,
     LoadRelative,
     TypeIdFor,
