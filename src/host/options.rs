@@ -9,7 +9,7 @@ use super::environment;
 use super::files::transfer;
 use super::function::{Function, function};
 use crate::memory::Lane;
-use crate::stop::Step;
+use crate::stop::{Step, Stop};
 
 const END: i64 = -1;
 /// What stands for an operand, where the options start with a minus.
@@ -191,6 +191,9 @@ impl Parser<'_, '_> {
         let after =
             self.letters.find_byte(letter).filter(|_| !b":;".contains(&letter)).map(|own| &self.letters[own + 1..]);
         let colons = after.map(|after| after.iter().take_while(|&&byte| byte == b':').count());
+        if letter == b'W' && after.is_some_and(|after| after.starts_with(b";")) && self.c.arguments.len() > 3 {
+            return Err(Stop::unsupported("long options after `-W`"));
+        }
         self.progress.offset += 1;
         let is_last = self.progress.offset == text.len();
         if is_last {

@@ -29,6 +29,8 @@ const TAKES_INFORMATION: u64 = 4;
 const RESTARTS: u64 = 0x1000_0000;
 const DOES_NOT_BLOCK: u64 = 0x4000_0000;
 const RUNS_ONCE: u64 = 0x8000_0000;
+/// Those from here on are queued, and the others wait once however often they are sent.
+const FIRST_REAL_TIME: u64 = 32;
 /// Of a `sigset_t`, whose first word holds all the signals, and of a `siginfo_t`.
 const SET_SIZE: u64 = 128;
 const INFORMATION_SIZE: u64 = 128;
@@ -46,22 +48,22 @@ pub static FUNCTIONS: &[Function] = &[
         report(c, if (1..=64).contains(&signal) { Ok((set & bit(signal) != 0).into()) } else { Err(errno::INVALID) })
     }),
     function!(Program, "i sigpending(p)", |c| {
-        let pending = c.state().signals.pending;
+        let pending = c.state().signals.pending.iter().fold(0, |set, (_, signal)| set | bit(*signal));
         store_set(c, c.lane(0), pending)
     }),
     function!(Program, "p strsignal(i)", |c| c
         .signed(0)
         .and_then(|own| c.own_string(messages::signal(own).as_bytes()))),
     function!(Program, "i __mayhap_block_signals(ipp)", block),
-    function!(Program, "i __mayhap_raise(i)", |c| send(c, 0)),
+    function!(Program, "i __mayhap_raise(i)", |c| send(c, 0, Addressee::Thread)),
     function!(Program, "i __mayhap_kill(ii)", |c| match c.signed(0)? {
-        0 | PROCESS_ID => send(c, 1),
+        0 | PROCESS_ID => send(c, 1, Addressee::Process),
         _ => report(c, Err(errno::NO_SUCH_PROCESS)),
     }),
     function!(Program, "v __mayhap_raise_abort()", |c| {
         let signals = &mut c.state().signals;
         signals.blocked &= !bit(ABORT);
-        signals.pending |= bit(ABORT);
+        signals.add(Addressee::Thread, ABORT);
         Ok(())
     }),
     function!(Program, "u __mayhap_enter_handler(ppp)", enter_handler),
@@ -74,7 +76,14 @@ pub static FUNCTIONS: &[Function] = &[
 pub struct Signals {
     actions: BTreeMap<u64, Action>,
     pub blocked: u64,
-    pending: u64,
+    pending: Vec<(Addressee, u64)>,
+}
+
+/// Each has its `si_code`. A thread's own signals are delivered first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Addressee {
+    Thread = -6,
+    Process = 0,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -87,6 +96,18 @@ struct Action {
 impl Signals {
     pub fn handlers(&self) -> impl Iterator<Item = &Lane> {
         self.actions.values().map(|action| &action.handler)
+    }
+
+    fn add(&mut self, addressee: Addressee, signal: u64) {
+        if signal >= FIRST_REAL_TIME || !self.pending.contains(&(addressee, signal)) {
+            self.pending.push((addressee, signal));
+        }
+    }
+
+    fn take_next(&mut self) -> Option<(Addressee, u64)> {
+        let unblocked = self.pending.iter().enumerate().filter(|(_, (_, signal))| self.blocked & bit(*signal) == 0);
+        let (index, _) = unblocked.min_by_key(|(_, own)| **own)?;
+        Some(self.pending.remove(index))
     }
 }
 
@@ -128,7 +149,7 @@ fn exchange(c: &mut Call, new: Option<Action>) -> Step<Option<Action>> {
     let (old, signals) = (action(c, signal), &mut c.state().signals);
     if let Some(new) = new {
         if new.handler.bits.as_u64() == Some(IGNORE) {
-            signals.pending &= !bit(signal);
+            signals.pending.retain(|(_, own)| *own != signal);
         }
         signals.actions.insert(signal, new);
     }
@@ -187,10 +208,10 @@ fn block(c: &mut Call) -> Step<i64> {
     c.non_null(2)?.map_or(Ok(()), |target| store_set(c, target, old)).map(|()| 0)
 }
 
-fn send(c: &mut Call, index: usize) -> Step<i64> {
+fn send(c: &mut Call, index: usize, addressee: Addressee) -> Step<i64> {
     match c.unsigned(index)? {
         0 => {}
-        signal if is_usable(signal) => c.state().signals.pending |= bit(signal),
+        signal if is_usable(signal) => c.state().signals.add(addressee, signal),
         _ => return report(c, Err(errno::INVALID)),
     }
     Ok(0)
@@ -200,9 +221,8 @@ fn send(c: &mut Call, index: usize) -> Step<i64> {
 /// or zero if no signal waits.
 fn enter_handler(c: &mut Call) -> Step<i64> {
     loop {
-        let Signals { blocked, pending, .. } = c.state().signals;
-        let signal @ ..=64 = u64::from((pending & !blocked).trailing_zeros()) + 1 else { return Ok(0) };
-        c.state().signals.pending &= !bit(signal);
+        let blocked = c.state().signals.blocked;
+        let Some((addressee, signal)) = c.state().signals.take_next() else { return Ok(0) };
         let Action { handler, blocks, flags } = action(c, signal);
         match handler.bits.as_u64() {
             Some(IGNORE) => continue,
@@ -221,6 +241,7 @@ fn enter_handler(c: &mut Call) -> Step<i64> {
         store_handler(c, c.lane(0), &handler)?;
         c.zero(c.lane(1), INFORMATION_SIZE)?;
         c.store_int(c.lane(1), c.int_width(), signal)?;
+        c.store_int(&at(c.lane(1), 8), 32, addressee as i64 as u64)?;
         c.store_int(&at(c.lane(1), if c.pointer_width() == 64 { 16 } else { 12 }), 32, PROCESS_ID as u64)?;
         store_set(c, c.lane(2), blocked)?;
         return Ok(if flags & TAKES_INFORMATION == 0 { 1 } else { 3 });

@@ -27,6 +27,8 @@ int main(void) {
     }
     struct tm loose = {below(200) - 70, below(200) - 70, below(60) - 9, below(90) - 20, below(40) - 14, below(400) - 100};
     loose.tm_isdst = below(3) - 1;
+    char seconds[32];
+    strftime(seconds, sizeof seconds, "%s", &loose), puts(seconds);
     moment = below(2) ? mktime(&loose) : timegm(&loose);
     show(&loose);
     char text[64];

@@ -82,6 +82,12 @@ static void use_descriptors(void) {
   FILE *appended = fdopen(first, "a");
   SHOW(fputs("end", appended) + fflush(appended));
   SHOW(lseek(files[2], 0, SEEK_END) - ftell(appended));
+  FILE *again = fdopen(dup(first), "a");
+  SHOW(lseek(first, 1, SEEK_SET) + ftell(again));
+  fclose(again);
+  again = fdopen(dup(first), "a");
+  SHOW(ftell(again));
+  fclose(again);
   fclose(appended);
   int ends[2];
   char text[8] = "";

@@ -18,7 +18,8 @@ static void nested(int number) {
 }
 
 static void informed(int number, siginfo_t *information, void *context) {
-  printf("%d %d %d\n", number, information->si_signo, information->si_pid == getpid());
+  printf("%d %d %d %d", number, information->si_signo, information->si_code, information->si_pid == getpid());
+  printf(" %d\n", !((ucontext_t *)context)->uc_link);
 }
 
 static void jump(int number) { siglongjmp(back, number); }
@@ -46,6 +47,13 @@ int main(void) {
   sigprocmask(SIG_SETMASK, &old, NULL);
   sigaction(SIGTERM, NULL, &action);
   printf("reset %d\n", action.sa_handler == SIG_DFL);
+
+  action = (struct sigaction){.sa_sigaction = informed, .sa_flags = SA_SIGINFO};
+  sigfillset(&action.sa_mask);
+  sigprocmask(SIG_BLOCK, &action.sa_mask, &old);
+  for (int *number = (int[]){SIGHUP, 40, 0}; *number; number++)
+    sigaction(*number, &action, NULL), kill(getpid(), *number), raise(*number), raise(*number);
+  sigprocmask(SIG_SETMASK, &old, NULL);
 
   signal(SIGUSR2, jump);
   for (volatile int round = 0; round < 2; round++)

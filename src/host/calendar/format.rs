@@ -98,7 +98,10 @@ impl Formatter {
             b'M' => two(get(Minute)?),
             b'p' => Value::Text(if get(Hour)? < 12 { "AM" } else { "PM" }.into()),
             b'P' => Value::Text(if get(Hour)? < 12 { "am" } else { "pm" }.into()),
-            b's' => Value::Text(local_zone(c).and(self.record.date(c))?.moment().to_string().into()),
+            b's' => {
+                let moment = local_zone(c).and(self.record.date(c))?.moment() - self.record.seconds_ahead(c)?;
+                Value::Text(moment.to_string().into())
+            }
             b'S' => two(get(Second)?),
             b'u' => plain((get(Weekday)? + 6) % 7 + 1),
             b'U' => two((get(DayOfYear)? - get(Weekday)? + 7) / 7),

@@ -6,7 +6,7 @@ mod record;
 
 use self::date::Date;
 use self::format::Formatter;
-use self::record::{Field, Record, local_zone};
+use self::record::{Record, local_zone};
 use super::call::Call;
 use super::function::{Function, function};
 use super::{errno, locale};
@@ -23,9 +23,8 @@ pub static FUNCTIONS: &[Function] = &[
     }),
     function!(Program, "l timegm(p)", |c| normalize(c, 0, "GMT")),
     function!(Program, "l mktime|timelocal(p)", |c| {
-        // glibc takes summer time, where the zone has none, for an hour ahead.
-        let is_summer = Record(c.lane(0).clone()).get(c, Field::IsSummer)? > 0;
-        local_zone(c).and_then(|zone| normalize(c, if is_summer { 3600 } else { 0 }, zone))
+        let ahead = Record(c.lane(0).clone()).seconds_ahead(c)?;
+        local_zone(c).and_then(|zone| normalize(c, ahead, zone))
     }),
     function!(Program, "z strftime(pzpp)", |c| {
         let text = c.string(2).and_then(|format| format_argument(c, &format))?;

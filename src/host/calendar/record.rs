@@ -40,6 +40,11 @@ impl Record {
     }
 
     /// The fields that say when it is.
+    /// Of a local time. glibc takes summer time, where the zone has none, for an hour ahead.
+    pub fn seconds_ahead(&self, c: &mut Call) -> Step<i64> {
+        Ok(if self.get(c, Field::IsSummer)? > 0 { 3600 } else { 0 })
+    }
+
     pub fn date(&self, c: &mut Call) -> Step<Date> {
         Ok(Date {
             second: self.get(c, Field::Second)?,

@@ -40,7 +40,10 @@ plain:
   call void %function(int %signal)
   br label %leave
 informed:
-  call void %function(int %signal, ptr %information, ptr null)
+  ; It has room for a `ucontext_t`.
+  %context = alloca [576 x i64], align 16
+  store [576 x i64] zeroinitializer, ptr %context
+  call void %function(int %signal, ptr %information, ptr %context)
   br label %leave
 leave:
   call void @__mayhap_leave_signal_handler(ptr %blocked)
