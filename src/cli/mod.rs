@@ -134,17 +134,30 @@ pub fn main() -> ExitCode {
         command.run()
     });
     // Without a handler, Ctrl-C still ends the process.
-    _ = ctrlc::set_handler(|| {
-        INTERRUPTION.store(true, Ordering::Relaxed);
-        std::thread::sleep(GRACE);
-        std::process::exit(INTERRUPTED.into());
-    });
+    _ = ctrlc::set_handler(interrupt);
     drop(has_handler);
     let result = worker
         .map_err(Into::into)
         .and_then(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
     let status = result.unwrap_or_else(|error| fail(&error, MISUSED));
     if budget().is_interrupted() { INTERRUPTED.into() } else { status }
+}
+
+#[cfg(not(target_family = "wasm"))]
+fn interrupt() {
+    INTERRUPTION.store(true, Ordering::Relaxed);
+    std::thread::sleep(GRACE);
+    std::process::exit(INTERRUPTED.into());
+}
+
+/// Makes a request to terminate act as Ctrl-C does, for a command that has files to save.
+fn interrupt_on_termination() -> std::io::Result<()> {
+    #[cfg(unix)]
+    {
+        let mut requests = signal_hook::iterator::Signals::new([signal_hook::consts::SIGTERM])?;
+        std::thread::Builder::new().spawn(move || requests.forever().for_each(|_| interrupt()))?;
+    }
+    Ok(())
 }
 
 /// Reports the error, unless it is only that nobody is reading any more.

@@ -65,10 +65,14 @@ fn character(c: &mut Call) -> Step<i64> {
         .map(|()| code)
 }
 
-/// The bit of `class` if `code` is in it. glibc keeps the bits in big-endian order.
+/// glibc keeps the bits in big-endian order.
+pub fn bit_of(class: usize, big_endian: bool) -> u16 {
+    if big_endian { 1 << class } else { (1u16 << class).swap_bytes() }
+}
+
+/// The bit of `class` if `code` is in it.
 fn class_bit(code: i64, class: usize, big_endian: bool) -> u16 {
-    let bit = u16::from(CLASSES[class](&(code as u8))) << class;
-    if big_endian { bit } else { bit.swap_bytes() }
+    if CLASSES[class](&(code as u8)) { bit_of(class, big_endian) } else { 0 }
 }
 
 fn is_in_class(c: &mut Call, class: usize) -> Step<u64> {

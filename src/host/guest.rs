@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::{Setup, State};
+use crate::budget::Budget;
 use crate::caveat::Caveat;
 use crate::domain::{BitVec, Term};
 use crate::lower::{LaneType, Program, SymbolId};
@@ -56,6 +57,7 @@ pub trait Guest: super::Threading {
     fn program(&self) -> &Program;
     /// Whether a function is being compared on generated inputs, as opposed to a program being run.
     fn has_world(&self) -> bool;
+    fn budget(&self) -> Budget;
 
     /// The bits of a lane, which may be symbolic. Poison and undef are UB.
     fn defined(&mut self, lane: &Lane) -> Step<Term>;
@@ -103,6 +105,8 @@ pub trait Guest: super::Threading {
     fn reallocate(&mut self, old: &Lane, kept: u64, size: u64) -> Step<Lane>;
     /// Null is allowed, and nothing happens.
     fn free(&mut self, pointer: &Lane, kind: ObjectKind) -> Step;
+    /// Frees what the library keeps for a stream. LLVM takes `fclose` and its kin for `nofree`, so that is no obstacle.
+    fn free_own(&mut self, pointer: &Lane) -> Step;
 
     /// Where there is a world: the size, the alignment or both that `delete` is told.
     fn note_deletion(&mut self, told: Vec<Term>);

@@ -57,6 +57,11 @@ pub fn is_library_name(name: &str) -> bool {
     name == "exit" || is_listed(name)
 }
 
+/// Whether the optimizer takes it for `nofree`, although it calls functions of the program, which may free.
+pub fn calls_back_under_nofree(name: &str) -> bool {
+    ["exit", "abort", "qsort", "_ZSt9terminatev"].contains(&name)
+}
+
 /// Whether it is a function of `math.h`.
 pub fn is_math_name(name: &str) -> bool {
     has_stem_in(MATH, name)

@@ -49,6 +49,13 @@ pub fn is_utf8(c: &mut Call) -> bool {
     c.state().locale.0[CHARACTER_TYPE] != 0
 }
 
+pub fn in_utf8<T>(c: &mut Call, action: impl FnOnce(&mut Call) -> T) -> T {
+    let own = std::mem::replace(&mut c.state().locale.0[CHARACTER_TYPE], 1);
+    let result = action(c);
+    c.state().locale.0[CHARACTER_TYPE] = own;
+    result
+}
+
 pub enum Decoded {
     /// With the number of its bytes.
     Character(u32, usize),

@@ -40,17 +40,17 @@ mod time;
 mod walk;
 mod wide;
 
-pub use call::HEAP_ALIGN;
+pub use call::{HEAP_ALIGN, MALLOC};
 pub use cxx::compiled::Part;
 pub use cxx::exception::select_handler;
-pub use cxx::microsoft::catch_in_funclet;
+pub use cxx::microsoft::{THROW as MICROSOFT_THROW, catch_in_funclet};
 pub use errno::VARIABLE as ERRNO_VARIABLE;
 pub use files::folder::OutputFolder;
 pub use function::{Function, Reach};
 pub use guest::{Clause, Flow, Guest, Stream};
 pub use known::{
-    certain_accesses, is_allocator_name, is_annotated, is_library, is_library_name, may_fail_silently,
-    may_overflow_silently, may_report_math_error,
+    calls_back_under_nofree, certain_accesses, is_allocator_name, is_annotated, is_library, is_library_name,
+    may_fail_silently, may_overflow_silently, may_report_math_error,
 };
 pub use math::MathErrors;
 pub use prelude::{FILE_NAME, is_embedded, lacking_parts, link, start};

@@ -49,6 +49,7 @@ static AREAS: &[&[Function]] = &[
     stdio::warning::FUNCTIONS,
     stdio::wide::FUNCTIONS,
     wide::class::FUNCTIONS,
+    wide::facets::FUNCTIONS,
     wide::multibyte::FUNCTIONS,
     wide::string::FUNCTIONS,
     cxx::buffer::FUNCTIONS,

@@ -37,6 +37,8 @@ impl SurroundingArguments {
     }
 
     pub fn output_folder(&self) -> Result<Option<OutputFolder>> {
-        self.output_dir.as_deref().map(OutputFolder::new).transpose().context("cannot use --output-dir")
+        let Some(path) = &self.output_dir else { return Ok(None) };
+        crate::cli::interrupt_on_termination().context("cannot handle signals")?;
+        OutputFolder::new(path).map(Some).context("cannot use --output-dir")
     }
 }

@@ -14,6 +14,9 @@ use crate::stop::{Step, Stop};
 const CONST_OR_VOLATILE: u64 = 3;
 const BY_REFERENCE: u64 = 8;
 
+/// On 32-bit x86 it is `stdcall`, which clang leaves off an `invoke`. As it never returns, that makes no difference.
+pub const THROW: &str = "_CxxThrowException";
+
 pub static FUNCTIONS: &[Function] = &[function!(Program, "v _CxxThrowException(pp)", throw)];
 
 /// A type that an exception can be caught as.

@@ -42,7 +42,7 @@ pub static FUNCTIONS: &[Function] = &[
     function!(Program, "i dirfd(p)", descriptor),
     function!(Program, "i closedir(p)", |c| {
         let number = descriptor(c)?;
-        c.guest.free(c.lane(0), MALLOC)?;
+        c.guest.free_own(c.lane(0))?;
         c.on_files(|files| files.close(number))
     }),
 ];

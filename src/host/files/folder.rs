@@ -6,8 +6,10 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use bstr::ByteSlice;
+use rustc_hash::FxHashMap;
 
 use super::original::Original;
+use super::real;
 use super::tree::{Content, NodeId, ROOT, Tree};
 
 #[derive(Debug, thiserror::Error)]
@@ -26,13 +28,18 @@ pub fn copy_in(folder: &Path) -> Result<Tree, FolderError> {
     let real = folder.canonicalize().map_err(about(folder))?;
     let mut tree = Tree::default();
     tree.home = tree.make_directories(real.as_os_str().as_encoded_bytes());
-    let mut pending = vec![(real, tree.home)];
+    let (mut pending, mut linked) = (vec![(real, tree.home)], FxHashMap::default());
     while let Some((path, directory)) = pending.pop() {
         for entry in fs::read_dir(&path).map_err(about(&path))? {
             let entry = entry.map_err(about(&path))?;
             let path = entry.path();
             // It describes a link itself, so no real link is ever followed.
             let metadata = entry.metadata().map_err(about(&path))?;
+            let (name, identity) = (entry.file_name(), real::shared_identity(&metadata));
+            if let Some(&node) = identity.and_then(|identity| linked.get(&identity)) {
+                tree.link(directory, name.as_encoded_bytes(), node);
+                continue;
+            }
             let content = match metadata.file_type() {
                 kind if kind.is_dir() => Content::directory(directory),
                 kind if kind.is_file() => Content::Copy(Arc::new(Original::new(path.clone(), metadata.len()))),
@@ -41,21 +48,12 @@ pub fn copy_in(folder: &Path) -> Result<Tree, FolderError> {
                 }
                 _ => continue,
             };
-            let node = tree.create(directory, entry.file_name().as_encoded_bytes(), content, permissions(&metadata));
+            let node = tree.create(directory, name.as_encoded_bytes(), content, real::permissions(&metadata));
+            linked.extend(identity.map(|identity| (identity, node)));
             pending.extend(metadata.is_dir().then_some((path, node)));
         }
     }
     Ok(tree)
-}
-
-#[cfg(unix)]
-fn permissions(metadata: &fs::Metadata) -> u64 {
-    u64::from(std::os::unix::fs::MetadataExt::mode(metadata) & 0o7777)
-}
-
-#[cfg(not(unix))]
-fn permissions(metadata: &fs::Metadata) -> u64 {
-    if metadata.is_dir() { 0o755 } else { 0o644 }
 }
 
 /// A folder that was empty, so that writing to it loses nothing.
@@ -79,28 +77,35 @@ impl OutputFolder {
             old: Option<NodeId>,
             path: Vec<u8>,
             real: Option<PathBuf>,
+            parent: NodeId,
         }
         let mut left_out = Vec::new();
-        let mut pending = vec![Visit { node: ROOT, old: Some(ROOT), path: Vec::new(), real: None }];
-        while let Some(Visit { node, old, path, real }) = pending.pop() {
+        let mut pending = vec![Visit { node: ROOT, old: Some(ROOT), path: Vec::new(), real: None, parent: ROOT }];
+        while let Some(Visit { node, old, path, real, parent }) = pending.pop() {
             let real = if node == after.home { Some(self.0.clone()) } else { real };
             let (content, old_content) = (&after[node].content, old.map(|old| &before[old].content));
+            let has_old_permissions = old.is_some_and(|old| before[old].permissions == after[node].permissions);
+            let write = |real: &Path, bytes: &[u8]| {
+                real.parent().map_or(Ok(()), |folder| make_folders(after, parent, folder))?;
+                real::create_file(real, after[node].permissions)?.write_all(bytes)
+            };
             match (content, &real) {
                 (Content::Directory { entries, .. }, _) => {
                     if let Some(real) = real.as_ref().filter(|_| !old_content.is_some_and(Content::is_directory)) {
-                        fs::create_dir_all(real).map_err(about(real))?;
+                        make_folders(after, node, real).map_err(about(real))?;
                     }
-                    pending.extend(entries.iter().rev().map(|(name, &node)| Visit {
-                        node,
+                    pending.extend(entries.iter().rev().map(|(name, &child)| Visit {
+                        node: child,
+                        parent: node,
                         old: old.and_then(|old| before.entries(old).ok()?.get(name).copied()),
                         path: [&path[..], b"/", name].concat(),
                         real: real.as_ref().and_then(|real| Some(real.join(plain_name(name)?))),
                     }));
                 }
-                _ if old_content == Some(content) => {}
-                (Content::File(bytes), Some(real)) => write_new(real, bytes).map_err(about(real))?,
+                _ if old_content == Some(content) && has_old_permissions => {}
+                (Content::File(bytes), Some(real)) => write(real, bytes).map_err(about(real))?,
                 (Content::Copy(original), Some(real)) => match original.bytes() {
-                    Ok(bytes) => write_new(real, bytes).map_err(about(real))?,
+                    Ok(bytes) => write(real, bytes).map_err(about(real))?,
                     Err(_) => left_out.push(path),
                 },
                 _ => left_out.push(path),
@@ -110,12 +115,14 @@ impl OutputFolder {
     }
 }
 
+/// Makes `path` for `directory`, and what is missing above it.
+fn make_folders(tree: &Tree, directory: NodeId, path: &Path) -> io::Result<()> {
+    let nodes = std::iter::successors(Some(directory), |&node| Some(tree.parent(node)));
+    let missing: Vec<_> = nodes.zip(path.ancestors()).take_while(|(_, path)| !path.exists()).collect();
+    missing.into_iter().rev().try_for_each(|(node, path)| real::create_folder(path, tree[node].permissions))
+}
+
 /// Unless this system would take it for more than one name.
 fn plain_name(name: &[u8]) -> Option<&Path> {
     name.to_path().ok().filter(|path| matches!(path.components().collect::<Vec<_>>()[..], [Component::Normal(_)]))
-}
-
-fn write_new(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    fs::File::create_new(path)?.write_all(bytes)
 }

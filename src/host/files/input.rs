@@ -3,7 +3,7 @@
 use std::io::{ErrorKind, Read};
 use std::sync::Mutex;
 
-use crate::budget::Cap;
+use crate::budget::{Budget, Cap};
 use crate::host::guest::Stream;
 use crate::stop::Step;
 
@@ -47,10 +47,11 @@ impl Input {
     }
 
     /// Up to `most` bytes of the piece that `position` is in. There are none at the end of the input.
-    pub fn piece(&self, position: usize, most: usize) -> Step<Vec<u8>> {
+    pub fn piece(&self, position: usize, most: usize, budget: Budget) -> Step<Vec<u8>> {
         let mut arrived = self.arrived();
         while position >= arrived.bytes.len() && !arrived.is_complete {
-            arrived.wait()?;
+            wait_for_stdin(budget)?;
+            arrived.read()?;
         }
         let end = arrived.ends.get(arrived.ends.partition_point(|&end| end <= position));
         let end = end.copied().unwrap_or(arrived.bytes.len()).min(position.saturating_add(most));
@@ -59,7 +60,7 @@ impl Input {
 }
 
 impl Arrived {
-    fn wait(&mut self) -> Step {
+    fn read(&mut self) -> Step {
         if self.bytes.len() > Cap::FileBytes.count() {
             return Err(Cap::FileBytes.into());
         }
@@ -75,4 +76,21 @@ impl Arrived {
         }
         Ok(())
     }
+}
+
+/// A wait that ignored Ctrl-C would cost the user the program's files.
+#[cfg(unix)]
+fn wait_for_stdin(budget: Budget) -> Step {
+    use rustix::event::{PollFd, PollFlags, Timespec, poll};
+    const PATIENCE: Timespec = Timespec { tv_sec: 0, tv_nsec: 50_000_000 };
+    let stdin = std::io::stdin();
+    while let Ok(0) | Err(rustix::io::Errno::INTR) = poll(&mut [PollFd::new(&stdin, PollFlags::IN)], Some(&PATIENCE)) {
+        budget.check_time()?;
+    }
+    Ok(())
+}
+
+#[cfg(not(unix))]
+fn wait_for_stdin(budget: Budget) -> Step {
+    Ok(budget.check_time()?)
 }

@@ -6,6 +6,7 @@ pub mod folder;
 pub mod input;
 pub mod names;
 mod original;
+mod real;
 pub mod status;
 pub mod table;
 pub mod transfer;

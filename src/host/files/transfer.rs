@@ -54,7 +54,7 @@ pub fn peek(c: &mut Call, number: u64, skipped: usize, most: usize) -> Step<Answ
             if let Some(show) = c.guest.setup().input.listener(position) {
                 show(&c.guest.take_output());
             }
-            c.guest.setup().input.piece(position, most)?
+            c.guest.setup().input.piece(position, most, c.guest.budget())?
         }
         Content::Zeros => vec![0; most.min(DEVICE_BYTES)],
         Content::Entropy => time::entropy(c, most.min(DEVICE_BYTES)),

@@ -69,7 +69,7 @@ pub fn flush(c: &mut Call, number: u64) -> Step<i64> {
             if text.len() as u64 > size { errno::report(c, Err(errno::NO_SPACE)) } else { Ok(0) }
         }
         MemoryStream::Growing { address, length, buffer } => {
-            c.guest.free(&buffer, MALLOC)?;
+            c.guest.free_own(&buffer)?;
             let buffer = c.new_string(MALLOC, &text)?;
             c.store_pointer(&address, 0, &buffer)?;
             c.store_size(&length, 0, position.min(text.len() as u64))?;

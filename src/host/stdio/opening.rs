@@ -2,7 +2,7 @@
 
 use super::file::File;
 use super::memory_stream;
-use crate::host::call::{Call, MALLOC};
+use crate::host::call::Call;
 use crate::host::errno::{self, Answer};
 use crate::host::files::table::{Files, flag};
 use crate::host::function::{Function, function};
@@ -12,7 +12,7 @@ use crate::stop::Step;
 pub static FUNCTIONS: &[Function] = &[
     function!(Program, "p fopen|fopen64(pp)", |c| {
         let (path, flags) = (c.string(0)?, mode(c, 1)?);
-        new_file(c, None, flags, |files| files.open(None, &path, flags, 0o666))
+        new_file(c, None, flags, |files| files.open(None, &path, flags, 0o666).inspect(|new| start(files, *new, flags)))
     }),
     function!(Program, "p freopen|freopen64(ppp)", reopen),
     function!(Program, "p fdopen(ip)", |c| {
@@ -22,7 +22,10 @@ pub static FUNCTIONS: &[Function] = &[
             if ![flag::READ_WRITE, flags & flag::ACCESS].contains(&(opening.flags & flag::ACCESS)) {
                 return Err(errno::INVALID);
             }
-            opening.flags |= flags & flag::APPEND;
+            if flags & !opening.flags & flag::APPEND != 0 {
+                opening.flags |= flag::APPEND;
+                start(files, number, flags);
+            }
             Ok(number)
         })
     }),
@@ -63,11 +66,15 @@ fn new_file(
     open: impl FnOnce(&mut Files) -> Answer,
 ) -> Step<Option<Lane>> {
     let Ok(number) = u64::try_from(c.on_files(open)?) else { return Ok(None) };
+    File::attach(c, object, number, flags).map(Some)
+}
+
+/// A stream that only appends starts at the end.
+fn start(files: &mut Files, number: u64, flags: u64) {
     if flags & (flag::APPEND | flag::ACCESS) == flag::APPEND | flag::WRITE_ONLY {
         // A pipe has no end to go to.
-        _ = c.files().seek(number, 0, 2);
+        _ = files.seek(number, 0, 2);
     }
-    File::attach(c, object, number, flags).map(Some)
 }
 
 /// The stream keeps its descriptor. With no path, it keeps its file too.
@@ -78,7 +85,7 @@ fn reopen(c: &mut Call) -> Step<Option<Lane>> {
             Some(path) => files.open(None, &path, flags, 0o666),
             None => files.get(old).map(|opening| opening.node).and_then(|node| files.attach(node, flags)),
         };
-        match new.inspect_err(|_| _ = files.close(old))? {
+        match new.inspect(|new| start(files, *new, flags)).inspect_err(|_| _ = files.close(old))? {
             new if new == old => Ok(old),
             new => files.replace(new, old).and(files.close(new)).and(Ok(old)),
         }
@@ -90,7 +97,7 @@ fn close(c: &mut Call) -> Step<i64> {
     let flushed = memory_stream::close(c, file.number)?;
     file.detach(c)?;
     if c.guest.symbol_at(c.lane(0)).is_none() {
-        c.guest.free(c.lane(0), MALLOC)?;
+        c.guest.free_own(c.lane(0))?;
     }
     Ok(c.on_files(|files| files.close(file.number))? | flushed)
 }

@@ -7,7 +7,7 @@ use crate::host::locale::{self, Decoded};
 use crate::memory::Lane;
 use crate::stop::Step;
 
-const INCOMPLETE: i64 = -2;
+pub const INCOMPLETE: i64 = -2;
 
 pub static FUNCTIONS: &[Function] = &[
     function!(Program, "z mbrtowc(ppzp)", |c| decode_one(c, Some((c.lane(0), c.wide_size())), 1)),

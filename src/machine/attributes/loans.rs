@@ -17,6 +17,7 @@ pub use self::book::{Away, Loan, Loans, Ruling, Use};
 use crate::budget::Limit;
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
+use crate::host::{calls_back_under_nofree, is_embedded};
 use crate::ir::{Access as Mode, MemoryEffects};
 use crate::lower::{Contract, LoanTerms};
 use crate::machine::choices::undef::one_object;
@@ -409,8 +410,22 @@ impl<'a> Machine<'a> {
         if place.loan.is_none() {
             self.doubt_basis(place, Use::Free);
         }
-        let ruling = self.state.records.loans.rule_on(place.loan, self.state.rank(&place.holder), Use::Free, false);
-        self.ub_if(&Term::truth(ruling.forbidden_by_loan || ruling.forbidden_by_scope), Ub::Nofree)
+        let (loans, rank) = (&self.state.records.loans, self.state.rank(&place.holder));
+        let ruling = loans.rule_on(place.loan, rank, Use::Free, false);
+        let is_excused = |first: usize| {
+            !loans.rule_on(place.loan, rank, Use::Write, false).forbidden_by_scope
+                && !loans.scopes[first..].iter().any(|scope| scope.nofree && rank < scope.first_rank)
+        };
+        let by_scope = ruling.forbidden_by_scope && !self.scopes_outside_callback().is_some_and(is_excused);
+        self.ub_if(&Term::truth(ruling.forbidden_by_loan || by_scope), Ub::Nofree)
+    }
+
+    /// A caller of `exit` or the like has its `nofree` from the library, which does not keep that promise.
+    fn scopes_outside_callback(&self) -> Option<usize> {
+        let calls_back =
+            |symbol| is_embedded(self.program, symbol) && calls_back_under_nofree(&self.program.global(symbol).name);
+        let frame = self.state.thread.frames().iter().rfind(|frame| calls_back(frame.code.symbol))?;
+        Some(frame.scopes as usize)
     }
 
     /// Whether a pointer that the caller can find has outlived a loan that let nothing be captured.

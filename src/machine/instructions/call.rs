@@ -70,7 +70,10 @@ impl<'a> Machine<'a> {
         };
 
         let (global, declared) = (self.program.global(symbol), self.contract(symbol)?);
-        self.ub_if(&Term::truth(declared.convention != call.contract.convention), Ub::ConventionMismatch)?;
+        if declared.convention != call.contract.convention {
+            let is_harmless = !global.is_defined() && &*global.name == crate::host::MICROSOFT_THROW;
+            self.ub_if(&Term::truth(!is_harmless), Ub::ConventionMismatch)?;
+        }
         let fits = call.contract.fits(declared);
         if global.is_defined() && !(self.world.is_some() && global.linkage.is_interposable()) {
             self.ub_if(&Term::truth(!fits), Ub::SignatureMismatch)?;

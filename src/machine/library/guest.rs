@@ -2,10 +2,10 @@
 
 use smallvec::smallvec;
 
-use crate::budget::Limit;
+use crate::budget::{Budget, Limit};
 use crate::caveat::Caveat;
 use crate::domain::{BitVec, Bits, Term};
-use crate::host::{Guest, HEAP_ALIGN, Setup, State, Stream, is_embedded};
+use crate::host::{Guest, HEAP_ALIGN, MALLOC, Setup, State, Stream, is_embedded};
 use crate::ir::Type;
 use crate::lower::OpKind;
 use crate::lower::{LaneKind, LaneType, Program, Shape, SymbolId};
@@ -62,6 +62,10 @@ impl Guest for Machine<'_> {
 
     fn has_world(&self) -> bool {
         self.world.is_some()
+    }
+
+    fn budget(&self) -> Budget {
+        self.options.budget
     }
 
     fn defined(&mut self, lane: &Lane) -> Step<Term> {
@@ -217,6 +221,10 @@ impl Guest for Machine<'_> {
 
     fn free(&mut self, pointer: &Lane, kind: ObjectKind) -> Step {
         Machine::free(self, pointer, kind)
+    }
+
+    fn free_own(&mut self, pointer: &Lane) -> Step {
+        self.free_after(pointer, MALLOC, |_, _| Ok(()))
     }
 
     fn guard(&mut self, pointer: &Lane, is_guarded: bool) {

@@ -244,11 +244,21 @@ impl Machine<'_> {
     }
 
     pub(in crate::machine) fn free(&mut self, pointer: &Lane, kind: ObjectKind) -> Step {
+        self.free_after(pointer, kind, Self::check_free)
+    }
+
+    /// `check` holds it to the promises of the calls in progress.
+    pub(in crate::machine) fn free_after(
+        &mut self,
+        pointer: &Lane,
+        kind: ObjectKind,
+        check: fn(&mut Self, &super::access::Place) -> Step,
+    ) -> Step {
         if self.is_null(pointer, Ub::UndefinedAddress)? {
             return Ok(());
         }
         let (place, _) = self.freeable(pointer, kind)?;
-        self.check_free(&place)?;
+        check(self, &place)?;
         self.doubt_scopes_of_free(&place);
         self.state.memory.count_store();
         match place.holder {

@@ -20,6 +20,8 @@ int main(void) {
       unlink(path);
     if (!strcmp(command, "mkdir"))
       mkdir(path, 0777);
+    if (!strcmp(command, "hide"))
+      chmod(path, 0700);
     if (!strcmp(command, "link"))
       symlink(path, "made-link");
     if (!strcmp(command, "get"))

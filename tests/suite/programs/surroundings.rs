@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};
-use std::os::unix::fs::symlink;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
@@ -91,6 +91,50 @@ fn only_new_and_changed_files_are_saved_and_none_is_overwritten() {
         "{refused:?}"
     );
     assert_eq!(listing(top.path()), before);
+}
+
+#[test]
+fn what_is_private_stays_so_when_it_is_saved() {
+    let Some(_) = tool("clang-22") else { return };
+    let (top, results) = (folders(), tempdir().unwrap());
+    let lines = ["hide inner", "hide near", "append key", "hide key", "mkdir empty", "hide empty"];
+    assert_answers(
+        shell().arg("--dir").arg(top.path().join("data")).arg("--output-dir").arg(results.path()),
+        &lines.map(|line| (line, "done")),
+    );
+    for path in ["inner", "inner/file", "key", "empty"] {
+        assert_eq!(results.path().join(path).metadata().unwrap().permissions().mode() & 0o777, 0o700, "{path}");
+    }
+}
+
+#[test]
+fn the_names_of_one_file_stay_one_file() {
+    let Some(_) = tool("clang-22") else { return };
+    let top = folders();
+    let data = top.path().join("data");
+    fs::hard_link(data.join("inner/file"), data.join("twin")).unwrap();
+    assert_answers(shell().arg("--dir").arg(data), &[("append twin", "done"), ("read inner/file", "textmore")]);
+}
+
+#[test]
+fn files_are_saved_when_a_signal_ends_a_wait_for_input() {
+    let Some(_) = tool("clang-22") else { return };
+    for signal in ["INT", "TERM"] {
+        let results = tempdir().unwrap();
+        let mut child = shell()
+            .arg("--output-dir")
+            .arg(results.path())
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let mut input = child.stdin.take().unwrap();
+        writeln!(input, "append new").unwrap();
+        child.stdout.as_mut().unwrap().read_exact(&mut [0; "> done\n> ".len()]).unwrap();
+        assert!(Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).status().unwrap().success());
+        assert_eq!(child.wait().unwrap().code(), Some(130));
+        assert_eq!(listing(results.path()), ["new=more"], "{signal}");
+    }
 }
 
 #[test]

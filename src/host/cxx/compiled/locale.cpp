@@ -8,6 +8,8 @@ namespace std {
 
 // Its facets are installed along with their definitions.
 void install_narrow_facets(locale::_Impl &);
+// It is set where there are wide facets, which alone depend on the encoding.
+void (*install_utf8_facets)(locale::_Impl &);
 
 locale::_Impl *locale::_S_classic, *locale::_S_global;
 _Atomic_word locale::id::_S_refcount;
@@ -108,6 +110,8 @@ locale::locale(const char *name) {
   if (!known)
     throw runtime_error(name ? "locale::facet::_S_create_c_locale name not valid" : "locale::locale null not valid");
   _M_impl = named(new _Impl(*classic()._M_impl, 1), known);
+  if (MB_CUR_MAX > 1 && install_utf8_facets)
+    install_utf8_facets(*_M_impl);
   setlocale(LC_ALL, current.c_str());
 }
 

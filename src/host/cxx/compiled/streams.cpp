@@ -184,6 +184,7 @@ alignas(output) char STREAM(cout)[sizeof(output)], STREAM(cerr)[sizeof(output)],
   using c_stream = __gnu_cxx::stdio_sync_filebuf<character>;
 #ifdef WIDE
   install_wide_facets(*locale::classic()._M_impl);
+  install_utf8_facets = install_wide_utf8_facets;
 #endif
   output *out = new (STREAM(cout)) output(new c_stream(stdout)), *error = new (STREAM(cerr)) output(new c_stream(stderr));
   new (STREAM(clog)) output(error->rdbuf());
