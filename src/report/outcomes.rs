@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 use indexmap::IndexSet;
 use serde_json::{Map, Value, json};
 
-use super::debug_info::source_location;
+use super::debug_info::{inlined_at, source_location};
 use super::sets::Writer;
 use super::{SCHEMA, counted, place, shorten, ub};
 use crate::budget::Limit;
@@ -185,6 +185,8 @@ pub fn site_json(program: &Program, site: Site) -> Map<String, Value> {
     ]);
     keys.extend(demangled(&program.global(site.symbol).name).map(|name| ("demangled".into(), name.into())));
     keys.extend(source_location(program, site).map(|location| ("source".into(), location.into())));
+    let calls = inlined_at(program, site);
+    keys.extend((!calls.is_empty()).then(|| ("inlined_at".into(), calls.into())));
     keys
 }
 

@@ -1,6 +1,6 @@
 //! How reports name functions and places in them.
 
-use super::debug_info::source_location;
+use super::debug_info::{inlined_at, source_location};
 use crate::ir::printable;
 use crate::lower::{Program, Site, SymbolId};
 use crate::syntax::{print_name, readable_name};
@@ -18,8 +18,10 @@ pub fn result_name(program: &Program, site: Site) -> Option<String> {
 /// Such as `program.ll:12`, or with debug information `program.ll:12 (program.c:3:5)`.
 pub fn line(program: &Program, site: Site) -> String {
     let file = printable(program.module(site.symbol).source.name.as_bytes());
-    let source = source_location(program, site).map(|location| format!(" ({location})"));
-    format!("{file}:{}{}", program.span(site).line, source.unwrap_or_default())
+    let calls = inlined_at(program, site).into_iter().map(|call| format!("inlined at {call}"));
+    let source = Vec::from_iter(source_location(program, site).into_iter().chain(calls)).join(", ");
+    let line = program.span(site).line;
+    if source.is_empty() { format!("{file}:{line}") } else { format!("{file}:{line} ({source})") }
 }
 
 /// The instruction as it was written, cut short if it is long.

@@ -77,6 +77,8 @@ impl Compiler {
     fn clang(&self, output: &Path) -> Result<Command> {
         let mut command = Command::new(self.find_clang()?);
         command.args(["-w", "-O2"]).args((self.purpose != Purpose::Editing).then_some("-gline-tables-only"));
+        // glibc's headers would put their own bodies in place of `atoi` and the like, whose arguments are then not checked.
+        command.args((self.purpose == Purpose::Execution).then_some("-D__NO_INLINE__"));
         command.args(&self.clang_flags).args(["-Xclang", "-disable-llvm-passes", "-Xclang", "-disable-O0-optnone"]);
         command.args(["-fno-discard-value-names", "-S", "-emit-llvm", "-o"]).arg(output);
         Ok(command)

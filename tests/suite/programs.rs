@@ -219,9 +219,33 @@ fn a_use_after_free_shows_where_the_object_was_allocated_and_freed() {
 #[test]
 fn a_program_for_windows_throws_and_catches() {
     let Some(_) = tool("clang-22") else { return };
-    let finished =
-        mayhap(["run", "tests/programs/windows/catches.cpp", "--cflags", "-std=c++17 --target=x86_64-pc-windows-msvc"]);
-    assert_eq!(finished.stdout, "undo 0\nint 5\nany\nundo 1\nsecond 2\nundo 2\ntext\nundo 3\nany\n", "{finished:?}");
+    for processor in ["x86_64", "i686"] {
+        let flags = format!("-std=c++17 --target={processor}-pc-windows-msvc");
+        let finished = mayhap(["run", "tests/programs/windows/catches.cpp", "--cflags", &flags]);
+        assert_eq!(
+            finished.stdout, "undo 0\nint 5\nany\nundo 1\nsecond 2\nundo 2\ntext\nundo 3\nany\n",
+            "{finished:?}"
+        );
+    }
+}
+
+#[test]
+fn a_report_on_inlined_code_shows_the_lines_that_called_it() {
+    let Some(clang) = tool("clang-22") else { return };
+    let source = root().join("tests/programs/reports/inlined.cpp");
+    let finished = Build::with_clang(&clang, &[source], &["-g"]).run(1, &[], &[]);
+    for line in [4, 8, 10, 11] {
+        assert!(finished.stderr.contains(&format!("inlined.cpp:{line}:")), "line {line}: {}", finished.stderr);
+    }
+}
+
+#[test]
+fn a_misuse_is_seen_in_a_source_file() {
+    let Some(_) = tool("clang-22") else { return };
+    for argument in ["99999999999", "-2"] {
+        let report = mayhap(["run", "tests/programs/reports/misused.c", "--format", "json", "--", argument]).json();
+        assert_eq!(report["rule"], "library-misuse", "{argument}");
+    }
 }
 
 #[test]
