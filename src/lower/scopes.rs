@@ -30,7 +30,8 @@ fn aliasing(op: &Op) -> Option<&Aliasing> {
         | OpKind::Store(access)
         | OpKind::CmpXchg { access, .. }
         | OpKind::AtomicRmw { access, .. } => &access.aliasing,
-        OpKind::Call(call) => &call.aliasing,
+        // A declaration accesses nothing, whatever inlining has attached to it.
+        OpKind::Call(call) if !matches!(call.callee, Callee::DeclareScopes(_)) => &call.aliasing,
         _ => &None,
     };
     aliasing.as_deref().filter(|own| !own.scopes.is_empty() || !own.excluded.is_empty())
