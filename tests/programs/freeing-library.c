@@ -20,7 +20,7 @@ int main(void) {
   char *text;
   size_t size;
   FILE *growing = open_memstream(&text, &size);
-  extend(growing), extend(growing), close_file(growing), puts(text), free(text);
+  extend(growing), extend(growing), fseek(growing, 5, SEEK_SET), close_file(growing), puts(text), free(text);
   close_file(tmpfile());
   close_folder(opendir("."));
   scratch = malloc(1), kept = malloc(1);

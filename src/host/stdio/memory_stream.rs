@@ -85,5 +85,11 @@ pub fn flush_all(c: &mut Call) -> Step<i64> {
 }
 
 pub fn close(c: &mut Call, number: u64) -> Step<i64> {
+    // The text of a growing one ends where the stream stands.
+    if let Some(MemoryStream::Growing { .. }) = c.state().memory_streams.get(&number)
+        && let Ok((node, position)) = c.files().get(number).map(|opening| (opening.node, opening.offset()))
+    {
+        c.files().resized(node, position)?;
+    }
     flush(c, number).inspect(|_| drop(c.state().memory_streams.remove(&number)))
 }

@@ -126,6 +126,7 @@ fn files_are_saved_when_a_signal_ends_a_wait_for_input() {
             .arg(results.path())
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
+            .stderr(Stdio::null())
             .spawn()
             .unwrap();
         let mut input = child.stdin.take().unwrap();
