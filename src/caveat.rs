@@ -70,6 +70,7 @@ caveats! {
     IntegerPointerUnderLoan: Both, "which argument a pointer from `inttoptr` is based on";
     LargeInitializes: Both, "`initializes` on a very large range";
     UnwrittenOnUnwind: Counterexample, "LLVM also takes bytes under `dead_on_unwind` for dead that the callee has not written";
+    DeadWrites: Counterexample, "what unknown code writes under `dead_on_return` or `dead_on_unwind` is poison afterwards";
     WritesThroughLoan: Both, "what unknown code writes through an argument with attributes";
     ReadBack: Both, "unknown code may read or write bytes that are poison until a call has written them";
     LoanHandedBack: Proof, "unknown code may hand back an argument that has attributes";

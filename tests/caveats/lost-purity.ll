@@ -11,3 +11,15 @@ define i8 @tgt() {
   %r = call i8 @g()
   ret i8 %r
 }
+
+; A callee that never comes back is none that BEFORE allows.
+; check: compare --function src_returns --max-inputs 300 => refines
+define void @src_returns() willreturn {
+  call i8 @g() nounwind willreturn memory(read)
+  ret void
+}
+
+define void @tgt_returns() willreturn {
+  call i8 @g()
+  ret void
+}

@@ -172,3 +172,45 @@ define void @tgt_repeated(ptr initializes((0, 1)) %p) {
   call void @take(ptr initializes((0, 1)) %p)
   ret void
 }
+
+; The bytes need be there only if the call returns.
+; check: compare --function src_hoisted_load => counterexample
+define void @src_hoisted_load(ptr %p) {
+  call void @fill_or_throw(ptr %p)
+  ret void
+}
+
+define void @tgt_hoisted_load(ptr %p) {
+  %early = load i8, ptr %p
+  call void @fill_or_throw(ptr %p)
+  ret void
+}
+
+; check: compare --function src_hoisted_safely => refines
+define void @src_hoisted_safely(ptr %p) {
+  call void @fill_quietly(ptr %p)
+  ret void
+}
+
+define void @tgt_hoisted_safely(ptr %p) {
+  %early = load i8, ptr %p
+  call void @fill_quietly(ptr %p)
+  ret void
+}
+
+declare void @update(ptr) memory(argmem: readwrite)
+
+; check: compare --function src_off_call => refines
+define i8 @src_off_call(ptr %p) {
+  store i8 3, ptr %p
+  call void @update(ptr initializes((0, 1)) %p)
+  %r = load i8, ptr %p
+  ret i8 %r
+}
+
+define i8 @tgt_off_call(ptr %p) {
+  store i8 3, ptr %p
+  call void @update(ptr %p)
+  %r = load i8, ptr %p
+  ret i8 %r
+}

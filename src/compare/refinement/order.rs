@@ -9,8 +9,7 @@ use crate::rules::Ub;
 /// Why AFTER's calls cannot be held against BEFORE's one by one, if that is so.
 pub fn rearrangement(before: &Execution, after: &Execution) -> Option<Caveat> {
     let (old, new) = (calls(before), calls(after));
-    let count = |calls: &[&UnknownCall], name: &str| calls.iter().filter(|call| *call.name == *name).count();
-    if before.record.pure_calls.iter().any(|(name, _)| count(&new, name) > count(&old, name)) {
+    if makes_event_of_pure_call(before, after) {
         return Some(Caveat::LostPurity);
     }
     let free: Vec<&&UnknownCall> = old.iter().filter(|call| call.liberty > Liberty::Fixed).collect();
@@ -31,6 +30,14 @@ pub fn rearrangement(before: &Execution, after: &Execution) -> Option<Caveat> {
         old.iter().all(is_kept) && new.iter().all(|call| count(&old, &call.name) >= count(&new, &call.name))
     };
     is_moved.then_some(if are_only_removed(&old, &new) { Caveat::RemovedCall } else { Caveat::MovedCall })
+}
+
+fn count(calls: &[&UnknownCall], name: &str) -> usize {
+    calls.iter().filter(|call| *call.name == *name).count()
+}
+
+fn makes_event_of_pure_call(before: &Execution, after: &Execution) -> bool {
+    before.record.pure_calls.iter().any(|(name, _)| count(&calls(after), name) > count(&calls(before), name))
 }
 
 fn are_only_removed(old: &[&UnknownCall], new: &[&UnknownCall]) -> bool {
@@ -95,6 +102,7 @@ pub fn lost_terms(before: &Execution, after: &Execution) -> Option<Caveat> {
         |name: &Name| old.iter().any(|(own, _)| own == name) && calls(before).iter().all(|call| call.name != *name);
     if matches!(after.ending, Ending::Ub(Ub::UnknownCallee))
         && after.record.attempted.as_ref().is_some_and(|(name, ..)| is_new_event(name))
+        || matches!(after.ending, Ending::Ub(_)) && makes_event_of_pure_call(before, after)
     {
         return Some(Caveat::LostPurity);
     }

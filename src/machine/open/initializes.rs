@@ -12,13 +12,28 @@ use crate::machine::Machine;
 use crate::machine::instructions::pointer::advanced;
 use crate::machine::memory::access::{Demand, Holder, Place};
 use crate::memory::{Behaviour, Byte, ID_WIDTH, Lane, Reach, Value};
+use crate::rules::Ub;
 use crate::stop::{Step, Stop};
 
 /// The most bytes of one range that are followed.
 const MAX_BYTES: u64 = 1 << 12;
 
-/// One range, with what it held before the call.
+#[derive(Default)]
 pub struct Promised {
+    ranges: Vec<Range>,
+    /// What is wrong with a range that is not there.
+    lacking: Option<Ub>,
+}
+
+impl Promised {
+    /// For a call that returns. One that does not need not write.
+    pub fn require_all(&self) -> Step {
+        self.lacking.map_or(Ok(()), |rule| Err(rule.into()))
+    }
+}
+
+/// One range, with what it held before the call.
+struct Range {
     argument: usize,
     range: (i64, i64),
     place: Place,
@@ -26,22 +41,24 @@ pub struct Promised {
 }
 
 impl Machine<'_> {
-    pub(super) fn promised_bytes(&mut self, terms: &Terms, arguments: &[Value]) -> Step<Vec<Promised>> {
-        let mut promised = Vec::new();
+    pub(super) fn promised_bytes(&mut self, terms: &Terms, arguments: &[Value]) -> Step<Promised> {
+        let mut promised = Promised::default();
         for (argument, value) in arguments.iter().enumerate().filter(|(_, value)| !value.is_empty()) {
             for &range in terms.parameters(argument).flat_map(|parameter| &parameter.loan.initializes) {
-                let place = self.locate_range(&value[0], range)?;
-                if place.size > MAX_BYTES {
-                    self.note(Caveat::LargeInitializes);
-                } else {
-                    promised.push(Promised { argument, range, old: self.peek(&place)?.into_vec(), place });
+                match self.locate_range(&value[0], range) {
+                    Err(Stop::Ub(rule)) => promised.lacking = Some(rule),
+                    Err(stop) => return Err(stop),
+                    Ok(place) if place.size > MAX_BYTES => self.note(Caveat::LargeInitializes),
+                    Ok(place) => {
+                        promised.ranges.push(Range { argument, range, old: self.peek(&place)?.into_vec(), place })
+                    }
                 }
             }
         }
         Ok(promised)
     }
 
-    /// It is UB to lack the bytes. A defined function is not held to that, so the caller may have broken its own word.
+    /// It is UB to return without the bytes. A defined function is not held to that, so the caller may have broken its own word.
     fn locate_range(&mut self, pointer: &Lane, (low, high): (i64, i64)) -> Step<Place> {
         let place = self.locate(&advanced(pointer, low as u64), Demand::write(high.abs_diff(low)));
         let promises = |contract: &Contract| contract.parameters.iter().any(|own| !own.loan.initializes.is_empty());
@@ -51,20 +68,20 @@ impl Machine<'_> {
         place
     }
 
-    pub(super) fn fill_promised(&mut self, promised: &[Promised], byte: &Byte) -> Step {
-        promised.iter().try_for_each(|own| self.poke(&own.place, &vec![byte.clone(); own.old.len()]))
+    pub(super) fn fill_promised(&mut self, promised: &Promised, byte: &Byte) -> Step {
+        promised.ranges.iter().try_for_each(|own| self.poke(&own.place, &vec![byte.clone(); own.old.len()]))
     }
 
     /// Puts back what the callee can read through another pointer. It gives whether there may be any.
     pub(super) fn show_to_readers(
         &mut self,
         terms: &Terms,
-        promised: &[Promised],
+        promised: &Promised,
         passed: &[Passed],
         reads: Reach,
     ) -> Step<bool> {
         let (by_memory, mut shows_any) = (Reach { passed: Vec::new(), ..reads }, false);
-        for own in promised.iter().filter(|own| !terms.parameters(own.argument).any(|own| own.loan.noalias)) {
+        for own in promised.ranges.iter().filter(|own| !terms.parameters(own.argument).any(|own| own.loan.noalias)) {
             let id = match &own.place.holder {
                 Holder::Local(tag) => Term::constant(ID_WIDTH, self.escape(*tag)?.into()),
                 Holder::Outside(id) => id.clone(),
@@ -72,7 +89,7 @@ impl Machine<'_> {
             let elsewhere = by_memory.includes(self.world(), &id);
             let is_read_through = |other: &Passed, byte: &Place| {
                 let reads = Behaviour::READS.within(&other.treatment).and(&other.id.equals(&id));
-                let hiding = promised.iter().filter(|range| Some(range.argument) == other.argument);
+                let hiding = promised.ranges.iter().filter(|range| Some(range.argument) == other.argument);
                 hiding.fold(reads, |all, range| all.and(&range.place.overlaps(byte).not()))
             };
             let others = passed.iter().filter(|other| other.argument != Some(own.argument));
@@ -84,9 +101,9 @@ impl Machine<'_> {
         Ok(shows_any)
     }
 
-    pub(super) fn finish_promised(&mut self, terms: &Terms, promised: &[Promised], unwinds: &Term) -> Step {
+    pub(super) fn finish_promised(&mut self, terms: &Terms, promised: &Promised, unwinds: &Term) -> Step {
         self.fill_promised(promised, &Byte::Undef)?;
-        for own in promised {
+        for own in &promised.ranges {
             let loans = || terms.parameters(own.argument).map(|parameter| &parameter.loan);
             // LangRef, `dead_on_unwind`: only what was written is lost, as all is under `writable`.
             if loans().any(|loan| loan.dead_on_unwind || loan.dead_on_return) {
@@ -104,7 +121,7 @@ impl Machine<'_> {
     }
 
     /// Each byte, which is now `filler`, becomes what it was where its condition holds.
-    fn restore(&mut self, promised: &Promised, filler: &Byte, condition: impl Fn(&Place) -> Term) -> Step<bool> {
+    fn restore(&mut self, promised: &Range, filler: &Byte, condition: impl Fn(&Place) -> Term) -> Step<bool> {
         let conditions: Vec<Term> = (0..promised.place.size).map(|at| condition(&promised.place.byte(at))).collect();
         if conditions.iter().all(Term::is_false) {
             return Ok(false);

@@ -1,6 +1,7 @@
 //! The border with the caller and with unknown code.
 
 mod callback;
+mod dead_arguments;
 pub mod errno;
 pub mod escape;
 mod initializes;

@@ -63,6 +63,12 @@ impl Machine<'_> {
                 if terms.sees_old_bytes(index) && pointer.provenance.all_leaves().iter().any(awaits) {
                     self.note(Caveat::ReadBack);
                 }
+                // LangRef, `writable`: the call counts as a write.
+                let is_stored = terms.parameters(index).any(|own| own.writable && own.promises.dereferenceable > 0);
+                let is_read_only = |leaf: &&Provenance| self.state.records.loans().forbid_writing_through(leaf.loan());
+                if is_stored && pointer.provenance.all_leaves().iter().any(is_read_only) {
+                    self.note(Caveat::BrokenPromise);
+                }
                 let mut own = self.pass_pointer(question, pointer, forbidden, call.tail)?;
                 own.argument = Some(index);
                 own.is_noalias = terms.parameters(index).any(|parameter| parameter.loan.noalias);

@@ -7,12 +7,14 @@ use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHasher;
 
+use super::initializes::Promised;
 use super::passing::is_ours;
 use super::terms::Terms;
 use super::unknown::Stranger;
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
 use crate::ir::{Access as Mode, MemoryEffects};
+use crate::lower::OpKind;
 use crate::machine::Machine;
 use crate::machine::choices::undef::one_object;
 use crate::machine::instructions::pointer::local_tags;
@@ -32,7 +34,12 @@ fn leave(terms: &Terms, arguments: usize) -> u64 {
     let MemoryEffects { other, inaccessible, .. } = terms.memory();
     let of_argument = |index: usize| {
         let allowed = terms.forbidden_for(index).complement();
-        [allowed.contains(Behaviour::READS), allowed.contains(Behaviour::WRITES), terms.may_capture(index)]
+        [
+            allowed.contains(Behaviour::READS),
+            terms.sees_old_bytes(index),
+            allowed.contains(Behaviour::WRITES),
+            terms.may_capture(index),
+        ]
     };
     let all = [other, inaccessible]
         .map(|own| own.contains(Mode::READ))
@@ -64,11 +71,13 @@ impl Machine<'_> {
         let may_keep = |index: &usize| terms.may_capture(*index);
         let mut kept = (0..arguments.len()).filter(may_keep).flat_map(|index| &arguments[index]);
         kept.clone().for_each(|lane| self.note_shared_pointer(&lane.provenance));
-        if terms.call.result_shape.lanes.iter().any(|ty| ty.is_pointer()) && kept.any(|lane| is_ours(&lane.provenance))
-        {
+        let may_throw_here = !forbidden.contains(Behaviour::UNWINDS) && self.has_landing_pad();
+        let may_hand_back = may_throw_here || terms.call.result_shape.lanes.iter().any(|ty| ty.is_pointer());
+        if may_hand_back && kept.any(|lane| is_ours(&lane.provenance)) {
             self.note(Caveat::PureHandsBack);
         }
-        if !self.state.records.loans().scopes.is_empty() && self.may_read_against_promises(terms, &read) {
+        if (terms.tail || !self.state.records.loans().scopes.is_empty()) && self.may_read_against_promises(terms, &read)
+        {
             forbidden |= Behaviour::READS;
         }
         let key = if is_symbolic {
@@ -87,11 +96,17 @@ impl Machine<'_> {
         if forbidden.contains(Behaviour::READS) {
             self.note(Caveat::PureReadsForbidden);
         }
+        let mut promised = Promised::default();
         if terms.memory().argument.contains(Mode::WRITE) && !terms.any(|contract| contract.speculatable) {
-            self.write_digest(terms, arguments, &key)?;
+            let unwinds = Behaviour::UNWINDS.within(&behaviour);
+            promised = self.promised_bytes(terms, arguments)?;
+            self.finish_promised(terms, &promised, &unwinds)?;
+            self.write_digest(terms, arguments, &key, &unwinds)?;
+            self.poison_writable(terms, arguments, &unwinds)?;
         }
         let shape = &terms.call.result_shape;
         self.end_unknown(terms, &behaviour, PURE_EVENT, arguments, |machine| {
+            promised.require_all()?;
             if !is_symbolic && key[0].is_true() {
                 return Ok(shape.lanes.iter().map(|ty| Lane::poison(ty.width)).collect());
             }
@@ -102,6 +117,14 @@ impl Machine<'_> {
                 &terms.result_for(arguments),
             )
         })
+    }
+
+    fn has_landing_pad(&self) -> bool {
+        self.state
+            .thread
+            .frames()
+            .iter()
+            .any(|own| matches!(&own.op().kind, OpKind::Call(call) if call.edges.is_some()))
     }
 
     /// Whether its own attributes let it read what the calls in progress may not.
@@ -117,7 +140,13 @@ impl Machine<'_> {
                 _ => continue,
             };
             self.doubt_reading_back(Some((&holder, leaf.loan())));
+            if self.state.records.loans().may_await_bytes(leaf.loan()) {
+                self.note(Caveat::ReadBack);
+            }
             forbidden |= self.forbidden_for(&holder, leaf.loan(), is_constant);
+            if matches!(holder, Holder::Local(tag) if self.is_barred(tag, terms.tail)) {
+                forbidden |= Behaviour::READS;
+            }
         }
         forbidden.intersects(Behaviour::READS | Behaviour::READS_OWN_STATE)
     }
@@ -130,17 +159,17 @@ impl Machine<'_> {
 
     /// What a quiet callee does through each pointer that it may write through: it leaves a digest of what it saw.
     /// That is one byte, as it cannot know the size of the object.
-    fn write_digest(&mut self, terms: &Terms, arguments: &[Value], key: &[Term]) -> Step {
-        let promised = self.promised_bytes(terms, arguments)?;
-        self.fill_promised(&promised, &Byte::Undef)?;
+    fn write_digest(&mut self, terms: &Terms, arguments: &[Value], key: &[Term], unwinds: &Term) -> Step {
         let digest = if key[0].is_true() { Byte::Poison } else { Byte::plain(key[1].as_u64().unwrap_or(0) as u8 | 1) };
         let writable = (0..arguments.len()).filter(|index| !terms.forbidden_for(*index).contains(Behaviour::WRITES));
-        for pointer in writable.flat_map(|index| &arguments[index]).filter(|lane| !lane.provenance.is_none()) {
+        let lanes = writable.flat_map(|index| arguments[index].iter().map(move |lane| (index, lane)));
+        for (index, pointer) in lanes.filter(|(_, lane)| !lane.provenance.is_none()) {
             let pointer = self.picked(pointer)?;
+            let digest = if terms.is_dead_after(index, unwinds).is_true() { &Byte::Poison } else { &digest };
             if pointer.poison.is_false()
                 && let Ok(place) = self.locate(&pointer, Demand::write(1))
             {
-                self.write_bytes(&place, std::slice::from_ref(&digest))?;
+                self.write_bytes(&place, std::slice::from_ref(digest))?;
             }
         }
         Ok(())

@@ -1,8 +1,9 @@
 //! What the attributes allow a call of unknown code to do.
 
 use super::unknown::Stranger;
+use crate::domain::{Bits, Term};
 use crate::ir::{Access as Mode, Captures, MemoryEffects};
-use crate::lower::{Call, Contract, Parameter, Promises};
+use crate::lower::{Call, Contract, LoanTerms, Parameter, Promises};
 use crate::memory::{Behaviour, Value};
 
 /// LangRef, "Operand Bundles": what one lets its call do anywhere, whatever the callee says of memory.
@@ -19,13 +20,14 @@ pub struct Terms<'c> {
     pub call: &'c Contract,
     pub declared: Option<&'c Contract>,
     pub is_known: bool,
+    pub tail: bool,
     of_bundles: Mode,
 }
 
 impl<'c> Terms<'c> {
     pub fn new(call: &'c Call, callee: &Stranger<'c>) -> Self {
         let of_bundles = call.bundles.iter().map(|(tag, _)| access_of_bundle(tag)).collect();
-        Self { call: &call.contract, declared: callee.declared, is_known: callee.is_known, of_bundles }
+        Self { call: &call.contract, declared: callee.declared, is_known: callee.is_known, tail: call.tail, of_bundles }
     }
 
     fn both(&self) -> impl Iterator<Item = &'c Contract> + use<'c> {
@@ -84,6 +86,12 @@ impl<'c> Terms<'c> {
         let mut hidden = self.parameters(index).flat_map(|own| &own.loan.initializes);
         !self.forbidden_for(index).contains(Behaviour::READS)
             && !hidden.any(|&(low, high)| (low..high).contains(&offset))
+    }
+
+    /// LangRef, `dead_on_return` and `dead_on_unwind`: whether what it has written through an argument is lost.
+    pub fn is_dead_after(&self, index: usize, unwinds: &Term) -> Term {
+        let says = |promise: fn(&LoanTerms) -> bool| Term::truth(self.parameters(index).any(|own| promise(&own.loan)));
+        says(|loan| loan.dead_on_return).or(&says(|loan| loan.dead_on_unwind).and(unwinds))
     }
 
     /// Whether it may keep a pointer argument in some way, if only to read through it or to return it.

@@ -17,7 +17,7 @@ use crate::lower::{Call, Contract};
 use crate::machine::instructions::pointer::local_tags;
 use crate::machine::memory::access::{Demand, Holder};
 use crate::machine::{Event, Liberty, Machine, UnknownCall};
-use crate::memory::{Behaviour, Byte, ID_WIDTH, Lane, Life, Place, Preparation, Question, Reach, Tag, Value};
+use crate::memory::{Behaviour, Byte, ID_WIDTH, Lane, Life, Object, Place, Preparation, Question, Reach, Tag, Value};
 use crate::rules::{Domain, Ub};
 use crate::stop::{Step, Stop};
 
@@ -149,6 +149,8 @@ impl Machine<'_> {
         let hides_stack = self.has_escaped_barred_slot(call.tail);
         if !self.world().is_symbolic() {
             self.doubt_aliasing(call, &passed, &reads.others.or(&writes.others), hides_stack);
+            self.doubt_lent_locals(&reads.others, &writes.others);
+            self.doubt_dead_writes(terms, &passed, &does(Behaviour::UNWINDS));
             let is_busy =
                 Behaviour::WRITES | Behaviour::FREES | ((Behaviour::UNWINDS | Behaviour::NEVER_RETURNS) - required);
             if callee.is_known && does(is_busy).is_true() {
@@ -177,8 +179,10 @@ impl Machine<'_> {
         for forgotten in passed.iter().filter(|passed| passed.is_forgotten) {
             self.forget_object(&Holder::Outside(forgotten.id.clone()));
         }
+        self.poison_writable(terms, arguments, &does(Behaviour::UNWINDS))?;
         self.let_call_free(event, frees)?;
         self.end_unknown(terms, &behaviour, event, arguments, |machine| {
+            promised.require_all()?;
             let place = |lane| Place::Answer { event, lane };
             machine.value_from_world(place, &[], &call.contract.result_shape, &terms.result_for(arguments))
         })
@@ -224,6 +228,18 @@ impl Machine<'_> {
         self.state.path.doubt(broken);
         if has_scopes && passed.iter().any(|own| !is_used(own).is_false()) {
             self.note(Caveat::AliasingOnCall);
+        }
+    }
+
+    /// Unknown code may have its only way to a local object from an argument that does not allow what it does.
+    fn doubt_lent_locals(&mut self, reads: &Term, writes: &Term) {
+        let kept = self.state.open.view.escaped.iter().filter(|escaped| !escaped.kept.is_false());
+        let Some(oldest) = kept.filter_map(|own| self.state.memory.get(own.tag)).map(Object::rank).min() else {
+            return;
+        };
+        let forbidden = self.state.records.loans().forbidden_by_any_loan(oldest);
+        for (action, happens) in [(Behaviour::READS, reads), (Behaviour::WRITES, writes)] {
+            self.state.path.doubt(happens.and(&Term::truth(forbidden.contains(action))));
         }
     }
 

@@ -14,6 +14,17 @@ impl Loans<'_> {
         self.scopes.iter().map(|scope| Behaviour::ruled_out_elsewhere(scope.memory, scope.nofree)).collect()
     }
 
+    /// What some argument rules out, of those that could point to an object of `rank`.
+    pub fn forbidden_by_any_loan(&self, rank: u64) -> Behaviour {
+        let possible = self.active.iter().filter(|loan| rank < self.scopes[loan.depth as usize - 1].first_rank);
+        let unread = |loan: &Loan| if hides(loan.terms) { Behaviour::READS } else { Behaviour::empty() };
+        possible.map(|loan| Behaviour::ruled_out_by(loan.terms) | unread(loan)).collect()
+    }
+
+    pub fn forbid_writing_through(&self, loan: u32) -> bool {
+        self.lenders(loan).any(|loan| !loan.terms.access.contains(Mode::WRITE))
+    }
+
     pub fn forbid_writing_errno(&self) -> bool {
         self.rule_on(Some(0), Object::OLDEST, Use::Write, true).forbidden_by_scope
     }
