@@ -3,7 +3,8 @@
 //! A thread runs for as long as it can, and a load may read any store that has been made. So the order of
 //! steps matters only where a step could have seen something that came after it. When a later step turns out
 //! not to depend on it, there is another execution, in which it *sleeps* until such a step has been made. A load
-//! that has slept reads only the stores made since. That gives each execution graph once.
+//! that has slept reads only the stores made since. That gives each execution graph once. A futex reads only
+//! the last store, so that store in turn sleeps until the futex has been used.
 
 use std::rc::Rc;
 
@@ -142,6 +143,12 @@ impl Schedules {
                 self.reads.entry(span.object).or_default().push(entry);
             }
             Sharing::Sees(store) => self.depend(now, &self.causes(store)),
+            Sharing::SeesLast(store, futex) => {
+                let (causes, waker) = (self.causes(Stamp { step: now.step - 1, ..now }), self.member(now.thread).waker);
+                if !causes.covers(store) && Some(store.step) != waker {
+                    self.sleepers.push((store.step, Alarm::Resource(futex)));
+                }
+            }
             Sharing::Races(store) => {
                 self.postpone_all(now);
                 self.depend(now, &self.causes(store));

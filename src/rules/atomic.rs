@@ -34,6 +34,7 @@ pub struct Order {
 impl Order {
     pub const MONOTONIC: Self = Self { ordering: Some(AtomicOrdering::Monotonic), scope: Scope::System };
     pub const RELEASE: Self = Self { ordering: Some(AtomicOrdering::Release), scope: Scope::System };
+    pub const SEQ_CST: Self = Self { ordering: Some(AtomicOrdering::SeqCst), scope: Scope::System };
 
     pub fn new(ordering: Option<AtomicOrdering>, scope: Option<&Name>) -> Self {
         let scope = match scope {

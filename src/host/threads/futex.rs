@@ -1,7 +1,7 @@
 //! Linux's futexes, on which Rust's and C++'s libraries build.
 
 use super::queues::{await_signal, enqueue, is_enqueued, signal};
-use super::{Patience, TIMED_OUT};
+use super::{Operation, Patience, TIMED_OUT};
 use crate::host::call::Call;
 use crate::host::function::{Function, function};
 use crate::host::{errno, time};
@@ -61,6 +61,7 @@ fn wait(c: &mut Call, word: &Lane, expected: u64, patience: Patience) -> Step<Re
     if !is_enqueued(c, futex) {
         let value = c.guest.load_last(word)?;
         if c.guest.number(&value)?.low_u64() as u32 != expected as u32 {
+            c.guest.operate(futex, Operation::VainTry);
             return Ok(Err(errno::TRY_AGAIN));
         }
         enqueue(c, futex);

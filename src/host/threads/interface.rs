@@ -86,7 +86,7 @@ pub trait Threading {
     /// Which of so many waiting threads is woken.
     fn pick_waiter(&mut self, count: usize) -> Step<usize>;
 
-    /// An atomic load of 32 bits that sees the last store.
+    /// A `seq_cst` load of 32 bits that sees the last store, as Linux makes for a futex.
     fn load_last(&mut self, pointer: &Lane) -> Step<Lane>;
     fn store_releasing(&mut self, pointer: &Lane, byte: u8) -> Step;
 }

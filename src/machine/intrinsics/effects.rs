@@ -5,7 +5,6 @@ use smallvec::smallvec;
 use crate::budget::Limit;
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
-use crate::ir::AtomicOrdering;
 use crate::lower::{Call, LaneType, OpKind, Promises, Shape, Source};
 use crate::machine::Machine;
 use crate::machine::instructions::pointer::{advanced, local_tags};
@@ -105,7 +104,7 @@ impl Machine<'_> {
             }
             Effect::SetRounding => self.set_rounding(lane(0)?)?,
             Effect::SideEffect => self.state.path.interact(),
-            Effect::Fence => self.fence(&Order::new(Some(AtomicOrdering::SeqCst), None))?,
+            Effect::Fence => self.fence(&Order::SEQ_CST)?,
             Effect::VaEnd => self.fill(lane(0)?, &Lane::poison(8), self.va_list_size())?,
             Effect::Nothing | Effect::NoAliasScopeDecl => {}
             Effect::LoadRelative => return self.load_relative(lane(0)?, lane(1)?),

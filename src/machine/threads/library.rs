@@ -118,10 +118,14 @@ impl Threading for Machine<'_> {
         let place = self.locate(pointer, Demand { align: shape.size, ..Demand::read(shape.size) })?;
         let load = |machine: &mut Self, _| Ok(machine.read_value(&place, &shape, &Promises::default())?.remove(0));
         if self.is_alone() {
-            load(self, false)
-        } else {
-            self.among_threads(&place, &Order::MONOTONIC, Intent::LoadLast, load)
+            return load(self, false);
         }
+        let (value, futex) =
+            (self.among_threads(&place, &Order::SEQ_CST, Intent::LoadLast, load)?, self.resource(pointer)?);
+        if let Some(store) = self.threads().last_source {
+            self.share(Sharing::SeesLast(store, futex));
+        }
+        Ok(value)
     }
 
     fn store_releasing(&mut self, pointer: &Lane, byte: u8) -> Step {

@@ -41,7 +41,9 @@ pub enum Sharing<'c> {
     Reads(Span),
     /// What is read is what this step wrote.
     Sees(Stamp),
-    /// The same, where a race makes undef of it.
+    /// A futex has compared what this step wrote, and could have seen an older store only by coming first.
+    SeesLast(Stamp, Resource),
+    /// What is read is what this step wrote, where a race makes undef of it.
     Races(Stamp),
     /// An atomic operation that may write is about to read or to take its place.
     MayStore(Span),
@@ -71,8 +73,14 @@ impl Sharing<'_> {
             | Self::Stores { span: Span { object, .. }, .. }
             | Self::Writes(Span { object, .. })
             | Self::Overtakes { span: Span { object, .. }, .. }
+            | Self::SeesLast(_, Resource::Object(object, _))
             | Self::Operates(Resource::Object(object, _), _) => *object = name(*object),
-            Self::Spawns(_) | Self::Sees(_) | Self::Races(_) | Self::Operates(..) | Self::Forgets => {}
+            Self::Spawns(_)
+            | Self::Sees(_)
+            | Self::SeesLast(..)
+            | Self::Races(_)
+            | Self::Operates(..)
+            | Self::Forgets => {}
         }
         self
     }
