@@ -17,7 +17,7 @@ pub static FUNCTIONS: &[Function] = &[
     function!(Program, "i getppid()", |_| Ok(1)),
     function!(Program, "i getuid|geteuid|getgid|getegid()", |_| Ok(0)),
     function!(Program, "i getpagesize()", |_| Ok(PAGE)),
-    function!(Program, "l sysconf(i)", sysconf),
+    function!(Program, "l sysconf|__sysconf(i)", sysconf),
     function!(Program, "i getrusage(ip)", usage),
     function!(Program, "l times(p)", |c| {
         let ticks = time::elapsed(c) / (time::SECOND / TICKS_IN_A_SECOND);
@@ -40,18 +40,37 @@ pub static FUNCTIONS: &[Function] = &[
     }),
 ];
 
+/// By glibc's numbers, with the names that follow `_SC_`.
+const CONFIGURATION: &[(i64, u64)] = &[
+    (0, 2 << 20),                // ARG_MAX
+    (2, TICKS_IN_A_SECOND),      // CLK_TCK
+    (4, MAX_DESCRIPTORS as u64), // OPEN_MAX
+    (29, 200_809),               // VERSION
+    (30, PAGE),                  // PAGESIZE
+    (43, 2048),                  // LINE_MAX
+    (60, 1024),                  // IOV_MAX
+    (69, 1024),                  // GETGR_R_SIZE_MAX
+    (70, 1024),                  // GETPW_R_SIZE_MAX
+    (75, 16 << 10),              // THREAD_STACK_MIN
+    (83, 1),                     // NPROCESSORS_CONF
+    (84, 1),                     // NPROCESSORS_ONLN
+    (85, 1 << 20),               // PHYS_PAGES
+    (86, 1 << 20),               // AVPHYS_PAGES
+    (149, 200_809),              // MONOTONIC_CLOCK
+    (180, 64),                   // HOST_NAME_MAX
+    (190, 64),                   // LEVEL1_DCACHE_LINESIZE
+    (249, 2048),                 // MINSIGSTKSZ
+    (250, 8192),                 // SIGSTKSZ
+];
+
 fn sysconf(c: &mut Call) -> Step<i64> {
-    let answer = match c.signed(0)? {
-        2 => Ok(TICKS_IN_A_SECOND),
-        4 => Ok(MAX_DESCRIPTORS as u64),
-        30 => Ok(PAGE),
-        // The processors, configured and online.
-        83 | 84 => Ok(1),
-        // The pages of memory, in all and free.
-        85 | 86 => Ok(1 << 20),
-        _ => Err(errno::INVALID),
-    };
-    report(c, answer)
+    const LAST: i64 = 250;
+    let wanted = c.signed(0)?;
+    match CONFIGURATION.iter().find(|(number, _)| *number == wanted) {
+        Some((_, value)) => Ok(*value as i64),
+        None if (0..=LAST).contains(&wanted) => Err(Stop::unsupported(format!("sysconf item {wanted}"))),
+        None => report(c, Err(errno::INVALID)),
+    }
 }
 
 /// A `struct rusage` is 18 words. All time is the user's, and nothing else is counted.

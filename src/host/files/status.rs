@@ -24,6 +24,8 @@ pub static FUNCTIONS: &[Function] = &[
     function!(Program, "i faccessat(ipii)", |c| named_at(c, 3).and_then(|node| access(c, node, 2))),
     function!(Program, "i chmod(pi)", |c| named(c, LastLink::Follow).and_then(|node| set_permissions(c, node))),
     function!(Program, "i fchmod(ii)", |c| opened(c).and_then(|node| set_permissions(c, node))),
+    function!(Program, "i chown(pii)", |c| named(c, LastLink::Follow).and_then(|node| set_owner(c, node))),
+    function!(Program, "i fchown(iii)", |c| opened(c).and_then(|node| set_owner(c, node))),
 ];
 
 fn opened(c: &mut Call) -> Step<Answer<NodeId>> {
@@ -55,6 +57,14 @@ fn access(c: &mut Call, node: Answer<NodeId>, index: usize) -> Step<i64> {
 fn set_permissions(c: &mut Call, node: Answer<NodeId>) -> Step<i64> {
     let permissions = c.unsigned(1)? & 0o7777;
     c.on_files(|files| node.map(|node| files.tree[node].permissions = permissions).map(|()| 0))
+}
+
+/// Every file is root's. Minus one keeps the user or the group.
+fn set_owner(c: &mut Call, node: Answer<NodeId>) -> Step<i64> {
+    if [c.signed(1)?, c.signed(2)?].iter().any(|id| !matches!(id, 0 | -1)) {
+        return Err(Stop::unsupported("giving a file to another user or group"));
+    }
+    report(c, node.map(|_| 0))
 }
 
 pub fn inode(node: NodeId) -> u64 {

@@ -34,9 +34,9 @@ pub static FUNCTIONS: &[Function] = &[
         c.guest.make_way();
         Ok(())
     }),
-    // Rust asks whether glibc has this, and does without.
+    // Rust and its crates ask whether glibc has these, and do without.
     function!(Program, "p dlsym(pp)", |c| match &c.string(1)?[..] {
-        b"__pthread_get_minstack" => Ok(c.null()),
+        b"__pthread_get_minstack" | b"getrandom" => Ok(c.null()),
         _ => Err(Stop::unsupported("`dlsym`")),
     }),
     function!(Program, "i pthread_attr_init(p)", |c| c.zero(c.lane(0), DETACH_STATE + 4)),

@@ -1,6 +1,7 @@
 // Error categories, and the exceptions that carry a code.
 #include <bits/regex_constants.h>
 #include <bits/regex_error.h>
+#include <future>
 
 namespace std {
 namespace {
@@ -19,6 +20,15 @@ struct stream_category : error_category {
   string message(int code) const override { return code == 1 ? "iostream error" : "Unknown error"; }
 };
 
+struct promise_category : error_category {
+  const char *name() const noexcept override { return "future"; }
+  string message(int code) const override {
+    const char *texts[] = {"Future already retrieved", "Promise already satisfied", "No associated state", "Broken promise"};
+    return code >= 1 && code <= 4 ? texts[code - 1] : "Unknown error";
+  }
+};
+
+[[clang::no_destroy]] constinit const promise_category of_futures;
 [[clang::no_destroy]] constinit const errno_category generic("generic"), of_system("system");
 [[clang::no_destroy]] constinit const stream_category of_streams;
 
@@ -58,6 +68,11 @@ void __throw_ios_failure(const char *what) { throw ios_base::failure(what); }
 void __throw_ios_failure(const char *what, int code) {
   throw ios_base::failure(what, code ? error_code(code, of_system) : io_errc::stream);
 }
+
+const error_category &future_category() noexcept { return of_futures; }
+future_error::~future_error() noexcept = default;
+const char *future_error::what() const noexcept { return logic_error::what(); }
+void __throw_future_error(int code) { throw future_error(future_errc(code)); }
 
 regex_error::regex_error(regex_constants::error_type code) : regex_error(code, "Invalid regular expression") {}
 regex_error::~regex_error() noexcept = default;

@@ -34,7 +34,7 @@ static PARTS: [Part; 7] = [
     },
     Part {
         name: "errors",
-        marks: "_category system_error St10error_code regex_error ios_base7failure __throw_ios_failure",
+        marks: "_category system_error St10error_code regex_error future_error ios_base7failure __throw_ios_failure",
         files: files!["errors.cpp"],
     },
     Part {

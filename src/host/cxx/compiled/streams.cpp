@@ -1,4 +1,5 @@
 // The streams for one type of character.
+#include <complex>
 #include <ext/stdio_sync_filebuf.h>
 #include <fstream>
 #include <iomanip>
@@ -164,6 +165,11 @@ template input &input::_M_extract(void *&);
 template input &input::_M_extract(unsigned short &);
 template input &input::_M_extract(unsigned &);
 template input &input::_M_extract(float &);
+
+#define COMPLEX(type)                                                                                                  \
+  template output &operator<<(output &, const complex<type> &);                                                        \
+  template input &operator>>(input &, complex<type> &);
+COMPLEX(float) COMPLEX(double) COMPLEX(long double)
 
 #define MANIPULATOR(type)                                                                                              \
   template output &operator<<(output &, type);                                                                         \
