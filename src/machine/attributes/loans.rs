@@ -5,6 +5,7 @@
 
 mod access_log;
 mod book;
+mod freeing;
 mod sweep;
 mod unattributed;
 mod unseen;
@@ -17,7 +18,6 @@ pub use self::book::{Away, Loan, Loans, Ruling, Use};
 use crate::budget::Limit;
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
-use crate::host::{calls_back_under_nofree, is_embedded};
 use crate::ir::{Access as Mode, MemoryEffects};
 use crate::lower::{Contract, LoanTerms};
 use crate::machine::choices::undef::one_object;
@@ -404,28 +404,6 @@ impl<'a> Machine<'a> {
         let awaited = logs.lineage(own).flat_map(|log| (0..place.size).map(|at| log.awaits(&place.byte(at))));
         let awaited = awaited.fold(Term::truth(false), |any, one| any.or(&one));
         self.ub_if(&awaited, Ub::Initializes)
-    }
-
-    pub(in crate::machine) fn check_free(&mut self, place: &Place) -> Step {
-        if place.loan.is_none() {
-            self.doubt_basis(place, Use::Free);
-        }
-        let (loans, rank) = (&self.state.records.loans, self.state.rank(&place.holder));
-        let ruling = loans.rule_on(place.loan, rank, Use::Free, false);
-        let is_excused = |first: usize| {
-            !loans.rule_on(place.loan, rank, Use::Write, false).forbidden_by_scope
-                && !loans.scopes[first..].iter().any(|scope| scope.nofree && rank < scope.first_rank)
-        };
-        let by_scope = ruling.forbidden_by_scope && !self.scopes_outside_callback().is_some_and(is_excused);
-        self.ub_if(&Term::truth(ruling.forbidden_by_loan || by_scope), Ub::Nofree)
-    }
-
-    /// A caller of `exit` or the like has its `nofree` from the library, which does not keep that promise.
-    fn scopes_outside_callback(&self) -> Option<usize> {
-        let calls_back =
-            |symbol| is_embedded(self.program, symbol) && calls_back_under_nofree(&self.program.global(symbol).name);
-        let frame = self.state.thread.frames().iter().rfind(|frame| calls_back(frame.code.symbol))?;
-        Some(frame.scopes as usize)
     }
 
     /// Whether a pointer that the caller can find has outlived a loan that let nothing be captured.
