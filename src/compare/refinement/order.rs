@@ -9,7 +9,7 @@ use crate::rules::Ub;
 /// Why AFTER's calls cannot be held against BEFORE's one by one, if that is so.
 pub fn rearrangement(before: &Execution, after: &Execution) -> Option<Caveat> {
     let (old, new) = (calls(before), calls(after));
-    if makes_event_of_pure_call(before, after) {
+    if makes_event_of_pure_call(before, &old, &new) {
         return Some(Caveat::LostPurity);
     }
     let free: Vec<&&UnknownCall> = old.iter().filter(|call| call.liberty > Liberty::Fixed).collect();
@@ -36,8 +36,8 @@ fn count(calls: &[&UnknownCall], name: &str) -> usize {
     calls.iter().filter(|call| *call.name == *name).count()
 }
 
-fn makes_event_of_pure_call(before: &Execution, after: &Execution) -> bool {
-    before.record.pure_calls.iter().any(|(name, _)| count(&calls(after), name) > count(&calls(before), name))
+fn makes_event_of_pure_call(before: &Execution, old: &[&UnknownCall], new: &[&UnknownCall]) -> bool {
+    before.record.pure_calls.iter().any(|(name, _)| count(new, name) > count(old, name))
 }
 
 fn are_only_removed(old: &[&UnknownCall], new: &[&UnknownCall]) -> bool {
@@ -98,11 +98,10 @@ pub fn lost_terms(before: &Execution, after: &Execution) -> Option<Caveat> {
     let (old, new) = (&before.record.pure_calls, &after.record.pure_calls);
     let allows_more =
         |(name, leave): &(Name, u64)| old.iter().any(|(own, promised)| own == name && leave & !promised != 0);
-    let is_new_event =
-        |name: &Name| old.iter().any(|(own, _)| own == name) && calls(before).iter().all(|call| call.name != *name);
+    let is_new_event = |name: &Name| old.iter().any(|(own, _)| own == name) && count(&calls(before), name) == 0;
     if matches!(after.ending, Ending::Ub(Ub::UnknownCallee))
         && after.record.attempted.as_ref().is_some_and(|(name, ..)| is_new_event(name))
-        || matches!(after.ending, Ending::Ub(_)) && makes_event_of_pure_call(before, after)
+        || matches!(after.ending, Ending::Ub(_)) && makes_event_of_pure_call(before, &calls(before), &calls(after))
     {
         return Some(Caveat::LostPurity);
     }

@@ -39,12 +39,12 @@ impl Record {
         c.load_int(&at(&self.0, field as u64 * u64::from(c.int_width() / 8)), c.int_width())
     }
 
-    /// The fields that say when it is.
     /// Of a local time. glibc takes summer time, where the zone has none, for an hour ahead.
     pub fn seconds_ahead(&self, c: &mut Call) -> Step<i64> {
         Ok(if self.get(c, Field::IsSummer)? > 0 { 3600 } else { 0 })
     }
 
+    /// The fields that say when it is.
     pub fn date(&self, c: &mut Call) -> Step<Date> {
         Ok(Date {
             second: self.get(c, Field::Second)?,

@@ -29,6 +29,8 @@ entry:
   %handler = alloca ptr
   %information = alloca [128 x i8], align 8
   %blocked = alloca i64
+  ; It has room for a `ucontext_t`.
+  %context = alloca [576 x i64], align 16
   br label %next
 next:
   %parameters = call i32 @__mayhap_enter_handler(ptr %handler, ptr %information, ptr %blocked)
@@ -40,8 +42,6 @@ plain:
   call void %function(int %signal)
   br label %leave
 informed:
-  ; It has room for a `ucontext_t`.
-  %context = alloca [576 x i64], align 16
   store [576 x i64] zeroinitializer, ptr %context
   call void %function(int %signal, ptr %information, ptr %context)
   br label %leave

@@ -16,12 +16,12 @@ impl Machine<'_> {
     /// `writable` counts as a write of its bytes.
     pub(super) fn poison_writable(&mut self, terms: &Terms, arguments: &[Value], unwinds: &Term) -> Step {
         for (index, value) in arguments.iter().enumerate().filter(|(_, value)| !value.is_empty()) {
-            let loans = || terms.parameters(index).map(|own| &own.loan);
-            let size = loans().map(|loan| loan.writable_bytes).max().unwrap_or(0);
+            let size = terms.writable_bytes(index);
             if size == 0 || !self.decide(&terms.is_dead_after(index, unwinds))? {
                 continue;
             }
-            let dead = loans().filter_map(|loan| loan.dead_bytes).fold(size.min(MAX_BYTES), u64::min);
+            let dead =
+                terms.parameters(index).filter_map(|own| own.loan.dead_bytes).fold(size.min(MAX_BYTES), u64::min);
             if dead < size {
                 self.note(Caveat::DeadWrites);
             }

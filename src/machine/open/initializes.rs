@@ -104,11 +104,10 @@ impl Machine<'_> {
     pub(super) fn finish_promised(&mut self, terms: &Terms, promised: &Promised, unwinds: &Term) -> Step {
         self.fill_promised(promised, &Byte::Undef)?;
         for own in &promised.ranges {
-            let loans = || terms.parameters(own.argument).map(|parameter| &parameter.loan);
             // LangRef, `dead_on_unwind`: only what was written is lost, as all is under `writable`.
-            if loans().any(|loan| loan.dead_on_unwind || loan.dead_on_return) {
+            if terms.is_dead_after(own.argument, &Term::truth(true)).is_true() {
                 let (low, high) = own.range;
-                if low >= 0 && loans().any(|loan| loan.writable_bytes >= high as u64) {
+                if low >= 0 && terms.writable_bytes(own.argument) >= high as u64 {
                     continue;
                 }
                 if self.decide(unwinds)? {

@@ -3,7 +3,6 @@
 use super::terms::Terms;
 use crate::caveat::Caveat;
 use crate::domain::{Bits, Term};
-use crate::lower::Call;
 use crate::machine::choices::undef::{one_object, reads_undef};
 use crate::machine::memory::access::Holder;
 use crate::machine::{Escaped, Machine};
@@ -36,17 +35,11 @@ impl Machine<'_> {
             || self.state.memory.get(tag).is_some_and(|object| object.barred)
     }
 
-    pub(super) fn pass_pointers(
-        &mut self,
-        event: u32,
-        call: &Call,
-        terms: &Terms,
-        arguments: &[Value],
-    ) -> Step<Vec<Passed>> {
+    pub(super) fn pass_pointers(&mut self, event: u32, terms: &Terms, arguments: &[Value]) -> Step<Vec<Passed>> {
         let mut passed = Vec::new();
         for (index, argument) in arguments.iter().enumerate() {
             for (pointer, _) in
-                argument.iter().zip(&call.contract.parameters[index].shape.lanes).filter(|(_, ty)| ty.is_pointer())
+                argument.iter().zip(&terms.call.parameters[index].shape.lanes).filter(|(_, ty)| ty.is_pointer())
             {
                 let question = Question::Treatment { event, lane: passed.len() as u32 };
                 let forbidden = terms.forbidden_for(index);
@@ -69,7 +62,7 @@ impl Machine<'_> {
                 if is_stored && pointer.provenance.all_leaves().iter().any(is_read_only) {
                     self.note(Caveat::BrokenPromise);
                 }
-                let mut own = self.pass_pointer(question, pointer, forbidden, call.tail)?;
+                let mut own = self.pass_pointer(question, pointer, forbidden, terms.tail)?;
                 own.argument = Some(index);
                 own.is_noalias = terms.parameters(index).any(|parameter| parameter.loan.noalias);
                 own.is_forgotten |= terms.is_known && !forbidden.contains(Behaviour::WRITES);

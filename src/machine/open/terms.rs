@@ -88,6 +88,10 @@ impl<'c> Terms<'c> {
             && !hidden.any(|&(low, high)| (low..high).contains(&offset))
     }
 
+    pub fn writable_bytes(&self, index: usize) -> u64 {
+        self.parameters(index).map(|own| own.loan.writable_bytes).max().unwrap_or(0)
+    }
+
     /// LangRef, `dead_on_return` and `dead_on_unwind`: whether what it has written through an argument is lost.
     pub fn is_dead_after(&self, index: usize, unwinds: &Term) -> Term {
         let says = |promise: fn(&LoanTerms) -> bool| Term::truth(self.parameters(index).any(|own| promise(&own.loan)));

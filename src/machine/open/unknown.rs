@@ -99,7 +99,7 @@ impl Machine<'_> {
         }
         let shown: Vec<Value> = callee.target.iter().chain(arguments).chain(&bundled).cloned().collect();
         self.state.path.attempt_call(callee.name.clone(), shown.clone(), liberty);
-        let mut passed = self.pass_pointers(event, call, terms, arguments)?;
+        let mut passed = self.pass_pointers(event, terms, arguments)?;
         // LangRef, "Deoptimization Operand Bundles": their pointers are read through, and not captured.
         for (lane, pointer) in (passed.len() as u32..).zip(&only_read).filter(|(_, own)| !own.provenance.is_none()) {
             let forbidden = Behaviour::WRITES | Behaviour::FREES | Behaviour::KEEPS_POINTER | Behaviour::KEEPS_ADDRESS;

@@ -1,7 +1,6 @@
 // The facets for `wchar_t` that are no templates. The C library has the classes and the encodings.
 #include <algorithm>
 #include <climits>
-#include <clocale>
 #include <locale>
 
 namespace std {
